@@ -1,0 +1,123 @@
+"""The words and phrases that say what a topic, or a set of papers, is about."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from discovery.records import Record
+from shamra import text
+
+# Words that any study might use of itself.
+GENERIC = frozenset(
+    text.terms("""
+    study research paper article thesis dissertation analysis investigation exploring examining assessing evaluation
+    effect effectiveness impact role influence relationship factor case approach use using based new novel proposed
+    result finding aim objective purpose conclusion background method methodology review systematic literature show
+    showed shown found present include including provide significant different various several many one two three
+    first second important high higher low well compared comparison level perspective improving enhancing understanding
+    recent future need abstract author copyright reserved elsevier published ltd et al respectively total overall
+    participants sample conducted used make made suggest identified affect across multiple potential main key
+    دراسة بحث ورقة بحثية مقال مقالة أطروحة تحليل تحليلية ميدانية تطبيقية أثر تأثير دور فاعلية فعالية مدى واقع علاقة
+    علاقته علاقتها استخدام باستخدام تحقيق لتحقيق نموذجا أنموذجا حالة ضوء ظل إطار وجهة نظر مقترح مستوى درجة هدف هدفت
+    تهدف يهدف نتائج توصلت خلصت أظهرت أهم أهمية موضوع مجال مختلف عدة عديد خاصة يعد تعد يعتبر تعتبر يمكن إبراز معرفة
+    تعرف تسليط الضوء كلمات مفتاحية ملخص جانب بشكل شكل سبيل طريق وجود عدم ضرورة أصبح أصبحت عينة تكونت منهج اتبعت
+    استخدمت أوصت توصي قائم قائمة
+    مفهوم اهتماما بالغا كبير صلة
+    """)
+)
+# These name a subject in a topic only together with another word, as in التنمية المستدامة or "software development".
+WEAK = frozenset(text.terms("development developing application تنمية تحسين تطوير"))
+
+_CLAUSE_BREAK = re.compile(r"[^\w\s'’\u064b-\u065f\u0670-]|\n| - ")
+_JOINED_AND = re.compile(r"^و(?=ال)")
+
+
+@dataclass(frozen=True)
+class Phrase:
+    words: str
+    stems: tuple[str, ...]
+
+
+def subject_terms(content: str) -> list[str]:
+    """The distinct stems that name a subject. A topic made of general words alone keeps those."""
+    every = list(dict.fromkeys(text.terms(content)))
+    return [term for term in every if term not in GENERIC and not term.isdigit()] or every
+
+
+def runs(content: str) -> Iterator[list[tuple[str, str]]]:
+    """Each stretch of subject words between punctuation and function words, as (word, stem)."""
+    for clause in _CLAUSE_BREAK.split(content):
+        run: list[tuple[str, str]] = []
+        for written in clause.split():
+            word = _JOINED_AND.sub("", written).strip("'’-")
+            stems = text.terms(word)
+            is_subject = len(word) > 1 and any(stem not in GENERIC and not stem.isdigit() for stem in stems)
+            if run and (not is_subject or _JOINED_AND.match(written)):
+                yield run
+                run = []
+            if is_subject:
+                run.append((word if _is_acronym(word) else word.lower(), " ".join(stems)))
+        if run:
+            yield run
+
+
+def _is_acronym(word: str) -> bool:
+    return word[1:] != word[1:].lower() and not (word.isupper() and len(word) > 5)
+
+
+def _phrase(run: Sequence[tuple[str, str]]) -> Phrase:
+    return Phrase(" ".join(word for word, _ in run), tuple(stem for _, stem in run))
+
+
+def topic_phrases(topic: str) -> list[Phrase]:
+    """A topic's own phrases, with long ones cut into pairs from their end."""
+    found = []
+    for run in runs(topic):
+        cuts = [0, *range(2 + len(run) % 2, len(run), 2), len(run)]
+        found += [_phrase(run[start:end]) for start, end in pairwise(cuts)]
+    return list({phrase.stems: phrase for phrase in found}.values())
+
+
+def recurring_phrases(records: Sequence[Record]) -> list[tuple[Phrase, set[int]]]:
+    """Phrases that several records share, most telling first, each with the positions of its records."""
+    holders: dict[tuple[str, ...], set[int]] = defaultdict(set)
+    spellings: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+    prominence: Counter[tuple[str, ...]] = Counter()
+    for position, record in enumerate(records):
+        for content, weight in ((record.title, 1), ("\n".join(record.keywords), 2), (record.abstract, 0)):
+            for run in runs(content):
+                for size in (2, 3, 4):
+                    for phrase in (_phrase(run[at : at + size]) for at in range(len(run) - size + 1)):
+                        holders[phrase.stems].add(position)
+                        spellings[phrase.stems][phrase.words] += 1
+                        prominence[phrase.stems] += weight
+    # "Support vector" nearly always goes on, so it is only a piece of a longer term.
+    pieces = {
+        piece
+        for stems in spellings
+        for piece in (stems[:-1], stems[1:])
+        if len(piece) > 1 and spellings[stems].total() >= 0.8 * spellings[piece].total()
+    }
+    shared = [stems for stems in holders if len(holders[stems]) >= min(2, len(records)) and stems not in pieces]
+    shared.sort(key=lambda stems: (-len(holders[stems]) - prominence[stems], stems))
+    return [(Phrase(spellings[stems].most_common(1)[0][0], stems), holders[stems]) for stems in shared]
+
+
+def keywords(topic: str, records: Sequence[Record], most: int = 8) -> list[str]:
+    """The topic's phrases, then those of its papers, from each language in turn."""
+    chosen = [phrase for phrase in topic_phrases(topic) if len(phrase.stems) > 1][: most - 3]
+    by_language = [
+        [phrase for phrase, _ in recurring_phrases([record for record in records if record.language == language])]
+        for language in sorted({record.language for record in records})
+    ]
+    from_papers = [phrases[rank] for rank in range(30) for phrases in by_language if rank < len(phrases)]
+    single_words = [_phrase([word]) for run in runs(topic) for word in run if word[1] not in WEAK]
+    for phrase in from_papers:
+        if len(chosen) < most and all(not set(phrase.stems) & set(other.stems) for other in chosen):
+            chosen.append(phrase)
+    for phrase in [*from_papers, *single_words]:
+        if len(chosen) < most - 3 and phrase.stems not in {other.stems for other in chosen}:
+            chosen.append(phrase)
+    return [phrase.words for phrase in chosen]

@@ -1,0 +1,99 @@
+"""A work as any source describes it, and what a source is."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Any, Protocol
+from urllib.parse import quote
+
+from discovery.names import Name
+
+WORK_TYPES = ("article", "thesis", "book", "chapter", "conference", "preprint", "report")
+_RETRACTED_TITLE = re.compile(r"\W*(retracted|withdrawn|retraction)( article| note| notice)?\s*[:\]]", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Record:
+    title: str
+    abstract: str = ""
+    authors: tuple[Name, ...] = ()
+    year: int | None = None  # Gregorian, for sorting and filtering.
+    hijri_year: int | None = None  # Set when the work is dated in that calendar, and is cited so.
+    type: str = ""
+    venue: str = ""
+    volume: str = ""
+    issue: str = ""
+    pages: str = ""
+    publisher: str = ""
+    doi: str = ""
+    url: str = ""
+    language: str = "en"
+    keywords: tuple[str, ...] = ()
+    citations: int | None = None
+    retracted: bool = False
+    fictional: bool = False
+    source: str = "library"
+    source_id: str = ""
+    paper_id: str = ""
+
+    @property
+    def text(self) -> str:
+        return f"{self.title}\n{self.abstract}"
+
+    @property
+    def link(self) -> str:
+        if self.doi:
+            return f"https://doi.org/{quote(self.doi, safe='/():;')}"
+        return quote(self.url, safe="%/:=&?~#+;,@()")
+
+    def filled_from(self, other: "Record") -> "Record":
+        """This record with its gaps filled from another description of the same work."""
+        gaps = {f.name: getattr(other, f.name) for f in fields(self) if getattr(self, f.name) in (None, "", ())}
+        return replace(self, **gaps, retracted=self.retracted or other.retracted)
+
+    def to_stored(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any]) -> "Record":
+        authors = tuple(Name(**author) for author in stored["authors"])
+        return cls(**{**stored, "authors": authors, "keywords": tuple(stored["keywords"])})
+
+    def as_json(self, relevance: float | None = None) -> dict[str, Any]:
+        """The published Paper shape, in which unknown is null."""
+        optional = ("source_id", "type", "venue", "volume", "issue", "pages", "publisher", "doi", "abstract", "url")
+        return {
+            "paper_id": self.paper_id,
+            "title": self.title,
+            "authors": [str(author) for author in self.authors],
+            "year": self.year,
+            "hijri_year": self.hijri_year,
+            **{name: getattr(self, name) or None for name in optional},
+            "venue_tier": None,
+            "citations": self.citations,
+            "keywords": list(self.keywords),
+            "language": self.language,
+            "retracted": self.retracted,
+            "fictional": self.fictional,
+            "source": self.source,
+            "relevance_score": None if relevance is None else round(relevance, 4),
+        }
+
+
+def title_says_retracted(title: str) -> bool:
+    return bool(_RETRACTED_TITLE.match(title))
+
+
+class SourceError(Exception):
+    """A source could not answer. Never to be shown as "no results"."""
+
+    def __init__(self, code: str, detail: str = "") -> None:
+        super().__init__(code, detail)
+        self.code, self.detail = code, detail
+
+
+class Source(Protocol):
+    name: str
+
+    def search(self, query: str) -> Sequence[Record]:
+        """The best records for a query of plain words. Raises SourceError."""

@@ -1,0 +1,1 @@
+"""From a topic to a cited research plan."""

@@ -1,0 +1,1 @@
+"""The agents. Each takes values and a model, and returns values."""

@@ -1,0 +1,45 @@
+"""The supervisor: a few questions that only the student can answer."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from research_plans.agents import material
+from research_plans.answers import standard_questions
+from research_plans.citations import vetting
+from research_plans.values import Finding, Question, Topic
+from shamra.llm import schemas
+from shamra.llm.prompts import Prompt
+from shamra.llm.protocol import LLM
+
+FEWEST, MOST = 3, 5
+_QUESTION = schemas.record(
+    question=schemas.string(300),
+    about=schemas.choice(["population", "method", "setting", "data", "duration", "focus"]),
+    type=schemas.choice(["text", "select"]),
+    options=schemas.array(schemas.string(160), 0, 5),
+)
+QUESTIONS = schemas.record(summary=schemas.string(600), questions=schemas.array(_QUESTION, FEWEST, MOST))
+
+
+def clarify(llm: LLM, topic: Topic, analysis: Sequence[Finding]) -> tuple[list[Question], str]:
+    """The questions, topped up from the standard set if there are too few, and a summary of the literature."""
+
+    def plain(written: str) -> str:
+        return vetting.plain(written, topic.language, material.own_words(topic, ()))
+
+    context = material.joined(material.of_topic(topic), material.of_analysis(analysis))
+    request = f"Ask your questions. Write in {material.LANGUAGES[topic.language]}."
+    reply = llm.fill(Prompt("clarify", material.instructions("clarifier"), context, request=request), QUESTIONS)
+    asked: dict[str, Question] = {}
+    for item in reply["questions"]:
+        options = list(dict.fromkeys(filter(None, map(plain, item["options"]))))
+        select = item["type"] != "text" and len(options) >= 2
+        if wording := plain(item["question"]):
+            asked[wording] = Question(
+                "", wording, "select" if select else "text", options if select else None, item["about"]
+            )
+    questions = list(asked.values())
+    spare = [q for q in standard_questions(topic.language) if q.about not in {given.about for given in questions}]
+    questions += spare[: max(0, FEWEST - len(questions))]
+    numbered = [replace(question, id=f"q{number}") for number, question in enumerate(questions, start=1)]
+    return numbered, plain(reply["summary"]) if analysis else ""

@@ -1,0 +1,66 @@
+"""How each kind of material is set before the model."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from research_plans.citations import markup
+from research_plans.values import UNDECIDED, Brief, Finding, Question, Study, StudyDesign, Topic
+from shamra import text
+from shamra.llm import prompts
+from shamra.llm.prompts import Excerpt, as_data, fenced
+
+LANGUAGES = {"en": "English", "ar": "Arabic"}
+LONGEST_ABSTRACT = 2400
+
+
+def instructions(name: str) -> str:
+    folder = Path(__file__).with_name("prompts")
+    return f"{prompts.load(folder / 'ground_rules.md')}\n\n{prompts.load(folder / f'{name}.md')}"
+
+
+def joined(*blocks: str) -> str:
+    return "\n\n".join(filter(None, blocks))
+
+
+def of_topic(topic: Topic, questions: Sequence[Question] = ()) -> str:
+    answers = "\n".join(f"- {q.question} {q.answer}" for q in questions if q.answer)
+    return joined(fenced("topic", f"{topic.title}\n{topic.description}"), fenced("answers", answers))
+
+
+def of_papers(studies: Sequence[Study]) -> tuple[Excerpt, ...]:
+    """Without the authors: a model that never sees a name cannot type a plausible citation of it."""
+    return tuple(
+        Excerpt("paper", _title_line(study), text.shorten(study.record.abstract, LONGEST_ABSTRACT) or "(no abstract)")
+        for study in studies
+    )
+
+
+def of_titles(studies: Sequence[Study]) -> tuple[Excerpt, ...]:
+    return tuple(Excerpt("paper", _title_line(study), "") for study in studies)
+
+
+def _title_line(study: Study) -> str:
+    year = f", {study.record.year}" if study.record.year else ""
+    return f"{markup.marker([study.key])} {as_data(text.shorten(study.record.title, 300))}{year}"
+
+
+def of_analysis(analysis: Sequence[Finding], with_keys: bool = False) -> str:
+    lines = [f"{f.category}: {f.text}" + (f" (keys: {', '.join(f.keys)})" if with_keys else "") for f in analysis]
+    return fenced("analysis", "\n".join(lines))
+
+
+def of_design(design: StudyDesign) -> str:
+    stated = {name: value for name, value in asdict(design).items() if isinstance(value, str)}
+    lines = [f"{name}: {value}" for name, value in stated.items() if value and value != UNDECIDED]
+    for number, aim in enumerate(design.aims, start=1):
+        lines.append(" | ".join(f"{name} {number}: {value}" for name, value in asdict(aim).items() if value))
+    return fenced("design", "\n".join([*lines, f"duration: {design.duration_months} months"]))
+
+
+def of_outline(briefs: Sequence[Brief]) -> str:
+    return fenced("outline", "\n".join(f"{brief.title}: {brief.description}" for brief in briefs if brief.word_target))
+
+
+def own_words(topic: Topic, questions: Sequence[Question]) -> str:
+    return "\n".join([topic.title, topic.description, *(question.answer for question in questions)])

@@ -1,0 +1,130 @@
+"""The architect: one study design, then a brief for each section."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from research_plans import answers
+from research_plans.agents import material
+from research_plans.agents.retrieval import known_keys
+from research_plans.citations import markup, vetting
+from research_plans.outlines import SectionTemplate
+from research_plans.values import METHODS, UNDECIDED, Aim, Brief, Finding, Question, Study, StudyDesign, Topic
+from shamra import text
+from shamra.llm import schemas
+from shamra.llm.prompts import Prompt
+from shamra.llm.protocol import LLM, Json
+
+BRIEFS_A_CALL = 4  # A call takes as long as its output, so the briefs are shared among a few.
+FEWEST_PAPERS, MOST_PAPERS = 4, 6
+
+_SENTENCE = schemas.string(500)
+_AIM = schemas.record(question=_SENTENCE, objective=_SENTENCE, instrument=_SENTENCE, analysis=_SENTENCE)
+DESIGN = schemas.record(
+    title=schemas.string(300),
+    methodology_type=schemas.choice(METHODS),
+    problem=_SENTENCE,
+    variables=_SENTENCE,
+    aims=schemas.array(_AIM, 2, 4),
+    **dict.fromkeys(("approach", "population", "sample", "setting", "framework", "procedure"), _SENTENCE),
+    duration_months=schemas.integer(3, 60),
+)
+
+
+def design_from_answers(topic: Topic, questions: Sequence[Question]) -> StudyDesign:
+    """Only what the researcher said."""
+    months = answers.months_in(answers.answer_about("duration", questions))
+    method = answers.answer_about("method", questions)
+    return StudyDesign(
+        title=topic.title,
+        methodology_type=answers.method_in(method),
+        approach=method,
+        population=answers.answer_about("population", questions),
+        setting=answers.answer_about("setting", questions),
+        data=answers.answer_about("data", questions),
+        duration_months=months or StudyDesign.duration_months,
+        duration_stated=months is not None,
+    )
+
+
+def design_study(llm: LLM, topic: Topic, questions: Sequence[Question], analysis: Sequence[Finding]) -> StudyDesign:
+    def plain(fields: Json) -> dict[str, str]:
+        own_words = material.own_words(topic, questions)
+        written = {name: value for name, value in fields.items() if isinstance(value, str) and value}
+        return {name: vetting.plain(value, topic.language, own_words) for name, value in written.items()}
+
+    context = material.joined(material.of_topic(topic, questions), material.of_analysis(analysis))
+    request = f"Design the study. Write in {material.LANGUAGES[topic.language]}."
+    reply = llm.fill(Prompt("design", material.instructions("design"), context, request=request), DESIGN)
+    given = design_from_answers(topic, questions)
+    proposed: Json = plain(reply) | {"aims": [Aim(**plain(aim)) for aim in reply["aims"] if aim["question"]]}
+    title = proposed.get("title", "")
+    if len(title) < 3 or markup.BLANK.search(title) or text.language_of(title) != topic.language:
+        proposed["title"] = topic.title
+    # A plain choice binds the model. A longer answer may qualify itself, and the model reads that better.
+    if given.methodology_type != UNDECIDED and text.count_words(given.approach) <= 4:
+        proposed["methodology_type"] = given.methodology_type
+    if not given.duration_stated and reply["duration_months"]:
+        proposed["duration_months"] = reply["duration_months"]
+    return replace(given, **proposed)
+
+
+def brief_groups(outline: Sequence[Brief]) -> list[list[Brief]]:
+    written = [brief for brief in outline if brief.word_target]
+    return [written[at : at + BRIEFS_A_CALL] for at in range(0, len(written), BRIEFS_A_CALL)]
+
+
+def write_briefs(
+    llm: LLM,
+    group: Sequence[Brief],
+    outline: Sequence[Brief],
+    templates: Mapping[str, SectionTemplate],
+    design: StudyDesign,
+    analysis: Sequence[Finding],
+    studies: Sequence[Study],
+    language: str,
+) -> list[Brief]:
+    """The group's briefs. Where the model gives none, the template's own stands."""
+    choosing = [brief.id for brief in group if templates[brief.id].evidence == "some" and studies]
+    schema = schemas.record(**{brief.id: _brief_schema(brief.id in choosing) for brief in group})
+    wanted = "\n".join(f"- {brief.id} ({brief.title}), {brief.word_target} words long" for brief in group)
+    prompt = Prompt(
+        "briefs",
+        material.instructions("briefs"),
+        material.joined(material.of_design(design), material.of_outline(outline), material.of_analysis(analysis, True)),
+        material.of_titles(studies) if choosing else (),
+        f"Write the briefs of these sections, in {material.LANGUAGES[language]}:\n{wanted}",
+    )
+    reply = llm.fill(prompt, schema)
+    return [
+        replace(
+            brief,
+            description=vetting.plain(given["description"], language) or brief.description,
+            key_points=list(filter(None, (vetting.plain(point, language) for point in given["key_points"]))),
+            grounding_notes=vetting.plain(given["grounding_notes"], language),
+            evidence_keys=known_keys(given.get("evidence_keys", []), studies),
+        )
+        for brief in group
+        for given in [reply[brief.id]]
+    ]
+
+
+def _brief_schema(with_papers: bool) -> Json:
+    papers = {"evidence_keys": schemas.array(schemas.string(20), 0, MOST_PAPERS)} if with_papers else {}
+    return schemas.record(
+        description=schemas.string(300),
+        key_points=schemas.array(schemas.string(200), 2, 4),
+        grounding_notes=schemas.string(300),
+        **papers,
+    )
+
+
+def evidence_for(
+    brief: Brief, template: SectionTemplate, analysis: Sequence[Finding], studies: Sequence[Study]
+) -> list[Study]:
+    """A section's share of the papers: those in its brief, topped up from the analysis and then by rank."""
+    if template.evidence != "some":
+        return list(studies) if template.evidence == "all" else []
+    by_key = {study.key: study for study in studies}
+    related = [key for finding in analysis if finding.category in template.draws_on for key in finding.keys]
+    keys = [key for key in dict.fromkeys([*brief.evidence_keys, *related, *by_key]) if key in by_key]
+    return [by_key[key] for key in keys[: max(FEWEST_PAPERS, len(brief.evidence_keys), brief.word_target // 80)]]

@@ -1,0 +1,121 @@
+"""The librarian: what to search for, which papers to keep, and what they say."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import combinations, zip_longest
+
+from discovery import phrases, ranking
+from discovery.records import Record, Source
+from discovery.search import SourceReport, search
+from research_plans.agents import material
+from research_plans.citations import vetting
+from research_plans.values import Finding, SearchPlan, Study, Topic
+from shamra import text
+from shamra.llm import schemas
+from shamra.llm.prompts import Prompt
+from shamra.llm.protocol import LLM
+
+PAPERS = 15
+FEWEST_KEYWORDS, MOST_KEYWORDS = 5, 8
+MOST_QUERIES = 8
+CATEGORIES = (
+    "methodologies",
+    "key_findings",
+    "theoretical_frameworks",
+    "sample_populations",
+    "gaps",
+    "recommendations",
+)
+
+KEYWORDS = schemas.record(
+    english_keywords=schemas.array(schemas.string(60), 3, 4),
+    arabic_keywords=schemas.array(schemas.string(60), 3, 4),
+    translated_query=schemas.string(150),
+    queries=schemas.array(schemas.string(80), 0, 4),
+)
+_ITEM = schemas.record(text=schemas.string(300), keys=schemas.array(schemas.string(20), 1, 6))
+ANALYSIS = schemas.record(**{category: schemas.array(_ITEM, 0, 4) for category in CATEGORIES})
+
+
+def plan_search_by_statistics(topic: Topic) -> SearchPlan:
+    """Nothing is translated, but what the user wrote in the other script is searched as a wording of its own."""
+    words = f"{topic.title} {topic.description}".split()
+    arabic = text.language_of(topic.title) == "ar"
+    other = " ".join(word for word in words if text.WORD.search(word) and text.is_arabic(word) != arabic)
+    wordings = [topic.title, *([other] if 2 <= len(phrases.subject_terms(other)) <= 12 else [])]
+    concepts = [phrase.words for phrase in phrases.topic_phrases(topic.title)]
+    pairs = [" ".join(pair) for pair in combinations(concepts[:4], 2)]
+    subjects = [" ".join(phrase.words for phrase in phrases.topic_phrases(wording)) or wording for wording in wordings]
+    # OpenAlex does not stem Arabic, so the words are tried without their article too.
+    bare = re.sub(r"\b(?:ال|لل)(?=\w{3})", "", subjects[0])
+    return SearchPlan([], _distinct([*subjects, *pairs[:2], bare, *pairs[2:]], str.casefold)[:MOST_QUERIES], wordings)
+
+
+def plan_search(llm: LLM, topic: Topic) -> SearchPlan:
+    prompt = Prompt("keywords", material.instructions("keywords"), material.of_topic(topic), request="Plan the search.")
+    reply, plain = llm.fill(prompt, KEYWORDS), plan_search_by_statistics(topic)
+    first, second = ("arabic", "english") if topic.language == "ar" else ("english", "arabic")
+    keywords = [word for word in (*reply[f"{first}_keywords"], *reply[f"{second}_keywords"]) if text.terms(word)]
+    translated = reply["translated_query"]
+    translations = [translated] if text.language_of(translated) != text.language_of(topic.title) else []
+    mixed = [query for pair in zip_longest(reply["queries"], plain.queries[1:], fillvalue="") for query in pair]
+    # Two words are enough to search by, but too few to say what the topic is.
+    variants = [query for query in reply["queries"] if len(phrases.subject_terms(query)) >= 3]
+    return SearchPlan(
+        keywords=_distinct(keywords),
+        queries=_distinct([plain.queries[0], *translations, *mixed], str.casefold)[:MOST_QUERIES],
+        wordings=_distinct([topic.title, *translations, *plain.wordings, *variants]),
+        by_model=True,
+    )
+
+
+def _distinct(items: Iterable[str], identity: Callable[[str], str] = text.normalise) -> list[str]:
+    kept: dict[str, str] = {}
+    for item in filter(None, items):
+        kept.setdefault(identity(item), item)
+    return list(kept.values())
+
+
+def find_papers(plan: SearchPlan, sources: Sequence[Source]) -> tuple[list[ranking.Ranked], list[SourceReport]]:
+    records, reports = search(sources, plan.queries)
+    return ranking.select(records, plan.wordings, PAPERS), reports
+
+
+def with_enough_keywords(plan: SearchPlan, topic: Topic, records: Sequence[Record]) -> SearchPlan:
+    if len(plan.keywords) >= FEWEST_KEYWORDS:
+        return plan
+    return replace(plan, keywords=_distinct([*plan.keywords, *phrases.keywords(topic.title, records)])[:MOST_KEYWORDS])
+
+
+def keys_for(records: Sequence[Record]) -> list[str]:
+    """Opaque, so that a model cannot guess one that it was not shown."""
+    keys: list[str] = []
+    for record in records:
+        key = record.title
+        while key is record.title or key in keys:
+            key = "p" + hashlib.sha256(key.encode()).hexdigest()[:4]
+        keys.append(key)
+    return keys
+
+
+def known_keys(written: Iterable[str], studies: Sequence[Study]) -> list[str]:
+    keys = {study.key for study in studies}
+    return list(dict.fromkeys(word for item in written for word in text.words(item) if word in keys))
+
+
+def analyse(llm: LLM, topic: Topic, studies: Sequence[Study]) -> list[Finding]:
+    """What the papers say. An item that is tied to none of them is dropped."""
+    if not studies:
+        return []
+    request = f"Analyse these papers. Write in {material.LANGUAGES[topic.language]}."
+    prompt = Prompt(
+        "analysis", material.instructions("analysis"), material.of_topic(topic), material.of_papers(studies), request
+    )
+    findings = [
+        Finding(category, vetting.plain(item["text"], topic.language), known_keys(item["keys"], studies))
+        for category, items in llm.fill(prompt, ANALYSIS).items()
+        for item in items
+    ]
+    return [finding for finding in findings if finding.text and finding.keys]

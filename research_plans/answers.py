@@ -1,0 +1,72 @@
+"""The standard questions, and what code can read from an answer."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from django.utils import translation
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from research_plans.values import METHODS, UNDECIDED, Question
+from shamra import text
+
+METHOD_LABELS = {
+    "quantitative": gettext_lazy("Quantitative"),
+    "qualitative": gettext_lazy("Qualitative"),
+    "mixed": gettext_lazy("Mixed Methods"),
+    "computational": gettext_lazy("Computational (models and datasets)"),
+    "documentary": gettext_lazy("Documentary or legal analysis"),
+    UNDECIDED: gettext_lazy("Not decided yet"),
+}
+_METHOD_CUES = {
+    "mixed": r"\bmixed|مختلط|مزجي|(?=.*(quantitative|\b(ال)?كمي))(?=.*(qualitative|نوعي|كيفي))",
+    "computational": r"computational|حاسوبي",
+    "documentary": r"documentary|doctrinal|legal analysis|وثايقي|تحليل (ال)?قانوني",
+    "qualitative": r"qualitative|نوعي|كيفي",
+    "quantitative": r"quantitative|experiment|\b(ال)?كمي|تجريبي",
+}
+_NUMBER_WORDS = {
+    **{"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "six": 6, "nine": 9, "twelve": 12, "eighteen": 18},
+    **{"ثلاث": 3, "ثلاثه": 3, "اربع": 4, "اربعه": 4, "سته": 6, "تسعه": 9},
+}
+_DURATION = re.compile(rf"\b(\d{{1,2}}(?:\.\d)?|{'|'.join(_NUMBER_WORDS)})[ -]?(month|شهر|اشهر|year|سن[هو]|عام|اعوام)")
+_DURATION_WORDS = {r"سن(تان|تين)|عام(ان|ين)": 24, r"(سنه|عام) ونصف|year and a half": 18, r"^(سنه|عام)\b": 12}
+
+
+def standard_questions(language: str) -> list[Question]:
+    with translation.override(language):
+        methods = [str(METHOD_LABELS[method]) for method in METHODS]
+        durations = [_("6 months"), _("9 months"), _("12 months"), _("18 months"), _("24 months"), _("36 months")]
+        return [
+            Question("q1", _("Who or what will you study?"), about="population"),
+            Question("q2", _("Which methodology do you prefer?"), "select", methods, "method"),
+            Question("q3", _("Where will the study take place (country, institution or field)?"), about="setting"),
+            Question("q4", _("What data can you get, and with which instruments?"), about="data"),
+            Question("q5", _("How long do you have?"), "select", durations, "duration"),
+        ]
+
+
+def answered(questions: Sequence[Question], answers: Mapping[str, str]) -> list[Question]:
+    """The questions with these answers and no others. One to a question that was never asked is kept as a note."""
+    asked = {question.id for question in questions}
+    notes = [Question(name, "", answer=answer) for name, answer in answers.items() if answer and name not in asked]
+    return [replace(question, answer=answers.get(question.id, "")) for question in questions] + notes
+
+
+def answer_about(subject: str, questions: Sequence[Question]) -> str:
+    return next((question.answer for question in questions if question.about == subject and question.answer), "")
+
+
+def method_in(answer: str) -> str:
+    folded = text.normalise(answer)
+    return next((method for method, cue in _METHOD_CUES.items() if re.search(cue, folded)), UNDECIDED)
+
+
+def months_in(answer: str) -> int | None:
+    folded = text.fold(answer).strip()
+    months = next((months for cue, months in _DURATION_WORDS.items() if re.search(cue, folded)), 0)
+    if not months and (found := _DURATION.search(folded)):
+        count = _NUMBER_WORDS.get(found[1]) or float(found[1])
+        months = round(count if found[2] in ("month", "شهر", "اشهر") else count * 12)
+    return months if 1 <= months <= 96 else None

@@ -1,0 +1,94 @@
+"""/api/v1/plans/"""
+
+from django.http import HttpResponse
+from django.urls import reverse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from research_plans import access, services
+from research_plans.api.replies import PlanSerializer, PlanSummarySerializer, SectionSerializer
+from research_plans.api.requests import GenerateSerializer
+from research_plans.document import Document
+from research_plans.exports import download, published
+from research_plans.models import Project
+from shamra.accounts.access import user_of
+from shamra.api.errors import ErrorSerializer
+
+NOT_FOUND = {404: ErrorSerializer}
+
+
+def start_plan(request: Request) -> Project:
+    given = GenerateSerializer(data=request.data)
+    given.is_valid(raise_exception=True)
+    return services.generate(
+        user_of(request), given.plan_request, Project.Origin.API, given.validated_data.get("project_id")
+    )
+
+
+def location(request: Request, project: Project) -> str:
+    return request.build_absolute_uri(reverse("api-plan", args=[project.pk]))
+
+
+def accepted(request: Request, project: Project) -> Response:
+    return Response(published.plan(project), 202, headers={"Location": location(request, project)})
+
+
+class PlanList(GenericAPIView):
+    @extend_schema(operation_id="plans_list", responses=PlanSummarySerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The caller's plans, newest first."""
+        page = self.paginate_queryset(access.plans_of(user_of(request)))
+        return self.get_paginated_response([published.summary(project) for project in page or []])
+
+    @extend_schema(request=GenerateSerializer, responses={202: PlanSerializer, 400: ErrorSerializer, **NOT_FOUND})
+    def post(self, request: Request) -> Response:
+        """Start a plan. Follow it at the `Location`."""
+        return accepted(request, start_plan(request))
+
+
+class PlanDetail(APIView):
+    @extend_schema(responses={200: PlanSerializer, **NOT_FOUND})
+    def get(self, request: Request, id: int) -> Response:
+        """The plan, as far as it is written."""
+        return Response(published.plan(access.plan_for(user_of(request), id)))
+
+    @extend_schema(responses={204: None, **NOT_FOUND})
+    def delete(self, request: Request, id: int) -> Response:
+        """Stop and delete the plan. Its usage rows stay."""
+        services.delete(access.plan_for(user_of(request), id))
+        return Response(status=204)
+
+
+class PlanSections(GenericAPIView):
+    @extend_schema(responses={200: SectionSerializer(many=True), **NOT_FOUND})
+    def get(self, request: Request, id: int) -> Response:
+        """The plan's sections, in order."""
+        document = Document(access.plan_for(user_of(request), id))
+        page = self.paginate_queryset(document.parts)
+        return self.get_paginated_response([published.section(document, part) for part in page or []])
+
+
+class PlanMarkdown(APIView):
+    @extend_schema(responses={(200, "text/markdown"): OpenApiTypes.STR, 404: ErrorSerializer})
+    def get(self, request: Request, id: int) -> HttpResponse:
+        """The plan as a Markdown file."""
+        return download.as_markdown(access.plan_for(user_of(request), id))
+
+
+class PlanCancel(APIView):
+    @extend_schema(request=None, responses={200: PlanSerializer, **NOT_FOUND})
+    def post(self, request: Request, id: int) -> Response:
+        """Stop the work, keeping the finished sections."""
+        services.cancel(access.plan_for(user_of(request), id))
+        return Response(published.plan(access.plan_for(user_of(request), id)))
+
+
+class PlanRetry(APIView):
+    @extend_schema(request=None, responses={202: PlanSerializer, 409: ErrorSerializer, **NOT_FOUND})
+    def post(self, request: Request, id: int) -> Response:
+        """Do what a failed or cancelled plan still lacks."""
+        return accepted(request, services.retry(access.plan_for(user_of(request), id)))

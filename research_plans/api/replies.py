@@ -1,0 +1,107 @@
+"""Describes the shapes of exports/published.py for the OpenAPI schema. A test holds the two together."""
+
+from rest_framework import serializers as s
+
+from discovery.api import PaperSerializer
+from research_plans.models import Project
+from research_plans.values import METHODS, UNDECIDED
+
+
+def _strings(**options: bool) -> s.ListField:
+    return s.ListField(child=s.CharField(), **options)  # type: ignore[arg-type]
+
+
+class WarningSerializer(s.Serializer):
+    code = s.CharField()
+    message = s.CharField()
+    section = s.CharField(allow_null=True)
+
+
+class ClarificationSerializer(s.Serializer):
+    id = s.CharField()
+    question = s.CharField()
+    type = s.ChoiceField(["text", "select"])
+    options = _strings(allow_null=True)
+
+
+class ClarificationsSerializer(s.Serializer):
+    success = s.BooleanField()
+    project_id = s.IntegerField()
+    clarifications = ClarificationSerializer(many=True)
+    context_summary = s.CharField()
+    warnings = WarningSerializer(many=True)
+
+
+class SectionSerializer(s.Serializer):
+    id = s.CharField()
+    title = s.CharField()
+    content = s.CharField(help_text="Markdown, with citations rendered.")
+    words = s.IntegerField()
+    word_target = s.IntegerField()
+    status = s.CharField(help_text="pending, writing or done")
+    description = s.CharField()
+    key_points = _strings()
+    grounding_notes = s.CharField()
+
+
+class ReferenceSerializer(PaperSerializer):
+    key = s.CharField()
+    formatted = s.CharField(help_text="Markdown, as in the reference list.")
+    formatted_plain = s.CharField()
+
+
+class CitationSerializer(s.Serializer):
+    section = s.CharField()
+    claim = s.CharField()
+    key = s.CharField()
+    passage = s.CharField(allow_null=True)
+    verdict = s.ChoiceField(["supported", "contradicted", "unsupported", "quoted", "unchecked"])
+
+
+class FindingSerializer(s.Serializer):
+    category = s.CharField()
+    text = s.CharField()
+    keys = _strings()
+
+
+class ProjectSerializer(s.Serializer):
+    id = s.IntegerField()
+    title = s.CharField()
+    keywords = _strings()
+    content = s.CharField()
+
+
+class MetadataSerializer(s.Serializer):
+    total_words = s.IntegerField(help_text="Without the references.")
+    section_count = s.IntegerField()
+    methodology_type = s.ChoiceField([*METHODS, UNDECIDED])
+    papers_referenced = s.IntegerField()
+    keywords_used = _strings()
+
+
+class PlanSummarySerializer(s.Serializer):
+    id = s.IntegerField()
+    title = s.CharField()
+    final_title = s.CharField()
+    status = s.ChoiceField(["waiting", "running", "done", "failed", "cancelled"])
+    mode = s.ChoiceField(Project.Mode.values)
+    language = s.CharField()
+    created_at = s.DateTimeField()
+    updated_at = s.DateTimeField()
+
+
+class PlanSerializer(PlanSummarySerializer):
+    success = s.BooleanField(help_text="False for a failed or cancelled plan, which then has the fields of an error.")
+    error_code = s.CharField(required=False)
+    message = s.CharField(required=False)
+    remediation = s.CharField(required=False)
+    project = ProjectSerializer()
+    research_plan = s.CharField(help_text="The whole plan, in Markdown.")
+    sources_used = s.IntegerField()
+    agent_used = s.BooleanField()
+    metadata = MetadataSerializer()
+    sections = SectionSerializer(many=True)
+    references = ReferenceSerializer(many=True)
+    citations = CitationSerializer(many=True)
+    analysis = FindingSerializer(many=True)
+    warnings = WarningSerializer(many=True)

@@ -1,0 +1,85 @@
+"""What the API and the command accept."""
+
+from typing import Any
+
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+
+from discovery.sources import registry
+from research_plans import limits
+from research_plans.models import Project
+from research_plans.outlines import TEMPLATES
+from research_plans.services import PlanRequest
+from shamra import text
+
+OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
+
+
+class Text(serializers.CharField):
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str):
+            self.fail("invalid")
+        return super().to_internal_value(data)
+
+
+class Choice(serializers.ChoiceField):
+    def fail(self, key: str, **kwargs: Any) -> Any:
+        raise serializers.ValidationError(_("Choose one of: %(choices)s.") % {"choices": ", ".join(self.choices)})
+
+
+class AnswerSerializer(serializers.Serializer):
+    id = serializers.CharField(max_length=300)
+    answer = serializers.CharField(max_length=limits.LONGEST_ANSWER, allow_blank=True, **OPTIONAL)
+    question = Text(max_length=1000, allow_blank=True, help_text="For a question of the caller's own.", **OPTIONAL)
+
+
+class InitiateSerializer(serializers.Serializer):
+    title = Text(min_length=limits.SHORTEST_TITLE, max_length=limits.LONGEST_TITLE)
+    description = Text(max_length=limits.LONGEST_DESCRIPTION, allow_blank=True, **OPTIONAL)
+    language = Choice(["ar", "en"], help_text="The title's, unless chosen.", **OPTIONAL)
+    mode = Choice(Project.Mode.values, help_text="`agents`, or `evidence` when no model is configured.", **OPTIONAL)
+    sources = serializers.ListField(child=Text(max_length=40), allow_empty=False, max_length=20, **OPTIONAL)
+
+    def validate_title(self, title: str) -> str:
+        return limits.valid_title(title)
+
+    def validate_description(self, description: str | None) -> str | None:
+        return description and text.clean(description)
+
+    def validate_sources(self, names: list[str] | None) -> list[str] | None:
+        if names and not set(names) <= set(registry.enabled()):
+            message = _("This installation can search only: %(sources)s.")
+            raise serializers.ValidationError(message % {"sources": ", ".join(registry.enabled())})
+        return names
+
+    @property
+    def plan_request(self) -> PlanRequest:
+        given = {name: value for name, value in self.validated_data.items() if name != "project_id"}
+        listed = {text.one_line(item["id"]): item for item in given.pop("clarifications", None) or []}
+        return PlanRequest(
+            **given,
+            answers={name: text.clean(item.get("answer") or "") for name, item in listed.items()},
+            wordings={name: text.one_line(item["question"]) for name, item in listed.items() if item.get("question")},
+        )
+
+
+class GenerateSerializer(InitiateSerializer):
+    title = Text(
+        min_length=limits.SHORTEST_TITLE,
+        max_length=limits.LONGEST_TITLE,
+        required=False,
+        help_text="Required without `project_id`.",
+    )
+    project_id = serializers.IntegerField(min_value=1, max_value=2**63 - 1, **OPTIONAL)
+    clarifications = serializers.ListField(child=AnswerSerializer(), max_length=limits.MOST_ANSWERS, **OPTIONAL)
+    use_agent = serializers.BooleanField(
+        help_text="True for `agents`, false for `quick`. `mode` overrides it.", **OPTIONAL
+    )
+    template = Choice(TEMPLATES, **OPTIONAL)
+    style = Choice(limits.STYLES, **OPTIONAL)  # type: ignore[assignment]
+    words = serializers.IntegerField(min_value=limits.FEWEST_WORDS, max_value=limits.MOST_WORDS, **OPTIONAL)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if "title" not in attrs and not attrs.get("project_id"):
+            raise serializers.ValidationError({"title": self.fields["title"].error_messages["required"]})
+        return attrs

@@ -1,0 +1,1 @@
+"""Citation markers, the checks on them, and the style that renders them."""

@@ -1,0 +1,41 @@
+"""Recognises a report of something that only the researcher could know: a pilot, an approval, a coefficient, a result.
+
+The prompts forbid these. This is a net for their commonest forms, not a proof that none is left.
+"""
+
+import re
+
+from shamra import text
+
+_REPORTS = re.compile(
+    r"""
+    \b(pilot|preliminary|exploratory)\ (study|survey|test|testing|data|results|analysis|interviews)\b [^.;]{0,80}?
+        \b(was|were|has\ been|have\ been|showed|shows|revealed|found|indicated|indicate|yielded|confirmed)\b
+    | \b(we|i|researcher)\ (has\ |have\ )?(conducted|ran|carried\ out|completed)\ an?\ (pilot|preliminary)
+    | \b(was|were|has\ been|have\ been)\ (piloted|pilot.tested|approved\ by)
+    | \b(approval|clearance|permission)\b [^.;]{0,80}? \b(was|has\ been)\ (obtained|granted|received|secured)
+    | \b(has|have)\ (obtained|received|secured)\ [^.;]{0,30}?(approval|clearance)
+    | \b(approval|irb|protocol)\ (number|no\.?|reference|\#)\W{0,3}[a-z-]*\d
+    | (cronbach|kappa|reliability\ coefficient) [^.;]{0,50}? (\bwas|\bwere|\breached|=)\ ?0?\.\d
+    | \b(our|this\ study's)\ (results|findings|data)\ (show|showed|revealed|indicate|indicated|confirm)\b
+    | \b[وف]?(اجري|اجرت|اجريت|قام|قامت|اظهرت|كشفت|بينت)\b [^.؛]{0,40}? دراسه\ (ال)?استطلاعيه
+    | \b[وف]?(حصل|حصلت|تم\ الحصول)\b [^.؛]{0,30}? علي\ (ال)?موافقه
+    | \b[وف]?(بلغ|بلغت)\ (قيمه\ )?(معامل|الفا) [^.؛]{0,60}? \d[.,٫]\d
+    """,
+    re.VERBOSE,
+)
+_PLANNED = re.compile(
+    r"\b(will|once|after|until|before|if|when|unless|no|not|yet)\b|\b[وف]?(سوف|لن|لم|اذا|متي|حتي|بعد)\b"
+)
+_FIGURE = re.compile(r"\d+(?:[.,٫]\d+)?")
+
+
+def is_invented(sentence: str, own_words: str) -> bool:
+    """Whether an uncited sentence reports such a fact, without the researcher having told us of it."""
+    folded, told = text.fold(sentence), text.fold(own_words)
+    report = _REPORTS.search(folded)
+    if not report or _PLANNED.search(folded, 0, report.end()):
+        return False
+    subjects = ("pilot|preliminary|استطلاعي", "approv|clearance|permission|irb|موافق", "cronbach|alpha|kappa|الفا|ثبات")
+    was_told = any(re.search(subject, folded) and re.search(subject, told) for subject in subjects)
+    return not (was_told and set(_FIGURE.findall(folded)) <= set(_FIGURE.findall(told)))

@@ -1,0 +1,191 @@
+"""Turns what a model wrote into Markdown that is safe to store: every citation left in it is a marker of evidence."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from research_plans.citations import markup, own_facts, typed
+from research_plans.values import Draft, Notice, Study
+from shamra import text
+
+_LOOSE_MARKER = re.compile(
+    r"(?P<space> ?)(?:\[{1,2}|\()(?P<inside>[^\[\]()\n@]{0,12}@[^\[\]()\n]{0,200})(?:\]{1,2}|\))"
+)
+_LOOSE_KEY = re.compile(r"(?<![\w.])@\s?([\w:.-]*\w)")
+_BARE_KEY = re.compile(r"(?<![\w\[+.])(?<!; )\[?\+?@([\w:-]*\w)")
+_ADJACENT = re.compile(r"\[(@[^\[\]]+)\][ ,;،؛]*\[(@[^\[\]]+)\]")
+_AFTER_THE_STOP = re.compile(r"(?<!al)([.؟?!])\s?(\[@[^\[\]]+\])\.?(?=\s*$|\s+[A-Z])", re.MULTILINE)
+_AS_SUBJECT = re.compile(r"(^|(?<=[.?!] )|(?<=\bby )|(?<=ccording to )|(?<=دراسة ))\[(@\w+\])(?=,? [^\WA-Z]|\.)", re.M)
+_UNFINISHED = re.compile(r"(?:\[\[[^\]\n]*\]?|[\[(][^\])\n]*)\Z")
+
+
+def vet(written: str, studies: Sequence[Study], language: str, own_words: str = "", heading: str = "") -> Draft:
+    """`own_words` is all that the researcher typed. What a model repeats from it is not invented."""
+    with translation.override(language):
+        vetting = _Vetting(studies, own_words)
+        return Draft(vetting.run(_tidy(written, heading)), list(dict.fromkeys(vetting.notices)))
+
+
+def without_open_bracket(written: str) -> str:
+    """For text that is still arriving, whose last bracket may yet turn into anything."""
+    return _UNFINISHED.sub("", written)
+
+
+def plain(written: str, language: str, own_words: str = "") -> str:
+    """A short field, such as a title or a question, which cites nothing."""
+    markdown = vet(markup.without_markers(written), (), language, own_words).markdown
+    with translation.override(language):
+        return text.one_line(markup.unescape(markdown.replace(_source_needed(), ""))).replace(" .", ".")
+
+
+def _source_needed() -> str:
+    return markup.blank(_("a source for this claim"))
+
+
+def _tidy(written: str, heading: str) -> str:
+    content = re.sub(r"^\s*(```|~~~).*$", "", text.clean(written), flags=re.MULTILINE).strip()
+    first, _newline, rest = content.partition("\n")
+    if heading and text.words(re.sub(r"^[#*\s\d.]+", "", first)) == text.words(heading):
+        content = rest
+    content = re.sub(r"\\+([\[\]@])", r"\1", content)
+    content = re.sub(r"^ {0,3}(?:[-=*_] ?){2,}$", "", content, flags=re.MULTILINE)  # Under a line, it makes a heading.
+    return re.sub(r"^ {0,3}#{1,6} +", "### ", content, flags=re.MULTILINE)
+
+
+class _Vetting:
+    def __init__(self, studies: Sequence[Study], own_words: str) -> None:
+        self.studies, self.own_words = studies, own_words
+        self.keys = {study.key for study in studies}
+        self.notices: list[Notice] = []
+
+    def run(self, content: str) -> str:
+        content = self.drop_reference_lists(content)
+        steps: list[tuple[re.Pattern[str], Callable[[re.Match[str]], str]]] = [
+            (typed.LINK, self.link),
+            (typed.ADDRESS, self.typed_source),
+            (_LOOSE_MARKER, self.marker),
+            (_BARE_KEY, self.bare_key),
+            (typed.NARRATIVE, self.narrative),
+            (typed.BRACKETED, self.bracketed),
+            (typed.UNDATED_TEAM, self.typed_source),
+            (typed.NUMBERED, self.typed_source),
+        ]
+        for pattern, replace in steps:
+            content = pattern.sub(replace, content)
+        content = self.blank_own_facts(_arrange_markers(content))
+        # Whatever is left must not become a link or a link's definition.
+        content = re.sub(r"\](?=\()|(?<!\])\](?=:)", "] ", content)
+        return re.sub(r"\n{3,}", "\n\n", markup.without_html(content)).strip()
+
+    def warn(self, code: str, removed: str) -> None:
+        self.notices.append(Notice(code, text.shorten(text.one_line(removed), 200)))
+
+    def drop_reference_lists(self, content: str) -> str:
+        lines, kept, in_list = content.split("\n"), [], False
+        for at, line in enumerate(lines):
+            following = next((later for later in lines[at + 1 :] if later.strip()), "")
+            if typed.LIST_HEADING.fullmatch(line) and _could_be_an_entry(following):
+                in_list = True
+            elif line.strip() and (typed.LIST_ENTRY.match(line) or (in_list and _could_be_an_entry(line))):
+                self.warn("reference_list_removed", line)
+            else:
+                in_list = in_list and not line.strip()
+                kept.append(line)
+        return "\n".join(kept)
+
+    def link(self, found: re.Match[str]) -> str:
+        self.warn("typed_citation", found[0])
+        label = f"[{found['label']}]" if "@" in found["label"] else found["label"]
+        return f"{label} {_source_needed()}"
+
+    def typed_source(self, found: re.Match[str]) -> str:
+        if found[0].strip(" ()<>") in self.own_words:
+            return found[0]
+        self.warn("typed_citation", found[0])
+        return (" " if found[0].startswith(" ") else "") + _source_needed()
+
+    def known(self, keys: Sequence[str]) -> list[str]:
+        for key in keys:
+            if key.lower() not in self.keys:
+                self.warn("unknown_citation", f"@{key}")
+        return list(dict.fromkeys(key.lower() for key in keys if key.lower() in self.keys))
+
+    def marker(self, found: re.Match[str]) -> str:
+        if not (keys := _LOOSE_KEY.findall(found["inside"])):
+            return found[0]
+        known = self.known(keys)
+        narrative = found["inside"].startswith("+") and len(known) == 1
+        return found["space"] + (markup.marker(known, narrative) if known else _source_needed())
+
+    def bare_key(self, found: re.Match[str]) -> str:
+        if found[0] in self.own_words:
+            return found[0]
+        if markup.MARKER.match(found.string, found.start()) and found[1] in self.keys:
+            return found[0]
+        return markup.marker(known, narrative=True) if (known := self.known([found[1]])) else _source_needed()
+
+    def study_by(self, name: str, year: str) -> str | None:
+        matches = [
+            study.key
+            for study in self.studies
+            if study.record.authors
+            and text.words(study.record.authors[0].family) == text.words(name)
+            and text.western_digits(year[:4]) in (str(study.record.year), str(study.record.hijri_year))
+        ]
+        return matches[0] if len(matches) == 1 else None
+
+    def narrative(self, found: re.Match[str]) -> str:
+        name, before = found["name"] or found["arabic"], found.string[max(0, found.start() - 30) : found.start()]
+        if found[0] in self.own_words or not typed.is_past(found["year"]):
+            return found[0]
+        if key := self.study_by(name, found["year"]):
+            return markup.marker([key], narrative=True)
+        self.warn("typed_citation", found[0])
+        named = found[0].rpartition("(")[0].strip()
+        if found["name"]:
+            is_author = named != name or not re.search(r"(\b[Tt]he|[A-Z]\w+) $", before)
+        else:
+            is_author = bool(re.search("خر[وي]ن|زملا", named) or typed.ARABIC_CUE.search(before))
+        return _source_needed() if is_author else f"{named} {_source_needed()}"
+
+    def bracketed(self, found: re.Match[str]) -> str:
+        kept, keys, flagged = [], [], False
+        for part in re.split("[;؛]", found["round"] or found["square"]):
+            cited = None if part.strip() in self.own_words else typed.author_and_year(part)
+            if not cited:
+                kept.append(part.strip())
+            elif key := self.study_by(*cited):
+                keys.append(key)
+            else:
+                self.warn("typed_citation", part)
+                flagged = True
+        if not keys and not flagged:
+            return found[0]
+        source = markup.marker(dict.fromkeys(keys)) if keys else _source_needed()
+        return f" ({'; '.join(kept)}) {source}" if kept else f" {source}"
+
+    def blank_own_facts(self, content: str) -> str:
+        for start, end in reversed(text.sentence_spans(content)):
+            sentence = content[start:end]
+            if not markup.MARKER.search(sentence) and own_facts.is_invented(
+                markup.BLANK.sub("", sentence), self.own_words
+            ):
+                self.warn("invented_fact", sentence)
+                gap = markup.blank(_("your own pilot, approval or measurement, if there is one"))
+                content = f"{content[:start]}{gap}.{content[end:]}"
+        return content
+
+
+def _could_be_an_entry(line: str) -> bool:
+    return bool(re.search(r"\d{4}|@|https?:|n\.d\.", line)) and text.count_words(line) < 70
+
+
+def _arrange_markers(content: str) -> str:
+    def join(found: re.Match[str]) -> str:
+        return f"[{'; '.join(dict.fromkeys(f'{found[1]}; {found[2]}'.split('; ')))}]"
+
+    while (joined := _ADJACENT.sub(join, content)) != content:
+        content = joined
+    return _AS_SUBJECT.sub(r"[+\2", _AFTER_THE_STOP.sub(r" \2\1", content))

@@ -1,0 +1,89 @@
+"""Picks sentences and phrases out of an abstract by their cue words. Nothing is reworded."""
+
+import re
+
+from discovery.records import Record
+from shamra import text
+
+FEWEST_WORDS, MOST_WORDS = 7, 65
+
+# Matched against folded text.
+FINDING = re.compile(
+    r"\b(results?|findings?|found|show(s|ed|n)?|demonstrat|reveal|suggest|conclu|outperform|achiev|indicat"
+    r"|associated with|improved|increased|reduced|higher|lower)|توصل|خلص|اظهر|كشفت|بينت|تبين|اسفر|نتايج|اتضح|استنت"
+)
+GAP = re.compile(
+    r"\b(little is known|remains? (unclear|unknown|limited|a challenge|challenging)|lack of|few studies|gaps?\b|scarce"
+    r"|(further|future|more) (research|work|stud)|(has|have) not been|not yet|under-?(explored|studied)|limitations?\b)"
+    r"|ندره|قله الدراسات|فجوه|قصور|غياب|لم تحظ|اوصت|توصي|نوصي|ما ?زال|لا [يت]زال|عدم كفايه|مزيد من"
+)
+AIM = re.compile(r"\b(aims?|aimed|purpose|objective|intention|goal|in order to|we propose)\b|هدف|نحاول|تسعي|يسعي")
+THEORY = re.compile(
+    r"\b(theory|theoretical|constructivis|acceptance model|belief model|conceptual framework)|نظريه |نموذج (قبول|تقبل)"
+)
+ABOUT_ITSELF = re.compile(
+    r"\b(we|our|this (study|paper|article|work|review|research)|the (aim|purpose|objective|study|present)|proposed)\b"
+    r"|هذه (الدراسه|الورقه)|هذا (البحث|المقال)|هدف|تناولت|سنحاول|نحاول"
+)
+_BOILERPLATE = re.compile(r"©|\(c\) ?\d{4}|copyright|rights reserved|https?:|www\.|الكلمات المفتاحيه|key ?words ?:")
+_LABEL = re.compile(
+    r"(?:background|context|objectives?|aims?|purpose|methods?|results?|findings|conclusions?|introduction|significance"
+    r"|discussion|abstract|(?:ال)?ملخص)(?:(?:/| and | & )\w+){0,3} ?[:.-]? +(?=(?-i:[^\Wa-z]))",
+    re.IGNORECASE,
+)
+_DESIGN = re.compile(
+    r"\b(systematic (?:literature )?review|scoping review|meta-analysis|randomi[sz]ed (?:controlled |clinical )?trial"
+    r"|quasi-experiment\w*|mixed[- ]methods?|case[- ]control|case stud(?:y|ies)"
+    r"|cross-sectional|longitudinal (?:study|design)"
+    r"|(?:retro|pro)spective(?: cohort)?|cohort study|ethnograph\w+|phenomenolog\w+|grounded theory|focus groups?"
+    r"|(?:semi-structured |in-depth )?interviews|questionnaires?|survey|content analysis|thematic analysis"
+    r"|cross[- ]validation|simulations?|field experiment|literature review"
+    r"|(?:ال)?منهج\w* (?:شبه )?(?:ال)?(?:وصفي|تجريبي|تحليلي|مقارن|تاريخي|استقرائي|نوعي|مختلط|مسحي)"
+    r"(?: و?ال(?:تحليلي|ارتباطي|مسحي|مقارن))?"
+    r"|دراسة (?:ال)?حالة|مراجعة منهجية|تحليل (?:ال)?(?:مضمون|محتوى)|(?:ال)?استبانة|(?:ال)?استبيان|(?:ال)?مقابلات)\b",
+    re.IGNORECASE,
+)
+_SAMPLE = re.compile(
+    r"(?<![\w.,-])(?!(?:19|20)\d\d )\(?\d[\d,]*\)? "
+    r"(?:(?!of |[mb]illion|thousand|years|months|weeks|and |in |for |to )[a-z-]+ ){0,2}"
+    r"(?:patients|participants|students|teachers|subjects|adults|children|respondents|individuals|women|men|people|users"
+    r"|undergraduates|studies|articles|records|cases|images|samples|firms|countries|schools|sites"
+    r"|(?:طالب|تلميذ|معلم|مريض|مشارك|فرد|مسن|موظف|أستاذ|عامل|مبحوث|دراس)[\w\u064b]*"
+    r"(?: و(?:طالبة|تلميذة|معلمة|مريضة))?)(?!\w)",
+    re.IGNORECASE,
+)
+
+
+def quotable(record: Record) -> list[str]:
+    """The abstract's sentences without their labels. A very long one is cut at a clause, and marked so."""
+    found = []
+    for sentence in text.sentences(record.abstract):
+        while label := _LABEL.match(sentence):
+            sentence = sentence[label.end() :]
+        if text.count_words(sentence) < FEWEST_WORDS or _BOILERPLATE.search(text.fold(sentence)):
+            continue
+        if len(words := sentence.split(" ")) > MOST_WORDS:
+            opening = " ".join(words[:MOST_WORDS])
+            clause_end = max(map(opening.rfind, ",،;؛"))
+            sentence = (opening[:clause_end] if clause_end > len(opening) / 3 else opening).rstrip() + " …"
+        found.append(sentence.rstrip(". "))
+    return found
+
+
+def has(cue: re.Pattern[str], sentence: str) -> bool:
+    return bool(cue.search(text.fold(sentence)))
+
+
+def _own_account(record: Record) -> str:
+    """The title and abstract without the opening background, whose figures and methods are other people's."""
+    found = text.sentences(record.abstract)
+    start = next((at for at, sentence in enumerate(found) if has(ABOUT_ITSELF, sentence)), 1)
+    return " ".join([record.title, *found[min(start, 3) :]])
+
+
+def designs_named(record: Record) -> list[str]:
+    return list({text.normalise(name): name for name in _DESIGN.findall(_own_account(record))}.values())[:2]
+
+
+def sample_named(record: Record) -> str:
+    return found[0] if (found := _SAMPLE.search(_own_account(record))) else ""

@@ -1,0 +1,105 @@
+"""Fills a template's guidance from the user's answers and the papers."""
+
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from django.utils import translation
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from discovery import phrases
+from research_plans.agents import timeline
+from research_plans.answers import METHOD_LABELS, method_in
+from research_plans.citations import markup
+from research_plans.evidence_mode import passages
+from research_plans.evidence_mode.review import Review
+from research_plans.outlines import SectionTemplate
+from research_plans.values import UNDECIDED, Brief, Draft, Question, Study, StudyDesign, Topic
+from shamra import text
+
+_MINORS = re.compile(
+    r"\b(child|pupil|adolescen|teen|minors|infant|kindergarten|preschool|school (student|age)|schoolchild|grade)"
+    r"|اطفال|طفل|تلاميذ|مراهق|قاصر|(طلاب|طلبه|طالبات) (الصف|المدارس|المرحله (الابتدا|المتوسط|الاعداد|الثانو|الاساس))"
+)
+_ASKED_BY_A_SLOT = ("population", "method", "setting", "data", "duration")
+
+
+@cache
+def _methods() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("methods.toml").read_text(encoding="utf-8"))
+
+
+def assemble(
+    topic: Topic,
+    questions: Sequence[Question],
+    design: StudyDesign,
+    briefs: Sequence[Brief],
+    templates: Mapping[str, SectionTemplate],
+    studies: Sequence[Study],
+) -> dict[str, Draft]:
+    with translation.override(topic.language):
+        slots = _from_answers(topic, design)
+        slots |= _from_method(topic, design, slots) | _from_papers(topic, studies)
+        drafts = {}
+        for brief in (brief for brief in briefs if templates[brief.id].guidance):
+            notes = list(brief.key_points)
+            if brief.id == "problem_statement":
+                notes += [topic.description, *(q.answer for q in questions if q.about not in _ASKED_BY_A_SLOT)]
+            blocks = [templates[brief.id].guidance[topic.language].format_map(slots), _own_notes(notes)]
+            drafts[brief.id] = Draft(re.sub(r"\n{3,}", "\n\n", "\n\n".join(blocks)).strip())
+        return drafts
+
+
+def _own_notes(notes: Sequence[str]) -> str:
+    listed = "\n".join(f"- {markup.escape(note)}" for note in notes if note)
+    return _("Your own notes:") + f"\n\n{listed}" if listed else ""
+
+
+def _from_answers(topic: Topic, design: StudyDesign) -> dict[str, str]:
+    def answer(given: str, unknown: str) -> str:
+        return markup.escape(given.rstrip(". ")) or markup.blank(unknown)
+
+    # The user's own wording, unless they have since chosen another kind on the outline.
+    kind = design.methodology_type
+    method = design.approach if method_in(design.approach) == kind else str(METHOD_LABELS[kind])
+    months = ngettext("%(count)s month", "%(count)s months", design.duration_months) % {"count": design.duration_months}
+    concepts = [phrase.words for phrase in phrases.topic_phrases(design.title) if not set(phrase.stems) <= phrases.WEAK]
+    return {
+        "title": markup.escape(design.title.rstrip(".")),
+        "concepts": answer(("، " if topic.language == "ar" else ", ").join(concepts), _("your key terms")),
+        "population": answer(design.population, _("who or what you will study")),
+        "setting": answer(design.setting, _("the setting")),
+        "data": answer(design.data, _("your data and instruments")),
+        "method": answer(method, _("your methodology")),
+        "duration": answer(months if design.duration_stated else "", _("the time you have")),
+    }
+
+
+def _from_method(topic: Topic, design: StudyDesign, answers: Mapping[str, str]) -> dict[str, str]:
+    wording = _methods()[UNDECIDED][topic.language] | _methods()[design.methodology_type][topic.language]
+    slots = {name: value.format_map(answers) for name, value in wording.items() if isinstance(value, str)}
+    if _MINORS.search(text.fold(f"{design.title} {design.population}")):
+        slots["ethics"] += f"\n{slots['minors']}"
+    phases, done, months = [], 0, design.duration_months
+    for name, activities, percent in wording["phases"]:
+        first = min(months, round(done * months / 100) + 1)
+        done += percent
+        phases.append(timeline.Phase(name, activities, first, max(first, round(done * months / 100))))
+    return slots | {"timeline": timeline.table(phases, design, topic.language)}
+
+
+def _from_papers(topic: Topic, studies: Sequence[Study]) -> dict[str, str]:
+    review = Review(topic.title, studies)
+    no_theory = _("No abstract among these papers names a theory. Look in their full texts.") if studies else ""
+    return {
+        "themes": review.themes(),
+        "studies": review.table(),
+        "gaps": review.with_cue(_("Where the papers speak of gaps, limits or next steps:"), passages.GAP),
+        "theories": review.with_cue(_("Where the papers mention a theory:"), passages.THEORY) or no_theory,
+        "background": review.background(),
+        "designs": review.designs(),
+    }

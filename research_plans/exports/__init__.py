@@ -1,0 +1,1 @@
+"""One renderer of a Document for each format."""

@@ -1,0 +1,94 @@
+"""The JSON shapes that scripts are written against. Add to them freely; never rename or remove a field."""
+
+from dataclasses import asdict
+from typing import Any
+
+from research_plans import notices
+from research_plans.document import Document, Part
+from research_plans.exports import markdown
+from research_plans.models import Project
+from shamra.runs.failures import problem_of
+
+
+def clarifications(project: Project) -> dict[str, Any]:
+    return {
+        "success": True,
+        "project_id": project.pk,
+        "clarifications": [
+            {"id": q.id, "question": q.question, "type": q.type, "options": q.options} for q in project.asked
+        ],
+        "context_summary": f"{notices.paper_count(project)} {project.summary}".strip(),
+        "warnings": [asdict(caution) for caution in notices.about_research(project)],
+    }
+
+
+def summary(project: Project) -> dict[str, Any]:
+    return {
+        "id": project.pk,
+        "title": project.title,
+        "final_title": project.final_title,
+        "status": project.status,
+        "mode": project.mode,
+        "language": project.language,
+        "created_at": project.created_at.isoformat(),
+        "updated_at": project.updated_at.isoformat(),
+    }
+
+
+def plan(project: Project) -> dict[str, Any]:
+    document = Document(project)
+    whole, keywords = markdown.render(document), project.search.keywords
+    relevance = {evidence.key: evidence.relevance for evidence in document.evidence.values()}
+    problem = problem_of(project.run) if project.run else None
+    return {
+        **(problem.as_json() if problem else {"success": True}),
+        "project": {"id": project.pk, "title": project.title, "keywords": keywords, "content": whole},
+        "research_plan": whole,
+        "sources_used": len(project.studies()),
+        "agent_used": project.mode == Project.Mode.AGENTS,
+        "metadata": {
+            "total_words": markdown.total_words(document),
+            "section_count": len(document.parts),
+            "methodology_type": project.study_design.methodology_type,
+            "papers_referenced": len(document.bibliography.references),
+            "keywords_used": keywords,
+        },
+        **summary(project),
+        "sections": [section(document, part) for part in document.parts],
+        "references": [
+            {
+                "key": reference.study.key,
+                "formatted": markdown.reference(reference),
+                "formatted_plain": reference.plain,
+                **reference.study.record.as_json(relevance[reference.study.key]),
+            }
+            for reference in document.bibliography.references
+        ],
+        "citations": [
+            {
+                "section": part.section.slug,
+                "claim": citation.claim,
+                "key": document.evidence[citation.evidence_id].key,
+                "passage": citation.passage or None,
+                "verdict": citation.verdict,
+            }
+            for part in document.parts
+            for citation in part.citations
+        ],
+        "analysis": [asdict(finding) for finding in project.findings()],
+        "warnings": [asdict(caution) for caution in document.cautions],
+    }
+
+
+def section(document: Document, part: Part) -> dict[str, Any]:
+    return {
+        "id": part.section.slug,
+        "title": part.section.title,
+        "content": markdown.content(document, part),
+        "words": markdown.words(document, part),
+        "word_target": part.section.word_target,
+        "status": part.state,
+        "description": part.section.description,
+        "key_points": part.section.key_points,
+        "grounding_notes": part.section.grounding_notes,
+    }

@@ -1,0 +1,20 @@
+"""What a request for a plan may hold, wherever it is made."""
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from shamra import text
+
+SHORTEST_TITLE, LONGEST_TITLE = 3, 300
+LONGEST_DESCRIPTION = 5000
+LONGEST_ANSWER = 2000
+MOST_ANSWERS = 20
+FEWEST_WORDS, MOST_WORDS = 800, 10_000
+STYLES = ("apa",)
+
+
+def valid_title(typed: str) -> str:
+    title = text.one_line(typed)
+    if len(title) < SHORTEST_TITLE or not text.WORD.search(title):
+        raise ValidationError(_("Write the topic in words, with at least 3 characters."))
+    return title

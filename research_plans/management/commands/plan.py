@@ -1,0 +1,153 @@
+import json
+import threading
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandParser
+from django.db import connection, transaction
+from django.http import Http404
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from discovery import demo
+from discovery.formats.files import encoding_of
+from research_plans import access, progress, services
+from research_plans.api.requests import GenerateSerializer
+from research_plans.exports import published
+from research_plans.models import Project
+from shamra.accounts.services import acting_user
+from shamra.api.errors import invalid_input
+from shamra.commands import ShamraCommand, file_problem
+from shamra.errors import BadInput, Problem
+from shamra.runs import execution, leases
+
+
+class Command(ShamraCommand):
+    summary = gettext_lazy("Write a research plan on a topic.")
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("title", nargs="?", metavar="TITLE", help=_("the research topic"))
+        add("--description", metavar="TEXT", help=_("more about the topic"))
+        add("--answers", type=Path, metavar="FILE", help=_("a JSON file of answers to the standard questions"))
+        add("--language", metavar="ar|en", help=_("the plan's language (the title's)"))
+        add("--mode", metavar="agents|quick|evidence", help=_("agents, or evidence when no model is connected"))
+        add("--template", metavar="standard")
+        add("--style", metavar="apa")
+        add("--words", metavar="N", help=_("800 to 10,000, without the references (2,500)"))
+        add("--sources", metavar="A,B", help=_("where to search (every enabled source)"))
+        add("--out", type=Path, action="append", default=[], metavar="FILE.md", help=_("write the plan to this file"))
+        add("--json", action="store_true", help=_("print the result as JSON"))
+        add("--retry", type=int, metavar="ID", help=_("finish a failed or cancelled plan"))
+        add("--user", metavar="NAME", help=_("act as this user, not the owner"))
+        add("--demo", action="store_true", help=_("use fictional records, in a data folder of their own"))
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        for path in options["out"]:
+            check_output(path)
+        if settings.SHAMRA_DEMO:
+            demo.load()
+        # Reserved as it is made, or a running server's workers would take it, with their own settings.
+        with transaction.atomic():
+            project = start(options)
+            token = leases.reserve(project.run_id or 0, holder="command")
+        plan = published.plan(self.work_on(project, token or ""))
+        for warning in plan["warnings"]:
+            self.say(_("Warning: %(message)s") % warning)
+        if options["json"]:
+            self.print_json(plan)
+        if plan["status"] != "done":
+            self.say(f"{plan.get('message', '')} {plan.get('remediation', '')}")
+            self.say(_("What was finished is kept. To go on: shamra plan --retry %(id)s") % plan)
+            raise SystemExit(1)
+        for path in options["out"]:
+            self.write_file(path, plan["research_plan"])
+        if not options["json"] and not options["out"]:
+            self.stdout.write(plan["research_plan"])
+
+    def work_on(self, project: Project, token: str) -> Project:
+        def work() -> None:
+            try:
+                execution.execute(project.run_id or 0, token)
+                execution.wait_for(project.run_id or 0, float("inf"))  # In case a server's worker took over.
+            finally:
+                connection.close()
+
+        worker = threading.Thread(target=work, daemon=True)
+        worker.start()
+        shown: set[str] = set()
+        try:
+            while True:
+                worker.join(0.2)
+                finished = not worker.is_alive()
+                current = Project.objects.select_related("run").get(pk=project.pk)
+                self.show_progress(current, shown)
+                if finished:
+                    return current
+        except KeyboardInterrupt:
+            services.cancel(project)
+            return Project.objects.get(pk=project.pk)
+        except Project.DoesNotExist:
+            raise Problem("not_found", _("The plan was deleted.")) from None
+
+    def show_progress(self, project: Project, shown: set[str]) -> None:
+        sections = list(project.sections.all())
+        lines = [f"{s.agent}: {s.task}…" for s in progress.steps_of(project, sections) if s.state in ("active", "done")]
+        for line in [*lines, *(f"  ✓ {section.title}" for section in sections if section.current_id)]:
+            if line not in shown:
+                shown.add(line)
+                self.say(line)
+
+    def write_file(self, path: Path, content: str) -> None:
+        try:
+            path.write_text(content, encoding="utf-8")
+        except OSError as error:
+            advice = _("The plan is kept, and can be downloaded from My plans.")
+            raise Problem("cannot_write", f"{path}: {file_problem(error)}", advice) from None
+        self.say(_("Saved to %(path)s") % {"path": path})
+
+
+def start(options: dict[str, Any]) -> Project:
+    user = acting_user(options["user"])
+    if options["retry"] is not None:
+        try:
+            return services.retry(access.plan_for(user, options["retry"]))
+        except Http404:
+            raise BadInput("not_found", _("This user has no plan with that id.")) from None
+    names = ("title", "description", "language", "mode", "template", "style", "words")
+    data = {name: options[name] for name in names if options[name] is not None}
+    if options["sources"] is not None:
+        data["sources"] = [name.strip().lower() for name in options["sources"].split(",") if name.strip()]
+    if options["answers"]:
+        data["clarifications"] = read_answers(options["answers"])
+    given = GenerateSerializer(data=data)
+    if not given.is_valid():
+        raise invalid_input(given.errors)
+    return services.generate(user, given.plan_request, Project.Origin.COMMAND)
+
+
+def read_answers(path: Path) -> Any:
+    """A list of {"id", "answer"} as in the API, or an object of answers by id."""
+    try:
+        content = path.read_bytes()
+        answers = json.loads(content.decode(encoding_of(content[:4])))
+    except OSError as error:
+        raise BadInput("invalid_input", f"{path}: {file_problem(error)}") from None
+    except (ValueError, RecursionError):
+        example = '{"q1": "…", "q2": "…"}'
+        advice = _("Save it as UTF-8, in the form %(example)s.") % {"example": example}
+        raise BadInput("invalid_input", f"{path}: " + _("The answers are not valid JSON."), advice) from None
+    if not isinstance(answers, dict):
+        return answers
+    return answers.get("clarifications") or [{"id": name, "answer": answer} for name, answer in answers.items()]
+
+
+def check_output(path: Path) -> None:
+    """Before the work, not after it is paid for."""
+    if path.suffix.lower() != ".md":
+        raise BadInput("invalid_input", f"{path}: " + _("A plan can be saved only as Markdown (.md)."))
+    if path.is_dir() or not path.parent.is_dir():
+        raise BadInput(
+            "invalid_input", f"{path}: {file_problem(IsADirectoryError() if path.is_dir() else FileNotFoundError())}"
+        )

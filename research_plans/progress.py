@@ -1,0 +1,42 @@
+"""How far each agent has come, read from what it has stored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+from research_plans.models import Project, Section
+
+
+@dataclass(frozen=True)
+class Step:
+    agent: str
+    task: str
+    state: str  # done, active, stopped or pending
+    count: str = ""
+
+
+def steps_of(project: Project, sections: Sequence[Section]) -> list[Step]:
+    with_agents = project.mode == Project.Mode.AGENTS
+    to_write = [section for section in sections if section.form != "references"]
+    written = sum(section.current_id is not None for section in to_write)
+    briefed = bool(sections) and all(section.briefed for section in sections)
+    asking, writing = project.goal == Project.Goal.QUESTIONS, project.goal == Project.Goal.PLAN
+    write = _("Assembling the outline") if project.mode == Project.Mode.EVIDENCE else _("Writing the sections")
+    tasks = [  # Whether it applies, whose it is, what it is, whether it is done.
+        (with_agents, _("Retrieval"), _("Choosing keywords"), project.search_plan is not None),
+        (True, _("Retrieval"), _("Searching the literature"), project.source_reports is not None),
+        (with_agents, _("Retrieval"), _("Reading the abstracts"), project.analysis is not None),
+        (asking, _("Clarifier"), _("Preparing your questions"), project.questions is not None),
+        (with_agents and not asking, _("Planner"), _("Designing the study"), project.design is not None),
+        (with_agents and not asking, _("Planner"), _("Outlining the sections"), briefed),
+        (writing, _("Writer"), write, bool(to_write) and written == len(to_write)),
+    ]
+    upcoming = {"running": "active", "waiting": "pending"}.get(project.status, "stopped")
+    steps = []
+    for applies, agent, task, done in tasks:
+        if applies:
+            count = f"{written}/{len(to_write)}" if task == write and to_write else ""
+            steps.append(Step(agent, task, "done" if done else upcoming, count))
+            upcoming = upcoming if done else "pending"
+    return steps

@@ -1,0 +1,204 @@
+"""Every change that a user can ask for. Pages, the API and the command all come through here."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+
+from research_plans import access, answers
+from research_plans.models import Evidence, Project
+from research_plans.values import Brief, Notice, Question, StudyDesign
+from shamra import text
+from shamra.errors import BadInput, Problem
+from shamra.llm.failures import Cause
+from shamra.runs import leases
+from shamra.runs.failures import EXPLANATIONS
+from shamra.runs.models import Run
+
+RESEARCH_FIELDS = ("search_plan", "source_reports", "analysis")
+CHOICES = ("title", "description", "language", "template", "style", "words", "sources")
+
+
+@dataclass(frozen=True)
+class PlanRequest:
+    """None leaves a choice as it was, or at its default."""
+
+    title: str | None = None
+    description: str | None = None
+    language: str | None = None
+    mode: str | None = None
+    use_agent: bool | None = None
+    template: str | None = None
+    style: str | None = None
+    words: int | None = None
+    sources: list[str] | None = None
+    answers: Mapping[str, str] = field(default_factory=dict)
+    wordings: Mapping[str, str] = field(default_factory=dict)  # Of questions that the caller asked on its own.
+
+
+@transaction.atomic
+def initiate(user: User, request: PlanRequest, origin: str, submission: UUID | None = None) -> Project:
+    """Find the literature, and prepare the questions."""
+    if submission and (earlier := access.plans_of(user).filter(submission=submission).first()):
+        return earlier
+    project = Project(owner=user, origin=origin, submission=submission)
+    _apply(project, request)
+    return _start(project, Project.Goal.QUESTIONS)
+
+
+@transaction.atomic
+def generate(user: User, request: PlanRequest, origin: str, project_id: int | None = None) -> Project:
+    """Write a whole plan, on the research of an earlier `initiate` if there is one. Never overwrites a plan."""
+    earlier = None
+    if project_id is not None:
+        earlier = access.plan_for(user, project_id)
+    elif origin == Project.Origin.API:
+        earlier = access.plans_of(user).filter(origin=Project.Origin.INITIATE, title=request.title).first()
+    if not earlier:
+        project = Project(owner=user, origin=origin)
+    elif earlier.goal == Project.Goal.QUESTIONS and not earlier.is_busy:
+        project = earlier
+    else:
+        project = _copy_research(earlier, origin)
+    _apply(project, request)
+    asked = [question for question in project.asked if question.question] or answers.standard_questions(
+        project.language
+    )
+    worded = {name: Question(name, wording) for name, wording in request.wordings.items()}
+    asked = [q for q in asked if q.id not in worded or worded[q.id].question == q.question]
+    asked += [question for question in worded.values() if question.id not in {q.id for q in asked}]
+    project.questions = [asdict(question) for question in answers.answered(asked, request.answers)]
+    return _start(project, Project.Goal.PLAN)
+
+
+@transaction.atomic
+def reword(project: Project, request: PlanRequest, submission: UUID | None) -> Project:
+    """Search again, in place while nothing has been written, and otherwise as a new plan."""
+    project = _locked(project)
+    if submission and project.submission == submission:
+        return project
+    if project.goal == Project.Goal.PLAN:
+        return initiate(project.owner, request, Project.Origin.PAGE, submission)
+    cancel(project)
+    _forget_research(project)
+    _forget_outline(project)
+    project.questions, project.submission = None, submission
+    _apply(project, request)
+    return _start(project, Project.Goal.QUESTIONS)
+
+
+@transaction.atomic
+def answer(project: Project, given: Mapping[str, str], included: Collection[str]) -> None:
+    """Take the answers and the choice of papers, and go on to the outline. Quick mode has none, and writes at once."""
+    project = _locked(project)
+    if project.is_busy or project.goal == Project.Goal.PLAN:
+        return
+    questions = [asdict(question) for question in answers.answered(project.asked, given)]
+    if questions != project.questions or set(included) != {study.key for study in project.studies()}:
+        _forget_outline(project)
+    project.questions = questions
+    project.evidence.update(included=False)
+    project.evidence.filter(key__in=included).update(included=True)
+    _start(project, Project.Goal.PLAN if project.mode == Project.Mode.QUICK else Project.Goal.OUTLINE)
+
+
+@transaction.atomic
+def accept_outline(project: Project, design: StudyDesign, briefs: Sequence[Brief]) -> None:
+    project = _locked(project)
+    if project.is_busy or project.goal != Project.Goal.OUTLINE:
+        return
+    project.design = asdict(design)
+    for brief in briefs:
+        project.sections.filter(slug=brief.id).update(
+            word_target=brief.word_target, description=brief.description, key_points=brief.key_points
+        )
+    _start(project, Project.Goal.PLAN)
+
+
+@transaction.atomic
+def retry(project: Project) -> Project:
+    """Do what is still missing. A plan that is already being worked on is left alone."""
+    project = _locked(project)
+    if project.is_busy:
+        return project
+    if project.status not in ("failed", "cancelled"):
+        raise Problem("nothing_to_retry", _("Only a failed or cancelled plan can be retried."), status=409)
+    return _start(project, project.goal)
+
+
+def cancel(project: Project) -> None:
+    if project.run:
+        leases.cancel(project.run)
+
+
+@transaction.atomic
+def delete(project: Project) -> None:
+    project = _locked(project)
+    cancel(project)
+    project.delete()
+
+
+def _locked(project: Project) -> Project:
+    return get_object_or_404(Project.objects.select_for_update(), pk=project.pk)
+
+
+def _start(project: Project, goal: str) -> Project:
+    project.goal = goal
+    project.revision += 1
+    project.save()
+    project.sections.update(draft="")
+    project.run = Run.objects.create(user_id=project.owner_id, kind="plan", arguments={"project": project.pk})
+    project.save(update_fields=["run"])
+    return project
+
+
+def _apply(project: Project, request: PlanRequest) -> None:
+    searched_for = project.title, project.sources
+    for name in CHOICES:
+        if (value := getattr(request, name)) is not None:
+            setattr(project, name, value)
+    if project.pk and searched_for != (project.title, project.sources):
+        _forget_research(project)
+    project.language = project.language or text.language_of(project.title)
+    project.mode = _mode(request, project.mode)
+    project.warnings = []
+    if request.use_agent is not None and not request.mode and not settings.SHAMRA_MODEL:
+        project.warn(Notice("no_model"))
+    if project.mode == Project.Mode.EVIDENCE and project.search.by_model:
+        # Its label promises that no model had a hand in it, which includes choosing the papers.
+        _forget_research(project)
+
+
+def _mode(request: PlanRequest, earlier: str) -> str:
+    if not settings.SHAMRA_MODEL:
+        if request.mode not in (None, Project.Mode.EVIDENCE):
+            raise BadInput(Cause.NOT_CONFIGURED, *EXPLANATIONS[Cause.NOT_CONFIGURED])
+        return Project.Mode.EVIDENCE
+    by_switch = {True: Project.Mode.AGENTS, False: Project.Mode.QUICK, None: earlier}[request.use_agent]
+    return request.mode or by_switch or Project.Mode.AGENTS
+
+
+def _forget_research(project: Project) -> None:
+    project.search_plan = project.source_reports = project.analysis = None
+    project.summary = ""
+    project.evidence.all().delete()
+
+
+def _forget_outline(project: Project) -> None:
+    project.design = None
+    project.sections.all().delete()
+
+
+def _copy_research(earlier: Project, origin: str) -> Project:
+    kept = {name: getattr(earlier, name) for name in (*CHOICES, *RESEARCH_FIELDS, "mode", "questions", "summary")}
+    project = Project.objects.create(owner_id=earlier.owner_id, origin=origin, **kept)
+    Evidence.objects.bulk_create(
+        Evidence(project=project, key=e.key, record=e.record, relevance=e.relevance, included=e.included)
+        for e in earlier.evidence.all()
+    )
+    return project

@@ -1,0 +1,108 @@
+"""What the agents take and return. All are stored as JSON, so a new field needs a default."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from discovery.records import Record
+
+METHODS = ("quantitative", "qualitative", "mixed", "computational", "documentary")
+UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True)
+class Topic:
+    title: str
+    description: str
+    language: str
+
+
+@dataclass(frozen=True)
+class SearchPlan:
+    keywords: list[str]
+    queries: list[str]  # Most important first.
+    wordings: list[str]  # Whole statements of the topic, against which relevance is judged.
+    by_model: bool = False
+
+
+@dataclass(frozen=True)
+class Study:
+    """A paper in a plan's evidence."""
+
+    key: str
+    record: Record
+
+
+@dataclass(frozen=True)
+class Finding:
+    category: str
+    text: str
+    keys: list[str]
+
+
+@dataclass(frozen=True)
+class Question:
+    id: str
+    question: str
+    type: str = "text"
+    options: list[str] | None = None
+    about: str = ""  # population, method, setting, data, duration or focus
+    answer: str = ""
+
+
+@dataclass(frozen=True)
+class Aim:
+    """A research question with all that answers it, so that sections written apart stay aligned."""
+
+    question: str
+    objective: str = ""
+    instrument: str = ""
+    analysis: str = ""
+
+
+@dataclass(frozen=True)
+class StudyDesign:
+    title: str
+    methodology_type: str = UNDECIDED
+    problem: str = ""
+    variables: str = ""
+    aims: list[Aim] = field(default_factory=list)
+    approach: str = ""
+    population: str = ""
+    sample: str = ""
+    setting: str = ""
+    data: str = ""
+    framework: str = ""
+    procedure: str = ""
+    duration_months: int = 12
+    duration_stated: bool = False
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any]) -> "StudyDesign":
+        return cls(**{**stored, "aims": [Aim(**aim) for aim in stored["aims"]]})
+
+
+@dataclass(frozen=True)
+class Brief:
+    id: str
+    title: str
+    word_target: int
+    description: str = ""
+    key_points: list[str] = field(default_factory=list)
+    grounding_notes: str = ""
+    evidence_keys: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A warning, kept as a code so that each reader gets it in their own language."""
+
+    code: str
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Markdown in which `[@key]` cites, `[+@key]` cites within the sentence, and `[[…]]` is a blank."""
+
+    markdown: str
+    notices: list[Notice] = field(default_factory=list)

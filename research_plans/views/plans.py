@@ -1,0 +1,54 @@
+"""The list of plans, and what can be done to a whole one."""
+
+from contextlib import suppress
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from research_plans import access, services
+from research_plans.exports import download
+from shamra.accounts.access import user_of
+from shamra.errors import Problem
+
+
+@login_required
+def plans(request: HttpRequest) -> HttpResponse:
+    page = Paginator(access.plans_of(user_of(request)), 25).get_page(request.GET.get("page"))
+    return render(request, "research_plans/plans.html", {"page": page})
+
+
+@login_required
+@require_POST
+def cancel(request: HttpRequest, id: int) -> HttpResponse:
+    project = access.plan_for(user_of(request), id)
+    services.cancel(project)
+    return redirect(project)
+
+
+@login_required
+@require_POST
+def retry(request: HttpRequest, id: int) -> HttpResponse:
+    project = access.plan_for(user_of(request), id)
+    with suppress(Problem):  # Finished meanwhile, as the page will show.
+        services.retry(project)
+    return redirect(project)
+
+
+@login_required
+def delete(request: HttpRequest, id: int) -> HttpResponse:
+    project = access.plan_for(user_of(request), id)
+    if request.method != "POST":
+        return render(request, "research_plans/delete.html", {"project": project})
+    services.delete(project)
+    messages.success(request, _("The plan was deleted."))
+    return redirect("plans")
+
+
+@login_required
+def markdown(request: HttpRequest, id: int) -> HttpResponse:
+    return download.as_markdown(access.plan_for(user_of(request), id))

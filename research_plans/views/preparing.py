@@ -1,0 +1,104 @@
+"""The three forms before the writing: topic, questions and outline."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy
+
+from discovery import demo
+from discovery.sources import registry
+from research_plans import access, notices, services
+from research_plans.forms import AnswersForm, OutlineForm, TopicForm
+from research_plans.models import Project
+from shamra import text
+from shamra.accounts.access import user_of
+from shamra.errors import BadInput
+
+CATEGORIES = {
+    "gaps": gettext_lazy("Gaps"),
+    "key_findings": gettext_lazy("Key findings"),
+    "methodologies": gettext_lazy("Methodologies"),
+    "theoretical_frameworks": gettext_lazy("Theoretical frameworks"),
+    "sample_populations": gettext_lazy("Populations studied"),
+    "recommendations": gettext_lazy("Recommendations"),
+}
+
+
+def _submitted(request: HttpRequest) -> Any:
+    return request.POST if request.method == "POST" else None
+
+
+def _form_page(request: HttpRequest, name: str, context: dict[str, Any]) -> HttpResponse:
+    return render(request, f"research_plans/{name}.html", context, status=400 if context["form"].errors else 200)
+
+
+@login_required
+def topic(request: HttpRequest, id: int | None = None) -> HttpResponse:
+    """A new plan, or with an id, an earlier one's topic to search again."""
+    user = user_of(request)
+    earlier = None if id is None else access.plan_for(user, id)
+    initial: dict[str, Any] = {}
+    if earlier:
+        initial = {name: getattr(earlier, name) for name in ("title", "description", "mode", "words")}
+        initial["language"] = "" if earlier.language == text.language_of(earlier.title) else earlier.language
+    form = TopicForm(_submitted(request), initial=initial)
+    if form.is_valid():
+        submission = form.cleaned_data["submission"]
+        try:
+            if earlier:
+                return redirect(services.reword(earlier, form.plan_request, submission))
+            return redirect(services.initiate(user, form.plan_request, Project.Origin.PAGE, submission))
+        except BadInput as problem:
+            form.add_error(None, str(problem))
+    context = {
+        "form": form,
+        "project": earlier,
+        "examples": demo.TOPICS if settings.SHAMRA_DEMO else (),
+        "sources": [registry.LABELS[name] for name in registry.enabled()],
+    }
+    return _form_page(request, "topic", context)
+
+
+@login_required
+def questions(request: HttpRequest, id: int) -> HttpResponse:
+    project = access.plan_for(user_of(request), id)
+    if project.questions is None or project.is_busy or project.goal == Project.Goal.PLAN:
+        return redirect(project)
+    form = AnswersForm(project, _submitted(request))
+    if form.is_valid():
+        services.answer(project, form.answers, form.cleaned_data["papers"])
+        return redirect(project)
+    numbers = {evidence.key: number for number, evidence in enumerate(form.evidence, start=1)}
+    analysis = [
+        {"category": label, "text": finding.text, "papers": [numbers[key] for key in finding.keys]}
+        for findings in [project.findings()]
+        for category, label in CATEGORIES.items()
+        for finding in findings
+        if finding.category == category
+    ]
+    context = {
+        "form": form,
+        "project": project,
+        "summary": notices.paper_count(project),
+        "cautions": [caution for caution in notices.about_research(project) if caution.code != "no_evidence"],
+        "analysis": analysis,
+        "searches": [(registry.LABELS[report.name], report) for report in project.reports],
+    }
+    return _form_page(request, "questions", context)
+
+
+@login_required
+def outline(request: HttpRequest, id: int) -> HttpResponse:
+    project = access.plan_for(user_of(request), id)
+    if project.goal != Project.Goal.OUTLINE or not project.awaits_user:
+        return redirect(project)
+    form = OutlineForm(project, _submitted(request))
+    if form.is_valid():
+        services.accept_outline(project, form.study_design, form.briefs)
+        return redirect(project)
+    return _form_page(
+        request, "outline", {"form": form, "project": project, "cautions": notices.about_research(project)}
+    )

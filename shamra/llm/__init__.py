@@ -1,0 +1,1 @@
+"""The one gateway to language models. Plain Python: no database, no Django."""

@@ -1,0 +1,23 @@
+"""What agents know of a model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from shamra.llm.prompts import Prompt
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Prose:
+    text: str
+    cut_short: bool = False
+
+
+class LLM(Protocol):
+    def write(self, prompt: Prompt, words: int, on_text: Callable[[str], None]) -> Prose:
+        """Stream prose of about `words` words. `on_text` gets all the text so far, which a retry starts anew."""
+
+    def fill(self, prompt: Prompt, schema: Json) -> Json:
+        """An object with every field of the schema. What the model left out is empty."""

@@ -1,0 +1,37 @@
+"""Gets the answer out of what models put around it."""
+
+import json
+import re
+
+import json_repair
+
+from shamra.llm.protocol import Json
+
+_TAG = "(?:think|thinking|reasoning)"
+_THOUGHT = re.compile(rf"<{_TAG}>.*?(?:</{_TAG}>|\Z)", re.DOTALL | re.IGNORECASE)
+_CLOSING = re.compile(rf"</{_TAG}>", re.IGNORECASE)
+_FENCE = re.compile(r"```(?:json)?\s*(\{.*?)```", re.DOTALL | re.IGNORECASE)
+
+
+def without_thinking(content: str) -> str:
+    """Either tag may be missing: a chat template can open the thought, and a token cap can cut it off."""
+    return _CLOSING.split(_THOUGHT.sub("", content))[-1].strip()
+
+
+def json_object(content: str) -> Json | None:
+    """The object in a reply, despite a code fence, words around it or a trailing comma."""
+    if (fence := _FENCE.search(content)) and not content.startswith("{"):
+        content = fence[1]
+    if "{" not in content:
+        return None
+    content = content[content.index("{") :]
+    try:
+        value = json.JSONDecoder(strict=False).raw_decode(content)[0]
+    except (ValueError, RecursionError):
+        try:
+            value = json_repair.loads(content) or None
+        except (ValueError, RecursionError):
+            return None
+    if isinstance(value, list):
+        value = next((item for item in value if isinstance(item, dict)), None)
+    return value if isinstance(value, dict) else None

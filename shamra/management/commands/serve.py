@@ -1,0 +1,79 @@
+import ipaddress
+import socket
+import threading
+from typing import Any
+
+import waitress
+from django.conf import settings
+from django.core.management.base import CommandParser
+from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from discovery import demo
+from discovery.formats.files import LARGEST_FILE
+from shamra.accounts.services import welcome_path
+from shamra.errors import BadInput, Problem
+from shamra.management.commands import worker
+
+
+class Command(worker.Command):
+    summary = gettext_lazy("Start the web server and the workers.")
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help=_("the address to listen on (127.0.0.1)"))
+        parser.add_argument("--port", type=int, default=8000, help=_("the port to listen on (8000)"))
+        parser.add_argument(
+            "--demo", action="store_true", help=_("use fictional records, in a data folder of their own")
+        )
+        super().add_arguments(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        supervisor = self.supervisor(options["workers"])
+        listener = listen(options["host"], options["port"])
+        if settings.SHAMRA_DEMO:
+            demo.load()
+        with supervisor:
+            address = public_address(listener, options["host"])
+            server = waitress.create_server(
+                get_wsgi_application(),
+                sockets=[listener],
+                threads=settings.SHAMRA_WAITING_THREADS + settings.SHAMRA_PAGE_THREADS,
+                connection_limit=1000,
+                asyncore_use_poll=True,
+                max_request_body_size=LARGEST_FILE + 2**20,
+                ident="Shamra",
+            )
+            get_resolver().check()  # Imports the views now, not under the first requests.
+            threading.Thread(target=server.run, daemon=True).start()
+            self.stdout.write(_("Shamra is running at %(address)s (Ctrl-C stops it)") % {"address": address + "/"})
+            if path := welcome_path():
+                self.stdout.write(_("Open this one-time link to sign in and choose a password:") + f"\n{address}{path}")
+            self.say(_("Data folder: %(folder)s") % {"folder": settings.SHAMRA_HOME})
+            if not settings.SHAMRA_MODEL:
+                self.say(_("No language model is connected, so plans are made in evidence mode."))
+            supervisor.run()
+
+
+def listen(host: str, port: int) -> socket.socket:
+    if not 0 <= port <= 65535:
+        raise BadInput("invalid_input", _("--port takes a number from 0 to 65535."))
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        message = _("Cannot listen on %(host)s, port %(port)s: %(reason)s.")
+        details = {"host": host, "port": port, "reason": (error.strerror or "").partition(" (")[0]}
+        raise Problem("cannot_listen", message % details, _("Choose another --port or --host.")) from None
+
+
+def public_address(listener: socket.socket, host: str) -> str:
+    """The address to print. It is also let through the host check, as is any name when listening on all addresses."""
+    bound, port = listener.getsockname()[:2]
+    if ipaddress.ip_address(bound).is_unspecified:
+        host = "localhost"
+        if not settings.SHAMRA_ALLOWED_HOSTS:
+            settings.ALLOWED_HOSTS.append("*")
+    host = f"[{host}]" if ":" in host else host
+    settings.ALLOWED_HOSTS.append(host)
+    return f"http://{host}:{port}"

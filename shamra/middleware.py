@@ -1,0 +1,19 @@
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+
+View = Callable[[HttpRequest], HttpResponse]
+
+
+def reload_when_out_of_reach(get_response: View) -> View:
+    """When a session ends or a plan is deleted under a live page, reload it: the whole page then says so."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        signed_out = response.get("Location", "").startswith(reverse("sign-in"))
+        if request.headers.get("HX-Request") and (signed_out or response.status_code == 404):
+            return HttpResponse(status=401 if signed_out else 404, headers={"HX-Refresh": "true"})
+        return response
+
+    return middleware

@@ -1,0 +1,1 @@
+"""Background work that survives crashes, and the record of what it spent."""

@@ -1,0 +1,30 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from rest_framework import generics, serializers
+
+from shamra.accounts.access import user_of
+from shamra.runs.models import UsageLog
+
+
+class UsageSerializer(serializers.ModelSerializer):
+    cost = serializers.SerializerMethodField(help_text="Null while the model's price is unknown.")
+
+    class Meta:
+        model = UsageLog
+        fields = [
+            *("id", "created_at", "project_id", "operation", "model"),
+            *("tokens_input", "tokens_output", "latency_ms", "success", "error", "cost"),
+        ]
+
+    def get_cost(self, call: UsageLog) -> float | None:
+        return None  # Shamra holds no prices, and never guesses one.
+
+
+class UsageList(generics.ListAPIView):
+    """The caller's model calls, newest first: one row for each attempt."""
+
+    serializer_class = UsageSerializer
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return UsageLog.objects.filter(user=user_of(self.request))

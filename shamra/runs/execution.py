@@ -1,0 +1,55 @@
+"""Carries out a run, in a worker or in the process that waits for it."""
+
+import logging
+import time
+
+from django.conf import settings
+from django.db import connection
+from django.utils import translation
+from django.utils.module_loading import import_string
+
+from shamra.llm.failures import ModelError
+from shamra.runs import leases
+from shamra.runs.dispatcher import workers_are_alive
+from shamra.runs.models import Run
+
+logger = logging.getLogger(__name__)
+
+
+def execute(run_id: int, token: str) -> None:
+    if not (lease := leases.claim(run_id, token)):
+        return
+    try:
+        with translation.override(None):  # What a run stores must not depend on who happens to execute it.
+            import_string(settings.SHAMRA_RUN_HANDLERS[lease.run.kind])(lease)
+        lease.finish()
+    except leases.LeaseLost:
+        pass
+    except ModelError as error:
+        lease.finish(error.cause, error.detail)
+    except Exception:
+        logger.exception("Run %s failed", run_id)
+        lease.finish("internal_error")
+    finally:
+        lease.ended.set()
+
+
+def execute_here(run_id: int) -> None:
+    """Does nothing if the run is already taken."""
+    if token := leases.reserve(run_id, holder="caller"):
+        execute(run_id, token)
+
+
+def wait_for(run_id: int, seconds: float) -> bool:
+    """Wait until the run ends, doing the work here if no worker would. False if time ran out."""
+    started = time.monotonic()
+    while Run.objects.filter(pk=run_id, status__in=Run.ACTIVE).exists():
+        if (waited := time.monotonic() - started) > seconds:
+            return False
+        if not workers_are_alive():
+            leases.recover_lapsed()
+            execute_here(run_id)
+        if waited > 3:
+            connection.close()  # A long wait holds no connection.
+        time.sleep(min(0.1 + waited / 10, 0.7))
+    return True

@@ -1,0 +1,73 @@
+"""Why a run failed and what to do about it, in the reader's language."""
+
+from django.utils.translation import gettext_lazy as _
+
+from shamra.errors import Problem
+from shamra.llm.failures import Cause
+from shamra.runs.models import Run
+
+_TRY_AGAIN = _("Try again: only what is missing will be redone.")
+_WAIT = _("Wait a few minutes, then try again.")
+_CHECK_ADDRESS = _("Check that the server is running, and that OPENAI_BASE_URL or AZURE_OPENAI_ENDPOINT is right.")
+_REWORD = _("Reword the topic or the answers, or use evidence mode, which calls no model.")
+_OTHER_MODEL = _("Try again, or choose another model.")
+
+EXPLANATIONS: dict[str, tuple[object, object]] = {
+    Cause.BAD_KEY: (
+        _("The model provider refused the API key."),
+        _("Correct OPENAI_API_KEY or AZURE_OPENAI_API_KEY, restart Shamra, and try again."),
+    ),
+    Cause.NOT_FOUND: (
+        _("The provider has no such model or address."),
+        _("Check SHAMRA_MODEL and OPENAI_BASE_URL, or AZURE_OPENAI_DEPLOYMENT."),
+    ),
+    Cause.NO_CREDIT: (
+        _("The model provider's account is out of credit or over its spending limit."),
+        _("Add credit or raise the limit, then try again."),
+    ),
+    Cause.RATE_LIMITED: (
+        _("The model provider is limiting the rate of requests."),
+        _("Wait a minute and try again. If it keeps happening, lower SHAMRA_MODEL_CONCURRENCY."),
+    ),
+    Cause.UNREACHABLE: (_("The model server could not be reached."), _CHECK_ADDRESS),
+    Cause.NOT_A_MODEL: (_("The server's reply did not come from a language model."), _CHECK_ADDRESS),
+    Cause.TIMEOUT: (
+        _("The model took too long to answer."),
+        _("Try again. For a slow server, raise SHAMRA_MODEL_TIMEOUT or set SHAMRA_MODEL_CONCURRENCY to 1."),
+    ),
+    Cause.SERVER_ERROR: (_("The model server reported a fault of its own."), _WAIT),
+    Cause.REJECTED: (_("The model server rejected the request."), _OTHER_MODEL),
+    Cause.CONTEXT: (
+        _("The model's context is too small, even with less evidence."),
+        _("Give the model a context of at least 4,096 tokens, or choose another model."),
+    ),
+    Cause.FILTERED: (
+        _("The provider's content filter blocked the text. Research on violence or self-harm can set it off."),
+        _REWORD,
+    ),
+    Cause.REFUSED: (_("The model declined to write this."), _REWORD),
+    Cause.BROKEN_STREAM: (_("The model's reply broke off before its end."), _TRY_AGAIN),
+    Cause.EMPTY: (_("The model sent an empty reply."), _OTHER_MODEL),
+    Cause.OUT_OF_TOKENS: (_("The model used up its output on thinking and gave no answer."), _OTHER_MODEL),
+    Cause.BAD_JSON: (_("The model twice answered with something other than the JSON it was asked for."), _OTHER_MODEL),
+    Cause.NOT_CONFIGURED: (
+        _("No language model is connected."),
+        _("Use evidence mode, or set OPENAI_API_KEY, OPENAI_BASE_URL or AZURE_OPENAI_ENDPOINT and restart Shamra."),
+    ),
+    "worker_crashed": (_("The worker crashed three times on this task."), _TRY_AGAIN),
+    "cancelled": (_("The work was cancelled."), _TRY_AGAIN),
+    "internal_error": (
+        _("Shamra met an unexpected error."),
+        _("Try again. If it happens again, the server's log has the details."),
+    ),
+}
+
+
+def problem_of(run: Run) -> Problem | None:
+    if run.status not in (Run.Status.FAILED, Run.Status.CANCELLED):
+        return None
+    code = run.error_code or "cancelled"
+    message, remediation = EXPLANATIONS.get(code, EXPLANATIONS["internal_error"])
+    status = 409 if code == "cancelled" else 502 if code.startswith("model_") else 500
+    detail = f" ({run.error_detail})" if run.error_detail else ""
+    return Problem(code, f"{message}{detail}", remediation, status=status)

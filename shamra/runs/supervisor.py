@@ -1,0 +1,89 @@
+"""Keeps a worker cluster alive and fed until told to stop."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+from django.db import DatabaseError, connection
+
+import shamra
+from shamra.runs import leases, queue
+from shamra.runs.cluster import kill_group
+from shamra.runs.dispatcher import Dispatcher
+
+logger = logging.getLogger(__name__)
+TICK_SECONDS = 0.1
+
+
+class Supervisor:
+    """As a context: starts the cluster, and on leaving kills it and hands its runs back."""
+
+    def __init__(self, workers: int) -> None:
+        self.dispatcher = Dispatcher(workers, queue.enqueue)
+        self.stopping = False
+
+    def __enter__(self) -> "Supervisor":
+        for name in ("SIGINT", "SIGTERM"):
+            signal.signal(getattr(signal, name), self._on_signal)
+        self.dispatcher.show_life()
+        self._start_cluster()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._kill_cluster()
+        self.dispatcher.retire()
+
+    def _on_signal(self, *signal_and_frame: object) -> None:
+        self.stopping = True
+
+    def run(self) -> None:
+        while not self.stopping:
+            try:
+                self._tick()
+            except DatabaseError as error:
+                logger.warning("The dispatcher could not use the database, and will try again: %s", error)
+                connection.close()
+            time.sleep(TICK_SECONDS)
+
+    def _tick(self) -> None:
+        self.dispatcher.show_life()
+        if self.process.poll() is not None or self.dispatcher.is_stuck():
+            logger.warning("The workers stopped answering; starting new ones.")
+            self._kill_cluster()
+            leases.release(self.dispatcher.name)
+            time.sleep(0.5)  # No busy loop if they cannot start at all.
+            self._start_cluster()
+        elif self.ready.is_set():
+            self.dispatcher.dispatch()
+
+    def _start_cluster(self) -> None:
+        self.ready = ready = threading.Event()
+        # -P keeps the working directory off the import path; a checkout that is not installed is put there instead.
+        import_path = filter(None, [str(Path(shamra.__file__).parents[1]), os.environ.get("PYTHONPATH")])
+        self.process = process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "shamra.runs.cluster", self.dispatcher.name, str(self.dispatcher.workers)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            start_new_session=True,
+            env={
+                **os.environ,
+                "PYTHONPATH": os.pathsep.join(import_path),
+                "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
+            },
+        )
+
+        def await_ready() -> None:
+            if process.stdout and process.stdout.readline():
+                ready.set()
+
+        threading.Thread(target=await_ready, daemon=True).start()
+
+    def _kill_cluster(self) -> None:
+        kill_group(self.process.pid)
+        self.process.wait()
+        queue.purge(self.dispatcher.name)

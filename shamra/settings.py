@@ -1,0 +1,176 @@
+"""Django's settings. What an operator may change comes from the environment: see docs/configuration.md."""
+
+import re
+from pathlib import Path
+
+from shamra import __version__
+from shamra.environment import Environment, secret_key
+from shamra.llm.config import model_config
+
+env = Environment()
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries templates and static files inside the package; a checkout keeps them beside it.
+ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+
+SHAMRA_DEMO = env.text("SHAMRA_DEMO") == "1"
+SHAMRA_ENV_FILE = env.home / ".env"
+SHAMRA_HOME = env.home / "demo" if SHAMRA_DEMO else env.home
+SHAMRA_MODEL = model_config(env)
+SHAMRA_MODEL_CONCURRENCY = int(env.number("SHAMRA_MODEL_CONCURRENCY", minimum=1) or 0) or None
+
+KNOWN_SOURCES = ["library", "openalex", "semantic_scholar", "arxiv", "crossref", "pubmed", "google_scholar"]
+# The demo's fictional records are never mixed with real ones.
+SHAMRA_SOURCES = ["library"] if SHAMRA_DEMO else env.items("SHAMRA_SOURCES", KNOWN_SOURCES) or KNOWN_SOURCES
+SHAMRA_OPENALEX_URL = env.url("SHAMRA_OPENALEX_URL", "https://api.openalex.org")
+OPENALEX_API_KEY = env.text("OPENALEX_API_KEY")
+SHAMRA_CONTACT_EMAIL = env.text("SHAMRA_CONTACT_EMAIL")
+
+SHAMRA_API_RATE = env.text("SHAMRA_API_RATE", "600/min")
+if not re.fullmatch(r"[1-9][0-9]*/[smhd][a-z]*", SHAMRA_API_RATE):
+    env.problems.append(("SHAMRA_API_RATE", "rate", ""))
+
+# API callers that wait for a plan each hold a thread. They get a share of their own, so pages always have theirs.
+SHAMRA_WAITING_THREADS = 128
+SHAMRA_PAGE_THREADS = 16
+SHAMRA_RUN_HANDLERS = {"plan": "research_plans.steps.advance"}
+SHAMRA_ALLOWED_HOSTS = env.items("SHAMRA_ALLOWED_HOSTS")
+SHAMRA_SETTING_PROBLEMS = env.problems
+
+SECRET_KEY = secret_key(SHAMRA_HOME)
+DEBUG = False
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *SHAMRA_ALLOWED_HOSTS]
+ROOT_URLCONF = "shamra.urls"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "shamra",
+    "shamra.accounts",
+    "shamra.runs",
+    "discovery",
+    "research_plans",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "django_q",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "shamra.middleware.reload_when_out_of_reach",
+]
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "shamra.views.installation",
+            ],
+            "builtins": ["django.templatetags.i18n", "django.templatetags.static"],
+        },
+    }
+]
+
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": SHAMRA_HOME / "shamra.sqlite3",
+        # A deferred transaction that turns into a write fails at once with "locked"; an immediate one waits its turn.
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 20,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+        },
+    }
+}
+
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
+LOGIN_REDIRECT_URL = "plans"
+CSRF_FAILURE_VIEW = "shamra.views.form_expired"
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("ar", "العربية")]
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
+LOCALE_PATHS = [PACKAGE / "locale"]
+TIME_ZONE = "UTC"
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True
+
+# Leases decide what runs again (shamra/runs/leases.py), so django-q2's own clocks are set out of the way.
+Q_CLUSTER = {
+    "name": "shamra",
+    "orm": "default",
+    "max_attempts": 1,
+    "ack_failures": True,
+    "queue_limit": 1,
+    "timeout": 24 * 3600,
+    "retry": 25 * 3600,
+    "poll": 0.1,
+    "save_limit": -1,
+    "scheduler": False,
+    "log_level": "WARNING",
+}
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "shamra.accounts.authentication.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": ["shamra.api.parsers.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "shamra.api.parsers.OneFormatPerRoute",
+    "DEFAULT_PAGINATION_CLASS": "shamra.api.pagination.Pagination",
+    "DEFAULT_THROTTLE_CLASSES": ["rest_framework.throttling.UserRateThrottle"],
+    "DEFAULT_THROTTLE_RATES": {"user": SHAMRA_API_RATE},
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "shamra.api.errors.handle",
+}
+
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Shamra",
+    "DESCRIPTION": "From a research topic to a cited research plan, in Arabic or English.",
+    "VERSION": __version__,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+    "COMPONENT_SPLIT_REQUEST": True,
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+}

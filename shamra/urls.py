@@ -1,0 +1,37 @@
+from django.contrib import admin
+from django.contrib.auth import views as auth
+from django.urls import include, path
+from django.utils.translation import gettext_lazy as _
+from django.views.i18n import set_language
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from rest_framework.negotiation import DefaultContentNegotiation
+
+from shamra import views
+from shamra.accounts import views as accounts
+from shamra.runs.api import UsageList
+
+admin.site.site_header = admin.site.site_title = _("Shamra administration")
+
+urlpatterns = [
+    path("", include("research_plans.urls")),
+    path("", include("discovery.urls")),
+    path("sign-in/", auth.LoginView.as_view(template_name="accounts/sign_in.html"), name="sign-in"),
+    path("sign-out/", auth.LogoutView.as_view(), name="sign-out"),
+    path("welcome/<str:token>/", accounts.welcome, name="welcome"),
+    path("password/", accounts.password, name="password"),
+    path("language/", set_language, name="set-language"),
+    path("connect-a-model/", views.connect_model, name="connect-model"),
+    path("healthz", views.healthz, name="healthz"),
+    path("admin/", admin.site.urls),
+    path("api/v1/usage/", UsageList.as_view(), name="api-usage"),
+    path(
+        "api/v1/schema/",
+        SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNegotiation),
+        name="api-schema",
+    ),
+    path("api/v1/docs/", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),
+]
+
+handler400 = views.bad_request
+handler404 = views.not_found
+handler500 = views.server_error

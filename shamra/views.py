@@ -1,0 +1,58 @@
+"""Pages that belong to no app: health, help and errors."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_required
+from django.db import DatabaseError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+
+from shamra.api import errors
+from shamra.errors import BadInput, Problem
+from shamra.runs.dispatcher import workers_are_alive
+from shamra.runs.failures import EXPLANATIONS
+
+
+def installation(request: HttpRequest) -> dict[str, Any]:
+    """Context for every page."""
+    return {"demo": settings.SHAMRA_DEMO, "model_name": settings.SHAMRA_MODEL and settings.SHAMRA_MODEL.name}
+
+
+def healthz(request: HttpRequest) -> HttpResponse:
+    try:
+        return JsonResponse({"status": "ok", "workers": workers_are_alive()})
+    except DatabaseError:
+        return JsonResponse({"status": "database_unavailable", "workers": False}, status=503)
+
+
+@login_required
+def connect_model(request: HttpRequest) -> HttpResponse:
+    return render(request, "connect_model.html", {"env_file": request.user.is_superuser and settings.SHAMRA_ENV_FILE})
+
+
+def _error_page(request: HttpRequest, problem: Problem) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse(problem.as_json(), status=problem.status)
+    # Without the request: its session may be what failed.
+    return HttpResponse(render_to_string("error.html", {"problem": problem}), status=problem.status)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return _error_page(request, errors.not_found())
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    advice = _("It may be too large, or sent to a host name that SHAMRA_ALLOWED_HOSTS does not list.")
+    return _error_page(request, BadInput("bad_request", _("This request could not be accepted."), advice))
+
+
+def form_expired(request: HttpRequest, reason: str = "") -> HttpResponse:
+    advice = _("Go back, copy what you typed, and reload the page. Shamra needs cookies.")
+    return _error_page(request, Problem("form_expired", _("This form has expired."), advice, status=403))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return _error_page(request, Problem("internal_error", *EXPLANATIONS["internal_error"]))
