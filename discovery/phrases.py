@@ -24,7 +24,7 @@ GENERIC = frozenset(
     تهدف يهدف نتائج توصلت خلصت أظهرت أهم أهمية موضوع مجال مختلف عدة عديد خاصة يعد تعد يعتبر تعتبر يمكن إبراز معرفة
     تعرف تسليط الضوء كلمات مفتاحية ملخص جانب بشكل شكل سبيل طريق وجود عدم ضرورة أصبح أصبحت عينة تكونت منهج اتبعت
     استخدمت أوصت توصي قائم قائمة
-    مفهوم اهتماما بالغا كبير صلة
+    مفهوم اهتماما بالغا كبير صلة دالة إحصائيا شبه تجريبي ضابطة وصفي
     """)
 )
 # These name a subject in a topic only together with another word, as in التنمية المستدامة or "software development".
@@ -100,7 +100,9 @@ def recurring_phrases(records: Sequence[Record]) -> list[tuple[Phrase, set[int]]
         for piece in (stems[:-1], stems[1:])
         if len(piece) > 1 and spellings[stems].total() >= 0.8 * spellings[piece].total()
     }
-    shared = [stems for stems in holders if len(holders[stems]) >= min(2, len(records)) and stems not in pieces]
+    few = len(records) < 3  # Too few to share anything, so their titles and keywords speak for them.
+    shared = [s for s in holders if (len(holders[s]) >= 2 or (few and prominence[s])) and s not in pieces]
+    shared = [stems for stems in shared if len(set(stems)) == len(stems)]  # Not طالبًا وطالبة.
     shared.sort(key=lambda stems: (-len(holders[stems]) - prominence[stems], stems))
     return [(Phrase(spellings[stems].most_common(1)[0][0], stems), holders[stems]) for stems in shared]
 

@@ -39,7 +39,8 @@ def select(records: Sequence[Record], wordings: Sequence[str], limit: int) -> li
     scores = [0.0] * len(records)
     leading = {text.language_of(wording): wording for wording in reversed(wordings)}
     for wording in wordings:
-        trust = 1.0 if wording in leading.values() else 0.8
+        # A short variant is easier to cover than the topic, and must not crowd it out.
+        trust = 1.0 if wording in leading.values() else 0.6
         scores = [max(best, trust * score) for best, score in zip(scores, _scores(documents, wording), strict=True)]
     relevant = [Ranked(record, score) for record, score in zip(records, scores, strict=True) if score]
     relevant.sort(key=lambda ranked: -ranked.relevance)
@@ -92,8 +93,9 @@ def _merged(candidates: Sequence[Ranked]) -> list[Ranked]:
 
 
 def _both_languages(candidates: Sequence[Ranked], limit: int) -> list[Ranked]:
-    """The first `limit`, except that a third of the places is held for each of Arabic and the rest."""
-    arabic = [at for at, ranked in enumerate(candidates) if ranked.record.language == "ar"]
-    others = [at for at, ranked in enumerate(candidates) if ranked.record.language != "ar"]
+    """The first `limit`, except that a third of the places is held for good papers in each of Arabic and the rest."""
+    good = [at for at, ranked in enumerate(candidates) if ranked.relevance >= candidates[0].relevance / 2]
+    arabic = [at for at in good if candidates[at].record.language == "ar"]
+    others = [at for at in good if candidates[at].record.language != "ar"]
     places = list(dict.fromkeys([*arabic[: limit // 3], *others[: limit // 3], *range(len(candidates))]))
     return [candidates[at] for at in sorted(places[:limit])]

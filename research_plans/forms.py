@@ -17,7 +17,7 @@ from shamra import text
 
 class TextField(forms.CharField):
     def __init__(self, label: Any, max_length: int, rows: int = 1, required: bool = False, **options: Any) -> None:
-        widget = forms.Textarea({"rows": rows, "dir": "auto"})
+        widget = forms.Textarea({"rows": rows, "dir": "auto", "placeholder": " "})  # Lets CSS see that it is empty.
         super().__init__(label=label, max_length=max_length, required=required, widget=widget, **options)
 
     def widget_attrs(self, widget: forms.Widget) -> dict[str, Any]:
@@ -115,6 +115,7 @@ class OutlineForm(forms.Form):
     DESIGN_LABELS = {
         "problem": _("Problem"),
         "variables": _("Variables or concepts"),
+        "hypotheses": _("Hypotheses"),
         "approach": _("Design"),
         "population": _("Who or what is studied"),
         "sample": _("Sample"),
@@ -122,6 +123,7 @@ class OutlineForm(forms.Form):
         "data": _("Data and instruments"),
         "framework": _("Framework"),
         "procedure": _("Procedure"),
+        "risks": _("Risks and fallbacks"),
     }
     AIM_LABELS = {
         "question": _("Question"),

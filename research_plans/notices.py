@@ -13,6 +13,10 @@ FEW_PAPERS = 5
 MESSAGES = {
     "no_model": gettext_lazy("No language model is connected, so this plan was made in evidence mode."),
     "context_small": gettext_lazy("The model's context is small, so it was shown less of the evidence."),
+    "narrowed": gettext_lazy(
+        "Few of the papers are about the narrower final title, so the gap may only be a gap in this search. "
+        "Search again with that title before you rely on it."
+    ),
     "standard_briefs": gettext_lazy("The model's briefs could not be read, so some sections used the standard ones."),
     "unknown_citation": gettext_lazy("A citation of a paper that is not in the evidence was removed: %(detail)s"),
     "typed_citation": gettext_lazy("A source that the model typed itself was removed: %(detail)s"),

@@ -191,6 +191,7 @@ def _forget_research(project: Project) -> None:
 
 def _forget_outline(project: Project) -> None:
     project.design = None
+    project.warnings = [notice for notice in project.warnings if notice["code"] not in ("narrowed", "standard_briefs")]
     project.sections.all().delete()
 
 

@@ -97,6 +97,8 @@ class Steps:
             return
         if self.with_agents:
             design = self.call(planner.design_study, self.llm, project.topic, project.asked, project.findings())
+            if planner.outgrows_the_evidence(design, project.topic, project.studies()):
+                project.warn(Notice("narrowed"))
         else:
             design = planner.design_from_answers(project.topic, project.asked)
         with self.lease.writing():

@@ -66,6 +66,7 @@ class StudyDesign:
     problem: str = ""
     variables: str = ""
     aims: list[Aim] = field(default_factory=list)
+    hypotheses: str = ""
     approach: str = ""
     population: str = ""
     sample: str = ""
@@ -73,6 +74,7 @@ class StudyDesign:
     data: str = ""
     framework: str = ""
     procedure: str = ""
+    risks: str = ""
     duration_months: int = 12
     duration_stated: bool = False
 

@@ -44,8 +44,9 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
     "shamra",
-    "shamra.accounts",
+    "django_q",  # Before shamra.runs, whose admin replaces its pages.
     "shamra.runs",
+    "shamra.accounts",
     "discovery",
     "research_plans",
     "django.contrib.admin",
@@ -55,7 +56,6 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
-    "django_q",
     "rest_framework",
     "drf_spectacular",
     "drf_spectacular_sidecar",

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from discovery import phrases, ranking
 from research_plans import answers
 from research_plans.agents import material
 from research_plans.agents.retrieval import known_keys
@@ -15,7 +16,8 @@ from shamra.llm.prompts import Prompt
 from shamra.llm.protocol import LLM, Json
 
 BRIEFS_A_CALL = 4  # A call takes as long as its output, so the briefs are shared among a few.
-FEWEST_PAPERS, MOST_PAPERS = 4, 6
+PAPERS_A_SECTION = 6
+FEW_PAPERS = 4
 
 _SENTENCE = schemas.string(500)
 _AIM = schemas.record(question=_SENTENCE, objective=_SENTENCE, instrument=_SENTENCE, analysis=_SENTENCE)
@@ -25,7 +27,9 @@ DESIGN = schemas.record(
     problem=_SENTENCE,
     variables=_SENTENCE,
     aims=schemas.array(_AIM, 2, 4),
-    **dict.fromkeys(("approach", "population", "sample", "setting", "framework", "procedure"), _SENTENCE),
+    **dict.fromkeys(("hypotheses", "approach", "population", "sample", "setting", "framework"), _SENTENCE),
+    procedure=schemas.string(800),
+    risks=_SENTENCE,
     duration_months=schemas.integer(3, 60),
 )
 
@@ -57,8 +61,7 @@ def design_study(llm: LLM, topic: Topic, questions: Sequence[Question], analysis
     reply = llm.fill(Prompt("design", material.instructions("design"), context, request=request), DESIGN)
     given = design_from_answers(topic, questions)
     proposed: Json = plain(reply) | {"aims": [Aim(**plain(aim)) for aim in reply["aims"] if aim["question"]]}
-    title = proposed.get("title", "")
-    if len(title) < 3 or markup.BLANK.search(title) or text.language_of(title) != topic.language:
+    if not _fits_as_title(proposed.get("title", ""), topic):
         proposed["title"] = topic.title
     # A plain choice binds the model. A longer answer may qualify itself, and the model reads that better.
     if given.methodology_type != UNDECIDED and text.count_words(given.approach) <= 4:
@@ -66,6 +69,24 @@ def design_study(llm: LLM, topic: Topic, questions: Sequence[Question], analysis
     if not given.duration_stated and reply["duration_months"]:
         proposed["duration_months"] = reply["duration_months"]
     return replace(given, **proposed)
+
+
+def _fits_as_title(title: str, topic: Topic) -> bool:
+    """A final title may narrow or translate the topic, but must still be about it."""
+    if not text.WORD.search(title) or markup.BLANK.search(title) or text.language_of(title) != topic.language:
+        return False
+    subject = set(phrases.subject_terms(topic.title))
+    translated = text.language_of(topic.title) != topic.language
+    return translated or len(subject & text.vocabulary(title)) >= len(subject) / 4
+
+
+def outgrows_the_evidence(design: StudyDesign, topic: Topic, studies: Sequence[Study]) -> bool:
+    """Whether the design narrowed the topic to something that the papers, found for the broad one, hardly cover."""
+    language = text.language_of(design.title)
+    comparable = [study.record for study in studies if (study.record.language == "ar") == (language == "ar")]
+    if design.title == topic.title or len(comparable) <= len(studies) / 2:
+        return False
+    return len(ranking.select(comparable, [design.title], len(comparable))) < min(FEW_PAPERS, len(comparable))
 
 
 def brief_groups(outline: Sequence[Brief]) -> list[list[Brief]]:
@@ -86,7 +107,10 @@ def write_briefs(
     """The group's briefs. Where the model gives none, the template's own stands."""
     choosing = [brief.id for brief in group if templates[brief.id].evidence == "some" and studies]
     schema = schemas.record(**{brief.id: _brief_schema(brief.id in choosing) for brief in group})
-    wanted = "\n".join(f"- {brief.id} ({brief.title}), {brief.word_target} words long" for brief in group)
+    wanted = "\n".join(
+        f"- {brief.id}, a section of {brief.word_target} words. Its rules: {templates[brief.id].rules}"
+        for brief in group
+    )
     prompt = Prompt(
         "briefs",
         material.instructions("briefs"),
@@ -109,7 +133,7 @@ def write_briefs(
 
 
 def _brief_schema(with_papers: bool) -> Json:
-    papers = {"evidence_keys": schemas.array(schemas.string(20), 0, MOST_PAPERS)} if with_papers else {}
+    papers = {"evidence_keys": schemas.array(schemas.string(20), 0, PAPERS_A_SECTION)} if with_papers else {}
     return schemas.record(
         description=schemas.string(300),
         key_points=schemas.array(schemas.string(200), 2, 4),
@@ -121,10 +145,14 @@ def _brief_schema(with_papers: bool) -> Json:
 def evidence_for(
     brief: Brief, template: SectionTemplate, analysis: Sequence[Finding], studies: Sequence[Study]
 ) -> list[Study]:
-    """A section's share of the papers: those in its brief, topped up from the analysis and then by rank."""
+    """A section's share of the papers: those in its brief, then those the analysis ties to it, then the nearest."""
     if template.evidence != "some":
         return list(studies) if template.evidence == "all" else []
-    by_key = {study.key: study for study in studies}
-    related = [key for finding in analysis if finding.category in template.draws_on for key in finding.keys]
-    keys = [key for key in dict.fromkeys([*brief.evidence_keys, *related, *by_key]) if key in by_key]
-    return [by_key[key] for key in keys[: max(FEWEST_PAPERS, len(brief.evidence_keys), brief.word_target // 80)]]
+    wanted = text.vocabulary(" ".join([brief.description, *brief.key_points, brief.grounding_notes]))
+    related = {key for finding in analysis if finding.category in template.draws_on for key in finding.keys}
+
+    def fit(study: Study) -> tuple[bool, bool, float]:
+        words = text.vocabulary(study.record.text)
+        return study.key in brief.evidence_keys, study.key in related, len(words & wanted) / (1 + len(words)) ** 0.5
+
+    return sorted(studies, key=fit, reverse=True)[: max(PAPERS_A_SECTION, brief.word_target // 80)]

@@ -61,8 +61,10 @@ def plan_search(llm: LLM, topic: Topic) -> SearchPlan:
     translated = reply["translated_query"]
     translations = [translated] if text.language_of(translated) != text.language_of(topic.title) else []
     mixed = [query for pair in zip_longest(reply["queries"], plain.queries[1:], fillvalue="") for query in pair]
-    # Two words are enough to search by, but too few to say what the topic is.
-    variants = [query for query in reply["queries"] if len(phrases.subject_terms(query)) >= 3]
+    # Relevance is also judged by a further query, unless it is too short to say what the topic is, or has left it.
+    subject = set(phrases.subject_terms(" ".join([topic.title, *translations])))
+    further = {query: set(phrases.subject_terms(query)) for query in reply["queries"]}
+    variants = [query for query, terms in further.items() if len(terms) >= 3 and len(terms & subject) >= 2]
     return SearchPlan(
         keywords=_distinct(keywords),
         queries=_distinct([plain.queries[0], *translations, *mixed], str.casefold)[:MOST_QUERIES],

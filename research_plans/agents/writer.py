@@ -85,18 +85,26 @@ def _request(brief: Brief, template: SectionTemplate, language: str, remark: str
     points = "\n".join([brief.description, *(f"- {point}" for point in brief.key_points), brief.grounding_notes])
     no_papers = template.evidence != "none" and not has_papers
     return material.joined(
-        f"Your section: {brief.title}\n{' '.join(template.instructions.split())}",
+        f"Your section: {brief.title}\n{template.rules}",
         "There are no papers, so describe no studies: say what must be searched for and shown, and leave blanks."
         if no_papers
         else "",
         fenced("brief", points),
         remark,
+        _arabic_length(brief.word_target) if language == "ar" and template.form != "timeline" else "",
         f"Write it in {material.LANGUAGES[language]}, in about {brief.word_target} words.",
     )
 
 
+def _arabic_length(words: int) -> str:
+    return (
+        "Arabic joins particles and pronouns to its words, so a draft that feels long enough is a quarter short. "
+        f"Plan on {max(2, round(words / 18))} full sentences, each with something of its own to say."
+    )
+
+
 def _finished(sections: Mapping[str, str], whole: bool) -> list[Excerpt]:
-    bare = {title: markup.without_markers(markdown) for title, markdown in sections.items()}
+    bare = {title: markup.without_markers(markdown, "(a cited study)") for title, markdown in sections.items()}
     return [
         Excerpt(
             "section", f"Already written: {as_data(title)}", content if whole else text.shorten(content, OPENING_LENGTH)

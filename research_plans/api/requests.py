@@ -79,6 +79,11 @@ class GenerateSerializer(InitiateSerializer):
     style = Choice(limits.STYLES, **OPTIONAL)  # type: ignore[assignment]
     words = serializers.IntegerField(min_value=limits.FEWEST_WORDS, max_value=limits.MOST_WORDS, **OPTIONAL)
 
+    def validate_clarifications(self, answers: list[dict[str, Any]] | None) -> list[dict[str, Any]] | None:
+        if answers and len({answer["id"] for answer in answers}) < len(answers):
+            raise serializers.ValidationError(_("Each question can be answered only once."))
+        return answers
+
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if "title" not in attrs and not attrs.get("project_id"):
             raise serializers.ValidationError({"title": self.fields["title"].error_messages["required"]})

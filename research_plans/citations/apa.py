@@ -39,6 +39,7 @@ ARABIC = Terms(
 )
 _MINOR_WORDS = {"a", "an", "and", "at", "by", "de", "for", "from", "in", "of", "on", "the", "to", "with"}
 _ACRONYMS = {"aaai", "acm", "acs", "ai", "asee", "ieee", "ifip", "iet", "jama", "jmir", "plos", "siam", "uk", "usa"}
+_GOVERNS_GENITIVE = re.compile(r"(?:دراس[ةتا]\w*|بحث|نتائج|\b(?:عند|لدى|حسب|بحسب|وفق|من|إلى|مع)) (?:\[\+@\w+\]،? و)*$")
 _ROMAN_NUMERAL = re.compile(r"x{0,3}(ix|iv|v?i{0,3})")
 
 
@@ -80,8 +81,12 @@ class Bibliography:
                 letter = letters[position % len(letters)] * (1 + position // len(letters))
                 self.dates[key] += letter if self.dates[key][-1].isdigit() else f"-{letter}"
 
-    def narrative(self, key: str) -> str:
-        return f"{_in_text(self.records[key], self.names[key], 'and')} ({self.dates[key]})"
+    def narrative(self, key: str, before: str = "") -> str:
+        """`before` is the Markdown that leads up to it, which decides the case of وآخرون."""
+        names = _in_text(self.records[key], self.names[key], "and")
+        if _GOVERNS_GENITIVE.search(before[-120:]):
+            names = names.replace(ARABIC.et_al, "وآخرين")
+        return f"{names} ({self.dates[key]})"
 
     def parenthetical(self, keys: Sequence[str]) -> list[tuple[str, str, str]]:
         """What goes between the brackets, in the list's order: the separator before each work, its label, its key."""

@@ -1,16 +1,19 @@
 """Pairs each citation with the claim it is made for, and with the passage of the source closest to that claim."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from discovery.records import Record
 from research_plans.citations import markup
+from research_plans.citations.apa import Bibliography
 from research_plans.values import Study
 from shamra import text
 
 _QUOTATION = re.compile(r"“([^”]+)”|«([^»]+)»|\"([^\"]+)\"")
 _WHOLLY_QUOTED = re.compile(r"[“«\"](.+)[”»\"]\W*", re.DOTALL)
+_FIGURE = re.compile(r"\d+[.,]\d+|(?!(?:19|20)\d\d\b)\b\d{2,}")
 SHORTEST_QUOTATION = 5  # Fewer words in quotation marks are usually a term.
 
 
@@ -30,7 +33,7 @@ def claims_in(markdown: str, studies: Sequence[Study]) -> Iterator[Claim]:
         # A marker alone in a table cell names a study and claims nothing.
         if markdown[marker.start() - 2 : marker.start()] == "| " and markdown.startswith(" |", marker.end()):
             continue
-        claim = _plain(_sentence_around(markdown, spans, marker), records)
+        claim = _plain(_sentence_around(markdown, spans, marker), studies)
         for key in markup.keys_of(marker):
             yield Claim(marker.start(), key, claim, *_judge(claim, records[key], len(markup.keys_of(marker)) == 1))
 
@@ -46,12 +49,14 @@ def _sentence_around(markdown: str, spans: Sequence[tuple[int, int]], marker: re
     return markdown[start:end]
 
 
-def _plain(sentence: str, records: dict[str, Record]) -> str:
-    def author(marker: re.Match[str]) -> str:
-        authors = records[markup.keys_of(marker)[0]].authors
-        return markup.escape(authors[0].family) if marker["narrative"] and authors else marker[0]
+def _plain(sentence: str, studies: Sequence[Study]) -> str:
+    def authors(marker: re.Match[str]) -> str:
+        if not marker["narrative"]:
+            return marker[0]
+        [study] = (study for study in studies if study.key == markup.keys_of(marker)[0])
+        return markup.escape(Bibliography([study], "").narrative(study.key, sentence[: marker.start()]))
 
-    bare = markup.without_markers(markup.MARKER.sub(author, sentence))
+    bare = markup.without_markers(markup.MARKER.sub(authors, sentence))
     return markup.unescape(re.sub(r"^(?:[-*>]|\d+\.|#+) +|(?<!\\)\*+", "", bare)).strip()
 
 
@@ -80,11 +85,21 @@ def find_quotation(quotation: str, record: Record) -> str:
 
 
 def closest_passage(claim: str, record: Record) -> str:
-    """Nothing when no sentence shares two words with the claim, as across languages."""
-    wanted = text.vocabulary(claim)
+    """Nothing when no sentence shares a figure or two words with the claim, as is usual across languages."""
+    sentences = text.sentences(record.abstract)
+    wanted = _features(claim)
+    shared = {sentence: wanted & _features(sentence) for sentence in sentences}
+    holders = Counter(feature for features in shared.values() for feature in features)
 
-    def shared(sentence: str) -> int:
-        return len(wanted & text.vocabulary(sentence))
+    def closeness(sentence: str) -> float:
+        # A word that runs through the whole abstract points nowhere, and a figure points to one place.
+        weight = sum((6 if _FIGURE.fullmatch(feature) else 1) / holders[feature] for feature in shared[sentence])
+        return float(weight / (10 + len(sentence.split())) ** 0.3)
 
-    best = max(text.sentences(record.abstract), key=lambda s: shared(s) / (5 + len(s.split())) ** 0.3, default="")
-    return best if shared(best) >= 2 else ""
+    telling = [s for s in sentences if len(shared[s]) >= 2 or any(map(_FIGURE.fullmatch, shared[s]))]
+    return max(telling, key=closeness, default="")
+
+
+def _features(content: str) -> set[str]:
+    words = {term for term in text.vocabulary(content) if not term.isdigit()}
+    return words | set(_FIGURE.findall(text.western_digits(content).replace("٫", ".")))

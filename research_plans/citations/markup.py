@@ -28,8 +28,9 @@ def blank(description: str) -> str:
     return f"[[{description}]]"
 
 
-def without_markers(markdown: str) -> str:
-    return re.sub(rf" ?{MARKER.pattern}", "", markdown)
+def without_markers(markdown: str, subject: str = "") -> str:
+    """`subject` stands in for a marker that is part of its sentence."""
+    return re.sub(rf"( ?){MARKER.pattern}", lambda m: m[1] + subject if m["narrative"] and subject else "", markdown)
 
 
 def without_html(markdown: str) -> str:

@@ -25,14 +25,15 @@ _REPORTS = re.compile(
     re.VERBOSE,
 )
 _PLANNED = re.compile(
-    r"\b(will|once|after|until|before|if|when|unless|no|not|yet)\b|\b[وف]?(سوف|لن|لم|اذا|متي|حتي|بعد)\b"
+    r"\b(will|once|after|until|before|if|when|unless|no|not|yet|need|plan)\b|\b[وف]?(سوف|لن|لم|لا|ليس|اذا|متي|حتي|بعد)\b"
 )
 _FIGURE = re.compile(r"\d+(?:[.,٫]\d+)?")
 
 
 def is_invented(sentence: str, own_words: str) -> bool:
     """Whether an uncited sentence reports such a fact, without the researcher having told us of it."""
-    folded, told = text.fold(sentence), text.fold(own_words)
+    folded = text.fold(sentence)
+    told = " ".join(said for said in map(text.fold, text.sentences(own_words)) if not _PLANNED.search(said))
     report = _REPORTS.search(folded)
     if not report or _PLANNED.search(folded, 0, report.end()):
         return False

@@ -62,6 +62,8 @@ class _Vetting:
 
     def run(self, content: str) -> str:
         content = self.drop_reference_lists(content)
+        for key in self.keys:
+            content = re.sub(rf"(?<![\w@])(?<!@ ){key}\b", f"@{key}", content)  # A key that lost its sign.
         steps: list[tuple[re.Pattern[str], Callable[[re.Match[str]], str]]] = [
             (typed.LINK, self.link),
             (typed.ADDRESS, self.typed_source),

@@ -82,7 +82,7 @@ def _own_account(record: Record) -> str:
 
 
 def designs_named(record: Record) -> list[str]:
-    return list({text.normalise(name): name for name in _DESIGN.findall(_own_account(record))}.values())[:2]
+    return list({text.vocabulary(name): name for name in _DESIGN.findall(_own_account(record))}.values())[:2]
 
 
 def sample_named(record: Record) -> str:

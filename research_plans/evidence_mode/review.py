@@ -76,7 +76,7 @@ class Review:
             [
                 markup.marker([study.key], narrative=True),
                 markup.escape(study.record.title),
-                markup.escape("; ".join(passages.designs_named(study.record))) or unstated,
+                markup.escape(_(", ").join(passages.designs_named(study.record))) or unstated,
                 markup.escape(passages.sample_named(study.record)) or unstated,
             ]
             for study in sorted(self.studies, key=lambda study: study.record.year or 0)

@@ -42,7 +42,7 @@ def assemble(
     studies: Sequence[Study],
 ) -> dict[str, Draft]:
     with translation.override(topic.language):
-        slots = _from_answers(topic, design)
+        slots = _from_answers(design)
         slots |= _from_method(topic, design, slots) | _from_papers(topic, studies)
         drafts = {}
         for brief in (brief for brief in briefs if templates[brief.id].guidance):
@@ -59,7 +59,7 @@ def _own_notes(notes: Sequence[str]) -> str:
     return _("Your own notes:") + f"\n\n{listed}" if listed else ""
 
 
-def _from_answers(topic: Topic, design: StudyDesign) -> dict[str, str]:
+def _from_answers(design: StudyDesign) -> dict[str, str]:
     def answer(given: str, unknown: str) -> str:
         return markup.escape(given.rstrip(". ")) or markup.blank(unknown)
 
@@ -70,7 +70,7 @@ def _from_answers(topic: Topic, design: StudyDesign) -> dict[str, str]:
     concepts = [phrase.words for phrase in phrases.topic_phrases(design.title) if not set(phrase.stems) <= phrases.WEAK]
     return {
         "title": markup.escape(design.title.rstrip(".")),
-        "concepts": answer(("، " if topic.language == "ar" else ", ").join(concepts), _("your key terms")),
+        "concepts": answer(_(", ").join(concepts), _("your key terms")),
         "population": answer(design.population, _("who or what you will study")),
         "setting": answer(design.setting, _("the setting")),
         "data": answer(design.data, _("your data and instruments")),

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 
 from research_plans.citations import markup
+from research_plans.citations.apa import Reference
 from research_plans.document import Document, Part
 
 # No HTML, links or images: nothing in a section can load or lead anywhere.
@@ -16,6 +17,9 @@ _markdown = MarkdownIt("zero").enable(
     ["blockquote", "emphasis", "entity", "escape", "heading", "list", "newline", "table"]
 )
 _SLOT = re.compile("\ue000([0-9]+)\ue001")  # Private-use characters, which `text.clean` keeps out of all stored text.
+# In right-to-left text a range would read backwards, and a quotation in the other script would lose its ending.
+_FIGURES = re.compile(r"(?<![\w.,])\d[\d.,]*(?:(?:[-–]\d[\d.,]*(?<=\d))+%?|%)")
+_QUOTED = re.compile("(?<=[«“])[^«»“”<>\ue000]+(?=[»”])")
 
 
 def content(document: Document, part: Part) -> SafeString:
@@ -27,8 +31,17 @@ def content(document: Document, part: Part) -> SafeString:
 
     # An entity could spell a slot's characters, so only those that we write ourselves are read as entities.
     source = re.sub(r"&(?!amp;|lt;)", "&amp;", markup.MARKER_OR_BLANK.sub(set_aside, part.markdown))
-    html = _markdown.render(source).replace("<table>", '<div class="scrolls" tabindex="0"><table>')
+    html = _isolated(_markdown.render(source)).replace("<table>", '<div class="scrolls" tabindex="0"><table>')
     return mark_safe(_SLOT.sub(lambda slot: slots[int(slot[1])], html.replace("</table>", "</table></div>")))
+
+
+def reference(entry: Reference) -> SafeString:
+    spans = [f"<i>{escape(span.text)}</i>" if span.italic else escape(span.text) for span in entry.spans]
+    return mark_safe(_isolated("".join(spans)))
+
+
+def _isolated(html: str) -> str:
+    return _FIGURES.sub(r'<bdi dir="ltr">\g<0></bdi>', _QUOTED.sub(r"<bdi>\g<0></bdi>", html))
 
 
 def _blank(description: str) -> str:
@@ -51,7 +64,7 @@ def _citation(document: Document, part: Part, marker: re.Match[str]) -> str:
 
     keys = markup.keys_of(marker)
     if marker["narrative"]:
-        return link(keys[0], document.bibliography.narrative(keys[0]))
+        return link(keys[0], document.bibliography.narrative(keys[0], marker.string[: marker.start()]))
     parts = [
         (escape(separator), link(key, label)) for separator, label, key in document.bibliography.parenthetical(keys)
     ]

@@ -28,7 +28,7 @@ def content(document: Document, part: Part) -> str:
             return "[{}: {}]".format(_("To be completed"), found["blank"])
         keys = markup.keys_of(found)
         if found["narrative"]:
-            citation = bibliography.narrative(keys[0])
+            citation = bibliography.narrative(keys[0], found.string[: found.start()])
         else:
             citation = f"({''.join(separator + label for separator, label, _key in bibliography.parenthetical(keys))})"
         return markup.escape(citation).replace("|", "\\|")

@@ -3,6 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
+from django.utils import translation
+
 from research_plans import notices
 from research_plans.document import Document, Part
 from research_plans.exports import markdown
@@ -11,13 +13,15 @@ from shamra.runs.failures import problem_of
 
 
 def clarifications(project: Project) -> dict[str, Any]:
+    with translation.override(project.language):  # As the questions are.
+        context_summary = f"{notices.paper_count(project)} {project.summary}".strip()
     return {
         "success": True,
         "project_id": project.pk,
         "clarifications": [
             {"id": q.id, "question": q.question, "type": q.type, "options": q.options} for q in project.asked
         ],
-        "context_summary": f"{notices.paper_count(project)} {project.summary}".strip(),
+        "context_summary": context_summary,
         "warnings": [asdict(caution) for caution in notices.about_research(project)],
     }
 

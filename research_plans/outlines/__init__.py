@@ -24,6 +24,10 @@ class SectionTemplate:
     instructions: str = ""
     guidance: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def rules(self) -> str:
+        return " ".join(self.instructions.split())
+
 
 @cache
 def sections_of(template: str, mode: str) -> dict[str, SectionTemplate]:

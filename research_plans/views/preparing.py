@@ -43,6 +43,8 @@ def topic(request: HttpRequest, id: int | None = None) -> HttpResponse:
     initial: dict[str, Any] = {}
     if earlier:
         initial = {name: getattr(earlier, name) for name in ("title", "description", "mode", "words")}
+        if any(notice["code"] == "narrowed" for notice in earlier.warnings):
+            initial["title"] = earlier.final_title
         initial["language"] = "" if earlier.language == text.language_of(earlier.title) else earlier.language
     form = TopicForm(_submitted(request), initial=initial)
     if form.is_valid():

@@ -66,6 +66,7 @@ def _context(project: Project, since: int) -> dict[str, Any]:
         "problem": problem_of(project.run) if project.run else None,
         "steps": progress.steps_of(project, [part.section for part in document.parts]),
         "parts": [{"part": part, "html": html.content(document, part)} for part in changed],
+        "references": [(entry, html.reference(entry)) for entry in document.bibliography.references],
         "cautions": [c for c in document.cautions if not c.section and c.code != "fictional_records"],
         "words": markdown.total_words(document),
         "blanks": sum(len(markup.BLANK.findall(part.markdown)) for part in document.parts),
@@ -79,11 +80,13 @@ def source(request: HttpRequest, id: int, key: str) -> HttpResponse:
     number = request.GET.get("citation", "")
     citation = Citation.objects.filter(evidence=evidence, pk=int(number[:18]) if number.isdecimal() else 0).first()
     record = evidence.study.record
+    reference = Bibliography([evidence.study], project.language).references[0]
     passage = citation.passage if citation else ""
     context = {
         "project": project,
         "record": record,
-        "reference": Bibliography([evidence.study], project.language).references[0],
+        "reference": reference,
+        "entry": html.reference(reference),
         "citation": citation,
         "abstract": record.abstract.partition(passage) if passage else (record.abstract, "", ""),
     }

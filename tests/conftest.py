@@ -1,0 +1,123 @@
+import io
+import ipaddress
+import json
+import os
+import socket
+from pathlib import Path
+
+import hypothesis
+import pytest
+from django.core.cache import cache
+from django.test import Client
+from django.utils import translation
+
+from discovery import demo
+from discovery.services import import_file
+from discovery.sources import http
+from shamra.accounts.services import issue_token
+from shamra.llm import dialect, gateway
+from shamra.llm.config import ModelConfig
+from shamra.runs.execution import execute_here
+from shamra.runs.models import Run
+from tests import fakes
+
+hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
+hypothesis.settings.load_profile("seeded")
+
+ENGLISH_TOPIC, ARABIC_TOPIC = demo.TOPICS[:2]
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch):
+    resolve = socket.getaddrinfo
+
+    def loopback_only(host, *arguments, **options):
+        assert host == "localhost" or ipaddress.ip_address(host).is_loopback, f"A test tried to reach {host}"
+        return resolve(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+    monkeypatch.setattr(gateway, "FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr(http, "FIRST_BACKOFF", 0.001)
+    dialect.dialect_of.cache_clear()
+    cache.clear()
+    translation.activate("en")
+
+
+@pytest.fixture
+def shared_data():
+    folder = os.environ.get("SHAMRA_TEST_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("SHAMRA_TEST_DATA does not name the folder of corpora and recordings")
+    return Path(folder)
+
+
+@pytest.fixture
+def model(settings):
+    server = fakes.Model()
+    settings.SHAMRA_MODEL = ModelConfig("stand-in", f"{server.url}/v1", "secret-model-key")
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def openalex(settings):
+    server = fakes.OpenAlex()
+    settings.SHAMRA_SOURCES = ["library", "openalex"]
+    settings.SHAMRA_OPENALEX_URL, settings.OPENALEX_API_KEY = server.url, "secret-source-key"
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def library(transactional_db):
+    demo.load()
+
+
+@pytest.fixture
+def user(transactional_db, django_user_model):
+    return django_user_model.objects.create_user("student", password="fennel-seed-9")
+
+
+@pytest.fixture
+def pages(user):
+    client = Client()
+    client.force_login(user)
+    return client
+
+
+class Api(Client):
+    def __init__(self, name):
+        super().__init__(headers={"Authorization": f"Token {issue_token(name)}"})
+
+    def post(self, path, data=None, content_type="application/json", **options):
+        return super().post(path, data or {}, content_type, **options)
+
+    def initiate(self, title=ENGLISH_TOPIC, **fields):
+        return self.post("/api/playground/research-plan/initiate", {"title": title, **fields})
+
+    def generate(self, title=ENGLISH_TOPIC, **fields):
+        return self.post("/api/playground/research-plan/generate", {"title": title, **fields})
+
+
+@pytest.fixture
+def api(user):
+    return Api(user.username)
+
+
+def work_off():
+    """Do what a worker would."""
+    for run in Run.objects.filter(status="waiting"):
+        execute_here(run.pk)
+
+
+def add_papers(*records, owner=None):
+    lines = "\n".join(json.dumps(record, ensure_ascii=False) for record in records)
+    return import_file(io.BytesIO(lines.encode()), "papers.jsonl", owner and owner.pk)
+
+
+def section(plan, slug):
+    return next(section for section in plan["sections"] if section["id"] == slug)
+
+
+def codes(plan):
+    return [warning["code"] for warning in plan["warnings"]]

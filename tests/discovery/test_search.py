@@ -1,0 +1,141 @@
+import json
+
+import pytest
+
+from discovery import phrases, ranking
+from discovery.records import Record, SourceError
+from discovery.sources import registry
+from discovery.sources.openalex import to_record
+from tests.conftest import ARABIC_TOPIC, ENGLISH_TOPIC, Api, add_papers, codes
+from tests.fakes import Raw, work
+
+
+def titles(api, query):
+    return [paper["title"] for paper in api.get("/api/v1/papers/", {"q": query}).json()["results"]]
+
+
+def test_the_library_matches_forms_of_a_word_and_ranks_titles_first(api):
+    add_papers({"title": "Other", "abstract": "On e-learning"}, {"title": "E-Learning"}, {"title": "والتعليم عن بُعد"})
+    assert titles(api, "e-learns") == ["E-Learning", "Other"]
+    assert titles(api, "تعليم") == ["والتعليم عن بُعد"]
+
+
+@pytest.mark.parametrize(
+    "query", ['"whale', "whale AND NOT (", "title:whale*", "whale'; DROP TABLE x --", "NEAR(whale)"]
+)
+def test_any_text_is_a_safe_query(api, query):
+    add_papers({"title": "Whales"})
+    assert titles(api, query) == ["Whales"]
+
+
+def test_a_private_paper_reaches_only_its_owner(api, user):
+    add_papers({"title": "Private whale song", "abstract": "Whale song was recorded."}, owner=user)
+    stranger = Api("stranger")
+    assert titles(api, "whale") == titles(api, "") == ["Private whale song"]
+    assert titles(stranger, "whale") == titles(stranger, "") == []
+    assert [client.generate("Whale song").json()["sources_used"] for client in (api, stranger)] == [1, 0]
+
+
+def record(number, title, language="en", **fields):
+    abstract = " ".join(f"word{number}x{at}" for at in range(9))
+    return Record(**{"title": f"{title} n{number} m{number}", "abstract": abstract, "language": language, **fields})
+
+
+def test_sharing_a_method_is_not_being_on_the_topic():
+    pool = [record(number, "Machine learning for diagnosis") for number in range(20)]
+    assert ranking.select(pool, ["Machine learning for translating Sumerian cuneiform"], 15) == []
+    assert len(ranking.select(pool, ["The role of machine learning in diagnosis"], 15)) == 15
+
+
+def test_a_third_of_the_places_is_held_for_each_language():
+    pool = [record(n, "Whale song") for n in range(30)] + [record(n, "غناء الحيتان", "ar") for n in range(30, 39)]
+    chosen = ranking.select(pool, ["Whale song", "غناء الحيتان"], 15)
+    assert [ranked.record.language for ranked in chosen].count("ar") == 5
+
+
+def test_a_preprint_and_its_article_count_once_and_a_retraction_strikes_out_every_copy():
+    pool = [record(1, "Whale song", doi="10.5555/a"), record(1, "Whale song", doi="10.5555/preprint")]
+    pool += [record(2, "Whale song"), record(2, "RETRACTED: Whale song", retracted=True)]
+    assert [ranked.record.doi for ranked in ranking.select(pool, ["Whale song"], 15)] == ["10.5555/a"]
+
+
+def test_a_topic_falls_into_its_concepts():
+    found = phrases.topic_phrases("دور التشريعات في حماية البيئة وتحقيق التنمية المستدامة")
+    assert [phrase.words for phrase in found] == ["التشريعات", "حماية البيئة", "التنمية المستدامة"]
+
+
+def search(query):
+    return registry.sources_for(0, ["openalex"])[0].search(query)
+
+
+def test_openalex_gets_bare_words_and_its_key_in_a_header(openalex):
+    search('Does "AI" help? Whales* OR fire | !x ' + "كلمة" * 400)
+    [request] = openalex.requests
+    assert request.query["search"] == "ai help whales fire x"
+    assert request.headers["Authorization"] == "Bearer secret-source-key" and "secret" not in request.path
+
+
+def test_a_sparse_work_is_read_and_its_language_judged_by_script():
+    paper = to_record(work(1, "أثر القصص", "b a b", language="en", primary_location=None, biblio=None, authorships=[]))
+    assert (paper.language, paper.abstract, paper.authors, paper.citations, paper.doi) == ("ar", "b a b", (), None, "")
+
+
+@pytest.mark.parametrize(
+    ("reply", "code", "attempts"),
+    [
+        (Raw({"message": "Insufficient budget."}, 429), "budget_spent", 1),
+        (Raw({"message": "Slow down"}, 429, headers={"Retry-After": "0"}), "rate_limited", 3),
+        (Raw({}, 429, headers={"Retry-After": "3600"}), "rate_limited", 1),
+        (Raw("<html>", 503), "server_error", 3),
+        (Raw({"message": "Bad key"}, 401), "bad_key", 1),
+        (Raw({"message": "Odd secret-source-key"}, 400), "rejected", 1),
+        (Raw("<html>"), "bad_reply", 1),
+        (Raw({"results": None}), "bad_reply", 1),
+    ],
+)
+def test_openalex_failures_are_named(openalex, reply, code, attempts):
+    openalex.rule = lambda request: reply
+    with pytest.raises(SourceError) as raised:
+        search("whales")
+    assert (raised.value.code, len(openalex.requests)) == (code, attempts)
+    assert "secret" not in raised.value.detail
+
+
+def test_recorded_works(openalex, shared_data):
+    folder = shared_data / "api-replies/openalex"
+    openalex.script = [Raw((folder / name).read_text()) for name in ("list-sparse.json", "list-empty.json")]
+    sparse = search("any")
+    assert any(not paper.doi for paper in sparse) and any(not paper.abstract for paper in sparse)
+    assert search("any") == []
+    full = to_record(json.loads((folder / "work.json").read_text()))
+    assert (full.doi, full.venue, full.volume, full.year) == ("10.3390/publications6020015", "Publications", "6", 2018)
+    assert to_record(json.loads((folder / "work-retracted.json").read_text())).retracted
+
+
+def test_a_plan_draws_on_both_sources_and_on_nothing_retracted_or_off_topic(api, library, openalex):
+    about = "The flipped classroom raised critical thinking among university students in"
+    openalex.works = [
+        work(1, "Flipped classroom and critical thinking in nursing", f"{about} nursing wards and clinics."),
+        work(2, "Flipped classroom and critical thinking in law", f"{about} law moots.", is_retracted=True),
+        work(3, "Whale song", "Recorded at sea by university students."),
+    ]
+    plan = api.generate().json()
+    assert [paper["source_id"] for paper in plan["references"] if paper["source"] == "openalex"] == ["W1"]
+    assert plan["sources_used"] == 11 and len(openalex.requests) > 1
+
+
+def test_a_failed_source_is_shown_as_failed_and_the_plan_goes_on(api, library, openalex):
+    openalex.rule = lambda request: Raw({"message": "Insufficient budget"}, 429)
+    plan = api.generate(ARABIC_TOPIC).json()
+    assert plan["status"] == "done" and plan["sources_used"] == 10 and len(openalex.requests) == 1
+    assert "OpenAlex" in plan["warnings"][0]["message"] and "allowance" in plan["warnings"][0]["message"]
+    alone = api.generate(ENGLISH_TOPIC, sources=["openalex"]).json()
+    assert codes(alone) == ["source_failed", "no_evidence"]
+    assert "No source could be searched" in alone["warnings"][1]["message"]
+
+
+def test_a_source_that_is_not_enabled_is_never_called(api, library, openalex, settings):
+    settings.SHAMRA_SOURCES = ["library"]
+    assert api.generate().status_code == 200
+    assert api.generate(sources=["openalex"]).status_code == 400
+    assert openalex.requests == []

@@ -1,0 +1,194 @@
+"""Loopback stand-ins for a model server and for OpenAlex. Replies made here are synthetic, not recordings."""
+
+import itertools
+import json
+import re
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
+
+WORDS = {
+    "English": "this study will examine how students reason about evidence in class".split(),
+    "Arabic": "سوف يتناول البحث كيف يفكر الطلاب في الأدلة داخل قاعة الدرس".split(),
+}
+
+
+@dataclass
+class Raw:
+    """A reply exactly as it goes on the wire."""
+
+    body: object
+    status: int = 200
+    content_type: str = "application/json"
+    headers: dict = field(default_factory=dict)
+
+
+def error(status, message="", headers=None, **details):
+    return Raw({"error": {"message": message, **details}}, status, headers=headers or {})
+
+
+def events(*chunks, done=True):
+    lines = [f"data: {json.dumps(chunk, ensure_ascii=False)}\n\n" for chunk in chunks]
+    return Raw("".join(lines) + ("data: [DONE]\n\n" if done else ""), content_type="text/event-stream")
+
+
+def delta(content=None, finish=None):
+    return {"choices": [{"index": 0, "delta": {"content": content}, "finish_reason": finish}]}
+
+
+def completion(content, finish="stop", **message):
+    choice = {"index": 0, "message": {"role": "assistant", "content": content, **message}, "finish_reason": finish}
+    return Raw({"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 20}})
+
+
+@dataclass
+class Request:
+    path: str
+    headers: object
+    body: dict
+
+    @property
+    def query(self):
+        return dict(parse_qsl(urlsplit(self.path).query))
+
+    @property
+    def message(self):
+        return self.body["messages"][-1]["content"]
+
+    @property
+    def schema(self):
+        return self.body.get("response_format", {}).get("json_schema", {}).get("schema")
+
+    @property
+    def task(self):
+        """The heading of the section asked for, or else the name of the schema."""
+        section = re.search(r"^Your section: (.+)", self.message, re.MULTILINE)
+        return section[1] if section else self.body["response_format"]["json_schema"]["name"]
+
+    @property
+    def keys(self):
+        return re.findall(r"<paper>\n\[@(\w+)\]", self.message)
+
+    @property
+    def language(self):
+        return "Arabic" if "in Arabic" in self.message else "English"
+
+
+class Server(ThreadingHTTPServer):
+    """`script` is used up first. Then `rule` may answer, and if it returns None the default does."""
+
+    daemon_threads = True
+    request_queue_size = 256
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.requests, self.script, self.rule = [], [], lambda request: None
+        self.released = threading.Event()
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+
+    def close(self):
+        self.released.set()
+        self.shutdown()
+        self.server_close()
+
+    def hold(self):
+        """For a rule: stay silent until `released` is set."""
+        self.released.wait(120)
+
+    def handle_error(self, request, client_address):
+        pass  # A caller that hangs up is part of many tests.
+
+    def answer(self, request):
+        self.requests.append(request)
+        reply = self.script.pop(0) if self.script else self.rule(request)
+        return self.default(request) if reply is None else reply
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        sent = self.rfile.read(int(self.headers.get("content-length", 0)))
+        request = Request(self.path, self.headers, json.loads(sent or "{}"))
+        reply = self.server.answer(request)
+        if not isinstance(reply, Raw):
+            reply = as_model_reply(request, reply)
+        self.send_response(reply.status)
+        for name, value in {"content-type": reply.content_type, **reply.headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        body = json.dumps(reply.body) if isinstance(reply.body, dict) else reply.body
+        for piece in [body] if isinstance(body, str) else body:
+            self.wfile.write(piece.encode())
+
+    do_POST = do_GET
+
+    def log_message(self, *arguments):
+        pass
+
+
+def as_model_reply(request, answer):
+    content = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
+    if not request.body.get("stream"):
+        return completion(content)
+    pieces = [delta(content[at : at + 200]) for at in range(0, len(content), 200)]
+    return events(
+        *pieces, delta(finish="stop"), {"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 20}}
+    )
+
+
+def prose(words, language="English", keys=()):
+    citations = itertools.cycle([f" [@{key}]" for key in keys] or [""])
+    sentence = " ".join(WORDS[language]).capitalize()
+    count = max(1, round(words / len(WORDS[language])))
+    return " ".join(f"{sentence}{next(citations) if number % 3 == 0 else ''}." for number in range(count))
+
+
+class Model(Server):
+    """By default, a model that does as it is told."""
+
+    def default(self, request):
+        if request.schema:
+            return self.fill(request.schema, request)
+        return prose(int(re.findall(r"about (\d+) words", request.message)[-1]), request.language, request.keys)
+
+    def fill(self, schema, request, name="", position=0):
+        if "enum" in schema:
+            return schema["enum"][position % len(schema["enum"])]
+        if schema["type"] == "object":
+            return {key: self.fill(value, request, key, position) for key, value in schema["properties"].items()}
+        if schema["type"] == "array":
+            count = min(max(schema.get("minItems", 0), 3), schema.get("maxItems", 3))
+            return [self.fill(schema["items"], request, name, at) for at in range(count)]
+        if schema["type"] == "integer":
+            return schema.get("minimum", 1) + position
+        if name.endswith("keys"):
+            return request.keys[position % len(request.keys)] if request.keys else ""
+        if "keywords" in name:
+            return f"{WORDS[name.partition('_')[0].title()][3]} {position}"
+        return f"{' '.join(WORDS[request.language])} {position}"
+
+    def asked_for(self, task):
+        return [request for request in self.requests if request.task == task]
+
+
+class OpenAlex(Server):
+    works = ()
+
+    def default(self, request):
+        return Raw({"meta": {"count": len(self.works)}, "results": list(self.works)})
+
+
+def work(number, title, abstract="", **fields):
+    positions = {}
+    for at, word in enumerate(abstract.split()):
+        positions.setdefault(word, []).append(at)
+    return {
+        "id": f"https://openalex.org/W{number}",
+        "display_name": title,
+        "publication_year": 2021,
+        "type": "article",
+        "authorships": [{"author": {"display_name": f"A. Sample{number}"}}],
+        "abstract_inverted_index": positions or None,
+        **fields,
+    }

@@ -1,0 +1,91 @@
+import json
+import signal
+
+import pytest
+
+from discovery import demo
+from shamra import text
+from tests.conftest import ARABIC_TOPIC, ENGLISH_TOPIC
+from tests.fakes import error
+from tests.journeys.conftest import until
+
+
+def test_import_library_and_plan_in_a_new_data_folder(shamra):
+    [report] = json.loads(shamra.run("import", demo.RECORDS, "--json")[0])["files"]
+    assert report == {
+        "file": str(demo.RECORDS),
+        "format": "jsonl",
+        "read": 40,
+        "added": 40,
+        "duplicates": 0,
+        "problems": [],
+    }
+    shamra.run("token", "student")
+    (shamra.folder / "own.jsonl").write_text('{"id": "mine", "title": "Mine"}')
+    shamra.run("import", "own.jsonl", "--user", "student")
+    for user, last in (([], "demo-ar-20"), (["--user", "student"], "mine")):
+        assert json.loads(shamra.run("library", *user)[0])[-1]["source_id"] == last
+    (shamra.folder / "answers.json").write_text('{"q1": "طالبات التمريض"}', encoding="utf-16")
+    out, progress = shamra.run("plan", ARABIC_TOPIC, "--answers", "answers.json", "--out", "خطة.md", "--json")
+    written = (shamra.folder / "خطة.md").read_text(encoding="utf-8")
+    assert written == json.loads(out)["research_plan"] and "طالبات التمريض" in written
+    assert "Searching the literature" in progress
+
+
+def test_the_demo_keeps_to_a_data_folder_of_its_own(shamra):
+    assert "fictional example records" in shamra.run("plan", ENGLISH_TOPIC, "--demo")[0]
+    out, warnings = shamra.run("plan", ENGLISH_TOPIC)
+    assert "This plan cites no sources" in out and "No paper matches" in warnings
+
+
+def test_bad_input_exits_2_and_names_its_cause(shamra):
+    cases = {
+        "title": ["plan", "ab"],
+        "words": ["plan", "Whales", "--words", "5"],
+        "Markdown": ["plan", "Whales", "--out", "plan.xyz"],
+        "no such file": ["import", "missing.jsonl"],
+        "no user named": ["library", "--user", "nobody"],
+        "Unknown command": ["paln"],
+    }
+    for cause, arguments in cases.items():
+        out, err = shamra.run(*arguments, expect=2)
+        assert out == "" and cause in err
+    message = shamra.run("library", expect=2, SHAMRA_SOURCES="libary", LANGUAGE="ar")[1]
+    assert "SHAMRA_SOURCES" in message and text.is_arabic(message)
+
+
+def test_an_interrupted_or_failed_plan_exits_1_and_can_be_finished(shamra, model):
+    shamra.connect(model)
+    model.rule = lambda request: model.hold() if request.task == "Abstract" else None
+    process = shamra.start("plan", ENGLISH_TOPIC, "--demo")
+    until(lambda: model.asked_for("Abstract"))
+    process.send_signal(signal.SIGINT)
+    assert "--retry 1" in process.communicate(timeout=30)[1] and process.returncode == 1
+    model.rule = lambda request: error(401)
+    assert (
+        json.loads(shamra.run("plan", "--retry", 1, "--demo", "--json", expect=1)[0])["error_code"] == "model_bad_key"
+    )
+    model.rule = lambda request: None
+    model.requests.clear()
+    assert shamra.run("plan", "--retry", 1, "--demo")[0].count("\n## ") == 13
+    assert len(model.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("corpus", "topic"),
+    [
+        ("english", "Machine learning for the early diagnosis of chronic disease in primary care"),
+        ("arabic_with_placeholders", "دور التشريعات في حماية البيئة وتحقيق التنمية المستدامة"),
+    ],
+    ids=["en", "ar"],
+)
+def test_plans_on_real_corpora(shamra, model, shared_data, corpus, topic):
+    shamra.connect(model)
+    shamra.run("import", shared_data / f"corpora/{corpus}.jsonl.gz")
+    library = {paper["source_id"]: paper for paper in json.loads(shamra.run("library")[0])}
+    for mode in ("evidence", "agents"):
+        plan = json.loads(shamra.run("plan", topic, "--mode", mode, "--json")[0])
+        assert len(plan["sections"]) == 13 and len(plan["references"]) >= 8 and plan["warnings"] == []
+        assert all(library[paper["source_id"]]["title"] == paper["title"] for paper in plan["references"])
+        quoted = [c for c in plan["citations"] if c["verdict"] == "quoted"]
+        assert quoted == (plan["citations"] if mode == "evidence" else [])

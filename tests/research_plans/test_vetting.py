@@ -1,0 +1,166 @@
+import html
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from discovery.names import Name
+from discovery.records import Record
+from research_plans.citations import claims, markup, vetting
+from research_plans.values import Study
+from shamra import text
+
+ABSTRACT = "Whales sing at night in winter seas. Ships drown out their calls. وتغني الحيتان ليلًا في البحار الباردة."
+STUDIES = [
+    Study("p1", Record("Whales", ABSTRACT, (Name("Sample", "A."),), 2020)),
+    Study("p2", Record("Fires", "Forests burn.", (Name("الفلاني", "فلان"),), 2021)),
+]
+GAP = "[[a source for this claim]]"
+
+
+def vet(written, own_words=""):
+    return vetting.vet(written, STUDIES, "en", own_words, "Introduction")
+
+
+@pytest.mark.parametrize(
+    ("written", "stored"),
+    [
+        ("It rose [@unknown].", f"It rose {GAP}."),
+        ("It rose [@p1; @smith2020].", "It rose [@p1]."),
+        ("As @ghost says, it rose.", f"As {GAP} says, it rose."),
+        ("It rose (Nobody, 2023).", f"It rose {GAP}."),
+        ("It rose (see Nobody & Else, 2023, p. 4; van Other et al. 2019a).", f"It rose {GAP}."),
+        ("It rose (n = 40; World Example Organization, n.d.).", f"It rose (n = 40) {GAP}."),
+        ("It rose [Nobody, 2023].", f"It rose {GAP}."),
+        ("Nobody et al. (2023) saw it.", f"{GAP} saw it."),
+        ("Nobody and Else (2023) saw it.", f"{GAP} saw it."),
+        ("Nobody et al. saw it.", f"{GAP} saw it."),
+        ("Under the Example Treaty (2015) it rose.", f"Under the Example Treaty {GAP} it rose."),
+        ("It rose [7].", f"It rose {GAP}."),
+        ("It rose [2, 5-6].", f"It rose {GAP}."),
+        ("It rose (https://example.org/a).", f"It rose {GAP}."),
+        ("It rose, doi:10.5555/fake.", f"It rose, {GAP}."),
+        ("It [rose](javascript:alert(1)).", f"It rose {GAP}."),
+        ("وقد ارتفع (المجهول وآخرون، 2023).", f"وقد ارتفع {GAP}."),
+        ("وقد ارتفع (المجهول، ١٤٤٠هـ، ص. 15).", f"وقد ارتفع {GAP}."),
+        ("وتوصلت دراسة المجهول (2023) إلى ذلك.", f"وتوصلت دراسة {GAP} إلى ذلك."),
+        ("It rose.\n\n## References\n\n1. Nobody (2023) A book.\n2. Else, 2020.", "It rose."),
+        ("It rose.\n\nNobody, A. (2023). A book. Press.", "It rose."),
+        ("وقد ارتفع.\n\n**المراجع:**\n- المجهول، فلان. (2023). كتاب.", "وقد ارتفع."),
+    ],
+)
+def test_a_source_from_nowhere_is_taken_out_with_a_warning(written, stored):
+    draft = vet(written)
+    assert draft.markdown == stored
+    assert draft.notices and all(notice.detail.strip("@") in written for notice in draft.notices)
+
+
+@pytest.mark.parametrize(
+    ("written", "stored"),
+    [
+        ("It rose [@p1][@p2], [@p1].", "It rose [@p1; @p2]."),
+        ("It rose [@P1, @p2, p. 3].", "It rose [@p1; @p2]."),
+        (r"It rose \[@p1\].", "It rose [@p1]."),
+        ("It rose (@p1).", "It rose [@p1]."),
+        ("It rose [p1].", "It rose [@p1]."),
+        ("It rose. [@p1] Then it fell.", "It rose [@p1]. Then it fell."),
+        ("It rose. [@p1] found that it fell.", "It rose. [+@p1] found that it fell."),
+        ("As @p1 found, it rose.", "As [+@p1] found, it rose."),
+        ("وتوصلت دراسة [@p2] إلى ذلك.", "وتوصلت دراسة [+@p2] إلى ذلك."),
+        ("It rose (Sample, 2020; الفلاني، 2021).", "It rose [@p1; @p2]."),
+        ("```markdown\n## 1. Introduction\nIt rose.\n# Theme\n```", "It rose.\n### Theme"),
+        ("A <script>x</script>", "A &lt;script>x&lt;/script>"),
+    ],
+)
+def test_loose_forms_are_put_right_without_a_warning(written, stored):
+    draft = vet(written)
+    assert (draft.markdown, draft.notices) == (stored, [])
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "Data (2019–2023) from clinics (n = 2000) scaled to [0, 1] (January 2020), under (Vision 2090).",
+        "Write to a@example.org about [[the sample size]] when p < .05 [@p1].",
+        "**Sources**\n\nStatutes will be read.",
+        "يحلل البحث (القانون رقم 03-10 لسنة 2003) في الفترة (2010-2020).",
+        "A pilot study will be run, and data will be collected once approval has been obtained.",
+        "Reliability will be accepted if Cronbach's alpha reaches 0.70.",
+        "A pilot study showed gains, and Cronbach's alpha was 0.87 [@p1].",
+        "ستُجرى دراسة استطلاعية بعد الحصول على موافقة اللجنة.",
+    ],
+)
+def test_ordinary_text_is_left_alone(written):
+    draft = vet(written)
+    assert (draft.markdown, draft.notices) == (written, [])
+
+
+@pytest.mark.parametrize(
+    "invented",
+    [
+        "A pilot study with 30 students was conducted.",
+        "Ethical approval has been obtained from the board.",
+        "The study was approved by the review board.",
+        "Cronbach's alpha was 0.87.",
+        "وأجرى الباحث دراسة استطلاعية على 30 طالبًا.",
+        "وبلغ معامل ألفا كرونباخ 0.87.",
+        "وقد حصل الباحث على موافقة اللجنة.",
+    ],
+)
+def test_what_only_the_researcher_could_know_becomes_a_blank(invented):
+    draft = vet(f"Before. {invented} After.", own_words="I have no approval or pilot yet")
+    assert draft.markdown == "Before. [[your own pilot, approval or measurement, if there is one]]. After."
+    assert [notice.code for notice in draft.notices] == ["invented_fact"]
+
+
+def test_what_the_researcher_said_is_not_invented():
+    assert not vet("Cronbach's alpha was 0.87.", own_words="In my pilot alpha came to 0.87").notices
+    assert vet("Cronbach's alpha was 0.93.", own_words="In my pilot alpha came to 0.87").notices
+
+
+PIECES = ["[", "]", "[[", "]]", "(", ")", "@", "+", "; ", " ", "\n", "\\", "p1", "p2", "px", "[@p1]", "[@px]", "[7]"]
+PIECES += ["(Nobody, 2023)", "http://x.example", "<b>", ".", ":", "|", "word", "كلمة", "\x00", "!"]
+model_text = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
+
+
+@given(model_text)
+def test_whatever_is_written_only_evidence_is_cited_and_nothing_links_out(written):
+    stored = vet(written).markdown
+    assert set(markup.cited_keys(stored)) <= {"p1", "p2"}
+    assert not any(tag in MarkdownIt().render(stored) for tag in ("<a ", "<img", "<b>"))
+    assert all(claim.key in ("p1", "p2") for claim in claims.claims_in(stored, STUDIES))
+
+
+@given(
+    st.text() | st.lists(st.sampled_from([*PIECES, "*", "_", "#", "1.", "-", "&lt;", "&", "`", ">", "~"])).map("".join)
+)
+def test_escaped_text_renders_as_itself(content):
+    line = text.one_line(content)
+    escaped = markup.escape(line)
+    rendered = MarkdownIt().render(escaped).removeprefix("<p>").removesuffix("</p>\n")
+    assert "<" not in rendered and html.unescape(rendered) == line == markup.unescape(escaped)
+    assert not markup.MARKER_OR_BLANK.search(escaped)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "passage", "verdict"),
+    [
+        ("- “Whales sing at night in winter seas” [@p1].", "Whales sing at night in winter seas", "quoted"),
+        ("«وتغنى الحيتان ليلا في البحار» [@p1].", "وتغني الحيتان ليلًا في البحار الباردة.", "quoted"),
+        ("«لا تغني الحيتان في البحار أبدًا» [@p1].", "", "unsupported"),
+        ("«ـــ ًٌ» [@p1].", "", "unchecked"),
+        ("First. Calls are drowned by ships [@p1]. Last.", "Ships drown out their calls.", "unchecked"),
+        ("Ships never drown out their calls [@p1].", "Ships drown out their calls.", "unchecked"),
+        ("Cheese cures insomnia [@p1].", "", "unchecked"),
+    ],
+)
+def test_only_a_real_quotation_is_vouched_for(sentence, passage, verdict):
+    [claim] = claims.claims_in(sentence, STUDIES)
+    assert (claim.passage, claim.verdict) == (passage, verdict)
+
+
+def test_a_shared_figure_outweighs_shared_words_even_across_languages():
+    record = Record("T", "A neural network and a support vector machine were tuned. The first reached 99.75%.")
+    for claim in ("A neural network beat a support vector machine, at 99.75%.", "بلغت الدقة ٩٩٫٧٥٪"):
+        assert claims.closest_passage(claim, record) == "The first reached 99.75%."
