@@ -40,7 +40,7 @@ class Paper(models.Model):
         ordering = ["id"]
 
     def __str__(self) -> str:
-        return self.title
+        return f"#{self.pk}"  # No title: the admin lists these before it deletes an account.
 
     @property
     def record(self) -> Record:

@@ -24,12 +24,17 @@ GENERIC = frozenset(
     تهدف يهدف نتائج توصلت خلصت أظهرت أهم أهمية موضوع مجال مختلف عدة عديد خاصة يعد تعد يعتبر تعتبر يمكن إبراز معرفة
     تعرف تسليط الضوء كلمات مفتاحية ملخص جانب بشكل شكل سبيل طريق وجود عدم ضرورة أصبح أصبحت عينة تكونت منهج اتبعت
     استخدمت أوصت توصي قائم قائمة
-    مفهوم اهتماما بالغا كبير صلة دالة إحصائيا شبه تجريبي ضابطة وصفي
+    مفهوم اهتماما بالغا أحد إحدى كبير صلة دالة إحصائيا شبه تجريبي ضابطة وصفي
     """)
 )
 # These name a subject in a topic only together with another word, as in التنمية المستدامة or "software development".
 WEAK = frozenset(text.terms("development developing application تنمية تحسين تطوير"))
 
+_ENGLISH_PLACE = re.compile(r"\b(?:in|among|at|from|across) (?:the |[a-z]+ )?((?:[A-Z][a-z]+ ?){1,3})")
+_ARABIC_PLACE = re.compile(
+    r"\b[بل]?(?:مدينة|محافظة|ولاية|منطقة|دولة|سلطنة|إمارة|جمهورية) \w+|\b(?:في |ب)المملكة(?: العربية)? \w+"
+    r"|\bب?(?:ال)?(?:سعودي|أردن|جزائر|مغرب|عراق|كويت|سودان|يمن|إمارات|بحرين|مصر|سور[يى]|لبنان|تونس|ليبي|فلسطين|قطر)(?:ي?ة|ي|ا)?\b"
+)
 _CLAUSE_BREAK = re.compile(r"[^\w\s'’\u064b-\u065f\u0670-]|\n| - ")
 _JOINED_AND = re.compile(r"^و(?=ال)")
 
@@ -44,6 +49,13 @@ def subject_terms(content: str) -> list[str]:
     """The distinct stems that name a subject. A topic made of general words alone keeps those."""
     every = list(dict.fromkeys(text.terms(content)))
     return [term for term in every if term not in GENERIC and not term.isdigit()] or every
+
+
+def place_terms(topic: str) -> set[str]:
+    """The stems that say where a study is set. Capitals tell nothing in a title that is all in title case."""
+    sentence_case = any(word.islower() and text.terms(word) for word in topic.split())
+    places = [*(_ENGLISH_PLACE.findall(topic) if sentence_case else ()), *_ARABIC_PLACE.findall(topic)]
+    return set(text.terms(" ".join(places)))
 
 
 def runs(content: str) -> Iterator[list[tuple[str, str]]]:
@@ -78,6 +90,14 @@ def topic_phrases(topic: str) -> list[Phrase]:
         cuts = [0, *range(2 + len(run) % 2, len(run), 2), len(run)]
         found += [_phrase(run[start:end]) for start, end in pairwise(cuts)]
     return list({phrase.stems: phrase for phrase in found}.values())
+
+
+def unmentioned(topic: str, records: Sequence[Record]) -> list[str]:
+    """The topic's phrases that none of the records in its language holds."""
+    arabic = text.language_of(topic) == "ar"
+    stems = [f" {' '.join(text.terms(record.text))} " for record in records if (record.language == "ar") == arabic]
+    wanted = [phrase for phrase in topic_phrases(topic) if stems and not set(phrase.stems) <= WEAK]
+    return [phrase.words for phrase in wanted if not any(f" {' '.join(phrase.stems)} " in held for held in stems)]
 
 
 def recurring_phrases(records: Sequence[Record]) -> list[tuple[Phrase, set[int]]]:

@@ -16,7 +16,7 @@ from discovery.records import Record
 from shamra import text
 
 LEAST_COVERAGE = 0.45
-HEAVIEST_TERM = 3.0  # A place name that no paper mentions must not outweigh the subject.
+HEAVIEST_TERM = 3.0  # One word that no paper mentions must not outweigh all the others.
 SHORTLIST = 90
 
 
@@ -65,6 +65,8 @@ def _scores(documents: Sequence[_Document], wording: str) -> list[float]:
         return [0.0] * len(documents)
     weights = {term: min(HEAVIEST_TERM, 1 + math.log((commonest + 1) / (holders[term] + 1))) for term in terms}
     weights = {term: weight / 2 if term in phrases.WEAK else weight for term, weight in weights.items()}
+    # A thesis names its place, but builds on studies from anywhere.
+    weights |= dict.fromkeys(phrases.place_terms(wording) & set(terms), 0.3)
     total = sum(weights.values())
 
     def score(document: _Document) -> float:

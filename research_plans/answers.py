@@ -48,8 +48,10 @@ def standard_questions(language: str) -> list[Question]:
 
 
 def answered(questions: Sequence[Question], answers: Mapping[str, str]) -> list[Question]:
-    """The questions with these answers and no others. One to a question that was never asked is kept as a note."""
+    """The questions with these answers, given by id or by subject. One that fits no question is kept as a note."""
     asked = {question.id for question in questions}
+    by_subject = {question.about: question.id for question in reversed(questions) if question.id not in answers}
+    answers = {name if name in asked else by_subject.get(name, name): answer for name, answer in answers.items()}
     notes = [Question(name, "", answer=answer) for name, answer in answers.items() if answer and name not in asked]
     return [replace(question, answer=answers.get(question.id, "")) for question in questions] + notes
 

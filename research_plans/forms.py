@@ -208,6 +208,17 @@ class OutlineForm(forms.Form):
         )
 
     @property
+    def edits(self) -> str:
+        """The sentences that the user added or changed."""
+        typed = {name: value for name, value in self.cleaned_data.items() if isinstance(value, str)}
+        return "\n".join(
+            sentence
+            for name, value in typed.items()
+            for sentence in text.sentences(value)
+            if sentence not in self.initial[name]
+        )
+
+    @property
     def briefs(self) -> list[Brief]:
         given = self.cleaned_data
         return [

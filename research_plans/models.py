@@ -52,6 +52,7 @@ class Project(models.Model):
     questions = models.JSONField(null=True, blank=True)
     summary = models.TextField(blank=True)
     design = models.JSONField(null=True, blank=True)
+    outline_edits = models.TextField(blank=True)  # What the user typed there, which a writer may repeat as fact.
     warnings = models.JSONField(default=list)
 
     goal = models.CharField(max_length=10, choices=Goal)
@@ -65,7 +66,7 @@ class Project(models.Model):
         constraints = [models.UniqueConstraint(fields=["owner", "submission"], name="one_project_a_submission")]
 
     def __str__(self) -> str:
-        return self.title
+        return f"#{self.pk}"  # No text: the admin lists these before it deletes an account.
 
     def get_absolute_url(self) -> str:
         return reverse("plan", args=[self.pk])
@@ -77,6 +78,13 @@ class Project(models.Model):
     @property
     def awaits_user(self) -> bool:
         return bool(self.run and self.run.status == Run.Status.DONE and self.goal != self.Goal.PLAN)
+
+    @property
+    def outline_is_open(self) -> bool:
+        """Before the writing, and again if it stops: a section that a filter blocks may need another brief."""
+        if self.goal == self.Goal.OUTLINE:
+            return self.awaits_user
+        return self.design is not None and self.mode == self.Mode.AGENTS and self.status in ("failed", "cancelled")
 
     @property
     def status(self) -> str:
@@ -224,4 +232,4 @@ class Citation(models.Model):
         ordering = ["id"]
 
     def __str__(self) -> str:
-        return self.claim
+        return f"#{self.pk}"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
+from discovery import phrases
 from discovery.sources import registry
 from research_plans.models import Project
 from research_plans.values import Notice
@@ -79,14 +80,18 @@ def why_no_papers(project: Project) -> str:
     )
 
 
-def paper_count(project: Project) -> str:
+def search_summary(project: Project) -> str:
     records = [evidence.study.record for evidence in project.evidence.all()]
     if not records:
         return why_no_papers(project)
     arabic = sum(record.language == "ar" for record in records)
     found = ngettext("Found %(count)s related paper", "Found %(count)s related papers", len(records))
-    return _("%(found)s (Arabic: %(arabic)s, English and others: %(others)s).") % {
+    summary = _("%(found)s (Arabic: %(arabic)s, English and others: %(others)s).") % {
         "found": found % {"count": len(records)},
         "arabic": arabic,
         "others": len(records) - arabic,
     }
+    if missing := phrases.unmentioned(project.title, records):
+        message = _("None of them uses the words: %(words)s. That may be a gap in this search, not in the literature.")
+        summary += " " + message % {"words": _(", ").join(missing)}
+    return summary

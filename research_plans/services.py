@@ -44,8 +44,8 @@ class PlanRequest:
 @transaction.atomic
 def initiate(user: User, request: PlanRequest, origin: str, submission: UUID | None = None) -> Project:
     """Find the literature, and prepare the questions."""
-    if submission and (earlier := access.plans_of(user).filter(submission=submission).first()):
-        return earlier
+    if repeated := _repeated(user, request, submission):
+        return repeated
     project = Project(owner=user, origin=origin, submission=submission)
     _apply(project, request)
     return _start(project, Project.Goal.QUESTIONS)
@@ -78,16 +78,18 @@ def generate(user: User, request: PlanRequest, origin: str, project_id: int | No
 
 @transaction.atomic
 def reword(project: Project, request: PlanRequest, submission: UUID | None) -> Project:
-    """Search again, in place while nothing has been written, and otherwise as a new plan."""
+    """Search again, in place while nothing has been written, and otherwise as a new plan. Answers are kept."""
     project = _locked(project)
-    if submission and project.submission == submission:
-        return project
+    if repeated := _repeated(project.owner, request, submission):
+        return repeated
+    questions = project.questions if any(question.answer for question in project.asked) else None
     if project.goal == Project.Goal.PLAN:
-        return initiate(project.owner, request, Project.Origin.PAGE, submission)
-    cancel(project)
-    _forget_research(project)
-    _forget_outline(project)
-    project.questions, project.submission = None, submission
+        project = Project(owner=project.owner, origin=Project.Origin.PAGE)
+    else:
+        cancel(project)
+        _forget_research(project)
+        _forget_outline(project)
+    project.questions, project.submission = questions, submission
     _apply(project, request)
     return _start(project, Project.Goal.QUESTIONS)
 
@@ -108,10 +110,11 @@ def answer(project: Project, given: Mapping[str, str], included: Collection[str]
 
 
 @transaction.atomic
-def accept_outline(project: Project, design: StudyDesign, briefs: Sequence[Brief]) -> None:
+def accept_outline(project: Project, design: StudyDesign, briefs: Sequence[Brief], edits: str) -> None:
     project = _locked(project)
-    if project.is_busy or project.goal != Project.Goal.OUTLINE:
+    if not project.outline_is_open:
         return
+    project.outline_edits = f"{project.outline_edits}\n{edits}".strip()
     project.design = asdict(design)
     for brief in briefs:
         project.sections.filter(slug=brief.id).update(
@@ -143,6 +146,15 @@ def delete(project: Project) -> None:
     project.delete()
 
 
+def _repeated(user: User, request: PlanRequest, submission: UUID | None) -> Project | None:
+    """The plan that this very form made a moment ago. Sent again with changes, after Back, it is a new request."""
+    sent = access.plans_of(user).filter(submission=submission, submission__isnull=False)
+    asked = {name: value for name in (*CHOICES, "mode") if (value := getattr(request, name)) is not None}
+    if not (same := sent.filter(**asked).first()):
+        sent.update(submission=None)
+    return same
+
+
 def _locked(project: Project) -> Project:
     return get_object_or_404(Project.objects.select_for_update(), pk=project.pk)
 
@@ -164,7 +176,8 @@ def _apply(project: Project, request: PlanRequest) -> None:
             setattr(project, name, value)
     if project.pk and searched_for != (project.title, project.sources):
         _forget_research(project)
-    project.language = project.language or text.language_of(project.title)
+    if not request.language and searched_for[0] != project.title:
+        project.language = text.language_of(project.title)
     project.mode = _mode(request, project.mode)
     project.warnings = []
     if request.use_agent is not None and not request.mode and not settings.SHAMRA_MODEL:
@@ -186,11 +199,11 @@ def _mode(request: PlanRequest, earlier: str) -> str:
 def _forget_research(project: Project) -> None:
     project.search_plan = project.source_reports = project.analysis = None
     project.summary = ""
-    project.evidence.all().delete()
+    project.evidence.filter(included=True).delete()  # The rest tell the next search what was unticked.
 
 
 def _forget_outline(project: Project) -> None:
-    project.design = None
+    project.design, project.outline_edits = None, ""
     project.warnings = [notice for notice in project.warnings if notice["code"] not in ("narrowed", "standard_briefs")]
     project.sections.all().delete()
 

@@ -72,8 +72,16 @@ class Steps:
         records = [ranked.record for ranked in found]
         plan = retrieval.with_enough_keywords(project.search, topic, records)
         with self.lease.writing():
+            unticked = set(project.evidence.values_list("key", flat=True))
+            project.evidence.all().delete()
             Evidence.objects.bulk_create(
-                Evidence(project=project, key=key, record=ranked.record.to_stored(), relevance=ranked.relevance)
+                Evidence(
+                    project=project,
+                    key=key,
+                    record=ranked.record.to_stored(),
+                    relevance=ranked.relevance,
+                    included=key not in unticked,
+                )
                 for key, ranked in zip(retrieval.keys_for(records), found, strict=True)
             )
             project.store(search_plan=asdict(plan), source_reports=[asdict(report) for report in reports])

@@ -33,7 +33,9 @@ class _Writing:
         self.studies = project.studies()
         self.evidence_ids = dict(project.evidence.values_list("key", "pk"))
         outline = [section.brief for section in self.sections.values()]
-        self.commission = writer.Commission(project.topic, project.asked, project.study_design, outline, self.studies)
+        self.commission = writer.Commission(
+            project.topic, project.asked, project.study_design, outline, self.studies, project.outline_edits
+        )
         self.arriving: dict[str, str] = {}  # Filled by the writers' threads, emptied by `flush`.
 
     def assemble(self) -> None:

@@ -51,14 +51,13 @@ def _record(given: dict[str, Any]) -> Record:
     year, hijri_year = fields.years(f"{written_year} {_known(given, 'hijri_year')}")
     if written_year and not year:
         raise _unreadable("year", written_year)
-    work_type = _text(given, "type").lower()
     return Record(
         title=title,
         abstract=fields.plain_text(_text(given, "abstract", "text")),
         authors=tuple(name for author in _items(given, "authors", "author") if (name := _name(author)).family),
         year=year,
         hijri_year=hijri_year,
-        type=work_type if work_type in WORK_TYPES else "",
+        type=next((word for word in reversed(text.words(_text(given, "type"))) if word in WORK_TYPES), ""),
         venue=fields.plain_text(_text(given, "venue", "journal")),
         volume=_known(given, "volume"),
         issue=_known(given, "issue"),

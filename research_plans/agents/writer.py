@@ -25,6 +25,7 @@ class Commission:
     design: StudyDesign
     outline: Sequence[Brief]
     studies: Sequence[Study]
+    outline_edits: str = ""
 
     @property
     def context(self) -> str:
@@ -34,7 +35,7 @@ class Commission:
         return material.joined(topic, material.of_design(self.design), material.of_outline(self.outline))
 
     def vet(self, written: str, brief: Brief) -> Draft:
-        own_words = material.own_words(self.topic, self.questions)
+        own_words = f"{material.own_words(self.topic, self.questions)}\n{self.outline_edits}"
         return vetting.vet(written, self.studies, self.topic.language, own_words, brief.title)
 
     def vet_unfinished(self, written: str, brief: Brief) -> str:
@@ -99,7 +100,8 @@ def _request(brief: Brief, template: SectionTemplate, language: str, remark: str
 def _arabic_length(words: int) -> str:
     return (
         "Arabic joins particles and pronouns to its words, so a draft that feels long enough is a quarter short. "
-        f"Plan on {max(2, round(words / 18))} full sentences, each with something of its own to say."
+        f"Plan on {max(2, round(words / 18))} full sentences in all, list items included, and gain the "
+        "length by being specific, not by repeating."
     )
 
 

@@ -8,21 +8,35 @@ from shamra import text
 _YEAR = r"(?:[12١٢]\d{3}(?:[a-zأبج]|\s?(?:هـ|م))?|n\.\s?d\.|د\.\s?ت\.?|in press)"
 _LOCATOR = r"(?:\s*[,،:]\s*(?:pp?\.|ص\.?)?\s*\d+(?:\s*[-–]\s*\d+)?)?"
 _DATE = rf"(?P<year>{_YEAR})(?:\s*[,،]\s*{_YEAR})*{_LOCATOR}"
-_LATIN_NAME = r"(?:(?:van|von|de|der|al|el)[ -])*[A-ZÀ-Þ][\w'’-]+"
+_CAPITALS = "".join(filter(str.isupper, map(chr, [*range(0x41, 0x250), *range(0x1E00, 0x1F00)])))
+_LATIN_NAME = rf"(?:(?:van|von|de|del|der|da|la|al|el)[ -])*[{_CAPITALS}](?:[^\W\d]|['’-])+"
 _ARABIC_NAME = rf"(?:(?:أبو|أبي|ابن|بن|عبد|آل) )?[{text.ARABIC_LETTERS}\u064b-\u0652]+"
 _ET_AL = r"(?:,? et\.? al\b\.?| and colleagues| و ?[آأا]خر[وي]ن| وزملا[ؤئ]ها?)"
-_LEAD = r"(?:(?:see|see also|e\.g\.|cf\.|as cited in|انظر|ينظر|نقلًا عن)[,:]?\s+)?"
+_LEAD = r"(?:(?:[^;]{0,60}?\b)?(?:see also|see|e\.g\.|cf\.|(?:cited|reviewed) (?:in|by)|انظر|ينظر|نقلًا عن)[,:]?\s+)?"
+_INITIALS = r"(?:,? (?:[A-Z]\.[ -]?){1,3})?"
+_TAIL = r"(?P<tail>\s*[,،:].*)?"
 
 _AUTHOR_YEAR = re.compile(
-    rf"{_LEAD}(?P<name>{_LATIN_NAME})(?:(?:,? (?:&|and|of|for|on|the))*,? {_LATIN_NAME}){{0,6}}{_ET_AL}?[,،]?\s+{_DATE}"
+    rf"{_LEAD}(?P<name>{_LATIN_NAME}){_INITIALS}(?:(?:,? ?(?:&|and|of|for|on|the))*,? {_LATIN_NAME}{_INITIALS}){{0,6}}"
+    rf"{_ET_AL}?(?:\s*[,،]\s*|\s+){_DATE}{_TAIL}"
 )
 _ARABIC_AUTHOR_YEAR = re.compile(
-    rf"{_LEAD}(?P<name>{_ARABIC_NAME})(?:،? {_ARABIC_NAME}){{0,5}}?(?:{_ET_AL}\s*[,،]?|\s*[,،])\s*{_DATE}"
+    rf"{_LEAD}(?P<name>{_ARABIC_NAME})(?:(?:،? {_ARABIC_NAME}){{0,5}}?(?:{_ET_AL}\s*[,،]?|\s*[,،])"
+    rf"|(?: و{_ARABIC_NAME})? )"
+    rf"\s*{_DATE}{_TAIL}"
 )
-_NOT_AN_AUTHOR = re.compile(
+# Words that take a year without being its author.
+_DATED_THING = re.compile(
     "January|February|March|April|May|June|July|August|September|October|November|December|Spring|Summer|Autumn|Fall"
     "|Winter|Since|From|Until|In|By|Before|After"
+    "|[لب]?(?:ال)?(?:سنة|عام|منذ|حتى|قبل|بعد|في|من|رؤية|قانون|دستور|مرسوم|اتفاقية|إعلان|تعديل|ربيع|صيف|خريف|شتاء)"
+    "|يناير|فبراير|مارس|أبريل|مايو|يونيو|يوليو|أغسطس|سبتمبر|أكتوبر|نوفمبر|ديسمبر"
 )
+_ATTRIBUTES = re.compile(r"(?:^|[.?!,] |\n|\b(?:by|[Aa]ccording to|[Ff]ollowing|[Aa]s|and|while|whereas) )\Z")
+_ARABIC_ATTRIBUTES = re.compile(
+    r"(?:دراس[ةت]ا?|بحث|[أي]شي?ا?ر|يرى|ترى|رأى|ذكر|[أيت]ؤ?كد|وجد|توصل|خلص|أوضح|بيّ?ن|عرّ?ف|أظهر|أجرى)\S* \Z"
+)
+_STUDY = "(?:study|survey|trial|review|meta-analysis|report|paper|article)"
 
 BRACKETED = re.compile(r" ?(?:\((?P<round>[^()\[\]\n]{4,400})\)|(?<!\[)\[(?P<square>[^()\[\]@\n]{4,400})\])")
 # A name that is plainly an author's goes with its date. Before any other date, what precedes may be a law or a theory.
@@ -30,12 +44,18 @@ NARRATIVE = re.compile(
     rf"(?<![\w-])(?:(?P<name>{_LATIN_NAME})(?:(?:, {_LATIN_NAME}){{0,4}},? (?:and|&) {_LATIN_NAME})?{_ET_AL}?"
     rf"|(?P<arabic>{_ARABIC_NAME})(?: و{_ARABIC_NAME})?{_ET_AL}?) ?\({_DATE}\)"
 )
-ARABIC_CUE = re.compile(
-    r"(?:دراس[ةت]ا?|بحث|[أي]شي?ا?ر|يرى|ترى|رأى|ذكر|[أيت]ؤ?كد|وجد|توصل|خلص"
-    r"|أوضح|بيّ?ن|عرّ?ف|حسب|وفق|أظهر|أجرى|لدى|عند)\S* $"
+IN_PROSE = re.compile(
+    rf"\b(?:[Aa]n? |[Tt]he )?(?:{_YEAR} {_STUDY} by {_LATIN_NAME}(?: and {_LATIN_NAME})?{_ET_AL}?"
+    rf"|{_STUDY} by {_LATIN_NAME}(?: and {_LATIN_NAME})?{_ET_AL}? in {_YEAR})(?: in(?: {_LATIN_NAME}){{1,5}})?"
+    rf"|(?<![\w-]){_LATIN_NAME}(?<=['’]s) {_YEAR} {_STUDY}"
+    rf"|(?<=دراسة )(?!استطلاعية|ميدانية|سابقة|أجريت|أُجريت){_ARABIC_NAME}{_ET_AL}? (?:في )?(?:عام|سنة) {_YEAR}"
 )
 UNDATED_TEAM = re.compile(rf"(?<![\w-]){_LATIN_NAME},? et al\b\.?(?:,? {_YEAR})?(?! ?\[\+?@)")
-NUMBERED = re.compile(r" ?(?<!\[)(?:\[\^?[1-9١-٩]\d{0,2}(?:\s*[,،;–-]\s*\d{1,3})*\]|【[^】\n]{1,40}】)")
+NUMBERED = re.compile(
+    r"(?P<quantity>\b(?:(?:scaled|normali[sz]ed|mapped) to|range(?: of)?|interval|scale"
+    r"|المادة|الفقرة|البند|المدى|الفترة) \[[^\[\]]+\])|"
+    r" ?(?<!\[)(?:\[\^?[1-9١-٩]\d{0,2}(?:\s*[,،;–-]\s*\d{1,3})*\]|【[^】\n]{1,40}】)"
+)
 LINK = re.compile(
     r"!?\[(?P<label>[^\[\]\n]*)\]\((?:[^()\s]|\([^()\s]*\))*[:/.](?:[^()\s]|\([^()\s]*\))*(?: \"[^\"\n]*\")?\)"
 )
@@ -61,9 +81,25 @@ def author_and_year(content: str) -> tuple[str, str] | None:
     found = _AUTHOR_YEAR.fullmatch(content.strip()) or _ARABIC_AUTHOR_YEAR.fullmatch(content.strip())
     if not found or not is_past(found["year"]):
         return None
-    if _NOT_AN_AUTHOR.fullmatch(found["name"]) and not re.search("[,،]", content):
+    if _DATED_THING.fullmatch(found["name"]) and not re.search("[,،]", content[: found.start("year")]):
         return None
-    return found["name"], found["year"]
+    # Of several works in one breath, the first must not stand for all.
+    return ("" if re.search(_YEAR, found["tail"] or "") else found["name"]), found["year"]
+
+
+def names_an_author(found: re.Match[str]) -> bool:
+    """Whether what NARRATIVE found before the date is a person, and not a treaty, a law or a place."""
+    before, named = found.string[: found.start()][-40:], found[0].rpartition("(")[0].strip()
+    if re.search(rf"{_ET_AL}$", named):
+        return True
+    if found["name"]:
+        return bool(_ATTRIBUTES.search(before))
+    return bool(_ARABIC_ATTRIBUTES.search(before)) and not _DATED_THING.fullmatch(found["arabic"])
+
+
+def is_planned_date(name: str, year: str, own_words: str) -> bool:
+    """As in (Riyadh, 2027): a name that the researcher gave, with a year that is not over."""
+    return bool(name) and name in own_words and year[:4].isdigit() and int(year[:4]) >= date.today().year
 
 
 def is_past(year: str) -> bool:

@@ -37,7 +37,7 @@ def plain(written: str, language: str, own_words: str = "") -> str:
     """A short field, such as a title or a question, which cites nothing."""
     markdown = vet(markup.without_markers(written), (), language, own_words).markdown
     with translation.override(language):
-        return text.one_line(markup.unescape(markdown.replace(_source_needed(), ""))).replace(" .", ".")
+        return re.sub(r" ([.,?؟،])", r"\1", text.one_line(markup.unescape(markdown.replace(_source_needed(), ""))))
 
 
 def _source_needed() -> str:
@@ -71,6 +71,7 @@ class _Vetting:
             (_BARE_KEY, self.bare_key),
             (typed.NARRATIVE, self.narrative),
             (typed.BRACKETED, self.bracketed),
+            (typed.IN_PROSE, self.typed_source),
             (typed.UNDATED_TEAM, self.typed_source),
             (typed.NUMBERED, self.typed_source),
         ]
@@ -103,7 +104,7 @@ class _Vetting:
         return f"{label} {_source_needed()}"
 
     def typed_source(self, found: re.Match[str]) -> str:
-        if found[0].strip(" ()<>") in self.own_words:
+        if found[0].strip(" ()<>") in self.own_words or found.groupdict().get("quantity"):
             return found[0]
         self.warn("typed_citation", found[0])
         return (" " if found[0].startswith(" ") else "") + _source_needed()
@@ -139,24 +140,22 @@ class _Vetting:
         return matches[0] if len(matches) == 1 else None
 
     def narrative(self, found: re.Match[str]) -> str:
-        name, before = found["name"] or found["arabic"], found.string[max(0, found.start() - 30) : found.start()]
+        name = found["name"] or found["arabic"]
         if found[0] in self.own_words or not typed.is_past(found["year"]):
+            return found[0]
+        if typed.is_planned_date(name, found["year"], self.own_words):
             return found[0]
         if key := self.study_by(name, found["year"]):
             return markup.marker([key], narrative=True)
         self.warn("typed_citation", found[0])
-        named = found[0].rpartition("(")[0].strip()
-        if found["name"]:
-            is_author = named != name or not re.search(r"(\b[Tt]he|[A-Z]\w+) $", before)
-        else:
-            is_author = bool(re.search("خر[وي]ن|زملا", named) or typed.ARABIC_CUE.search(before))
-        return _source_needed() if is_author else f"{named} {_source_needed()}"
+        named = "" if typed.names_an_author(found) else found[0].rpartition("(")[0].strip()
+        return f"{named} {_source_needed()}".lstrip()
 
     def bracketed(self, found: re.Match[str]) -> str:
         kept, keys, flagged = [], [], False
         for part in re.split("[;؛]", found["round"] or found["square"]):
             cited = None if part.strip() in self.own_words else typed.author_and_year(part)
-            if not cited:
+            if not cited or typed.is_planned_date(*cited, self.own_words):
                 kept.append(part.strip())
             elif key := self.study_by(*cited):
                 keys.append(key)
@@ -181,7 +180,8 @@ class _Vetting:
 
 
 def _could_be_an_entry(line: str) -> bool:
-    return bool(re.search(r"\d{4}|@|https?:|n\.d\.", line)) and text.count_words(line) < 70
+    """Unlike a paragraph under a heading "Sources", an entry opens with a marker or reaches its date in a few words."""
+    return bool(re.match(r"\W*\d*\W*@|.*https?:|.{0,160}?[(,،.]\s*(\d{4}\w?|n\.d\.|د\.ت)\s*([).,،]|$)", line))
 
 
 def _arrange_markers(content: str) -> str:

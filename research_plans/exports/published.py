@@ -14,7 +14,7 @@ from shamra.runs.failures import problem_of
 
 def clarifications(project: Project) -> dict[str, Any]:
     with translation.override(project.language):  # As the questions are.
-        context_summary = f"{notices.paper_count(project)} {project.summary}".strip()
+        context_summary = f"{notices.search_summary(project)} {project.summary}".strip()
     return {
         "success": True,
         "project_id": project.pk,

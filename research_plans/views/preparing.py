@@ -67,7 +67,12 @@ def topic(request: HttpRequest, id: int | None = None) -> HttpResponse:
 @login_required
 def questions(request: HttpRequest, id: int) -> HttpResponse:
     project = access.plan_for(user_of(request), id)
-    if project.questions is None or project.is_busy or project.goal == Project.Goal.PLAN:
+    if (
+        project.questions is None
+        or project.source_reports is None
+        or project.is_busy
+        or project.goal == Project.Goal.PLAN
+    ):
         return redirect(project)
     form = AnswersForm(project, _submitted(request))
     if form.is_valid():
@@ -84,7 +89,7 @@ def questions(request: HttpRequest, id: int) -> HttpResponse:
     context = {
         "form": form,
         "project": project,
-        "summary": notices.paper_count(project),
+        "summary": notices.search_summary(project),
         "cautions": [caution for caution in notices.about_research(project) if caution.code != "no_evidence"],
         "analysis": analysis,
         "searches": [(registry.LABELS[report.name], report) for report in project.reports],
@@ -95,11 +100,11 @@ def questions(request: HttpRequest, id: int) -> HttpResponse:
 @login_required
 def outline(request: HttpRequest, id: int) -> HttpResponse:
     project = access.plan_for(user_of(request), id)
-    if project.goal != Project.Goal.OUTLINE or not project.awaits_user:
+    if not project.outline_is_open:
         return redirect(project)
     form = OutlineForm(project, _submitted(request))
     if form.is_valid():
-        services.accept_outline(project, form.study_design, form.briefs)
+        services.accept_outline(project, form.study_design, form.briefs, form.edits)
         return redirect(project)
     return _form_page(
         request, "outline", {"form": form, "project": project, "cautions": notices.about_research(project)}

@@ -68,6 +68,7 @@ def _context(project: Project, since: int) -> dict[str, Any]:
         "parts": [{"part": part, "html": html.content(document, part)} for part in changed],
         "references": [(entry, html.reference(entry)) for entry in document.bibliography.references],
         "cautions": [c for c in document.cautions if not c.section and c.code != "fictional_records"],
+        "unwritten": [p.section.title for p in document.parts if p.state != "done" and p.section.word_target],
         "words": markdown.total_words(document),
         "blanks": sum(len(markup.BLANK.findall(part.markdown)) for part in document.parts),
     }

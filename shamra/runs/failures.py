@@ -9,7 +9,7 @@ from shamra.runs.models import Run
 _TRY_AGAIN = _("Try again: only what is missing will be redone.")
 _WAIT = _("Wait a few minutes, then try again.")
 _CHECK_ADDRESS = _("Check that the server is running, and that OPENAI_BASE_URL or AZURE_OPENAI_ENDPOINT is right.")
-_REWORD = _("Reword the topic or the answers, or use evidence mode, which calls no model.")
+_REWORD = _("Reword the outline or the topic, or use evidence mode, which calls no model.")
 _OTHER_MODEL = _("Try again, or choose another model.")
 
 EXPLANATIONS: dict[str, tuple[object, object]] = {

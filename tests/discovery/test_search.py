@@ -47,6 +47,17 @@ def test_sharing_a_method_is_not_being_on_the_topic():
     assert len(ranking.select(pool, ["The role of machine learning in diagnosis"], 15)) == 15
 
 
+@pytest.mark.parametrize(
+    ("title", "topic"),
+    [
+        ("Teacher burnout", "Teacher burnout in Saudi Arabia"),
+        ("احتراق المعلمين", "احتراق المعلمين في مدينة جدة بالسعودية"),
+    ],
+)
+def test_naming_a_place_does_not_rule_out_studies_from_elsewhere(title, topic):
+    assert len(ranking.select([record(number, title) for number in range(20)], [topic], 15)) == 15
+
+
 def test_a_third_of_the_places_is_held_for_each_language():
     pool = [record(n, "Whale song") for n in range(30)] + [record(n, "غناء الحيتان", "ar") for n in range(30, 39)]
     chosen = ranking.select(pool, ["Whale song", "غناء الحيتان"], 15)
@@ -104,9 +115,9 @@ def test_openalex_failures_are_named(openalex, reply, code, attempts):
 def test_recorded_works(openalex, shared_data):
     folder = shared_data / "api-replies/openalex"
     openalex.script = [Raw((folder / name).read_text()) for name in ("list-sparse.json", "list-empty.json")]
-    sparse = search("any")
+    sparse = search("whales")
     assert any(not paper.doi for paper in sparse) and any(not paper.abstract for paper in sparse)
-    assert search("any") == []
+    assert search("whales") == []
     full = to_record(json.loads((folder / "work.json").read_text()))
     assert (full.doi, full.venue, full.volume, full.year) == ("10.3390/publications6020015", "Publications", "6", 2018)
     assert to_record(json.loads((folder / "work-retracted.json").read_text())).retracted

@@ -25,10 +25,10 @@ def test_import_library_and_plan_in_a_new_data_folder(shamra):
     shamra.run("import", "own.jsonl", "--user", "student")
     for user, last in (([], "demo-ar-20"), (["--user", "student"], "mine")):
         assert json.loads(shamra.run("library", *user)[0])[-1]["source_id"] == last
-    (shamra.folder / "answers.json").write_text('{"q1": "طالبات التمريض"}', encoding="utf-16")
+    (shamra.folder / "answers.json").write_text('{"population": "طالبات التمريض"}', encoding="utf-16")
     out, progress = shamra.run("plan", ARABIC_TOPIC, "--answers", "answers.json", "--out", "خطة.md", "--json")
     written = (shamra.folder / "خطة.md").read_text(encoding="utf-8")
-    assert written == json.loads(out)["research_plan"] and "طالبات التمريض" in written
+    assert written == json.loads(out)["research_plan"] and "البشرية (أو مادة البحث): طالبات التمريض" in written
     assert "Searching the literature" in progress
 
 

@@ -45,6 +45,11 @@ def test_the_two_routes_keep_their_shapes_and_share_their_research(api, model):
     )
 
 
+def test_the_summary_names_a_part_of_the_topic_that_no_paper_covers(api):
+    assert "None of them" not in api.initiate().json()["context_summary"]
+    assert "words: refugee camps." in api.initiate(f"{ENGLISH_TOPIC} in refugee camps").json()["context_summary"]
+
+
 def test_a_second_generate_makes_a_new_plan(api):
     project_id = api.initiate().json()["project_id"]
     first = api.post(GENERATE, {"project_id": project_id, "clarifications": [{"id": "q1", "answer": "Nurses"}]}).json()

@@ -71,6 +71,37 @@ def test_changes_to_the_outline_reach_the_writers(pages, model):
     assert "My own title" in page.text
 
 
+def test_a_fact_typed_into_the_outline_is_not_taken_for_an_invention(pages, model):
+    fact = "Ethics approval was granted (IRB no. 2291). We follow Sample and Mock (2006)."
+    model.rule = lambda request: f"{prose(400)} {fact}" if request.task == "Methodology" else None
+    assert fact in finish(pages, to_outline(pages), procedure=fact).text
+    assert fact not in finish(pages, to_outline(pages)).text
+
+
+def test_a_section_that_a_filter_blocks_is_named_and_can_get_another_brief(pages, model):
+    blocked = error(400, code="content_filter")
+    model.rule = lambda r: blocked if r.task == "Limitations" and "Milder" not in r.message else None
+    address = to_outline(pages)
+    assert "<bdi>Abstract, Limitations</bdi>" in finish(pages, address).text
+    assert 'id="download"' in finish(pages, address, **{"limitations-points": "Milder"}).text
+    assert len(model.asked_for("Introduction")) == 1
+
+
+def test_a_topic_corrected_after_going_back_is_not_taken_for_a_double_click(pages):
+    submission = uuid.uuid4()
+    for title in ("Flipped clasrooms", "Flipped classrooms"):
+        assert title in pages.post("/plans/new/", {"title": title, "submission": submission}, follow=True).text
+
+
+def test_searching_again_keeps_the_answers_and_what_was_unticked(pages):
+    address = start(pages)
+    kept = keys()[1:]
+    pages.post(f"{address}questions/", {"papers": kept, "q1": "Nurses"})
+    pages.post(f"{address}topic/", {"title": ENGLISH_TOPIC, "words": 900})
+    work_off()
+    assert keys() == kept and "Nurses" in pages.get(address, follow=True).text
+
+
 def test_the_outline_is_redone_only_if_the_answers_change(pages, model):
     address = to_outline(pages, q1="Nurses")
     assert "Nurses" in pages.get(f"{address}questions/").text
@@ -169,7 +200,9 @@ def test_deleting_asks_first_and_stops_the_run(pages):
     assert Run.objects.get().status == "cancelled"
 
 
-def test_deleting_an_account_takes_its_plans(pages, user):
+def test_deleting_an_account_takes_its_plans_without_showing_them(pages, user, admin_client):
     finish(pages, to_outline(pages))
-    user.delete()
+    address = f"/admin/auth/user/{user.pk}/delete/"
+    assert "flipped" not in admin_client.get(address).text
+    admin_client.post(address, {"post": "yes"})
     assert not Project.objects.exists()

@@ -1,4 +1,5 @@
 import json
+import signal
 import threading
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,12 @@ class Command(ShamraCommand):
         add = parser.add_argument
         add("title", nargs="?", metavar="TITLE", help=_("the research topic"))
         add("--description", metavar="TEXT", help=_("more about the topic"))
-        add("--answers", type=Path, metavar="FILE", help=_("a JSON file of answers to the standard questions"))
+        add(
+            "--answers",
+            type=Path,
+            metavar="FILE",
+            help=_("a JSON object with any of: population, method, setting, data, duration"),
+        )
         add("--language", metavar="ar|en", help=_("the plan's language (the title's)"))
         add("--mode", metavar="agents|quick|evidence", help=_("agents, or evidence when no model is connected"))
         add("--template", metavar="standard")
@@ -74,6 +80,9 @@ class Command(ShamraCommand):
             finally:
                 connection.close()
 
+        if threading.current_thread() is threading.main_thread():
+            # Cancel on SIGTERM too, or a server would later take the run over and pay for it.
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
         worker = threading.Thread(target=work, daemon=True)
         worker.start()
         shown: set[str] = set()

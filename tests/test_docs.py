@@ -1,0 +1,27 @@
+import re
+from pathlib import Path
+
+import pytest
+from django.core.management import get_commands, load_command_class
+
+from research_plans.notices import MESSAGES
+from shamra.cli import COMMANDS
+
+ROOT = Path(__file__).parents[1]
+
+
+def read(path):
+    return (ROOT / path).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_the_manual_lists_each_commands_options(name):
+    usage = load_command_class(get_commands()[name], name).create_parser("shamra", name).format_usage()
+    [row] = [line for line in read("docs/using.md").splitlines() if line.startswith(f"| `shamra {name}")]
+    assert set(re.findall(r"--[a-z-]+", row)) == set(re.findall(r"--[a-z-]+", usage))
+
+
+def test_the_manual_lists_every_setting_and_warning():
+    settings = re.findall(r'env\.\w+\("([A-Z_]+)"', read("shamra/settings.py") + read("shamra/llm/config.py"))
+    assert {name for name in settings if name not in read("docs/configuration.md")} == {"SHAMRA_DEMO"}  # Set by --demo.
+    assert [code for code in MESSAGES if f"`{code}`" not in read("docs/using.md")] == []
