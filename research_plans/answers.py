@@ -47,6 +47,15 @@ def standard_questions(language: str) -> list[Question]:
         ]
 
 
+def with_wordings(questions: Sequence[Question], wordings: Mapping[str, str]) -> list[Question]:
+    """A caller's own question takes the place of ours under the same id."""
+    by_id = {question.id: question for question in questions}
+    for name, wording in wordings.items():
+        if name not in by_id or by_id[name].question != wording:
+            by_id[name] = Question(name, wording)
+    return list(by_id.values())
+
+
 def answered(questions: Sequence[Question], answers: Mapping[str, str]) -> list[Question]:
     """The questions with these answers, given by id or by subject. One that fits no question is kept as a note."""
     asked = {question.id for question in questions}

@@ -26,7 +26,9 @@ MESSAGES = {
     "quotation_not_found": gettext_lazy("A quotation is not in the abstract that it cites: %(detail)s"),
     "wrong_language": gettext_lazy("The model did not write this section in the plan's language."),
     "section_short": gettext_lazy("This section is much shorter than its target."),
-    "section_cut_short": gettext_lazy("The model ran out of room, so this section ends early."),
+    "section_cut_short": gettext_lazy(
+        "The model ran out of room or began to repeat itself, so this section ends early."
+    ),
     "nothing_cited": gettext_lazy("The model cited none of the papers, so the plan has no references."),
     "fictional_records": gettext_lazy("This plan rests on fictional example records. Do not cite or submit it."),
 }

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from research_plans import access, answers
 from research_plans.models import Evidence, Project
-from research_plans.values import Brief, Notice, Question, StudyDesign
+from research_plans.values import Brief, Notice, StudyDesign
 from shamra import text
 from shamra.errors import BadInput, Problem
 from shamra.llm.failures import Cause
@@ -66,12 +66,8 @@ def generate(user: User, request: PlanRequest, origin: str, project_id: int | No
     else:
         project = _copy_research(earlier, origin)
     _apply(project, request)
-    asked = [question for question in project.asked if question.question] or answers.standard_questions(
-        project.language
-    )
-    worded = {name: Question(name, wording) for name, wording in request.wordings.items()}
-    asked = [q for q in asked if q.id not in worded or worded[q.id].question == q.question]
-    asked += [question for question in worded.values() if question.id not in {q.id for q in asked}]
+    asked = [question for question in project.asked if question.question]
+    asked = answers.with_wordings(asked or answers.standard_questions(project.language), request.wordings)
     project.questions = [asdict(question) for question in answers.answered(asked, request.answers)]
     return _start(project, Project.Goal.PLAN)
 

@@ -72,7 +72,7 @@ class Request:
 
     @property
     def language(self):
-        return "Arabic" if "in Arabic" in self.message else "English"
+        return "Arabic" if re.search(r"Write [^.]*in Arabic", self.message) else "English"
 
 
 class Server(ThreadingHTTPServer):

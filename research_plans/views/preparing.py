@@ -11,7 +11,9 @@ from django.utils.translation import gettext_lazy
 from discovery import demo
 from discovery.sources import registry
 from research_plans import access, notices, services
-from research_plans.forms import AnswersForm, OutlineForm, TopicForm
+from research_plans.forms.answers import AnswersForm
+from research_plans.forms.outline import OutlineForm
+from research_plans.forms.topic import TopicForm
 from research_plans.models import Project
 from shamra import text
 from shamra.accounts.access import user_of

@@ -58,6 +58,10 @@ class _Call:
     failures: Counter[Cause] = field(default_factory=Counter)
 
 
+class _Looping(Exception):
+    """Ends a stream, carrying its text up to the first repetition."""
+
+
 class Gateway:
     """The `LLM` that calls a real server. Safe to share between threads."""
 
@@ -110,11 +114,17 @@ class Gateway:
         def on_chunk() -> None:
             if self.stop.is_set():
                 raise ModelError(Cause.STOPPED)
-            call.on_text(replies.without_thinking(completion.content))
+            so_far = replies.without_thinking(completion.content)
+            # A small model can loop until the cap, which is generous for the sake of thinking ones.
+            if (kept := replies.before_loop(so_far)) and text.count_words(so_far) > 1.5 * call.words:
+                raise _Looping(kept)
+            call.on_text(so_far)
 
         try:
             client.send(self.config, body, completion, on_chunk)
             return _judge(call, completion)
+        except _Looping as looping:
+            return Prose(looping.args[0], cut_short=True)
         except Exception as failure:
             error = failure.cause if isinstance(failure, ModelError) else "internal_error"
             raise

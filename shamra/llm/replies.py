@@ -18,6 +18,14 @@ def without_thinking(content: str) -> str:
     return _CLOSING.split(_THOUGHT.sub("", content))[-1].strip()
 
 
+def before_loop(content: str) -> str:
+    """If the text has fallen into repeating itself, what came before the first repetition. Otherwise nothing."""
+    tail = content[-100:]
+    if not tail or content.count(tail) < 4:
+        return ""
+    return content[: content.index(tail, content.index(tail) + 1)]
+
+
 def json_object(content: str) -> Json | None:
     """The object in a reply, despite a code fence, words around it or a trailing comma."""
     if (fence := _FENCE.search(content)) and not content.startswith("{"):

@@ -50,6 +50,13 @@ def test_the_summary_names_a_part_of_the_topic_that_no_paper_covers(api):
     assert "words: refugee camps." in api.initiate(f"{ENGLISH_TOPIC} in refugee camps").json()["context_summary"]
 
 
+def test_a_caller_may_bring_a_question_of_its_own(api, model):
+    api.generate(
+        clarifications=[{"id": "q1", "question": "Which year?", "answer": "Third"}, {"id": "x", "answer": "Note"}]
+    )
+    assert "<answers>\n- Which year? Third\n-  Note\n</answers>" in model.asked_for("design")[0].message
+
+
 def test_a_second_generate_makes_a_new_plan(api):
     project_id = api.initiate().json()["project_id"]
     first = api.post(GENERATE, {"project_id": project_id, "clarifications": [{"id": "q1", "answer": "Nurses"}]}).json()

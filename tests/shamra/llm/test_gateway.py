@@ -143,6 +143,17 @@ def test_keep_alives_do_not_outlast_the_timeout(model, caller):
     assert caller(timeout=0.2).failure().cause == Cause.TIMEOUT
 
 
+def test_a_model_that_loops_is_stopped(model, caller):
+    def forever():
+        yield events(delta("A fair start. "), done=False).body
+        while not model.released.is_set():
+            yield events(delta("Age is the most important variable. "), done=False).body
+
+    model.script = [Raw(forever(), content_type="text/event-stream")]
+    prose = caller().write()
+    assert prose.cut_short and prose.text.startswith("A fair start.") and prose.text.count("Age is") <= 2
+
+
 def test_tokens_spent_on_thinking_get_one_retry_with_more(model, caller):
     model.script = [completion(None, "length"), "An answer here."]
     assert caller().write().text == "An answer here."

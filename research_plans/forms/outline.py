@@ -1,112 +1,15 @@
-import uuid
 from dataclasses import replace
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
 from research_plans import limits
 from research_plans.answers import METHOD_LABELS
+from research_plans.forms.fields import TextField
 from research_plans.models import Project
-from research_plans.outlines import DEFAULT_WORDS
-from research_plans.services import PlanRequest
 from research_plans.values import Aim, Brief, StudyDesign
 from shamra import text
-
-
-class TextField(forms.CharField):
-    def __init__(self, label: Any, max_length: int, rows: int = 1, required: bool = False, **options: Any) -> None:
-        widget = forms.Textarea({"rows": rows, "dir": "auto", "placeholder": " "})  # Lets CSS see that it is empty.
-        super().__init__(label=label, max_length=max_length, required=required, widget=widget, **options)
-
-    def widget_attrs(self, widget: forms.Widget) -> dict[str, Any]:
-        return {}  # No maxlength: a browser would silently cut what is pasted.
-
-    def to_python(self, value: Any) -> str:
-        return text.clean(super().to_python(value) or "")
-
-
-class TopicForm(forms.Form):
-    title = TextField(_("Research topic"), limits.LONGEST_TITLE, rows=2, required=True)
-    description = TextField(
-        _("Anything else Shamra should know"),
-        limits.LONGEST_DESCRIPTION,
-        rows=3,
-        help_text=_("Optional: your degree, your field, what you already have in mind."),
-    )
-    mode = forms.ChoiceField(label=_("Kind of plan"), choices=Project.Mode, required=False)
-    language = forms.ChoiceField(
-        label=_("Language of the plan"),
-        choices=[("", _("Same as the topic")), ("ar", "العربية"), ("en", "English")],
-        required=False,
-    )
-    words = forms.IntegerField(
-        label=_("Length in words"),
-        min_value=limits.FEWEST_WORDS,
-        max_value=limits.MOST_WORDS,
-        initial=DEFAULT_WORDS,
-        required=False,
-        help_text=_("800 to 10,000, without the references."),
-    )
-    submission = forms.UUIDField(initial=uuid.uuid4, widget=forms.HiddenInput, required=False)
-
-    def clean_title(self) -> str:
-        return limits.valid_title(self.cleaned_data["title"])
-
-    @property
-    def modes(self) -> list[tuple[str, object, object]]:
-        explanations = {
-            "agents": _("All 13 sections, drafted by the model from the papers found."),
-            "quick": _("About 350 words from one model call, to try out an idea."),
-            "evidence": _("No generated text: quotations from the papers, and guidance for you to write from."),
-        }
-        return [(mode.value, mode.label, explanations[mode.value]) for mode in Project.Mode]
-
-    @property
-    def chosen_mode(self) -> str:
-        return (self["mode"].value() or Project.Mode.AGENTS) if settings.SHAMRA_MODEL else Project.Mode.EVIDENCE
-
-    @property
-    def plan_request(self) -> PlanRequest:
-        given = self.cleaned_data
-        language = given["language"] or text.language_of(given["title"])
-        return PlanRequest(given["title"], given["description"], language, given["mode"] or None, words=given["words"])
-
-
-class AnswersForm(forms.Form):
-    """A select question has its options and a field for another answer, which wins when both are given."""
-
-    def __init__(self, project: Project, data: Any = None) -> None:
-        super().__init__(data)
-        self.questions, self.evidence = project.asked, list(project.evidence.all())
-        for question in self.questions:
-            is_option = question.answer in (question.options or [])
-            self.fields[question.id] = TextField(
-                question.question, limits.LONGEST_ANSWER, rows=1 if question.options else 2
-            )
-            self.initial[question.id] = "" if is_option else question.answer
-            if question.options:
-                hint = _("Or in your own words")
-                self.fields[question.id].widget.attrs |= {"placeholder": hint, "aria-label": hint}
-                choices = [(option, option) for option in question.options]
-                self.fields[f"{question.id}-option"] = forms.ChoiceField(choices=choices, required=False)
-                self.initial[f"{question.id}-option"] = question.answer if is_option else ""
-        self.fields["papers"] = forms.MultipleChoiceField(
-            choices=[(e.key, e.key) for e in self.evidence], required=False
-        )
-        self.initial["papers"] = [evidence.key for evidence in self.evidence if evidence.included]
-
-    @property
-    def rows(self) -> list[dict[str, Any]]:
-        return [
-            {"question": q, "typed": self[q.id], "option": self[f"{q.id}-option"] if q.options else None}
-            for q in self.questions
-        ]
-
-    @property
-    def answers(self) -> dict[str, str]:
-        return {q.id: self.cleaned_data[q.id] or self.cleaned_data.get(f"{q.id}-option", "") for q in self.questions}
 
 
 class OutlineForm(forms.Form):
