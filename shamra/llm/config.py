@@ -7,6 +7,7 @@ from shamra.environment import Environment
 
 OPENAI_URL = "https://api.openai.com/v1"
 DEFAULT_MODEL = "gpt-5-mini"
+OLLAMA_CONTEXT = 4096  # Its default, past which it may cut a prompt without a word.
 CAP_FIELDS = ("max_completion_tokens", "max_tokens")
 
 
@@ -36,7 +37,7 @@ def model_config(env: Environment) -> ModelConfig | None:
         cap_field=next(iter(env.items("SHAMRA_MODEL_CAP_FIELD", CAP_FIELDS)), config.cap_field),
         timeout=env.number("SHAMRA_MODEL_TIMEOUT", minimum=0.1) or config.timeout,
         temperature=env.number("SHAMRA_MODEL_TEMPERATURE", minimum=0),
-        context=int(env.number("SHAMRA_MODEL_CONTEXT", minimum=1024) or 0) or None,
+        context=int(env.number("SHAMRA_MODEL_CONTEXT", minimum=1024) or 0) or config.context,
     )
 
 
@@ -46,7 +47,8 @@ def _openai(env: Environment) -> ModelConfig:
     # Ollama silently ignores the newer field, and every other compatible server takes the older one.
     cap_field = "max_completion_tokens" if url == OPENAI_URL or azure else "max_tokens"
     name = env.text("SHAMRA_MODEL", DEFAULT_MODEL)
-    return ModelConfig(name, url, env.text("OPENAI_API_KEY"), azure=azure, cap_field=cap_field)
+    context = OLLAMA_CONTEXT if ":11434/" in url else None
+    return ModelConfig(name, url, env.text("OPENAI_API_KEY"), azure=azure, cap_field=cap_field, context=context)
 
 
 def _azure(env: Environment, endpoint: str) -> ModelConfig:

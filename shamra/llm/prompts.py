@@ -53,7 +53,7 @@ class Prompt:
 def estimate_tokens(content: str) -> int:
     """On the high side, for deciding what fits. Never logged as usage."""
     plain = len(content.encode("ascii", "ignore"))
-    return int(plain / 3.6 + (len(content) - plain) / 1.8)
+    return int(plain / 4 + (len(content) - plain) / 1.8)
 
 
 def as_data(content: str) -> str:

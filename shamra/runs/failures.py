@@ -39,7 +39,7 @@ EXPLANATIONS: dict[str, tuple[object, object]] = {
     Cause.REJECTED: (_("The model server rejected the request."), _OTHER_MODEL),
     Cause.CONTEXT: (
         _("The model's context is too small, even with less evidence."),
-        _("Give the model a context of at least 4,096 tokens, or choose another model."),
+        _("Give the model a context of at least 8,192 tokens, or choose another model."),
     ),
     Cause.FILTERED: (
         _("The provider's content filter blocked the text. Research on violence or self-harm can set it off."),

@@ -48,6 +48,11 @@ def test_each_server_gets_its_address_and_cap_field(environment, values, url, ca
     assert (config.base_url, config.cap_field) == (url, cap_field)
 
 
+def test_ollamas_small_context_is_assumed_until_another_is_given(environment):
+    assert model_config(environment(OPENAI_BASE_URL="http://localhost:11434/v1")).context == 4096
+    assert model_config(environment(SHAMRA_MODEL_CONTEXT="16000")).context == 16000
+
+
 def test_no_model_is_configured_by_default(environment):
     assert model_config(environment(SHAMRA_MODEL="any")) is None
 
