@@ -17,7 +17,10 @@ GAP = re.compile(
     r"|(further|future|more) (research|work|stud)|(has|have) not been|not yet|under-?(explored|studied)|limitations?\b)"
     r"|ندره|قله الدراسات|فجوه|قصور|غياب|لم تحظ|اوصت|توصي|نوصي|ما ?زال|لا [يت]زال|عدم كفايه|مزيد من"
 )
-AIM = re.compile(r"\b(aims?|aimed|purpose|objective|intention|goal|in order to|we propose)\b|هدف|نحاول|تسعي|يسعي")
+AIM = re.compile(
+    r"\b(aims?|aimed|purpose|objective|intention|goal|in order to|we propose|whether"
+    r"|(study|paper|review) (examine|investigate|compare|explore)[sd])\b|هدف|نحاول|تسعي|يسعي"
+)
 THEORY = re.compile(
     r"\b(theory|theoretical|constructivis|acceptance model|belief model|conceptual framework)|نظريه |نموذج (قبول|تقبل)"
 )

@@ -63,7 +63,7 @@ class Review:
             on_theme = bool(theme) and text.vocabulary(theme) <= words
             on_topic = len(words & self.subject) / (len(self.subject) or 1)
             lateness = sentences.index(sentence) / len(sentences)  # Abstracts end with what was found.
-            reports = passages.has(passages.FINDING, sentence) and not passages.has(passages.AIM, sentence)
+            reports = -0.5 if passages.has(passages.AIM, sentence) else passages.has(passages.FINDING, sentence)
             return 2 * reports + on_theme + 1.5 * on_topic + lateness
 
         return max(sentences, key=worth)
