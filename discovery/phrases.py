@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from discovery.records import Record
+from discovery.records import Record, in_script_of
 from shamra import text
 
 # Words that any study might use of itself.
@@ -94,8 +94,7 @@ def topic_phrases(topic: str) -> list[Phrase]:
 
 def unmentioned(topic: str, records: Sequence[Record]) -> list[str]:
     """The topic's phrases that none of the records in its language holds."""
-    arabic = text.language_of(topic) == "ar"
-    stems = [f" {' '.join(text.terms(record.text))} " for record in records if (record.language == "ar") == arabic]
+    stems = [f" {' '.join(text.terms(record.text))} " for record in in_script_of(topic, records)]
     wanted = [phrase for phrase in topic_phrases(topic) if stems and not set(phrase.stems) <= WEAK]
     return [phrase.words for phrase in wanted if not any(f" {' '.join(phrase.stems)} " in held for held in stems)]
 

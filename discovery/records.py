@@ -1,12 +1,13 @@
 """A work as any source describes it, and what a source is."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Protocol
 from urllib.parse import quote
 
 from discovery.names import Name
+from shamra import text
 
 WORK_TYPES = ("article", "thesis", "book", "chapter", "conference", "preprint", "report")
 _RETRACTED_TITLE = re.compile(r"\W*(retracted|withdrawn|retraction)( article| note| notice)?\s*[:\]]", re.IGNORECASE)
@@ -78,6 +79,12 @@ class Record:
             "source": self.source,
             "relevance_score": None if relevance is None else round(relevance, 4),
         }
+
+
+def in_script_of(wording: str, records: Iterable[Record]) -> list[Record]:
+    """The records whose words can be compared with this wording."""
+    arabic = text.language_of(wording) == "ar"
+    return [record for record in records if (record.language == "ar") == arabic]
 
 
 def title_says_retracted(title: str) -> bool:

@@ -50,7 +50,7 @@ class Document:
     @property
     def labels(self) -> list[str]:
         """What the document says about itself, in its own language, wherever it goes."""
-        with translation.override(self.project.language):
+        with self.in_own_language():
             labels = []
             if self.project.mode == Project.Mode.EVIDENCE:
                 labels.append(

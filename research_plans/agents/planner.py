@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from discovery import phrases, ranking
+from discovery.records import in_script_of
 from research_plans import answers
 from research_plans.agents import material
 from research_plans.agents.retrieval import known_keys
@@ -82,8 +83,7 @@ def _fits_as_title(title: str, topic: Topic) -> bool:
 
 def outgrows_the_evidence(design: StudyDesign, topic: Topic, studies: Sequence[Study]) -> bool:
     """Whether the design narrowed the topic to something that the papers, found for the broad one, hardly cover."""
-    language = text.language_of(design.title)
-    comparable = [study.record for study in studies if (study.record.language == "ar") == (language == "ar")]
+    comparable = in_script_of(design.title, (study.record for study in studies))
     if design.title == topic.title or len(comparable) <= len(studies) / 2:
         return False
     return len(ranking.select(comparable, [design.title], len(comparable))) < min(FEW_PAPERS, len(comparable))

@@ -38,10 +38,10 @@ _FIGURE = re.compile(r"\d+(?:[.,٫]\d+)?")
 def is_invented(sentence: str, own_words: str) -> bool:
     """Whether an uncited sentence reports such a fact, without the researcher having told us of it."""
     folded = text.fold(sentence)
-    told = " ".join(said for said in map(text.fold, text.sentences(own_words)) if not _PLANNED.search(said))
     report = _REPORTS.search(folded)
     if not report or _PLANNED.search(folded, 0, report.end()):
         return False
+    told = " ".join(said for said in map(text.fold, text.sentences(own_words)) if not _PLANNED.search(said))
     subjects = (
         "pilot|preliminary|استطلاعي",
         "approv|clearance|permission|irb|موافق",
