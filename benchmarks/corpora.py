@@ -1,4 +1,4 @@
-"""Sets Shamra up in a scratch data folder, with the English and Arabic corpora in its library."""
+"""Sets Shamra up in a scratch data folder, empty or with the English and Arabic corpora in its library."""
 
 import atexit
 import os
@@ -10,17 +10,47 @@ from pathlib import Path
 import django
 
 
-def load() -> None:
-    if not (data := os.environ.get("SHAMRA_TEST_DATA")):
+def data() -> Path:
+    if not (folder := os.environ.get("SHAMRA_TEST_DATA")):
         sys.exit("Set SHAMRA_TEST_DATA to the folder that holds corpora/.")
+    return Path(folder)
+
+
+def start() -> None:
+    data()
+    # A cluster may hold a real library, so its indexes get names of their own.
+    os.environ.update(
+        {f"ELASTIC_{name}_INDEX": f"benchmark-{os.getpid()}-{name.lower()}" for name in ("ARABIC", "ENGLISH")}
+    )
     home = tempfile.mkdtemp(prefix="shamra-benchmark-")
     atexit.register(shutil.rmtree, home, ignore_errors=True)
-    os.environ.update(SHAMRA_HOME=home, SHAMRA_SOURCES="library", DJANGO_SETTINGS_MODULE="shamra.settings")
+    os.environ.update(
+        SHAMRA_HOME=home,
+        SHAMRA_SOURCES="library",
+        SHAMRA_API_RATE="1000000/s",
+        DJANGO_SETTINGS_MODULE="shamra.settings",
+    )
     django.setup()
-    from discovery.services import import_file
     from shamra.commands import prepare_data_folder
 
     prepare_data_folder()
+    atexit.register(_drop_indexes)
+
+
+def _drop_indexes() -> None:
+    from django.conf import settings
+
+    from discovery.indexes.elastic.transport import send
+
+    if config := settings.SHAMRA_CLUSTER:
+        for index in send(config, "GET", f"/{','.join(config.aliases)}/_mapping") or ():
+            send(config, "DELETE", f"/{index}")
+
+
+def load() -> None:
+    start()
+    from discovery.services import import_file
+
     for name in ("english", "arabic_with_placeholders"):
-        with Path(data, "corpora", f"{name}.jsonl.gz").open("rb") as file:
+        with Path(data(), "corpora", f"{name}.jsonl.gz").open("rb") as file:
             import_file(file, name, owner_id=None)

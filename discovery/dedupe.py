@@ -1,9 +1,14 @@
-"""Whether two records describe one work. A false merge loses a study, so doubt means two."""
+"""Whether two records describe one work, for callers that hold just the two."""
 
 import hashlib
+from functools import lru_cache
 
+from discovery.matching.profiles import Profile
+from discovery.matching.rules import Verdict, judge
 from discovery.records import Record
 from shamra import text
+
+_profile = lru_cache(maxsize=1024)(Profile)
 
 
 def title_key(title: str) -> str:
@@ -11,18 +16,7 @@ def title_key(title: str) -> str:
 
 
 def same_work(one: Record, other: Record) -> bool:
-    if one.doi and other.doi:
-        # Supplements give many abstracts one DOI, so the titles must agree as well.
-        return one.doi == other.doi and _overlap(one.title, other.title) >= 0.7
-    if title_key(one.title) != title_key(other.title):
-        return False
-    details = list(zip(_details(one), _details(other), strict=True))
-    if any(mine and theirs and mine != theirs for mine, theirs in details):
-        return False
-    if one.abstract and other.abstract:
-        return _overlap(one.abstract, other.abstract) >= 0.8
-    same_author_and_year = all(mine and theirs for mine, theirs in details[:2])
-    return same_author_and_year or (one.source_id, one.abstract) == (other.source_id, other.abstract)
+    return judge(_profile(one), _profile(other)).verdict == Verdict.SAME
 
 
 def same_study(one: Record, other: Record) -> bool:
@@ -32,11 +26,6 @@ def same_study(one: Record, other: Record) -> bool:
     if one.abstract and other.abstract:
         return _overlap(one.abstract, other.abstract) >= (0.5 if _overlap(one.title, other.title) >= 0.9 else 0.9)
     return len(text.terms(one.title)) >= 4 and _overlap(one.title, other.title) >= 0.9
-
-
-def _details(record: Record) -> tuple[object, ...]:
-    first_author = text.normalise(record.authors[0].family) if record.authors else ""
-    return first_author, record.year, text.words(record.volume), text.words(record.issue), text.words(record.pages)[:1]
 
 
 def _overlap(one: str, other: str) -> float:

@@ -2,31 +2,62 @@
 
 import html
 import re
+import unicodedata
+from html.entities import html5
 from urllib.parse import unquote
 
 from shamra import text
 
-_INLINE_TAG = re.compile(r"</?(?:i|b|u|em|strong|sub|sup|inf|scp?|italic|bold|span)(?:\s[^<>]*=[^<>]*)?>", re.I)
+_ATTRIBUTES = r"(?:\s[^<>=]*+=[^<>]*+)?"
+_INLINE_TAG = re.compile(
+    rf"</?(?:(?:jats:)?(?:i|b|u|em|strong|sub|sup|inf|scp?|italic|bold)|span|font|a|small|mark){_ATTRIBUTES}>", re.I
+)
 _BLOCK_TAG = re.compile(
-    r"</?(?:p|br|div|h[1-6]|title|sec|(?:jats|mml):[\w-]+|inline-formula|tex-math)(?:\s[^<>]*=[^<>]*)?\s?/?>", re.I
+    rf"</?(?:p|br|div|h[1-6]|title|sec|(?:jats|mml):[\w-]++|inline-formula|tex-math){_ATTRIBUTES}\s?/?>", re.I
 )
 _ENTITY = re.compile(r"&(?:\w{2,8}|#\d{1,7}|#x[0-9a-f]{1,6});", re.I)
-_DOI = re.compile(r"10\.\d{4,9}/\S+")
+_DOI = re.compile(r"(?<![0-9])10\.[0-9]{4,9}(?:\.[0-9]{1,9}){0,3}/[^\s\"“”«»،؛]{1,300}")
+_CLOSERS = {")": "(", "]": "[", "}": "{", ">": "<"}
+_DASH = re.compile(r" ?[-‐‑‒–—−]+ ?")
 HIJRI_YEARS = range(1200, 1500)  # Nothing in a research library was printed in these Gregorian years.
 
 
 def plain_text(markup: str) -> str:
     """Publishers' formatting tags removed. Anything else in angle brackets is part of the text."""
-    unescaped = _ENTITY.sub(lambda entity: html.unescape(entity[0]), markup)
-    return text.one_line(_BLOCK_TAG.sub(" ", _INLINE_TAG.sub("", unescaped)))
+    content = text.one_line(markup)
+    for _ in range(8):  # Some escape twice, and what is exported must read back the same.
+        if "&" not in content and "<" not in content:
+            break
+        plainer = _BLOCK_TAG.sub(" ", _INLINE_TAG.sub("", _ENTITY.sub(_character, content)))
+        if plainer == content:
+            break
+        content = text.one_line(plainer)
+    return content if content.isascii() else unicodedata.normalize("NFC", content)
+
+
+def _character(entity: re.Match[str]) -> str:
+    # html.unescape alone would also read the start of an unknown name, as in "&notation;".
+    return html.unescape(entity[0]) if entity[0][1] == "#" else html5.get(entity[0][1:], entity[0])
 
 
 def bare_doi(written: str) -> str:
-    found = _DOI.search(text.clean(unquote(text.western_digits(written))))
-    doi = found[0].lower().rstrip(".,;") if found else ""
-    while doi.endswith(")") and doi.count(")") > doi.count("("):
-        doi = doi[:-1].rstrip(".,;")
-    return doi
+    """The first DOI in a text, whether bare, labelled, in an address or in a sentence."""
+    written = text.western_digits(text.clean(written[:2000])).replace("\u200e", "").replace("\u200f", "")
+    if re.search(r"https?:|www\.|doi\.org", written, re.IGNORECASE):
+        written = re.sub(r"(10\.\d{4}[^\s?&]*)[?&][\w-]{1,30}=\S*", r"\1", written)  # The rest of the address.
+    for _ in range(3):  # A proxy encodes an address again.
+        written = _ENTITY.sub(_character, unquote(written))
+    found = _DOI.search(text.clean(re.sub(r"(?<=[0-9]{4}) ?/ ?", "/", written.replace("\\_", "_"), count=1)))
+    doi = found[0].lower() if found else ""
+    while doi and (doi[-1] in ".,;:'’" or (doi[-1] in _CLOSERS and doi.count(doi[-1]) > doi.count(_CLOSERS[doi[-1]]))):
+        doi = doi[:-1]
+    return doi if doi.partition("/")[2] else ""
+
+
+def page_range(written: str) -> str:
+    """Pages with one plain hyphen. A value such as "No-Specified" names none."""
+    pages = _DASH.sub("-", re.sub(r"^(?:(?:pp?\.|pp|ص)\s*)+(?=\d)", "", written)).strip("- ")
+    return pages if re.search(r"\d|^[ivxlcdm]+(?:-[ivxlcdm]+)?$", pages, re.IGNORECASE) else ""
 
 
 def web_address(written: str) -> str:
@@ -37,7 +68,9 @@ def web_address(written: str) -> str:
 
 def years(written: str) -> tuple[int | None, int | None]:
     """The Gregorian year, and the Hijri one if that is what was written."""
-    found = [int(year) for year in re.findall(r"(?<!\d)[12]\d{3}(?!\d)", text.western_digits(written))]
+    # Also 2,019, as a spreadsheet shows it, and 20190304.
+    digits = re.sub(r"\b([12])[,٬. \u202f\xa0](\d{3})\b", r"\1\2", text.western_digits(written))
+    found = [int(year) for year in re.findall(r"(?<!\d)([12]\d{3})(?:[01]\d[0-3]\d)?(?!\d)", digits)]
     hijri = next((year for year in found if year in HIJRI_YEARS), None)
     gregorian = next((year for year in found if HIJRI_YEARS.stop <= year <= 2100), None)
     if hijri and not gregorian:

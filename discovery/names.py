@@ -6,15 +6,22 @@ from dataclasses import dataclass
 from shamra import text
 
 _ORGANISATION = re.compile(
-    r"\b(organi[sz]ation|university|institute|association|society|committee|consortium|group|ministry|council|"
-    r"agency|department|cent(er|re)s?|collaborat\w+|foundation|nations|bank|commission|team|network)\b"
-    r"|^(ال)?(منظمة|وزارة|جامعة|مركز|هيئة|معهد|جمعية|مجلس|مؤسسة|لجنة|أمم|بنك|مجمع)\s",
+    r"\b(organi[sz]ation|universit(y|é|ät)|institute?s?|association|society|committee|consortium|group|ministry|"
+    r"council|agency|department|cent(er|re)s?|collaborat\w+|foundation|nations|bank|commission|team|network|academy|"
+    r"bureau|office|authority|investigators|corporation|programme|federation|union|college|inc|ltd|task force)\b"
+    r"|^(ال)?(منظمة|وزارة|جامعة|مركز|هيئة|معهد|جمعية|مجلس|مؤسسة|لجنة|[أا]مم|بنك|مجمع|مكتب|اتحاد|رابطة|[إا]دارة|كلية|"
+    r"صندوق|وكالة|جهاز|ديوان|برنامج|شركة)\s",
     re.IGNORECASE,
 )
 _LATIN_PARTICLES = {"van", "von", "de", "der", "den", "da", "del", "di", "dos", "la", "le", "al", "el", "bin", "abu"}
 _ARABIC_BINDS_NEXT = {"عبد", "ابو", "ابن", "بن", "بنت", "ال", "ام", "بو", "ولد", "ايت"}
 _ARABIC_BINDS_PREVIOUS = {"الدين", "الله", "الاسلام"}
-_INITIALS = re.compile(r"(?:[A-Z]\.?-?){1,3}")
+_INITIALS = re.compile(r"(?:[A-ZÀ-ÖØ-ÞŠŽŁİ]\.?-?){1,3}|(?:\w\.-?){1,5}")
+_SUFFIX = re.compile(r"(?:Jr|Sr|II|III|IV|2nd|3rd)\.?")
+_MORE = re.compile(r"(?:(?:^|,? )(?:et\.? al\.?|and others)|^others|(?:^|،? )و ?[آاأ]خرون)$", re.IGNORECASE)
+_BRACED = re.compile(r"\{([^{}]*)\}(?:, ?(.*))?")
+_USUAL = re.compile(r"([A-Z][a-z]{1,30}), ((?:[A-Z]\.){1,4}|[A-Z][a-z]{2,30}(?: [A-Z]\.?)?)")
+LONGEST_NAME = 500
 
 
 @dataclass(frozen=True)
@@ -28,17 +35,89 @@ class Name:
         return f"{self.family}, {self.given}" if self.given else self.family
 
 
+def name_of(family: str, given: str = "") -> Name:
+    """From parts that are already told apart. No name holds the marks that divide or protect names in a list."""
+    family, given = (
+        text.one_line(re.sub("[{}]", "", re.sub("[;؛|]", ",", part[:LONGEST_NAME]))).strip(" ,،")
+        for part in (family, given)
+    )
+    return Name(family, given) if family else Name(given)
+
+
+def parse_names(written: str, *, in_a_cell: bool = False) -> list[Name]:
+    """The names in a line, divided by semicolons, "and", or commas where those cannot be inside a name.
+
+    A sheet's cell is expected to hold several, so there two full Arabic names with a comma between are two people.
+    """
+    if usual := _USUAL.fullmatch(written):  # Most names, and several times faster.
+        return [Name(usual[1], usual[2])]
+    pieces = re.split(r"[;؛|\n]", written)
+    if len(pieces) == 1 and not _BRACED.fullmatch(written):
+        pieces = _split_list(_MORE.sub("", text.one_line(written)), in_a_cell)
+    return [name for piece in pieces if (name := parse_name(piece)).family]
+
+
+def _split_list(written: str, in_a_cell: bool) -> list[str]:
+    if _ORGANISATION.search(written) and not re.search(r"\b\w\.", written):
+        return [written]
+    # An attached و joins two names only after a comma: وليد and وفاء are names themselves.
+    joined = re.split(r",? (?:and|AND|&) |،? و |، ?و(?=ال)", written)
+    given_first = (in_a_cell and text.is_arabic(written)) or (len(joined) > 1 and not re.search("[,،]", joined[-1]))
+    return [name for piece in joined for name in _split_at_commas(piece, given_first)]
+
+
+def _split_at_commas(written: str, given_first: bool) -> list[str]:
+    parts = [part.strip() for part in re.split("[,،]", written) if part.strip()]
+    parts = [part for part in parts if not _SUFFIX.fullmatch(part)] if len(parts) > 3 else parts
+    if len(parts) < 2 or (len(parts) == 3 and any(map(_SUFFIX.fullmatch, parts))):
+        return [written]
+    if any(map(_is_initials, parts)):  # "Sample, A., Mock, B."
+        names: list[str] = []
+        for part in parts:
+            names.append(f"{names.pop()}, {part}" if names and _is_initials(part) else part)
+        return names
+    whole = [len(_arabic_parts(part) if text.is_arabic(part) else part.split()) > 1 for part in parts]
+    with_initials = [any(_INITIALS.fullmatch(word) for word in part.split()) for part in parts]
+    if all(with_initials) or (all(whole) and (given_first or len(parts) > 2)):  # "Sample A., Mock B."
+        return parts
+    if len(parts) % 2 == 0:
+        return [f"{family}, {given}" for family, given in zip(parts[::2], parts[1::2], strict=True)]
+    return parts if sum(whole) > 1 else [written]
+
+
+def _is_initials(part: str) -> bool:
+    return all(_INITIALS.fullmatch(word) for word in part.split())
+
+
+def unambiguous(name: Name) -> str:
+    """The name as `parse_names` reads it back: with braces around the family name, if it needs them."""
+    if parse_names(str(name), in_a_cell=True) == [name] == [parse_name(str(name))]:
+        return str(name)
+    return f"{{{name.family}}}, {name.given}" if name.given else f"{{{name.family}}}"
+
+
 def parse_name(written: str) -> Name:
-    written = text.one_line(written).strip(" ,،;")
+    written = text.one_line(written[: 3 * LONGEST_NAME]).strip(" ,،;")
+    if braced := _BRACED.fullmatch(written):
+        return name_of(braced[1], braced[2] or "")
+    # Scopus adds each author's id, and says so when there is no author.
+    name = _parse(_MORE.sub("", re.sub(r" \(\d{6,}\)$|^\[No author name available\]$|[{}]", "", written)))
+    return name_of(name.family, name.given)
+
+
+def _parse(written: str) -> Name:
     family, *rest = (part.strip() for part in re.split("[,،]", written))
-    if _ORGANISATION.search(written) and " " in family:
+    if _ORGANISATION.search(written) and " " in family and not _is_initials(" ".join(rest) or family.split()[-1]):
         return Name(written)
     if rest:
-        return Name(family, " ".join(filter(None, rest)))
+        return Name(family, " ".join(sorted(filter(None, rest), key=lambda part: bool(_SUFFIX.fullmatch(part)))))
     parts = _arabic_parts(written) if text.is_arabic(written) else written.split()
     if len(parts) < 2:
         return Name(written)
-    if _INITIALS.fullmatch(parts[-1]) and not parts[0].isupper():  # PubMed's "Sample AB".
+    if len(parts) > 2 and _SUFFIX.fullmatch(parts[-1]):
+        name = _parse(" ".join(parts[:-1]))
+        return Name(name.family, f"{name.given} {parts[-1]}")
+    if _INITIALS.fullmatch(parts[-1]) and not _INITIALS.fullmatch(parts[0]):  # PubMed's "Sample AB".
         first_initial = next(at for at, part in enumerate(parts) if _INITIALS.fullmatch(part))
         return Name(" ".join(parts[:first_initial]), " ".join(parts[first_initial:]))
     start = len(parts) - 1

@@ -6,7 +6,7 @@ Every record is judged here in the same way, by how much of the topic its title 
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -18,6 +18,7 @@ from shamra import text
 LEAST_COVERAGE = 0.45
 HEAVIEST_TERM = 3.0  # One word that no paper mentions must not outweigh all the others.
 SHORTLIST = 90
+MEANING_TRUST = 0.85  # Puts a close cosine a little under a good match in words.
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,15 @@ class _Document:
         self.counts, self.pairs = Counter(sequence), set(pairwise(sequence))
 
 
-def select(records: Sequence[Record], wordings: Sequence[str], limit: int) -> list[Ranked]:
-    """The best `limit` records for a topic, given as its title and then other wordings of it. None is retracted."""
+def select(
+    records: Sequence[Record], wordings: Sequence[str], limit: int, near: Mapping[str, float] | None = None
+) -> list[Ranked]:
+    """The best `limit` records for a topic, given as its title and then other wordings of it. None is retracted.
+
+    `near` scores, by paper id, records that were found by meaning. They need share no word with the topic.
+    """
     documents = [_Document(record) for record in records]
-    scores = [0.0] * len(records)
+    scores = [MEANING_TRUST * (near or {}).get(record.paper_id, 0.0) for record in records]
     leading = {text.language_of(wording): wording for wording in reversed(wordings)}
     for wording in wordings:
         # A short variant is easier to cover than the topic, and must not crowd it out.

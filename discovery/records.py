@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, fields, replace
-from typing import Any, Protocol
+from dataclasses import dataclass, fields, replace
+from typing import Any, Protocol, runtime_checkable
 from urllib.parse import quote
 
 from discovery.names import Name
@@ -53,7 +53,7 @@ class Record:
         return replace(self, **gaps, retracted=self.retracted or other.retracted)
 
     def to_stored(self) -> dict[str, Any]:
-        return asdict(self)
+        return {**vars(self), "authors": tuple(dict(vars(author)) for author in self.authors)}
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> "Record":
@@ -94,9 +94,9 @@ def title_says_retracted(title: str) -> bool:
 class SourceError(Exception):
     """A source could not answer. Never to be shown as "no results"."""
 
-    def __init__(self, code: str, detail: str = "") -> None:
+    def __init__(self, code: str, detail: str = "", status: int | None = None) -> None:
         super().__init__(code, detail)
-        self.code, self.detail = code, detail
+        self.code, self.detail, self.status = code, detail, status
 
 
 class Source(Protocol):
@@ -104,3 +104,11 @@ class Source(Protocol):
 
     def search(self, query: str) -> Sequence[Record]:
         """The best records for a query of plain words. Raises SourceError."""
+
+
+@runtime_checkable
+class SourceWithMeaning(Source, Protocol):
+    warnings: list[tuple[str, str]]
+
+    def across_scripts(self, topic: str) -> Sequence[tuple[Record, float]]:
+        """Records in the other script that are near the topic in meaning, each with a score from 0 to 1."""

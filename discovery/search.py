@@ -16,6 +16,8 @@ class SourceReport:
     retrieved: int = 0
     error: str = ""
     detail: str = ""
+    warnings: list[tuple[str, str]] = field(default_factory=list)  # The library's, as codes and details.
+    by_meaning: int = 0  # How many of the records an embedding model found.
 
 
 def search(sources: Sequence[Source], queries: Sequence[str]) -> tuple[list[Record], list[SourceReport]]:

@@ -1,92 +1,71 @@
-"""Writes to the library."""
+"""Writes to the library, for pages, the API and commands alike. `None` owns the shared library."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import IO, Any
 
 from django.db import transaction
-from django.db.models import Q
-from django.utils.translation import gettext as _
+from django.db.models import QuerySet
 
-from discovery.dedupe import same_work, title_key
-from discovery.formats import files, jsonl
-from discovery.indexes import embedded
-from discovery.models import Paper
+from discovery import upkeep
+from discovery.library import papers
+from discovery.library.importing import BATCH, read_into
+from discovery.library.shelving import Arrival, Outcome, shelve
+from discovery.models import Copy, Pair, Paper
 from discovery.records import Record
-from shamra.errors import BadInput
+from discovery.reports import MOST_PROBLEMS, ImportReport
 
-BATCH = 400  # Short transactions, so that an import never holds up a running plan.
-MOST_PROBLEMS = 10_000
-
-
-@dataclass
-class ImportReport:
-    file: str
-    format: str = "jsonl"
-    read: int = 0
-    added: int = 0
-    duplicates: int = 0
-    problems: list[dict[str, Any]] = field(default_factory=list)
-
-    def as_json(self) -> dict[str, Any]:
-        return asdict(self)
+__all__ = ["BATCH", "MOST_PROBLEMS", "ImportReport"]
 
 
 def import_file(
     file: IO[bytes], name: str, owner_id: int | None, progress: Callable[[int], None] = lambda read: None
 ) -> ImportReport:
-    """Add a file's good records to a library and report the bad ones by line. `None` owns the shared library."""
+    """Add a seekable file's good records to a library, and report the bad ones by line."""
     report = ImportReport(name)
-    batch: list[Record] = []
-    try:
-        for line, item in jsonl.read(files.lines_of(file)):
-            if isinstance(item, Record):
-                batch.append(item)
-            elif len(report.problems) < MOST_PROBLEMS:
-                report.problems.append({"line": line, "message": str(item)})
-            if len(batch) == BATCH:
-                _store(batch, owner_id, report)
-                progress(report.read)
-                batch = []
-    except BadInput as problem:
-        report.problems.append({"line": None, "message": str(problem)})
-        return report
-    _store(batch, owner_id, report)
-    if not report.read:
-        message = _("The file holds no record that Shamra can read. It reads JSON Lines: one JSON object on each line.")
-        report.problems.insert(0, {"line": None, "message": message})
+    read_into(report, file, owner_id, on_batch=lambda: transaction.on_commit(lambda: progress(report.read)))
+    upkeep.after_change()
     return report
 
 
-@transaction.atomic
-def _store(records: Sequence[Record], owner_id: int | None, report: ImportReport) -> None:
-    lookalikes = Q(title_key__in=[title_key(r.title) for r in records]) | Q(doi__in=[r.doi for r in records if r.doi])
-    known: dict[str, list[Paper]] = defaultdict(list)
+@contextmanager
+def _changing() -> Iterator[None]:
+    with transaction.atomic():
+        yield
+    upkeep.after_change(wait=False)
 
-    def remember(paper: Paper) -> None:
-        for handle in filter(None, (paper.title_key, paper.doi)):
-            known[handle].append(paper)
 
-    # The owner is checked here: in the query, SQLite would choose that index and read the whole library.
-    for stored in Paper.objects.filter(lookalikes).order_by():
-        if stored.owner_id == owner_id:
-            remember(stored)
-    added, improved = [], []
-    for record in records:
-        candidates = [*known[title_key(record.title)], *known[record.doi]]
-        if twin := next((paper for paper in candidates if same_work(paper.record, record)), None):
-            if (fuller := twin.record.filled_from(record)) != twin.record:
-                twin.describe(fuller)
-                improved += [twin] if twin.pk else []
+def add_record(record: Record, owner_id: int | None) -> Outcome:
+    with _changing():
+        return shelve([Arrival(record, owner_id)], owner_id)
+
+
+def correct(paper: Paper, values: dict[str, Any]) -> None:
+    """`values` holds fields as `Record.to_stored` gives them. No later import overwrites them."""
+    with _changing():
+        if values and (current := Paper.objects.filter(pk=paper.pk).first()):
+            papers.correct(current, values)
+
+
+def delete(chosen: QuerySet[Paper]) -> int:
+    ids = list(chosen.values_list("pk", flat=True))
+    for at in range(0, len(ids), BATCH):
+        with transaction.atomic():
+            papers.delete(ids[at : at + BATCH])
+    upkeep.after_change(wait=False)
+    return len(ids)
+
+
+def unlink(copy: Copy) -> Paper | None:
+    """The copy as a paper of its own, unless someone else was quicker."""
+    with _changing():
+        current = Copy.objects.filter(pk=copy.pk).first()
+        return papers.unlink(current) if current else None
+
+
+def decide(pair: Pair, *, same: bool) -> None:
+    with _changing():
+        if same and (current := Pair.objects.filter(pk=pair.pk).first()):
+            papers.link(current.first, current.second, "person")
         else:
-            added.append(paper := Paper(owner_id=owner_id))
-            paper.describe(record)
-            remember(paper)
-    Paper.objects.bulk_create(added)
-    for paper in improved:
-        paper.save()
-    embedded.add([*added, *improved])
-    report.read += len(records)
-    report.added += len(added)
-    report.duplicates += len(records) - len(added)
+            Pair.objects.filter(pk=pair.pk).update(kept_apart=True)

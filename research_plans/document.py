@@ -52,7 +52,15 @@ class Document:
         """What the document says about itself, in its own language, wherever it goes."""
         with self.in_own_language():
             labels = []
-            if self.project.mode == Project.Mode.EVIDENCE:
+            if self.project.mode == Project.Mode.EVIDENCE and any(report.by_meaning for report in self.project.reports):
+                labels.append(
+                    _(
+                        "Evidence outline. No text was generated; an embedding model helped to find the papers. "
+                        "Quoted sentences are the papers' own; the rest is guidance for you to write from, "
+                        "not text to submit."
+                    )
+                )
+            elif self.project.mode == Project.Mode.EVIDENCE:
                 labels.append(
                     _(
                         "Evidence outline. No language model was used. Quoted sentences are the papers' own; "

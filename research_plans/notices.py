@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from discovery import phrases
+from discovery.indexes.search import explain
 from discovery.sources import registry
 from research_plans.models import Project
 from research_plans.values import Notice
@@ -53,6 +54,8 @@ def about_research(project: Project) -> list[Caution]:
         reason = f"{registry.FAILURES[report.error]} {f'({report.detail})' if report.detail else ''}".strip()
         message = _("The search of %(source)s failed: %(reason)s.")
         cautions.append(Caution("source_failed", message % {"source": registry.LABELS[report.name], "reason": reason}))
+    warned = (warning for report in project.reports for warning in report.warnings)
+    cautions += [Caution(code, explain(code, detail)) for code, detail in warned]
     studies = project.studies()
     if not studies:
         cautions.append(Caution("no_evidence", f"{why_no_papers(project)} " + _("The plan cites nothing.")))

@@ -179,7 +179,7 @@ def _apply(project: Project, request: PlanRequest) -> None:
     if request.use_agent is not None and not request.mode and not settings.SHAMRA_MODEL:
         project.warn(Notice("no_model"))
     if project.mode == Project.Mode.EVIDENCE and project.search.by_model:
-        # Its label promises that no model had a hand in it, which includes choosing the papers.
+        # Its label promises that no chat model had a hand in it, which includes choosing the papers.
         _forget_research(project)
 
 

@@ -67,7 +67,7 @@ class Steps:
             else:
                 self.save(search_plan=asdict(retrieval.plan_search_by_statistics(topic)))
         found, reports = self.call(
-            retrieval.find_papers, project.search, sources_for(project.owner_id, project.sources)
+            retrieval.find_papers, project.search, sources_for(project.owner_id, project.sources, project.pk)
         )
         records = [ranked.record for ranked in found]
         plan = retrieval.with_enough_keywords(project.search, topic, records)

@@ -56,6 +56,8 @@ def check_settings() -> None:
         "number": _("%(name)s must be a number, at least %(detail)s."),
         "url": _("%(name)s must be an address that starts with http:// or https://."),
         "choice": _("%(name)s may hold only: %(detail)s."),
+        "index": _("%(name)s must be a name of its own, in lower-case letters, digits, dots, hyphens and underscores."),
+        "file": _("%(name)s names a file that does not exist."),
         "rate": _("%(name)s must look like 600/min."),
     }
     found = [explanations[kind] % {"name": name, "detail": why} for name, kind, why in settings.SHAMRA_SETTING_PROBLEMS]

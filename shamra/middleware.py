@@ -2,6 +2,10 @@ from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
+from django.utils.deprecation import MiddlewareMixin
+
+from shamra.errors import Problem
+from shamra.views import error_page
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -17,3 +21,10 @@ def reload_when_out_of_reach(get_response: View) -> View:
         return response
 
     return middleware
+
+
+class ExplainProblems(MiddlewareMixin):
+    """A Problem that a page does not show in place gets a page of its own."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return error_page(request, error) if isinstance(error, Problem) else None

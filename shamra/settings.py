@@ -3,9 +3,10 @@
 import re
 from pathlib import Path
 
+from discovery.indexes.elastic.config import cluster_config
 from shamra import __version__
 from shamra.environment import Environment, secret_key
-from shamra.llm.config import model_config
+from shamra.llm.config import embedding_config, model_config
 
 env = Environment()
 PACKAGE = Path(__file__).resolve().parent
@@ -17,11 +18,16 @@ SHAMRA_ENV_FILE = env.home / ".env"
 SHAMRA_HOME = env.home / "demo" if SHAMRA_DEMO else env.home
 SHAMRA_MODEL = model_config(env)
 SHAMRA_MODEL_CONCURRENCY = int(env.number("SHAMRA_MODEL_CONCURRENCY", minimum=1) or 0) or None
+SHAMRA_EMBEDDER = embedding_config(env, SHAMRA_MODEL)
+SHAMRA_EMBEDDING_CUTOFF = env.number("SHAMRA_EMBEDDING_CUTOFF", minimum=0.01) or 0.5
+# The demo's papers must not enter the real library's indexes.
+SHAMRA_CLUSTER = None if SHAMRA_DEMO else cluster_config(env)
 
 KNOWN_SOURCES = ["library", "openalex", "semantic_scholar", "arxiv", "crossref", "pubmed", "google_scholar"]
 # The demo's fictional records are never mixed with real ones.
 SHAMRA_SOURCES = ["library"] if SHAMRA_DEMO else env.items("SHAMRA_SOURCES", KNOWN_SOURCES) or KNOWN_SOURCES
 SHAMRA_OPENALEX_URL = env.url("SHAMRA_OPENALEX_URL", "https://api.openalex.org")
+SHAMRA_CROSSREF_URL = env.url("SHAMRA_CROSSREF_URL", "https://api.crossref.org")
 OPENALEX_API_KEY = env.text("OPENALEX_API_KEY")
 SHAMRA_CONTACT_EMAIL = env.text("SHAMRA_CONTACT_EMAIL")
 
@@ -32,7 +38,13 @@ if not re.fullmatch(r"[1-9][0-9]*/[smhd][a-z]*", SHAMRA_API_RATE):
 # API callers that wait for a plan each hold a thread. They get a share of their own, so pages always have theirs.
 SHAMRA_WAITING_THREADS = 128
 SHAMRA_PAGE_THREADS = 16
-SHAMRA_RUN_HANDLERS = {"plan": "research_plans.steps.advance"}
+SHAMRA_RUN_HANDLERS = {
+    "plan": "research_plans.steps.advance",
+    "import": "discovery.library.uploads.advance",
+    "index": "discovery.upkeep.send_changes",
+    "embed": "discovery.upkeep.embed",
+}
+SHAMRA_CHORES = ["discovery.upkeep.request"]  # The supervisor calls each every few seconds.
 SHAMRA_ALLOWED_HOSTS = env.items("SHAMRA_ALLOWED_HOSTS")
 SHAMRA_SETTING_PROBLEMS = env.problems
 
@@ -73,6 +85,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "shamra.middleware.reload_when_out_of_reach",
+    "shamra.middleware.ExplainProblems",
 ]
 
 TEMPLATES = [

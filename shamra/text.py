@@ -7,6 +7,7 @@ import re
 import threading
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
@@ -42,6 +43,8 @@ _english_lock = threading.Lock()  # A Stemmer keeps state between calls.
 
 def clean(text: str) -> str:
     """The text without characters that cannot be shown or stored, and with plain line ends."""
+    if text.isprintable():
+        return text.strip()
     return _UNPRINTABLE.sub("", _LINE_BREAK.sub("\n", text)).strip()
 
 
@@ -50,11 +53,13 @@ def one_line(text: str) -> str:
 
 
 def western_digits(text: str) -> str:
-    return text.translate(_DIGITS)
+    return text if text.isascii() else text.translate(_DIGITS)
 
 
 def fold(text: str) -> str:
     """One spelling for matching: no case, accents, diacritics, tatweel or hamza seats."""
+    if text.isascii():
+        return text.lower()
     decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
     return western_digits(_MARKS.sub("", decomposed)).translate(_LETTERS)
 
@@ -115,7 +120,12 @@ def _arabic_stem(word: str) -> str:
 
 def terms(text: str) -> list[str]:
     """The stems that a text is indexed and searched by."""
-    return [stem(word) for word in words(text) if not is_stop_word(word)]
+    return list(chain.from_iterable(map(_token_terms, text.split())))
+
+
+@lru_cache(maxsize=200_000)
+def _token_terms(token: str) -> tuple[str, ...]:
+    return tuple(stem(word) for word in words(token) if not is_stop_word(word))
 
 
 @lru_cache(maxsize=2048)
@@ -128,6 +138,8 @@ def is_arabic(word: str) -> bool:
 
 
 def arabic_share(text: str) -> float:
+    if text.isascii():
+        return 0.0
     found = [word for word in WORD.findall(text) if not word.isdigit()]
     return sum(map(is_arabic, found)) / len(found) if found else 0.0
 

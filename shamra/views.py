@@ -33,7 +33,7 @@ def connect_model(request: HttpRequest) -> HttpResponse:
     return render(request, "connect_model.html", {"env_file": request.user.is_superuser and settings.SHAMRA_ENV_FILE})
 
 
-def _error_page(request: HttpRequest, problem: Problem) -> HttpResponse:
+def error_page(request: HttpRequest, problem: Problem) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse(problem.as_json(), status=problem.status)
     # Without the request: its session may be what failed.
@@ -41,18 +41,18 @@ def _error_page(request: HttpRequest, problem: Problem) -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return _error_page(request, errors.not_found())
+    return error_page(request, errors.not_found())
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     advice = _("It may be too large, or sent to a host name that SHAMRA_ALLOWED_HOSTS does not list.")
-    return _error_page(request, BadInput("bad_request", _("This request could not be accepted."), advice))
+    return error_page(request, BadInput("bad_request", _("This request could not be accepted."), advice))
 
 
 def form_expired(request: HttpRequest, reason: str = "") -> HttpResponse:
     advice = _("Go back, copy what you typed, and reload the page. Shamra needs cookies.")
-    return _error_page(request, Problem("form_expired", _("This form has expired."), advice, status=403))
+    return error_page(request, Problem("form_expired", _("This form has expired."), advice, status=403))
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    return _error_page(request, Problem("internal_error", *EXPLANATIONS["internal_error"]))
+    return error_page(request, Problem("internal_error", *EXPLANATIONS["internal_error"]))

@@ -3,15 +3,21 @@ import ipaddress
 import json
 import os
 import socket
+import uuid
 from pathlib import Path
 
+import httpx
 import hypothesis
 import pytest
 from django.core.cache import cache
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
+from django.test.client import MULTIPART_CONTENT
 from django.utils import translation
 
 from discovery import demo
+from discovery.indexes import vectors
+from discovery.indexes.elastic.config import ClusterConfig
 from discovery.services import import_file
 from discovery.sources import http
 from shamra.accounts.services import issue_token
@@ -60,6 +66,36 @@ def model(settings):
 
 
 @pytest.fixture
+def embedder(settings, monkeypatch):
+    server = fakes.Embeddings()
+    settings.SHAMRA_EMBEDDER = ModelConfig("concepts", f"{server.url}/v1", "secret-embedding-key")
+    monkeypatch.setattr(vectors, "_loaded", None)
+    yield server
+    server.close()
+
+
+def real_server(variable):
+    if not (url := os.environ.get(variable)):
+        assert not os.environ.get("CI") or variable != "SHAMRA_TEST_CLUSTER", "CI must run the cluster tests"
+        pytest.skip(f"{variable} does not give a server's address")
+    return url
+
+
+@pytest.fixture
+def cluster(settings):
+    """A real server, with indexes of the test's own."""
+    prefix = f"test-{uuid.uuid4().hex}"
+    settings.SHAMRA_CLUSTER = config = ClusterConfig(real_server("SHAMRA_TEST_CLUSTER"), f"{prefix}-ar", f"{prefix}-en")
+    yield config
+    httpx.delete(f"{config.url}/{prefix}*", timeout=60).raise_for_status()
+
+
+@pytest.fixture(params=["embedded", "cluster"])
+def engine(request):
+    return request.param == "cluster" and request.getfixturevalue("cluster")
+
+
+@pytest.fixture
 def openalex(settings):
     server = fakes.OpenAlex()
     settings.SHAMRA_SOURCES = ["library", "openalex"]
@@ -91,6 +127,13 @@ class Api(Client):
 
     def post(self, path, data=None, content_type="application/json", **options):
         return super().post(path, data or {}, content_type, **options)
+
+    def upload(self, *contents, **fields):
+        files = [SimpleUploadedFile(f"file-{at}", content.encode()) for at, content in enumerate(contents)]
+        return self.post("/api/v1/imports/", {"file": files, **fields}, MULTIPART_CONTENT)
+
+    def titles(self, query="", **filters):
+        return [paper["title"] for paper in self.get("/api/v1/papers/", {"q": query, **filters}).json()["results"]]
 
     def initiate(self, title=ENGLISH_TOPIC, **fields):
         return self.post("/api/playground/research-plan/initiate", {"title": title, **fields})

@@ -1,4 +1,4 @@
-"""Loopback stand-ins for a model server and for OpenAlex. Replies made here are synthetic, not recordings."""
+"""Loopback stand-ins for model servers and scholarly APIs. Replies made here are synthetic, not recordings."""
 
 import itertools
 import json
@@ -6,7 +6,7 @@ import re
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 WORDS = {
     "English": "this study will examine how students reason about evidence in class".split(),
@@ -170,6 +170,31 @@ class Model(Server):
 
     def asked_for(self, task):
         return [request for request in self.requests if request.task == task]
+
+
+class Embeddings(Server):
+    """Knows a few concepts in both languages, and gives each an axis."""
+
+    CONCEPTS = ("whale|حيتان|cetacean", "fire|حرائق", "school|مدارس")
+
+    def default(self, request):
+        rows = [[len(re.findall(words, item.lower())) for words in self.CONCEPTS] for item in request.body["input"]]
+        data = [{"index": at, "embedding": [*row, 0] if any(row) else [0, 0, 0, 1]} for at, row in enumerate(rows)]
+        return Raw({"data": data[::-1], "usage": {"prompt_tokens": 5 * len(rows)}})
+
+    @property
+    def texts(self):
+        return [item for request in self.requests for item in request.body["input"]]
+
+
+class Registry(Server):
+    """Answers a lookup by DOI with what `known` holds for the end of its address."""
+
+    known = {}
+
+    def default(self, request):
+        reply = self.known.get(unquote(urlsplit(request.path).path).removeprefix("/works/"))
+        return Raw(reply) if reply else Raw("Resource not found.", 404, "text/plain")
 
 
 class OpenAlex(Server):

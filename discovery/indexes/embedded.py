@@ -4,39 +4,58 @@ The table lives in the main database, so a paper and its entry are written toget
 because `unicode61` would split Arabic words.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from django.db import connection
+from django.db import connection, transaction
 
+from discovery.indexes.scope import MOST_TERMS, TITLE_WEIGHT, Hits, Scope, query_terms, stems_of
 from discovery.models import Paper
-from shamra import text
 
-MOST_TERMS = 64
+__all__ = ["MOST_TERMS"]
+BATCH = 500
 
 
 def add(papers: Iterable[Paper]) -> None:
-    rows = [(p.pk, _stems(p.title), _stems(" ".join([p.abstract, *p.keywords]))) for p in papers]
+    rows = [(paper.pk, *stems_of(paper)) for paper in papers]
     with connection.cursor() as cursor:
         cursor.executemany("INSERT OR REPLACE INTO discovery_index (rowid, title, body) VALUES (%s, %s, %s)", rows)
 
 
-def search(query: str, user_id: int, limit: int) -> list[tuple[int, float]]:
-    """The ids of the user's and the shared papers that hold any of the words, best first, with their BM25 scores."""
-    terms = list(dict.fromkeys(text.terms(query)))[:MOST_TERMS]
-    if not terms:
-        return []
+def remove(ids: Iterable[int]) -> None:
     with connection.cursor() as cursor:
-        cursor.execute(
-            """
-            SELECT paper.id, -bm25(discovery_index, 2.0, 1.0) AS score
-            FROM discovery_index CROSS JOIN discovery_paper paper ON paper.id = discovery_index.rowid
-            WHERE discovery_index MATCH %s AND (paper.owner_id IS NULL OR paper.owner_id = %s)
-            ORDER BY score DESC, paper.id LIMIT %s
-            """,
-            [" OR ".join(f'"{term}"' for term in terms), user_id, limit],  # Quoted, no word is an operator.
-        )
-        return list(cursor.fetchall())
+        cursor.executemany("DELETE FROM discovery_index WHERE rowid = %s", [(paper_id,) for paper_id in ids])
 
 
-def _stems(content: str) -> str:
-    return " ".join(text.terms(content))
+def search(query: str, user_id: int, limit: int) -> Hits:
+    return Embedded().matches(terms, Scope(user_id), limit) if (terms := query_terms(query)) else []
+
+
+class Embedded:
+    def matches(self, terms: list[str], scope: Scope, limit: int) -> Hits:
+        in_scope, parameters = scope.papers().order_by().values("pk").query.sql_with_params()
+        condition = in_scope.partition(" WHERE ")[2]
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"""
+                SELECT discovery_index.rowid, -bm25(discovery_index, {TITLE_WEIGHT}, 1) AS score
+                FROM discovery_index CROSS JOIN discovery_paper INDEXED BY paper_filters
+                WHERE discovery_index MATCH %s AND discovery_paper.id = discovery_index.rowid AND {condition}
+                ORDER BY score DESC, discovery_index.rowid LIMIT %s
+                """,
+                [" OR ".join(f'"{term}"' for term in terms), *parameters, limit],  # Quoted, no word is an operator.
+            )
+            return list(cursor.fetchall())
+
+    def rebuild(self, progress: Callable[[int], None]) -> int:
+        """In place, a batch at a time."""
+        done = last = 0
+        while True:
+            with transaction.atomic():
+                add(batch := list(Paper.objects.filter(pk__gt=last)[:BATCH]))
+            if not batch:
+                break
+            progress(done := done + len(batch))
+            last = batch[-1].pk
+        with connection.cursor() as cursor:
+            cursor.execute("DELETE FROM discovery_index WHERE rowid NOT IN (SELECT id FROM discovery_paper)")
+        return done

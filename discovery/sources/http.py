@@ -20,14 +20,16 @@ _next_turn: dict[str, float] = {}
 _turns = threading.Lock()
 
 
-def get_json(url: str, params: Mapping[str, Any], *, interval: float, key: str = "", contact: str = "") -> Any:
+def get_json(
+    url: str, params: Mapping[str, Any], *, interval: float, key: str = "", contact: str = "", paced_with: str = ""
+) -> Any:
     """The key travels in a header, so that it is in no address that could be logged or shown."""
     agent = f"Shamra/{__version__}" + (f" (mailto:{contact})" if contact else "")
     headers = {b"User-Agent": agent.encode()} | ({b"Authorization": f"Bearer {key}".encode()} if key else {})
     attempt = 0
     while True:
         attempt += 1
-        _wait_turn(url, interval)
+        _wait_turn(paced_with or url, interval)
         wait = None
         try:
             response = httpx.get(url, params=params, headers=headers, timeout=TIMEOUT, follow_redirects=True)
@@ -72,4 +74,4 @@ def _refusal(response: httpx.Response, key: str) -> SourceError:
     if status in (401, 403):
         return SourceError("bad_key")
     detail = f"HTTP {status} {text.shorten(message.replace(key, '…') if key else message, 160)}".strip()
-    return SourceError("server_error" if status >= 500 else "rejected", detail)
+    return SourceError("server_error" if status >= 500 else "rejected", detail, status)

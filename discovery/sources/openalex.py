@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import quote
 
 from discovery import fields
 from discovery.names import parse_name
@@ -36,6 +37,18 @@ class OpenAlex:
         try:
             works = [work for work in reply["results"] if work.get("type") not in NOT_STUDIES]
             return [record for work in works if (record := to_record(work)).title]
+        except (AttributeError, KeyError, TypeError):
+            raise SourceError("bad_reply") from None
+
+    def look_up(self, doi: str) -> Record | None:
+        address, params = f"{self.url}/works/doi:{quote(doi, safe='')}", {"select": f"{SELECT},abstract_inverted_index"}
+        try:
+            work = http.get_json(address, params, interval=0.2, key=self.key, contact=self.contact, paced_with=self.url)
+            return record if (record := to_record(work)).title else None
+        except SourceError as error:
+            if error.status == 404:
+                return None
+            raise
         except (AttributeError, KeyError, TypeError):
             raise SourceError("bad_reply") from None
 

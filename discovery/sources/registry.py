@@ -9,9 +9,9 @@ from discovery.records import Source
 from discovery.sources.library import Library
 from discovery.sources.openalex import OpenAlex
 
-_BUILDERS: dict[str, Callable[[int], Source]] = {
+_BUILDERS: dict[str, Callable[[int, int | None], Source]] = {
     "library": Library,
-    "openalex": lambda user_id: OpenAlex(
+    "openalex": lambda user_id, project_id: OpenAlex(
         settings.SHAMRA_OPENALEX_URL, settings.OPENALEX_API_KEY, settings.SHAMRA_CONTACT_EMAIL
     ),
 }
@@ -25,6 +25,11 @@ FAILURES = {
     "server_error": _("it reported a fault of its own"),
     "rejected": _("it rejected the query"),
     "bad_reply": _("its reply could not be read"),
+    "index_unreachable": _("its search cluster could not be reached"),
+    "index_certificate": _("no secure connection could be made to its search cluster"),
+    "index_access": _("its search cluster refused access"),
+    "index_failed": _("its search cluster reported a fault"),
+    **dict.fromkeys(("index_missing", "index_taken", "index_foreign"), _("its search index is not built")),
 }
 
 
@@ -32,5 +37,6 @@ def enabled() -> list[str]:
     return [name for name in _BUILDERS if name in settings.SHAMRA_SOURCES]
 
 
-def sources_for(user_id: int, chosen: Sequence[str] = ()) -> list[Source]:
-    return [_BUILDERS[name](user_id) for name in enabled() if not chosen or name in chosen]
+def sources_for(user_id: int, chosen: Sequence[str] = (), project_id: int | None = None) -> list[Source]:
+    """`project_id` is for the usage log, where search by meaning calls a model."""
+    return [_BUILDERS[name](user_id, project_id) for name in enabled() if not chosen or name in chosen]

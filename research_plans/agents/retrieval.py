@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import combinations, zip_longest
 
 from discovery import phrases, ranking
-from discovery.records import Record, Source
+from discovery.records import Record, Source, SourceWithMeaning
 from discovery.search import SourceReport, search
 from research_plans.agents import material
 from research_plans.citations import vetting
@@ -82,7 +82,17 @@ def _distinct(items: Iterable[str], identity: Callable[[str], str] = text.normal
 
 def find_papers(plan: SearchPlan, sources: Sequence[Source]) -> tuple[list[ranking.Ranked], list[SourceReport]]:
     records, reports = search(sources, plan.queries)
-    return ranking.select(records, plan.wordings, PAPERS), reports
+    near: dict[str, float] = {}
+    for source in sources:
+        if isinstance(source, SourceWithMeaning):
+            report = next(report for report in reports if report.name == source.name)
+            found = source.across_scripts(plan.wordings[0])
+            near |= {record.paper_id: score for record, score in found}
+            known = {record.paper_id for record in records}
+            records += (further := [record for record, _ in found if record.paper_id not in known])
+            report.retrieved, report.by_meaning = report.retrieved + len(further), len(found)
+            report.warnings = list(dict.fromkeys(source.warnings))
+    return ranking.select(records, plan.wordings, PAPERS, near), reports
 
 
 def with_enough_keywords(plan: SearchPlan, topic: Topic, records: Sequence[Record]) -> SearchPlan:

@@ -1,4 +1,4 @@
-"""One attempt at a chat completion. The only module that imports `openai`."""
+"""One attempt at a chat completion or at embeddings. The only module that imports `openai`."""
 
 import json
 import time
@@ -94,6 +94,24 @@ def send(config: ModelConfig, body: Json, completion: Completion, on_chunk: Call
         raise ModelError(Cause.BAD_KEY) from None
     except ValueError:
         raise ModelError(Cause.BROKEN_STREAM if streaming else Cause.NOT_A_MODEL) from None
+
+
+def embed(config: ModelConfig, texts: list[str]) -> tuple[list[Any], int | None]:
+    """The vectors in the texts' order, unchecked, and the tokens used."""
+    try:
+        endpoint = connect(config).embeddings.with_streaming_response
+        with endpoint.create(model=config.name, input=texts, encoding_format="float") as response:
+            reply: Any = response.json()
+        items = sorted(reply["data"], key=lambda item: item.get("index", 0))
+        return [item["embedding"] for item in items], _count(_part(reply, "usage"), "prompt_tokens")
+    except openai.APIStatusError as error:
+        raise classify(error.status_code, error.body, error.response.headers) from None
+    except (openai.APIConnectionError, httpx2.HTTPError) as error:
+        raise _network_failure(error, streaming=False) from None
+    except UnicodeEncodeError:
+        raise ModelError(Cause.BAD_KEY) from None
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise ModelError(Cause.NOT_A_MODEL) from None
 
 
 def _network_failure(error: Exception, streaming: bool) -> ModelError:

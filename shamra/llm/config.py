@@ -64,3 +64,18 @@ def _azure(env: Environment, endpoint: str) -> ModelConfig:
         azure_version=version if dated else "",
         cap_field="max_tokens" if dated and version < "2024-09-01" else "max_completion_tokens",
     )
+
+
+def embedding_config(env: Environment, chat: ModelConfig | None) -> ModelConfig | None:
+    """By default at the chat model's provider, whose key is never sent to another address."""
+    name, url = env.text("SHAMRA_EMBEDDING_MODEL"), env.url("SHAMRA_EMBEDDING_BASE_URL")
+    key = env.text("SHAMRA_EMBEDDING_API_KEY")
+    if not name:
+        if url:
+            env.require("SHAMRA_EMBEDDING_MODEL", "SHAMRA_EMBEDDING_BASE_URL")
+        return None
+    if chat and url in ("", chat.base_url):
+        return replace(chat, name=name, api_key=key or chat.api_key)
+    if not url:
+        env.require("SHAMRA_EMBEDDING_BASE_URL", "SHAMRA_EMBEDDING_MODEL")
+    return ModelConfig(name, url, key, timeout=env.number("SHAMRA_MODEL_TIMEOUT", minimum=0.1) or ModelConfig.timeout)

@@ -9,7 +9,9 @@ import threading
 import time
 from pathlib import Path
 
+from django.conf import settings
 from django.db import DatabaseError, connection
+from django.utils.module_loading import import_string
 
 import shamra
 from shamra.runs import leases, queue
@@ -18,6 +20,7 @@ from shamra.runs.dispatcher import Dispatcher
 
 logger = logging.getLogger(__name__)
 TICK_SECONDS = 0.1
+CHORE_SECONDS = 5
 
 
 class Supervisor:
@@ -26,6 +29,7 @@ class Supervisor:
     def __init__(self, workers: int) -> None:
         self.dispatcher = Dispatcher(workers, queue.enqueue)
         self.stopping = False
+        self.next_chores = 0.0
 
     def __enter__(self) -> "Supervisor":
         for name in ("SIGINT", "SIGTERM"):
@@ -59,7 +63,14 @@ class Supervisor:
             time.sleep(0.5)  # No busy loop if they cannot start at all.
             self._start_cluster()
         elif self.ready.is_set():
+            self._do_chores()
             self.dispatcher.dispatch()
+
+    def _do_chores(self) -> None:
+        if time.monotonic() >= self.next_chores:
+            self.next_chores = time.monotonic() + CHORE_SECONDS
+            for chore in settings.SHAMRA_CHORES:
+                import_string(chore)()
 
     def _start_cluster(self) -> None:
         self.ready = ready = threading.Event()

@@ -46,14 +46,14 @@ def test_bad_lines_are_reported_and_the_good_ones_kept(db):
         b"{oops",
         b"[1]",
         b'{"id": 1}',
-        b'{"title": "x", "year": "soon"}',
+        '{"title": "Undated ٣ ٤", "year": "soon"}'.encode(),
         b'{"title": "\xe9"}',
     ]
     report = load(b"\n".join([*lines, b'{"title": "Two", "citations": 0}']))
     assert [problem["line"] for problem in report.problems] == [2, 3, 4, 5, 6]
     for problem, cause in zip(report.problems, ["valid JSON", "JSON object", "no title", "year", "UTF-8"], strict=True):
         assert cause in problem["message"]
-    assert list(Paper.objects.values_list("title", "citations")) == [("One", None), ("Two", 0)]
+    assert list(Paper.objects.values_list("title", "citations")) == [("One", None), ("Undated ٣ ٤", None), ("Two", 0)]
 
 
 @pytest.mark.parametrize(

@@ -6,34 +6,8 @@ from discovery import phrases, ranking
 from discovery.records import Record, SourceError
 from discovery.sources import registry
 from discovery.sources.openalex import to_record
-from tests.conftest import ARABIC_TOPIC, ENGLISH_TOPIC, Api, add_papers, codes
+from tests.conftest import ARABIC_TOPIC, ENGLISH_TOPIC, add_papers, codes
 from tests.fakes import Raw, work
-
-
-def titles(api, query):
-    return [paper["title"] for paper in api.get("/api/v1/papers/", {"q": query}).json()["results"]]
-
-
-def test_the_library_matches_forms_of_a_word_and_ranks_titles_first(api):
-    add_papers({"title": "Other", "abstract": "On e-learning"}, {"title": "E-Learning"}, {"title": "والتعليم عن بُعد"})
-    assert titles(api, "e-learns") == ["E-Learning", "Other"]
-    assert titles(api, "تعليم") == ["والتعليم عن بُعد"]
-
-
-@pytest.mark.parametrize(
-    "query", ['"whale', "whale AND NOT (", "title:whale*", "whale'; DROP TABLE x --", "NEAR(whale)"]
-)
-def test_any_text_is_a_safe_query(api, query):
-    add_papers({"title": "Whales"})
-    assert titles(api, query) == ["Whales"]
-
-
-def test_a_private_paper_reaches_only_its_owner(api, user):
-    add_papers({"title": "Private whale song", "abstract": "Whale song was recorded."}, owner=user)
-    stranger = Api("stranger")
-    assert titles(api, "whale") == titles(api, "") == ["Private whale song"]
-    assert titles(stranger, "whale") == titles(stranger, "") == []
-    assert [client.generate("Whale song").json()["sources_used"] for client in (api, stranger)] == [1, 0]
 
 
 def record(number, title, language="en", **fields):

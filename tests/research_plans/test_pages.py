@@ -127,7 +127,9 @@ def test_with_nothing_found_the_user_can_import_and_search_again(pages, user):
     page = pages.get(address, follow=True).text
     assert all(offer in page for offer in ("Searched: Library", "Import papers", "Reword", "Go on without citations"))
     upload = SimpleUploadedFile("a.jsonl", b'{"title": "Medieval Icelandic sagas"}\nbroken')
-    assert "Line 2" in pages.post("/library/", {"file": upload}).text
+    report = pages.post("/library/", {"file": upload}).url
+    work_off()
+    assert "Line 2" in pages.get(report).text
     assert Paper.objects.last().owner == user
     assert pages.post(f"{address}topic/", {"title": "Medieval Icelandic sagas"}).url == address
     work_off()

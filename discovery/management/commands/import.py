@@ -1,4 +1,3 @@
-import io
 from pathlib import Path
 from typing import Any
 
@@ -6,17 +5,18 @@ from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from discovery.formats.files import LARGEST_FILE
+from discovery import upkeep
+from discovery.management.terminal import LibraryCommand, opened
 from discovery.services import ImportReport, import_file
 from shamra import text
 from shamra.accounts.services import acting_user
-from shamra.commands import ShamraCommand, file_problem
+from shamra.commands import file_problem
+from shamra.errors import Problem
+from shamra.runs.dispatcher import workers_are_alive
 
-PROBLEMS_SHOWN = 20
 
-
-class Command(ShamraCommand):
-    summary = gettext_lazy("Add papers to the library from JSON Lines files, plain or gzipped.")
+class Command(LibraryCommand):
+    summary = gettext_lazy("Add papers to the library, from exported references, sheets or lists of DOIs.")
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
@@ -32,24 +32,30 @@ class Command(ShamraCommand):
             if not options["json"] and report.read:
                 summary = _("%(file)s: read %(read)s, added %(added)s, already there %(duplicates)s.")
                 self.stdout.write(summary % report.as_json())
-            for problem in report.problems[:PROBLEMS_SHOWN]:
-                self.say(
-                    ":".join(str(part) for part in (report.file, problem["line"]) if part) + f": {problem['message']}"
-                )
-            if (more := len(report.problems) - PROBLEMS_SHOWN) > 0:
-                self.say(_("More problems, listed by --json: %(count)s") % {"count": more})
+            self.say_problems(report)
+        if doubtful := sum(report.possible_duplicates for report in reports):
+            self.say(_("Possible duplicates to review on the Library page: %(count)s") % {"count": doubtful})
+        self.make_searchable()
         if not all(report.read for report in reports):
             raise SystemExit(2)
 
     def read(self, path: Path, owner_id: int | None) -> ImportReport:
         name = text.clean(str(path))
         try:
-            with path.open("rb") as file:
-                seekable = file if file.seekable() else io.BytesIO(file.read(LARGEST_FILE + 1))
-                return import_file(seekable, name, owner_id, self.show_progress)
+            with opened(path) as file:
+                return import_file(file, name, owner_id, self.show_progress)
         except OSError as error:
             return ImportReport(name, problems=[{"line": None, "message": str(file_problem(error))}])
 
     def show_progress(self, read: int) -> None:
-        if read % 2000 == 0:
-            self.say(_("Records read: %(count)s") % {"count": read})
+        self.say_now_and_then(_("Records read: %(count)s") % {"count": read})
+
+    def make_searchable(self) -> None:
+        """The papers are stored by now, so a failure here is only a warning."""
+        try:
+            if upkeep.unsent() and (cluster := upkeep.cluster()):
+                cluster.catch_up(upkeep.BRIEF_SECONDS)
+            if not workers_are_alive():
+                self.embed_waiting_papers()
+        except Problem as problem:
+            self.say(str(problem))

@@ -1,0 +1,1 @@
+"""The library's figures: `python -m benchmarks.library [exports] [duplicates] [ranking] [scale]`."""

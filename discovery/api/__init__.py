@@ -1,0 +1,3 @@
+from discovery.api.papers import PaperList, PaperQuerySerializer, PaperSerializer
+
+__all__ = ["PaperList", "PaperQuerySerializer", "PaperSerializer"]

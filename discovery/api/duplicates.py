@@ -1,0 +1,67 @@
+from typing import Any
+
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, serializers, views
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from discovery import access, services
+from discovery.api.papers import PaperDetailSerializer, PaperSerializer, detail_of
+from discovery.matching.reasons import DOUBTFUL
+from discovery.models import Copy
+from shamra.accounts.access import user_of
+from shamra.api.errors import ErrorSerializer
+
+
+class PairSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    reason = serializers.CharField()
+    explanation = serializers.CharField()
+    papers = PaperSerializer(many=True)
+
+
+class DecisionSerializer(serializers.Serializer):
+    same = serializers.BooleanField()
+
+
+class PairList(generics.GenericAPIView):
+    serializer_class = PairSerializer
+
+    @extend_schema(responses=PairSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """Pairs of papers that may be one work."""
+        waiting = access.pairs_for(user_of(request)).filter(kept_apart=False).select_related("first", "second")
+        page: Any = self.paginate_queryset(waiting)
+        return self.get_paginated_response(
+            [
+                {
+                    "id": pair.pk,
+                    "reason": pair.reason,
+                    "explanation": DOUBTFUL[pair.reason],
+                    "papers": [pair.first.record.as_json(), pair.second.record.as_json()],
+                }
+                for pair in page
+            ]
+        )
+
+
+class Decision(views.APIView):
+    @extend_schema(request=DecisionSerializer, responses={204: None, 400: ErrorSerializer, 404: ErrorSerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        """Merge the pair, or keep it apart for good."""
+        pair, sent = get_object_or_404(access.pairs_for(user_of(request)), pk=pk), DecisionSerializer(data=request.data)
+        sent.is_valid(raise_exception=True)
+        services.decide(pair, same=sent.validated_data["same"])
+        return Response(status=204)
+
+
+class Unlink(views.APIView):
+    @extend_schema(request=None, responses={201: PaperDetailSerializer, 404: ErrorSerializer})
+    def post(self, request: Request, pk: int, copy_id: int) -> Response:
+        """Make a linked record a paper of its own."""
+        paper = get_object_or_404(access.changeable_by(user_of(request)), pk=pk)
+        if not (freed := services.unlink(get_object_or_404(Copy, pk=copy_id, paper=paper))):
+            raise Http404
+        return Response(detail_of(freed), 201)

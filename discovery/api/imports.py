@@ -1,0 +1,130 @@
+import io
+from typing import Any
+
+from django.core.exceptions import TooManyFilesSent
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, serializers, views
+from rest_framework.exceptions import ParseError, UnsupportedMediaType
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from discovery import access
+from discovery.library import uploads
+from discovery.models import Import
+from shamra.accounts.access import user_of
+from shamra.api.errors import ErrorSerializer
+from shamra.api.parsers import JSONParser
+from shamra.errors import BadInput
+from shamra.runs.failures import problem_of
+
+
+class ImportProblemSerializer(serializers.Serializer):
+    line = serializers.IntegerField(allow_null=True)
+    code = serializers.CharField(allow_null=True)
+    message = serializers.CharField()
+
+
+class ImportedFileSerializer(serializers.Serializer):
+    file = serializers.CharField()
+    format = serializers.CharField(allow_null=True)
+    read = serializers.IntegerField()
+    added = serializers.IntegerField()
+    duplicates = serializers.IntegerField()
+    possible_duplicates = serializers.IntegerField()
+    problems = ImportProblemSerializer(many=True)
+
+
+class ImportSerializer(serializers.Serializer):
+    """Describes `published` for the schema."""
+
+    id = serializers.IntegerField()
+    status = serializers.CharField(help_text="`waiting`, `running`, `done`, `failed` or `cancelled`.")
+    percent = serializers.IntegerField()
+    library = serializers.CharField()
+    created_at = serializers.DateTimeField()
+    files = ImportedFileSerializer(many=True)
+
+
+class NewImportSerializer(serializers.Serializer):
+    file = serializers.ListField(child=serializers.FileField(allow_empty_file=True), required=False)
+    dois = serializers.ListField(child=serializers.CharField(allow_blank=True), required=False)
+    library = serializers.ChoiceField(["own", "shared"], default="own", help_text="`shared` is for administrators.")
+
+
+def published(upload: Import) -> dict[str, Any]:
+    failure = problem_of(upload.run) if upload.run and upload.can_go_on else None
+    return (failure.as_json() if failure else {}) | {
+        "id": upload.pk,
+        "status": upload.status,
+        "percent": upload.percent,
+        "library": "shared" if upload.shared else "own",
+        "created_at": upload.created_at,
+        "files": [report.as_json() for report in upload.reports],
+    }
+
+
+def _accepted(upload: Import) -> Response:
+    return Response(published(upload), 202, headers={"Location": reverse("api-import", args=[upload.pk])})
+
+
+class ImportList(generics.GenericAPIView):
+    serializer_class = ImportSerializer
+    parser_classes = [MultiPartParser, JSONParser]
+
+    @extend_schema(responses=ImportSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        page: Any = self.paginate_queryset(access.imports_of(user_of(request)))
+        return self.get_paginated_response([published(upload) for upload in page])
+
+    @extend_schema(
+        request=NewImportSerializer, responses={202: ImportSerializer, 400: ErrorSerializer, 403: ErrorSerializer}
+    )
+    def post(self, request: Request) -> Response:
+        """Import files, or look DOIs up, in the background."""
+        advice = _("Send up to 100 files as multipart/form-data in `file`, or a JSON object with a list in `dois`.")
+        try:
+            sent = NewImportSerializer(data=request.data)
+        except (ParseError, TooManyFilesSent, UnsupportedMediaType):
+            raise BadInput("parse_error", _("This request could not be accepted."), advice) from None
+        sent.is_valid(raise_exception=True)
+        user, dois, shared = (
+            user_of(request),
+            sent.validated_data.get("dois"),
+            sent.validated_data["library"] == "shared",
+        )
+        files = [
+            (file.name or "", file.file or io.BytesIO()) for _field, some in request.FILES.lists() for file in some
+        ]
+        if bool(files) == bool(dois):
+            raise BadInput("invalid_input", _("An import takes either files or DOIs."), advice)
+        if dois:
+            return _accepted(uploads.start_with_dois(user, "\n".join(dois), shared=shared))
+        return _accepted(uploads.start(user, files, shared=shared))
+
+
+def _own(request: Request, pk: int) -> Import:
+    return get_object_or_404(access.imports_of(user_of(request)), pk=pk)
+
+
+class ImportDetail(views.APIView):
+    @extend_schema(responses={200: ImportSerializer, 404: ErrorSerializer})
+    def get(self, request: Request, pk: int) -> Response:
+        return Response(published(_own(request, pk)))
+
+    @extend_schema(responses={204: None, 404: ErrorSerializer})
+    def delete(self, request: Request, pk: int) -> Response:
+        """Stop it and drop its report. The papers that it added stay."""
+        uploads.forget(_own(request, pk))
+        return Response(status=204)
+
+
+class ImportRetry(views.APIView):
+    @extend_schema(request=None, responses={202: ImportSerializer, 404: ErrorSerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        """Go on with an import that was stopped."""
+        uploads.go_on(upload := _own(request, pk))
+        return _accepted(upload)

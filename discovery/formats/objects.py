@@ -1,0 +1,96 @@
+"""A JSON object as an entry: in the published Paper shape, in CSL's, or near either."""
+
+import json
+from typing import Any
+
+from discovery.formats import vocabulary
+from discovery.formats.entries import Entry
+from discovery.formats.faults import BadRecord
+from discovery.formats.files import has_bad_bytes
+from discovery.names import Name
+
+
+def entry_of(written: str) -> Entry | BadRecord:
+    if has_bad_bytes(written):
+        return BadRecord("bad_bytes")
+    try:
+        value = json.loads(written, strict=False)
+        return _entry(value) if isinstance(value, dict) else BadRecord("not_an_object")
+    except BadRecord as fault:
+        return fault
+    except (ValueError, RecursionError):
+        return BadRecord("bad_json")
+
+
+def _entry(given: dict[str, Any]) -> Entry:
+    best: dict[str, tuple[int, Any]] = {}
+    for key, value in given.items():
+        # In JSON, `source` names the database and not the journal.
+        if value not in (None, "", []) and key != "source" and (found := vocabulary.field_of(key)):
+            name, rank = found
+            best[name] = min(best.get(name, (rank, value)), (rank, value), key=lambda ranked: ranked[0])
+    chosen = {name: value for name, (_, value) in best.items()}
+    if isinstance(custom := given.get("custom"), dict) and "source_id" in custom:
+        chosen["source_id"] = custom["source_id"]
+    entry = Entry({}, notes=note if isinstance(note := given.get("note"), str) else "")
+    if given.get("type") == "article" and ("issued" in given or "custom" in given):
+        chosen["type"] = "article" if "venue" in chosen else "preprint"  # CSL's word for a preprint.
+    for name, value in chosen.items():
+        try:
+            if name == "authors":
+                entry.authors = [_author(author) for author in _listed(value)]
+            elif name == "keywords":
+                entry.keywords = _keywords(value)
+            else:
+                entry.values[name] = _text(_date(value) if name == "year" else value)
+        except TypeError:
+            if name == "title":
+                raise BadRecord("bad_field", field=name, value=value) from None
+            entry.faults.append(BadRecord("field_dropped", field=name, value=value))
+    return entry
+
+
+def _listed(value: Any) -> list[Any]:
+    return [item for item in (value if isinstance(value, list) else [value]) if item is not None]
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list) and len(value) == 1:  # Crossref wraps titles so.
+        value = value[0]
+    if isinstance(value, list | dict):
+        raise TypeError
+    if isinstance(value, float):  # Data frames write 2020 as 2020.0, and a gap as NaN.
+        value = int(value) if value.is_integer() else "" if value != value else value
+    # An escaped lone surrogate must not pass for an undecodable byte.
+    return "" if value is None else str(value).encode(errors="ignore").decode()
+
+
+def _date(value: Any) -> Any:
+    if isinstance(value, dict):
+        value = value.get("date-parts") or value.get("raw") or value.get("literal")
+        while isinstance(value, list):
+            value = value[0] if value else None
+    return value
+
+
+def _keywords(value: Any) -> list[str]:
+    if isinstance(value, str) and ";" not in value and "؛" not in value:
+        value = value.replace("،", ",").split(",")
+    return [_text(word) for word in _listed(value)]
+
+
+def _author(author: Any) -> str | Name:
+    if isinstance(author, str):
+        return _text(author)
+    if not isinstance(author, dict):
+        raise TypeError
+    parts = {name.lower(): part for name, part in author.items()}
+
+    def joined(*names: str) -> str:
+        return " ".join(filter(None, (_text(parts.get(name)) for name in names)))
+
+    if family := joined("non-dropping-particle", "family") or joined("literal"):
+        return Name(family, joined("given", "dropping-particle", "suffix"))
+    if name := joined("name") or joined("given"):
+        return name
+    raise TypeError

@@ -1,0 +1,91 @@
+"""Rows under headings, as in a CSV file or a workbook."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from discovery.formats import vocabulary
+from discovery.formats.entries import Entry
+from discovery.formats.faults import BadRecord
+
+HEADER_WITHIN = 50  # Rows of titles and notes may stand above it.
+_FORMULA = re.compile(r"'*[=+\-@＝＋－＠\t\r]")
+_MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_MANGLED = re.compile(rf"\d\d?-(?:{_MONTH})|(?:{_MONTH})-\d\d", re.IGNORECASE)  # What Excel makes of "3-9".
+
+
+def as_text_cell(value: str) -> str:
+    """An apostrophe keeps a spreadsheet from running the cell. Reading takes it off again."""
+    return f"'{value}" if _FORMULA.match(value) else value
+
+
+def _written(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    value = "" if cell is None else str(cell).strip()
+    if value.startswith('="') and value.endswith('"'):  # How some exports keep digits as text.
+        return value[2:-1]
+    return value[1:] if value.startswith("'") and _FORMULA.match(value) else value
+
+
+def is_blank(row: Sequence[object]) -> bool:
+    return not any(cell is not None and str(cell).strip() for cell in row)
+
+
+@dataclass
+class Header:
+    cells: list[str]
+    columns: dict[str, list[int]]  # Each field's columns, best first.
+
+    @classmethod
+    def of(cls, row: Sequence[object]) -> "Header":
+        cells = [_written(cell) for cell in row[:1000]]
+        columns: dict[str, list[int]] = {}
+        for found, at in sorted((found, at) for at, cell in enumerate(cells) if (found := vocabulary.field_of(cell))):
+            # Beside "Source title", "Source" is the database.
+            if not (cells[at].lower() == "source" and "venue" in columns):
+                columns.setdefault(found[0], []).append(at)
+        return cls(cells, columns)
+
+    @property
+    def fit(self) -> int:
+        """How well a row does as the header. Without a title it is none."""
+        return len(self.columns) if "title" in self.columns else 0
+
+    @property
+    def vendor(self) -> str:
+        names = {cell.lower() for cell in self.cells}
+        if "source title" in names and names & {"eid", "cited by"}:
+            return "scopus"
+        return "ieee" if "document title" in names and names & {"ieee terms", "document identifier"} else ""
+
+    def entry(self, row: Sequence[object]) -> Entry | None:
+        """None for a blank row, or the header again, as where files were joined."""
+        if is_blank(row):
+            return None
+        entry = Entry({})
+        for name, columns in self.columns.items():
+            cell = next((row[at] for at in columns if at < len(row) and row[at] not in (None, "")), None)
+            value = _written(cell)
+            if name in ("pages", "issue", "volume") and (isinstance(cell, date) or _MANGLED.fullmatch(value)):
+                entry.faults.append(BadRecord("field_is_date", field=name))
+            elif value:
+                entry.values[name] = value
+        values = entry.values
+        if values.get("title") == self.cells[self.columns["title"][0]] and Header.of(row).columns == self.columns:
+            return None
+        ends = filter(None, (values.pop("first_page", ""), values.pop("last_page", "")))
+        values["pages"] = values.get("pages") or "-".join(ends)
+        if re.fullmatch(r"\d{4}\.0+", values.get("year", "")):
+            values["year"] = values["year"][:4]
+        keywords = values.pop("keywords", "")
+        entry.keywords = [keywords] if re.search("[;؛]", keywords) else re.split("[,،]", keywords)
+        return entry
+
+
+def find_header(rows: Sequence[Sequence[object]]) -> tuple[int, Header]:
+    """The first of the rows that names the most fields, and its place. Check its `fit`."""
+    headers = [Header.of(row) for row in rows or [[]]]
+    at = max(range(len(headers)), key=lambda at: (headers[at].fit, len(headers[at].columns)))
+    return at, headers[at]

@@ -1,0 +1,78 @@
+"""What RIS, PubMed and Web of Science files share: a tag, its value, and lines that continue it."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from discovery.formats.entries import Entry
+from discovery.formats.faults import BadRecord
+
+
+class Tags:
+    """One record. Each tag has its values, and each value its lines."""
+
+    def __init__(self, line: int) -> None:
+        self.line, self.ended = line, False
+        self.values: dict[str, list[list[str]]] = {}
+
+    @property
+    def has_title(self) -> bool:
+        return "TI" in self.values or "T1" in self.values
+
+    def all(self, *tags: str) -> list[str]:
+        """The values of the first of these tags that has any, each on one line."""
+        for tag in tags:
+            if found := [value for lines in self.values.get(tag, ()) if (value := " ".join(lines).strip())]:
+                return found
+        return []
+
+    def first(self, *tags: str) -> str:
+        return next(iter(self.all(*tags)), "")
+
+    def lines(self, *tags: str) -> list[str]:
+        """For tags that give one item a line."""
+        return [line for tag in tags for lines in self.values.get(tag, ()) for line in lines if line]
+
+    def pages(self, first: str, last: str, *article_number: str) -> str:
+        start, end = self.first(first), self.first(last)
+        return f"{start}-{end}" if start and end and "-" not in start else start or self.first(*article_number)
+
+
+def records(lines: Iterable[str], tagged: re.Pattern[str], opener: str) -> Iterator[Tags]:
+    """A record runs from its opening tag to ER or the next opening tag. Text between records is skipped."""
+    record: Tags | None = None
+    value: list[str] = []
+    for number, line in enumerate(lines, start=1):
+        found = tagged.match(line)
+        if not found:
+            if record and (line := line.strip()):
+                value.append(line)
+            continue
+        tag = found[1].upper()
+        # Some files put the opening tag further down, so a record that has none yet goes on.
+        if record and tag == opener and (opener in record.values or not record.has_title):
+            yield from [record] if opener in record.values else []
+            record = None
+        if tag == "ER":
+            if record:
+                record.ended = True
+                yield record
+            record = None
+        elif record or tag not in ("FN", "VR", "EF"):
+            record = record or Tags(number)
+            value = [line[found.end() :].strip()]
+            record.values.setdefault(tag, []).append(value)
+    if record and (opener in record.values or record.has_title):
+        yield record
+
+
+def with_last_checked(described: Iterable[tuple[Tags, Entry]]) -> Iterator[tuple[int, Entry]]:
+    """For formats that end each record: a download that broke off leaves the last one open."""
+    previous = None
+    for current in described:
+        if previous:
+            yield previous[0].line, previous[1]
+        previous = current
+    if previous:
+        tags, entry = previous
+        entry.faults += [] if tags.ended else [BadRecord("cut_short")]
+        yield tags.line, entry

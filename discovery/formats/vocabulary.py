@@ -1,0 +1,105 @@
+"""What files call fields, kinds of work and languages."""
+
+import re
+from functools import lru_cache
+
+from shamra import text
+
+# A field's headings, best first: where a sheet has two of them, the first filled one is read.
+_HEADINGS = {
+    "title": "title, document title, article title, paper title, item title, primary title, study title, TI, "
+    "thesis title, research title, titre, العنوان, عنوان البحث, عنوان الدراسة, عنوان المقال, عنوان المقالة, "
+    "عنوان الرسالة, عنوان الورقة, عنوان المرجع, اسم البحث, اسم الدراسة, العنوان الرئيسي, book title, عنوان الكتاب",
+    "authors": "author full names, AF, authors, author, author(s), author name, author names, creator, AU, auteurs, "
+    "المؤلف, المؤلفون, المؤلفين, اسم المؤلف, أسماء المؤلفين, المؤلف الرئيسي, الباحث, الباحثون, الباحثين, اسم الباحث, "
+    "أسماء الباحثين, الكاتب, اسم الكاتب, group authors, first author",
+    "year": "year, publication year, pub year, year of publication, PY, année, السنة, سنة النشر, العام, عام النشر, "
+    "السنة الميلادية, التاريخ الميلادي, date, publication date, published, issued, التاريخ, تاريخ النشر",
+    "hijri_year": "hijri year, السنة الهجرية, العام الهجري, التاريخ الهجري",
+    "abstract": "abstract, abstract note, AB, summary, text, résumé, الملخص, المستخلص, الخلاصة, ملخص البحث, "
+    "ملخص الدراسة",
+    "venue": "venue, journal, source title, publication title, journal name, journal title, journal/book, SO, "
+    "container title, secondary title, publication, booktitle, conference, conference name, proceedings title, revue, "
+    "المجلة, اسم المجلة, الدورية, اسم الدورية, وعاء النشر, المؤتمر, المصدر, source",
+    "volume": "volume, vol, VL, journal volume, المجلد, رقم المجلد",
+    "issue": "issue, number, issue number, journal issue, IS, العدد, رقم العدد",
+    "pages": "pages, page, page range, pp, الصفحات, أرقام الصفحات",
+    "first_page": "page start, start page, first page, BP, من صفحة, art. no., article number, AR",
+    "last_page": "page end, end page, last page, EP, إلى صفحة",
+    "publisher": "publisher, PU, university, school, institution, الناشر, دار النشر, جهة النشر, الجامعة",
+    "doi": "doi, item doi, DI, doi link, doi url, digital object identifier, المعرف الرقمي, معرف الكائن الرقمي, "
+    "معرف الوثيقة الرقمي",
+    "url": "url, link, pdf link, article url, الرابط, رابط البحث",
+    "keywords": "keywords, author keywords, key words, keyword, manual tags, DE, index keywords, IEEE terms, "
+    "الكلمات المفتاحية, الكلمات الدالة, المواضيع",
+    "citations": "citations, cited by, article citation count, citation count, times cited, cites, TC, "
+    "times cited wos core, الاستشهادات, عدد الاستشهادات",
+    "type": "type, document type, item type, publication type, content type, DT, document identifier, النوع, "
+    "نوع الوثيقة, نوع المرجع, نوع المصدر, نوع المحتوى",
+    "language": "language, language of original document, lang, LA, اللغة",
+    "retracted": "retracted, is retracted, مسحوب",
+    "fictional": "fictional",
+    "source_id": "source id, id, EID, UT, UT (unique WOS id), PMID, key, record id, accession number, المعرف, الرقم",
+}
+# The first kind with a matching word wins, so a "conference article" is a conference paper.
+_TYPES = {
+    "preprint": "preprint",
+    "thesis": "thesis dissertation phdthesis mastersthesis thes رسالة رسائل أطروحة ماجستير دكتوراه",
+    "conference": "conference conferences proceedings inproceedings conferencepaper conf cpaper مؤتمر مؤتمرات",
+    "chapter": "chapter section incollection inbook booksection chap echap فصل",
+    "article": "article articles journal journals journalarticle magazines review letter editorial jour ejour jfull "
+    "mgzn inpr مقال مقالة مقالات مجلة دورية بحث",
+    "report": "report techreport rprt تقرير",
+    "book": "book books monograph ebook edbook كتاب",
+}
+_LANGUAGES = {
+    "fr": "french fre fra francais فرنسيه",
+    "de": "german ger deu",
+    "es": "spanish spa",
+    "pt": "portuguese por",
+    "it": "italian ita",
+    "tr": "turkish tur",
+    "ru": "russian rus",
+    "zh": "chinese chi zho",
+    "ja": "japanese jpn",
+    "ko": "korean kor",
+    "nl": "dutch dut nld",
+    "pl": "polish pol",
+    "id": "indonesian ind",
+}
+
+
+def _bare_words(written: str) -> list[str]:
+    return [word.removeprefix("ال") for word in text.words(written[:200])]
+
+
+_FIELD_OF = {
+    "".join(_bare_words(heading)): (name, rank)
+    for name, headings in _HEADINGS.items()
+    for rank, heading in enumerate(headings.split(", "))
+}
+_TYPE_WORDS = {kind: set(_bare_words(words)) for kind, words in _TYPES.items()}
+_LANGUAGE_OF = {word: code for code, words in _LANGUAGES.items() for word in words.split()}
+
+
+@lru_cache(maxsize=4096)
+def field_of(heading: str) -> tuple[str, int] | None:
+    """The field that a heading names, and its rank. "Title (English)" and "العنوان / Title" come after "Title"."""
+    if found := _FIELD_OF.get("".join(_bare_words(heading))):
+        return found
+    parts = (_FIELD_OF.get("".join(_bare_words(part))) for part in re.split(r"[(/\n]| - ", heading[:200])[:2])
+    return next(((found[0], found[1] + 100) for found in parts if found), None)
+
+
+@lru_cache(maxsize=1024)
+def work_type(written: str) -> str:
+    words = set(_bare_words(written))
+    return next((kind for kind, signs in _TYPE_WORDS.items() if words & signs), "")
+
+
+def language(stated: str, title: str, abstract: str = "") -> str:
+    """By script, which decides how the work is cited. A stated language is kept where it agrees, as French does."""
+    by_script = text.language_of(title if any(map(str.isalpha, title)) else abstract)
+    word = next(iter(_bare_words(stated)), "") if stated else ""
+    code = _LANGUAGE_OF.get(word, word)
+    return code if by_script != "ar" and code != "ar" and re.fullmatch("[a-z]{2}", code) else by_script

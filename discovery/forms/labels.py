@@ -1,0 +1,29 @@
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+TYPES = {
+    "article": _("Journal article"),
+    "thesis": _("Thesis"),
+    "book": _("Book"),
+    "chapter": _("Book chapter"),
+    "conference": _("Conference paper"),
+    "report": _("Report"),
+    "preprint": _("Preprint"),
+}
+FIELDS: dict[str, Any] = {
+    "title": _("Title"),
+    "authors": _("Authors"),
+    "year": _("Year"),
+    "type": _("Kind of work"),
+    "venue": _("Journal, conference or book"),
+    "volume": _("Volume"),
+    "issue": _("Issue"),
+    "pages": _("Page numbers"),
+    "publisher": _("Publisher or university"),
+    "doi": "DOI",
+    "url": _("Web address"),
+    "keywords": _("Keywords"),
+    "citations": _("Times cited"),
+    "abstract": _("Abstract"),
+}

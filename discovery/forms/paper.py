@@ -1,0 +1,82 @@
+"""Typing or correcting one record. It is cleaned exactly as an imported one is."""
+
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from discovery import fields
+from discovery.formats.entries import LONGEST_ABSTRACT, LONGEST_TITLE, Entry, to_record
+from discovery.formats.faults import BadRecord
+from discovery.forms.labels import FIELDS, TYPES
+from discovery.names import unambiguous
+from discovery.records import Record
+
+_ALSO_CHANGES = {"year": ["hijri_year"]}
+
+
+def _text(name: str, length: int, rows: int = 0, direction: str = "auto", **options: Any) -> forms.CharField:
+    attrs: dict[str, Any] = {"dir": direction}
+    widget = forms.Textarea(attrs | {"rows": rows}) if rows else forms.TextInput(attrs)
+    return forms.CharField(label=FIELDS[name], max_length=length, widget=widget, **{"required": False, **options})
+
+
+def typed(record: Record) -> dict[str, Any]:
+    """A record as the form shows it."""
+    return {name: getattr(record, name) for name in PaperForm.base_fields} | {
+        "authors": "\n".join(map(unambiguous, record.authors)),
+        "year": f"{record.hijri_year} / {record.year}" if record.hijri_year else str(record.year or ""),
+        "keywords": "; ".join(record.keywords),
+    }
+
+
+class PaperForm(forms.Form):
+    type = forms.ChoiceField(label=FIELDS["type"], required=False, choices=[*TYPES.items(), ("", _("Other"))])
+    title = _text("title", LONGEST_TITLE, rows=1, required=True)
+    authors = _text(
+        "authors",
+        200_000,
+        rows=2,
+        help_text=_("One on each line, as “Family, Given”. Put an organisation in braces, as {Example Press}."),
+    )
+    year = _text("year", 40, help_text=_("Gregorian or Hijri: 2019, or 1440."))
+    venue = _text("venue", 2000)
+    volume = _text("volume", 200)
+    issue = _text("issue", 200)
+    pages = _text("pages", 200, direction="ltr")
+    publisher = _text("publisher", 2000)
+    doi = _text("doi", 500, direction="ltr")
+    url = _text("url", 4000, direction="ltr")
+    abstract = _text("abstract", LONGEST_ABSTRACT, rows=3, help_text=_("A plan can cite only what the abstract says."))
+    keywords = _text("keywords", 50_000, help_text=_("Divide them with semicolons."))
+    retracted = forms.BooleanField(label=_("This work has been retracted"), required=False)
+
+    def clean_url(self) -> str:
+        if self.cleaned_data["url"] and not fields.web_address(self.cleaned_data["url"]):
+            raise forms.ValidationError(_("The address must start with http:// or https://, and have no spaces."))
+        return str(self.cleaned_data["url"])
+
+    def clean(self) -> None:
+        given = {name: str(value).encode(errors="ignore").decode() for name, value in self.cleaned_data.items()}
+        entry = Entry(given, [*given.pop("authors", "").splitlines()], [given.pop("keywords", "")])
+        try:
+            self.record = to_record(entry)
+        except BadRecord as refusal:
+            if "title" not in self.errors:
+                self.add_error("title", str(refusal))
+        advice = {
+            "year": _("Type a year of four digits, such as 2019 or 1440."),
+            "doi": _("This is not a DOI. A DOI looks like 10.5555/example."),
+        }
+        for fault in entry.faults:
+            if (name := fault.details.get("field")) in advice:
+                self.add_error(name, advice[name])
+
+    def corrections(self, before: Record) -> dict[str, Any]:
+        """Only what was changed, so that later imports can still fill the rest."""
+        shown, old, new = typed(before), before.to_stored(), self.record.to_stored()
+        edited = [name for name in self.fields if str(self.cleaned_data[name]).split() != str(shown[name]).split()]
+        names = [also for name in edited for also in (name, *_ALSO_CHANGES.get(name, ()))]
+        if (self.record.language == "ar") != (before.language == "ar"):
+            names.append("language")
+        return {name: new[name] for name in names if new[name] != old[name]}

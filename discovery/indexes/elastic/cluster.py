@@ -1,0 +1,138 @@
+"""Searches the cluster, and keeps it in step with the database."""
+
+import hashlib
+import time
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
+from django.db.models import Max, QuerySet
+
+from discovery.indexes.elastic import bodies
+from discovery.indexes.elastic.config import ClusterConfig
+from discovery.indexes.elastic.transport import ClusterError, reason_of, send
+from discovery.indexes.scope import Hits, Scope
+from discovery.models import IndexChange, Paper
+
+BATCH = 500
+SEARCH_SECONDS = 10
+Json = dict[str, Any]
+
+
+class Cluster:
+    def __init__(self, config: ClusterConfig) -> None:
+        self.config = config
+
+    def matches(self, terms: list[str], scope: Scope, limit: int) -> Hits:
+        """Check `is_built` first."""
+        arabic, english = self.config.aliases
+        names = {"ar": arabic, "en": english}.get(scope.language, f"{arabic},{english}")
+        # Word statistics are pooled first, or scores from the two indexes could not be compared.
+        path = f"/{names}/_search?search_type=dfs_query_then_fetch&allow_partial_search_results=false"
+        if not (reply := send(self.config, "POST", path, bodies.query(terms, scope, limit), SEARCH_SECONDS)):
+            raise ClusterError("index_missing")
+        return [(int(hit["_id"]), hit["_score"]) for hit in reply["hits"]["hits"]]
+
+    def _indexes_behind(self, alias: str, timeout: float = 60) -> dict[str, str]:
+        """Each with the database that it was built from."""
+        found = send(self.config, "GET", f"/{alias}/_mapping", timeout=timeout) or {}
+        built = {name: index.get("mappings", {}).get("_meta", {}).get("shamra") for name, index in found.items()}
+        if alias in built or None in built.values():
+            raise ClusterError("index_taken", alias)
+        return built
+
+    def is_built(self, timeout: float = 60) -> bool:
+        behind = [self._indexes_behind(alias, timeout) for alias in self.config.aliases]
+        if {database for indexes in behind for database in indexes.values()} - {_database()}:
+            raise ClusterError("index_foreign")  # Its ids would name the wrong papers.
+        return all(behind)
+
+    def catch_up(self, timeout: float = 60) -> None:
+        """Send every change that is waiting, or build the indexes if there are none."""
+        if self.is_built(timeout):
+            self._send_changes(IndexChange.objects.filter(sent=False), timeout)
+        else:
+            self.rebuild(lambda done: None)
+
+    def rebuild(self, progress: Callable[[int], None]) -> int:
+        """Fill new indexes beside the old, then move both aliases in one step."""
+        aliases = self.config.aliases
+        for alias in aliases:
+            self._indexes_behind(alias)
+        started = IndexChange.objects.aggregate(last=Max("pk"))["last"] or 0
+        fresh = [f"{alias}-{time.time_ns()}" for alias in aliases]
+        try:
+            for name in fresh:
+                if not send(self.config, "PUT", f"/{name}", bodies.definition(_database())):
+                    raise ClusterError("index_unreachable", "HTTP 404")
+            done = self._fill(fresh, progress)
+            actions = [{"remove_index": {"index": old}} for alias in aliases for old in self._indexes_behind(alias)]
+            actions += [{"add": {"index": name, "alias": alias}} for name, alias in zip(fresh, aliases, strict=True)]
+            if not send(self.config, "POST", "/_aliases", {"actions": actions}):
+                raise ClusterError("index_missing")  # Another rebuild swapped them just now.
+        except BaseException:
+            self._drop_unused(fresh)
+            raise
+        IndexChange.objects.filter(pk__lte=started, sent=False).update(sent=True)
+        # What changed meanwhile may have gone to the old indexes.
+        since = IndexChange.objects.filter(pk__gt=started)
+        since.update(sent=False)
+        self._send_changes(since, 60)
+        return done
+
+    def _fill(self, names: Sequence[str], progress: Callable[[int], None]) -> int:
+        done = last = 0
+        while batch := list(Paper.objects.filter(pk__gt=last)[:BATCH]):
+            self._bulk([line for paper in batch for line in _put(paper, names[paper.language != "ar"], 0)], "", 60)
+            progress(done := done + len(batch))
+            last = batch[-1].pk
+        send(self.config, "POST", f"/{','.join(names)}/_refresh")
+        return done
+
+    def _drop_unused(self, names: Iterable[str]) -> None:
+        try:
+            used = {name for alias in self.config.aliases for name in self._indexes_behind(alias, 5)}
+            for name in set(names) - used:
+                send(self.config, "DELETE", f"/{name}", timeout=5)
+        except ClusterError:
+            pass  # The failure that brought us here is the one to report.
+
+    def _send_changes(self, changes: QuerySet[IndexChange], timeout: float) -> None:
+        last = 0
+        while batch := list(changes.filter(pk__gt=last).order_by("pk")[:BATCH]):
+            papers = Paper.objects.in_bulk([change.paper_id for change in batch])
+            lines: list[Json] = []
+            for change in batch:
+                paper = papers.get(change.paper_id)
+                home = self.config.aliases[paper.language != "ar"] if paper else ""
+                lines += _put(paper, home, change.pk) if paper else []
+                # From the other index too, since a correction can change a paper's language.
+                lines += [{"delete": _target(a, change.paper_id, change.pk)} for a in self.config.aliases if a != home]
+            # With require_alias, an index that was deleted is not made again without its mapping.
+            self._bulk(lines, "?require_alias=true&refresh=true", timeout)
+            IndexChange.objects.filter(pk__in=[change.pk for change in batch]).update(sent=True)
+            last = batch[-1].pk
+
+    def _bulk(self, lines: list[Json], options: str, timeout: float) -> None:
+        """A bulk request succeeds even when its items fail."""
+        if not (reply := send(self.config, "POST", f"/_bulk{options}", lines, timeout)):
+            raise ClusterError("index_missing")
+        for item in reply["items"]:
+            [result] = item.values()
+            if result.get("error") and result["status"] != 409:  # A conflict means that a newer version is there.
+                raise ClusterError("index_failed", reason_of(result["error"]))
+
+
+def _target(index: str, paper_id: int, version: int) -> Json:
+    return {"_index": index, "_id": str(paper_id), "version": version, "version_type": "external_gte"}
+
+
+def _put(paper: Paper, index: str, version: int) -> list[Json]:
+    return [{"index": _target(index, paper.pk, version)}, bodies.document(paper)]
+
+
+def _database() -> str:
+    """Tells this database from any other, by the moment at which it was made."""
+    made = MigrationRecorder(connection).migration_qs.get(app="discovery", name="0001_initial").applied
+    return hashlib.sha256(made.isoformat().encode()).hexdigest()[:16]

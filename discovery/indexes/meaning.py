@@ -1,0 +1,77 @@
+"""Search by meaning: how near a query is to each paper, and how that joins the score from its words."""
+
+import hashlib
+import statistics
+from dataclasses import dataclass
+
+import numpy as np
+from django.conf import settings
+from django.core.cache import cache
+
+from discovery.indexes import vectors
+from discovery.indexes.rerank import best_first
+from discovery.indexes.scope import Hits, Scope
+from shamra import text
+from shamra.llm.embeddings import Vector
+from shamra.runs.usage import metered_embedder
+
+NEAREST = 100  # In each language. Every paper is somewhat near, so there has to be an end.
+WORDS_SHARE = 0.7
+
+
+@dataclass
+class Nearness:
+    """Cosines by paper id, for the nearest papers and those that were asked about."""
+
+    same_script: dict[int, float]
+    other_script: dict[int, float]
+
+
+def nearness(query: str, scope: Scope, also: list[int], project_id: int | None = None) -> Nearness:
+    """Raises ModelError."""
+    ids, cosines = vectors.similarities(_embedded(query, scope.user_id, project_id))
+    papers = scope.papers().order_by().values_list("pk", flat=True)
+    sides = [papers.filter(language="ar"), papers.exclude(language="ar")]
+    found = []
+    for side in sides if text.language_of(query) == "ar" else reversed(sides):
+        places = np.flatnonzero(np.isin(ids, np.fromiter(side, np.int64)))
+        nearest = places[np.argsort(-cosines[places], kind="stable")[:NEAREST]]
+        chosen = np.union1d(nearest, places[np.isin(ids[places], also)])
+        found.append(dict(zip(ids[chosen].tolist(), cosines[chosen].tolist(), strict=True)))
+    return Nearness(*found)
+
+
+def _embedded(query: str, user_id: int, project_id: int | None) -> Vector:
+    """Remembered for a while, so that paging costs no further calls."""
+    embedder = metered_embedder("embed_query", user_id, project_id, waited_for=True)
+    key = "query-" + hashlib.sha256(f"{user_id} {embedder.config} {query}".encode()).hexdigest()
+    vector: Vector = cache.get_or_set(key, lambda: embedder.embed([query])[0], 600)  # type: ignore[assignment]
+    return vector
+
+
+def blended(by_words: Hits, near: Nearness, *, first_is_exact: bool) -> Hits:
+    """Within the query's script, words and meaning together; across scripts, meaning alone.
+
+    The two kinds of score cannot be compared as they are, so the best paper in the query's script is placed at that
+    script's best cosine, and the rest in proportion. A paper that holds all of the query's words still comes first.
+    """
+    words, cosines = dict(by_words), near.same_script | near.other_script
+    floor = settings.SHAMRA_EMBEDDING_CUTOFF / 3
+    known = [cosines[paper_id] for paper_id, _ in by_words[:10] if paper_id in cosines]
+    if max(cosines.values(), default=0) < floor:
+        return by_words
+    usual = statistics.median(known or [0.0])  # For papers that are not embedded yet.
+    candidates = words.keys() | {paper_id for paper_id, cosine in near.same_script.items() if cosine >= floor}
+    within = best_first(
+        {
+            paper_id: WORDS_SHARE * words.get(paper_id, 0) + (1 - WORDS_SHARE) * max(0, cosines.get(paper_id, usual))
+            for paper_id in candidates
+        }
+    )
+    anchors = cosines.values() if first_is_exact else [*near.same_script.values(), *known[:1]]
+    anchor = max([floor, *anchors]) * 1.001
+    scores = {paper_id: score * anchor for paper_id, score in within}
+    for paper_id, cosine in near.other_script.items():
+        if cosine >= floor:
+            scores[paper_id] = max(cosine, scores.get(paper_id, 0))
+    return best_first(scores)

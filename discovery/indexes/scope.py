@@ -1,0 +1,64 @@
+"""Which papers a search may see, and what every index offers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from django.db.models import Q, QuerySet
+
+from discovery.models import Paper
+from shamra import text
+
+MOST_TERMS = 64
+TITLE_WEIGHT = 2
+Hits = list[tuple[int, float]]
+
+
+@dataclass(frozen=True)
+class Scope:
+    user_id: int
+    library: str = ""  # `own`, `shared`, or both.
+    language: str = ""  # `ar`, or `en` for every other.
+    type: str = ""
+    year_from: int | None = None
+    year_to: int | None = None
+    import_id: int | None = None
+
+    @property
+    def owners(self) -> list[int | None]:
+        return [self.user_id] if self.library == "own" else [None] if self.library == "shared" else [self.user_id, None]
+
+    def papers(self) -> QuerySet[Paper]:
+        owned = Q()
+        for owner_id in self.owners:
+            owned |= Q(owner_id=owner_id)
+        given = {
+            "type": self.type,
+            "year__gte": self.year_from,
+            "year__lte": self.year_to,
+            "imported_by": self.import_id,
+        }
+        papers = Paper.objects.filter(owned, **{name: value for name, value in given.items() if value})
+        if self.language:
+            return papers.filter(language="ar") if self.language == "ar" else papers.exclude(language="ar")
+        return papers
+
+
+class Index(Protocol):
+    def matches(self, terms: list[str], scope: Scope, limit: int) -> Hits:
+        """The ids of the papers in scope that hold any of the stems, best first, with their BM25 scores."""
+
+    def rebuild(self, progress: Callable[[int], None]) -> int:
+        """Index every paper anew while searches go on, and return how many there are."""
+
+
+def query_terms(query: str) -> list[str]:
+    """Stems are only letters and digits, so nothing in a query can be an operator."""
+    return list(dict.fromkeys(text.terms(query)))[:MOST_TERMS]
+
+
+def stems_of(paper: Paper) -> tuple[str, str]:
+    """Of the title, and of the rest."""
+    names = (f"{author['family']} {author['given']}" for author in paper.authors[:20])
+    body = " ".join([paper.abstract, *paper.keywords, *(name for name in names)])
+    return " ".join(text.terms(paper.title)), " ".join(text.terms(body))

@@ -1,0 +1,79 @@
+"""The library's search, on whichever index is configured."""
+
+from dataclasses import dataclass, field
+
+from django.conf import settings
+from django.utils.translation import gettext_lazy as _
+
+from discovery import fields, upkeep
+from discovery.indexes import embedded, meaning, rerank, vectors
+from discovery.indexes.scope import Hits, Index, Scope, query_terms, stems_of
+from discovery.models import Paper
+from shamra import text
+from shamra.llm.failures import Cause, ModelError
+from shamra.runs.failures import EXPLANATIONS
+
+WARNINGS = {
+    "index_behind": _("Some recent changes to the library are not searchable yet. They are being indexed."),
+    "meaning_behind": _("Search by meaning does not cover every paper yet. Papers waiting: %(detail)s."),
+    "meaning_failed": _("Search by meaning failed, so only words were matched. %(detail)s"),
+    "meaning_stalled": _("Papers cannot be prepared for search by meaning. %(detail)s"),
+}
+
+
+@dataclass
+class Results:
+    hits: Hits = field(default_factory=list)  # Best first, each score a share of the best.
+    warnings: list[tuple[str, str]] = field(default_factory=list)  # Codes and details, for `explain`.
+
+
+def explain(code: str, detail: str) -> str:
+    return str(WARNINGS[code]) % {"detail": EXPLANATIONS[detail][0] if detail in EXPLANATIONS else detail}
+
+
+def search(query: str, scope: Scope, limit: int, *, by_meaning: bool = True) -> Results:
+    """Raises a Problem that says why, if the cluster cannot answer."""
+    results = Results()
+    if (doi := fields.bare_doi(query)) and len(query.split()) <= 2:
+        holders = list(Paper.objects.filter(doi=doi).values_list("pk", flat=True)[:900])
+        return Results([(paper_id, 1.0) for paper_id in _visible(holders, scope)][:limit])
+    terms = query_terms(query)
+    hits = _index(results).matches(terms, scope, limit) if terms else []
+    if settings.SHAMRA_CLUSTER:  # It may be behind; the database decides what exists and who sees it.
+        visible = set(_visible([paper_id for paper_id, _score in hits], scope))
+        hits = [hit for hit in hits if hit[0] in visible]
+    first = Paper.objects.filter(pk__in=[paper_id for paper_id, _score in hits[: rerank.DEPTH]])
+    stems = {paper.pk: " ".join(stems_of(paper)).split() for paper in first}
+    results.hits = rerank.reranked(hits, terms, stems)
+    if by_meaning and settings.SHAMRA_EMBEDDER and terms:
+        near = nearness(query, scope, results, also=[paper_id for paper_id, _score in hits])
+        exact = bool(hits) and set(terms) <= set(stems.get(results.hits[0][0], ()))
+        results.hits = meaning.blended(results.hits, near, first_is_exact=exact)[:limit]
+    return results
+
+
+def nearness(
+    query: str, scope: Scope, results: Results, also: list[int], project_id: int | None = None
+) -> meaning.Nearness:
+    """A failure leaves search by words standing, with a warning among the results'."""
+    try:
+        near = meaning.nearness(text.one_line(query), scope, also, project_id)
+    except ModelError as error:
+        results.warnings.append(("meaning_failed", error.cause if error.cause in EXPLANATIONS else Cause.REJECTED))
+        return meaning.Nearness({}, {})
+    if waiting := vectors.waiting(scope.papers()).count():
+        failure = upkeep.last_failure("embed")
+        results.warnings.append(("meaning_stalled", failure) if failure else ("meaning_behind", str(waiting)))
+    return near
+
+
+def _visible(ids: list[int], scope: Scope) -> list[int]:
+    return list(scope.papers().filter(pk__in=ids).values_list("pk", flat=True))
+
+
+def _index(results: Results) -> Index:
+    if not (cluster := upkeep.cluster()):
+        return embedded.Embedded()
+    if not upkeep.catch_up_briefly(cluster):
+        results.warnings.append(("index_behind", ""))
+    return cluster

@@ -1,0 +1,1 @@
+"""Writes to the library. `discovery.services` is their front door."""

@@ -1,0 +1,111 @@
+"""Imports that a worker carries out: from the page and the API."""
+
+import io
+import tempfile
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import partial
+from typing import IO
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from discovery import upkeep
+from discovery.formats import dois, files
+from discovery.formats.faults import BadFile
+from discovery.library.importing import read_into
+from discovery.models import Import, ImportFile, UploadChunk
+from discovery.reports import ImportReport
+from discovery.sources import lookup
+from shamra import text
+from shamra.errors import BadInput, Problem
+from shamra.runs import leases, parallel
+from shamra.runs.leases import Lease, LeaseLost
+from shamra.runs.models import Run
+
+
+def start(
+    user: User, named_files: Sequence[tuple[str, IO[bytes]]], *, shared: bool = False, as_dois: bool = False
+) -> Import:
+    if shared and not user.is_superuser:
+        raise Problem("forbidden", _("Only an administrator can change the shared library."), status=403)
+    if not named_files:
+        raise BadInput("invalid_input", _("Choose a file to import."))
+    if any(file.seek(0, io.SEEK_END) > files.LARGEST_FILE for _name, file in named_files):
+        raise BadFile("file_too_large")
+    upload = Import.objects.create(user=user, shared=shared)
+    try:
+        for name, file in named_files:
+            progress = asdict(ImportReport(text.shorten(text.one_line(name), 200)))
+            row = ImportFile.objects.create(upload=upload, pasted_dois=as_dois, progress=progress)
+            file.seek(0)
+            while content := file.read(files.BLOCK):  # Each in a transaction of its own, which keeps them short.
+                UploadChunk.objects.create(file=row, content=content)
+    except BaseException:
+        upload.delete()
+        raise
+    go_on(upload)
+    return upload
+
+
+def start_with_dois(user: User, pasted: str, *, shared: bool = False) -> Import:
+    """Refused at once for what can be seen at once, while the text is still in its form."""
+    lookup.require_a_source()
+    listed = [doi for _line, doi in dois.read(pasted.splitlines())]
+    if not any(isinstance(doi, str) for doi in listed):
+        raise BadInput("invalid_input", _("There is no DOI in this text. A DOI looks like 10.5555/example."))
+    if len(listed) > dois.MOST_DOIS:
+        raise BadFile("too_many_dois")
+    return start(user, [("DOI", io.BytesIO(text.clean(pasted).encode("utf-8-sig")))], shared=shared, as_dois=True)
+
+
+@transaction.atomic
+def go_on(upload: Import) -> None:
+    upload.refresh_from_db()
+    if upload.can_go_on:
+        upload.run = Run.objects.create(user=upload.user, kind="import", arguments={"import": upload.pk})
+        upload.save()
+
+
+def stop(upload: Import) -> None:
+    if upload.run:
+        leases.cancel(upload.run)
+
+
+def forget(upload: Import) -> None:
+    """Drop the report and what is left of the files. The papers stay."""
+    stop(upload)
+    UploadChunk.objects.filter(file__upload=upload).delete()
+    upload.delete()
+
+
+def advance(lease: Lease) -> None:
+    if not (upload := Import.objects.filter(pk=lease.run.arguments["import"]).first()):
+        raise LeaseLost
+    for row in upload.files.filter(finished=False):
+        parallel.call(lease, partial(_read, lease, upload, row))
+    parallel.call(lease, upkeep.after_change)
+
+
+def _read(lease: Lease, upload: Import, row: ImportFile) -> None:
+    report = row.report
+
+    def save(finished: bool = False) -> None:
+        ImportFile.objects.filter(pk=row.pk).update(progress=vars(report), finished=finished)
+
+    with tempfile.TemporaryFile() as file:
+        for chunk in row.chunks.order_by("pk").iterator(chunk_size=4):
+            file.write(chunk.content)
+        read_into(
+            report,
+            file,
+            upload.owner_id,
+            import_id=upload.pk,
+            as_dois=row.pasted_dois,
+            writing=lease.writing,
+            on_batch=save,
+        )
+    with lease.writing():
+        save(finished=True)
+        row.chunks.all().delete()

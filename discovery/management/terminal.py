@@ -1,0 +1,56 @@
+"""What the library's commands share."""
+
+import io
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from django.utils.translation import gettext as _
+
+from discovery import upkeep
+from discovery.formats.files import LARGEST_FILE
+from discovery.indexes import search, vectors
+from discovery.reports import ImportReport
+from shamra.commands import ShamraCommand
+from shamra.errors import Problem
+from shamra.runs.execution import wait_for
+
+PROBLEMS_SHOWN = 20
+PROGRESS_SECONDS = 2
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[IO[bytes]]:
+    """Also a pipe, although readers go through a file more than once."""
+    with path.open("rb") as file:
+        yield file if file.seekable() else io.BytesIO(file.read(LARGEST_FILE + 1))
+
+
+class LibraryCommand(ShamraCommand):
+    last_progress = 0.0
+
+    def say_now_and_then(self, message: str) -> None:
+        self.last_progress = self.last_progress or time.monotonic()
+        if time.monotonic() - self.last_progress > PROGRESS_SECONDS:
+            self.last_progress = time.monotonic()
+            self.say(message)
+
+    def say_problems(self, report: ImportReport) -> None:
+        problems = sorted(report.explained, key=lambda problem: problem["line"] is not None)
+        for problem in problems[:PROBLEMS_SHOWN]:
+            self.say(":".join(str(part) for part in (report.file, problem["line"]) if part) + f": {problem['message']}")
+        if (more := len(problems) - PROBLEMS_SHOWN) > 0:
+            self.say(_("More problems, listed by --json: %(count)s") % {"count": more})
+
+    def embed_waiting_papers(self) -> None:
+        """Through the workers' own run, so that no paper is paid for twice."""
+        while waiting := vectors.waiting().count():
+            self.say(_("Papers to embed: %(count)s. If you stop, the work goes on later.") % {"count": waiting})
+            if run := upkeep.queue("embed", at_once=True):
+                wait_for(run.pk, float("inf"))
+            if failure := upkeep.last_failure("embed"):
+                raise Problem(
+                    failure, search.explain("meaning_stalled", failure), _("Check the SHAMRA_EMBEDDING settings.")
+                )

@@ -1,0 +1,22 @@
+"""A record's keys as stored: short, and different in each library."""
+
+import hashlib
+import json
+
+from discovery.matching.profiles import Profile
+from discovery.records import Record
+
+
+def fingerprint(record: Record, owner_id: int | None) -> int:
+    """Shared only by a record that is the same in every field, which is how importing twice adds nothing."""
+    # Without empty fields, so that a field added to Record changes no stored fingerprint.
+    filled = {name: value for name, value in record.to_stored().items() if value and name != "paper_id"}
+    return _hashed(json.dumps(filled, sort_keys=True), owner_id)
+
+
+def stored_keys(profile: Profile, owner_id: int | None) -> list[int]:
+    return [_hashed(key, owner_id) for key in profile.match_keys()]
+
+
+def _hashed(key: str, owner_id: int | None) -> int:
+    return int.from_bytes(hashlib.blake2b(f"{owner_id} {key}".encode(), digest_size=8).digest(), signed=True)

@@ -1,0 +1,206 @@
+"""Whether two records describe one work. A false merge loses a study, so any doubt leaves them apart."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property
+
+from discovery.matching.profiles import Profile
+from discovery.matching.titles import Likeness
+
+_STANDS_ALONE = ("thesis", "book", "preprint", "report")
+DISTINCTIVE_WORDS = 4  # Fewer, and a title may be a column's: "Editorial", "Book reviews".
+UNIQUE_LETTERS = 45  # Authors hardly give a title this long to two studies.
+
+
+class Verdict(IntEnum):
+    DIFFERENT = 0
+    POSSIBLE = 1
+    SAME = 2
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    reason: str = ""  # A key in `reasons`.
+
+    @property
+    def contradicts(self) -> bool:
+        """Whether something speaks against one work, which is more than nothing speaking for it."""
+        return self.verdict != Verdict.SAME and self.reason not in ("", "sparse")
+
+
+UNRELATED = Judgement(Verdict.DIFFERENT)
+
+
+def judge(one: Profile, other: Profile) -> Judgement:
+    return _Pair(one, other).judgement()
+
+
+class _Pair:
+    def __init__(self, one: Profile, other: Profile) -> None:
+        self.one, self.other, self.records = one, other, (one.record, other.record)
+        first, second = self.records
+        self.title = one.title.likeness(other.title)
+        self.doi = first.doi == second.doi if first.doi and second.doi else None
+        self.years_apart = abs(first.year - second.year) if first.year and second.year else None
+        if first.hijri_year and first.hijri_year == second.hijri_year:
+            self.years_apart = 0
+        self.volume, self.pages = one.same_volume(other), one.same_pages(other)
+
+    @cached_property
+    def authors(self) -> bool | None:
+        return self.one.same_authors(self.other)
+
+    @cached_property
+    def venue(self) -> bool | None:
+        return self.one.same_venue(self.other)
+
+    @cached_property
+    def issue(self) -> bool | None:
+        return self.one.same_issue(self.other)
+
+    @cached_property
+    def abstract(self) -> bool | None:
+        return self.one.same_abstract(self.other)
+
+    @property
+    def distinctive(self) -> bool:
+        return min(len(self.one.title.words), len(self.other.title.words)) >= DISTINCTIVE_WORDS
+
+    @property
+    def unmistakable(self) -> bool:
+        """The same long title by the same authors."""
+        long = self.distinctive and len(self.one.title.key) >= UNIQUE_LETTERS
+        return self.title >= Likeness.MISSPELT and long and bool(self.authors)
+
+    @property
+    def in_one_volume(self) -> bool:
+        return bool(self.volume and (self.venue or self.issue))
+
+    @property
+    def in_one_place(self) -> bool:
+        """On the same pages of the same volume."""
+        return bool(self.pages and self.volume is not False and (self.venue or self.in_one_volume))
+
+    @property
+    def on_one_span(self) -> bool:
+        """Several letters or abstracts may share a page or two, but not a longer span."""
+        span = self.one.pages
+        same = span is not None and span == self.other.pages and span[1] - span[0] >= 2
+        return same and self.in_one_place and self.issue is not False
+
+    @property
+    def retitled(self) -> bool:
+        """Two databases give one place to the same authors, under a translated or an earlier title.
+
+        Where names and venue are spelt alike, one database has more likely given two works the same pages.
+        """
+        first, second = self.records
+        if not (self.authors and self.on_one_span):
+            return False
+        two_databases = (first.authors, first.venue) != (second.authors, second.venue)
+        one_issue = (first.issue and second.issue) or not (first.issue or second.issue or first.volume or second.volume)
+        reworded = two_databases and one_issue and self.one.title.may_reword(self.other.title)
+        return self.title == Likeness.NUMBERED or bool(reworded and self.title != Likeness.SIBLING)
+
+    def judgement(self) -> Judgement:
+        if self.title == Likeness.EQUAL and self._identical():
+            return Judgement(Verdict.SAME, "identical")
+        if self.doi:
+            return self._under_one_doi()
+        if self.title == Likeness.SIBLING:
+            return Judgement(Verdict.DIFFERENT, "title")
+        if self.title == Likeness.DIFFERENT and not self.on_one_span:
+            return Judgement(Verdict.DIFFERENT, "doi" if self.doi is False else "")
+        if conflict := self._conflict():
+            return Judgement(Verdict.POSSIBLE if self._worth_a_look() else Verdict.DIFFERENT, conflict)
+        if reason := self._proof():
+            return Judgement(Verdict.SAME, reason)
+        if self.authors or self.in_one_place or (self.title == Likeness.EQUAL and self.distinctive):
+            return Judgement(Verdict.POSSIBLE, "sparse" if self.title >= Likeness.NUMBERED else "title")
+        return UNRELATED
+
+    def _identical(self) -> bool:
+        """But for their ids, which count only when nothing else tells two bare titles apart."""
+        first, second = self.records
+        if first.source_id != second.source_id and not (first.abstract or first.doi or self.distinctive or self.pages):
+            return False
+        return first == replace(second, source_id=first.source_id, paper_id=first.paper_id, source=first.source)
+
+    def _under_one_doi(self) -> Judgement:
+        """A supplement gives one DOI to many abstracts, and a book to its chapters, so the rest must agree too."""
+        if self.title == Likeness.EQUAL:
+            same = self.authors is not False or self.pages or (self.distinctive and self.pages is None)
+        elif self.title >= Likeness.EXTENDED:
+            same = self.authors is not False and self.pages is not False
+        else:
+            same = self.retitled
+        return Judgement(Verdict.SAME, "doi") if same else Judgement(Verdict.POSSIBLE, "shared_doi")
+
+    def _conflict(self) -> str:
+        kinds = {record.type for record in self.records} - {""}
+        if self.doi is False:
+            return "doi"
+        if self.authors is False:
+            return "authors"
+        if self.years_apart and not (self.years_apart == 1 and self._dated_twice()):
+            return "year"
+        if self.volume is False:
+            return "volume"
+        if self.pages is False and not self._abstract_printed_twice():
+            return "pages"
+        if self.issue is False and not (self.unmistakable and self.in_one_place):
+            return "issue"
+        if len(kinds) > 1 and kinds & set(_STANDS_ALONE):
+            return "type"
+        if self.venue is False and not self._venue_renamed():
+            return "venue"
+        if self.abstract is False and not (self.on_one_span or (self.unmistakable and self.in_one_place)):
+            return "abstract"
+        return ""
+
+    def _dated_twice(self) -> bool:
+        """By when it appeared online or was presented, and by when it was printed."""
+        early, late = sorted(self.records, key=lambda record: record.year or 0)
+        printed_later = self.distinctive and late.volume and not early.volume
+        presented = self.unmistakable and early.type == late.type == "conference" and self.pages is None
+        in_one_volume = self.in_one_place or (self.unmistakable and self.in_one_volume)
+        return bool(in_one_volume or (self.venue and (printed_later or presented)))
+
+    def _abstract_printed_twice(self) -> bool:
+        """A meeting's supplement lists a study under the talks and again under the posters."""
+        brief = all(pages and pages[1] - pages[0] <= 1 for pages in (self.one.pages, self.other.pages))
+        return brief and self.unmistakable and self.in_one_volume and not self.years_apart
+
+    def _venue_renamed(self) -> bool:
+        """Two names, as in two languages, for one place."""
+        on_the_pages = self.pages and (self.volume or self.one.pages == self.other.pages)
+        return bool(on_the_pages or (self.unmistakable and self.volume and self.issue))
+
+    def _proof(self) -> str:
+        if self.title == Likeness.EQUAL:
+            if self.in_one_place and (self.authors or self.distinctive or self.issue):
+                return "pages"
+            if self.authors and self.years_apart is not None and (self.distinctive or self._not_a_column()):
+                return "authors"
+            if self.abstract and (self.authors or self.one.repeats_abstract(self.other)):
+                return "abstract"
+        elif self.authors:
+            if self.title >= Likeness.EXTENDED and self.in_one_place:
+                return "pages"
+            if self.retitled:
+                return "pages"
+            if self.unmistakable and self.in_one_volume:
+                return "authors"
+        return ""
+
+    def _not_a_column(self) -> bool:
+        """An editor writes an "Editorial" for every issue."""
+        return bool(self.issue) or not any(record.venue or record.volume or record.issue for record in self.records)
+
+    def _worth_a_look(self) -> bool:
+        if self.title < Likeness.EXTENDED or (self.years_apart or 0) > 2:
+            return False
+        if self.authors is False:
+            return self.in_one_place and self.distinctive
+        return bool(self.authors) and self.distinctive

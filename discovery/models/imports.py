@@ -1,0 +1,83 @@
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from discovery.reports import ImportReport
+from shamra.runs.models import Run
+
+
+class Import(models.Model):
+    """Files sent together, which a worker reads into the sender's library or the shared one."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    shared = models.BooleanField(default=False)
+    run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("import", args=[self.pk])
+
+    @property
+    def owner_id(self) -> int | None:
+        return None if self.shared else self.user_id
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.run and self.run.is_active)
+
+    @property
+    def reports(self) -> list[ImportReport]:
+        return [file.report for file in self.files.all()]
+
+    @property
+    def status(self) -> str:
+        if self.run and self.run.is_active:
+            return "running" if self.run.status == Run.Status.RUNNING else "waiting"
+        if all(file.finished for file in self.files.all()):
+            return "done" if any(report.read for report in self.reports) else "failed"
+        return "cancelled" if self.run and self.run.status == Run.Status.CANCELLED else "failed"
+
+    @property
+    def can_go_on(self) -> bool:
+        return not self.is_busy and not all(file.finished for file in self.files.all())
+
+    @property
+    def percent(self) -> int:
+        shares = [
+            1 if file.finished else min(0.99, file.report.position / (file.report.total or 1))
+            for file in self.files.all()
+        ]
+        return int(100 * sum(shares) / (len(shares) or 1))
+
+
+class ImportFile(models.Model):
+    upload = models.ForeignKey(Import, models.CASCADE, related_name="files")
+    pasted_dois = models.BooleanField(default=False)
+    progress = models.JSONField()  # An ImportReport, saved with each batch so that the work resumes after it.
+    finished = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+    @property
+    def report(self) -> ImportReport:
+        return ImportReport(**self.progress)
+
+
+class UploadChunk(models.Model):
+    """Part of a file that is yet to be read. It is in the database, where any worker can reach it."""
+
+    file = models.ForeignKey(ImportFile, models.CASCADE, related_name="chunks")
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"

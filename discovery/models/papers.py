@@ -1,0 +1,123 @@
+from dataclasses import fields
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from discovery.dedupe import title_key
+from discovery.records import Record
+
+RECORD_FIELDS = [field.name for field in fields(Record) if field.name != "paper_id"]
+
+
+class Paper(models.Model):
+    """A work in one user's library, or in the shared one when it has no owner.
+
+    Its fields are the best of every record linked to it, under its owner's corrections.
+    """
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True)
+    source = models.CharField(max_length=30, default="library")
+    source_id = models.TextField(blank=True)
+    title = models.TextField()
+    title_key = models.CharField(max_length=32, db_index=True)
+    abstract = models.TextField(blank=True)
+    authors = models.JSONField(default=list)  # [{"family", "given"}]
+    year = models.PositiveSmallIntegerField(null=True, blank=True)
+    hijri_year = models.PositiveSmallIntegerField(null=True, blank=True)
+    type = models.CharField(max_length=20, blank=True)
+    venue = models.TextField(blank=True)
+    volume = models.TextField(blank=True)
+    issue = models.TextField(blank=True)
+    pages = models.TextField(blank=True)
+    publisher = models.TextField(blank=True)
+    doi = models.TextField(blank=True, db_index=True)
+    url = models.TextField(blank=True)
+    language = models.CharField(max_length=8)
+    keywords = models.JSONField(default=list)
+    citations = models.PositiveIntegerField(null=True, blank=True)
+    retracted = models.BooleanField(default=False)
+    fictional = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+    original = models.JSONField(null=True, blank=True)  # The first record as received, once the fields differ from it.
+    corrections = models.JSONField(null=True, blank=True)  # The fields that were typed over.
+    imported_by = models.ForeignKey("discovery.Import", models.SET_NULL, null=True, blank=True, related_name="papers")
+
+    class Meta:
+        ordering = ["id"]
+        # Holds all that a search filters by, so that no row has to be read.
+        indexes = [models.Index("id", "owner", "language", "type", "year", "imported_by", name="paper_filters")]
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"  # No title: the admin lists these before it deletes an account.
+
+    def get_absolute_url(self) -> str:
+        return reverse("paper", args=[self.pk])
+
+    @property
+    def received(self) -> Record:
+        return Record.from_stored(self.original or {name: getattr(self, name) for name in RECORD_FIELDS})
+
+    @property
+    def record(self) -> Record:
+        return Record.from_stored({name: getattr(self, name) for name in RECORD_FIELDS} | {"paper_id": str(self.pk)})
+
+    def describe(self, record: Record) -> None:
+        stored = record.to_stored()
+        for name in RECORD_FIELDS:
+            setattr(self, name, stored[name])
+        self.title_key = title_key(record.title)
+
+
+class Copy(models.Model):
+    """A further record of a paper, kept as it was received so that it can be unlinked."""
+
+    paper = models.ForeignKey(Paper, models.CASCADE, related_name="copies")
+    original = models.JSONField()
+    corrections = models.JSONField(null=True, blank=True)  # Made while it was a paper of its own.
+    reason = models.CharField(max_length=20)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+    @property
+    def received(self) -> Record:
+        return Record.from_stored(self.original)
+
+    @property
+    def record(self) -> Record:
+        return corrected(self.received, self.corrections)
+
+
+def corrected(record: Record, corrections: dict[str, Any] | None) -> Record:
+    return Record.from_stored(record.to_stored() | corrections) if corrections else record
+
+
+class Pair(models.Model):
+    """Two papers that may be one work, the older first. Once a person says that they are not, they never merge."""
+
+    first = models.ForeignKey(Paper, models.CASCADE, related_name="+")
+    second = models.ForeignKey(Paper, models.CASCADE, related_name="+")
+    reason = models.CharField(max_length=20)
+    kept_apart = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["first", "second"], name="one_row_a_pair")]
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+
+class MatchKey(models.Model):
+    """A hash under which an import finds the papers worth comparing with a record."""
+
+    key = models.BigIntegerField(db_index=True)
+    paper = models.ForeignKey(Paper, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"

@@ -1,0 +1,51 @@
+"""What an import did with one file."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from discovery.formats import faults
+
+MOST_PROBLEMS = 10_000
+
+
+@dataclass
+class ImportReport:
+    file: str
+    format: str | None = None
+    read: int = 0
+    added: int = 0
+    duplicates: int = 0
+    problems: list[dict[str, Any]] = field(default_factory=list)  # `line`, `message`, `code` and `details`.
+    possible_duplicates: int = 0
+    unlisted_problems: int = 0
+    position: int = 0  # How many of about `total` items are behind it, good or bad.
+    total: int = 0
+
+    def note(self, line: int | None, fault: faults.BadRecord | faults.BadFile) -> None:
+        if len(self.problems) < MOST_PROBLEMS or line is None:
+            self.problems.append({"line": line, "message": str(fault), "code": fault.code, "details": fault.details})
+        else:
+            self.unlisted_problems += 1
+
+    @property
+    def explained(self) -> list[dict[str, Any]]:
+        """The problems in the reader's language, which need not be the importer's."""
+        listed = [
+            {"line": problem["line"], "message": _message(problem), "code": problem.get("code")}
+            for problem in self.problems
+        ]
+        if self.unlisted_problems:
+            more = _("Further problems, not listed: %(count)s") % {"count": self.unlisted_problems}
+            listed.append({"line": None, "message": more, "code": "more_problems"})
+        return listed
+
+    def as_json(self) -> dict[str, Any]:
+        names = ("file", "format", "read", "added", "duplicates", "possible_duplicates")
+        return {name: getattr(self, name) for name in names} | {"problems": self.explained}
+
+
+def _message(problem: dict[str, Any]) -> str:
+    known = problem.get("code") in faults.MESSAGES
+    return faults.explain(problem["code"], problem["details"]) if known else str(problem["message"])

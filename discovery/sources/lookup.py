@@ -1,0 +1,62 @@
+"""Finds the record of a DOI, in the sources that this installation may call."""
+
+from dataclasses import replace
+
+from django.conf import settings
+
+from discovery.dedupe import same_work
+from discovery.formats.faults import BadFile, BadRecord
+from discovery.records import Record, SourceError
+from discovery.sources.crossref import Crossref
+from discovery.sources.openalex import OpenAlex
+
+
+def _sources() -> dict[str, Crossref | OpenAlex]:
+    contact = settings.SHAMRA_CONTACT_EMAIL
+    known: dict[str, Crossref | OpenAlex] = {
+        "Crossref": Crossref(settings.SHAMRA_CROSSREF_URL, contact),
+        "OpenAlex": OpenAlex(settings.SHAMRA_OPENALEX_URL, settings.OPENALEX_API_KEY, contact),
+    }
+    return {label: source for label, source in known.items() if source.name in settings.SHAMRA_SOURCES}
+
+
+def is_possible() -> bool:
+    return bool(_sources())
+
+
+def require_a_source() -> None:
+    if not is_possible():
+        raise BadFile("no_lookup")
+
+
+class Lookups:
+    """Looks up one list. A source that is down is not waited for again at every DOI."""
+
+    def __init__(self) -> None:
+        self.down: set[str] = set()
+
+    def __call__(self, doi: str) -> Record:
+        """Crossref has the publisher's own record. OpenAlex adds abstracts, and DOIs that are registered elsewhere."""
+        require_a_source()
+        found: Record | None = None
+        failed = []
+        for label, source in _sources().items():
+            if found and found.abstract:
+                break
+            try:
+                if label in self.down:
+                    raise SourceError("unreachable")
+                record = source.look_up(doi)
+            except SourceError as error:
+                failed.append(label)
+                self.down |= set() if error.code in ("rejected", "bad_reply") else {label}
+                continue
+            if record and (not found or same_work(found, record)):
+                found = found.filled_from(record) if found else record
+        if found:
+            return replace(found, source="library", source_id=doi, paper_id="", doi=found.doi or doi)
+        raise (
+            BadRecord("lookup_failed", doi=doi, source=" / ".join(failed))
+            if failed
+            else BadRecord("doi_unknown", doi=doi)
+        )

@@ -1,0 +1,3 @@
+from discovery.views.browsing import library
+
+__all__ = ["library"]

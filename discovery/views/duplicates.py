@@ -1,0 +1,46 @@
+"""Deciding doubtful pairs, and undoing a link."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from discovery import access, services
+from discovery.matching.reasons import DOUBTFUL
+from discovery.models import Copy
+from discovery.views.comparing import rows_of
+from shamra.accounts.access import user_of
+
+
+@login_required
+def review(request: HttpRequest) -> HttpResponse:
+    waiting = access.pairs_for(user_of(request)).filter(kept_apart=False).select_related("first", "second")
+    if (paper := request.GET.get("paper", "")).isdecimal() and len(paper) < 19:
+        waiting = waiting.filter(first=int(paper)) | waiting.filter(second=int(paper))
+    page = Paginator(waiting, 10).get_page(request.GET.get("page"))
+    pairs = [(pair, DOUBTFUL[pair.reason], rows_of(pair.first.record, pair.second.record)) for pair in page]
+    return render(request, "discovery/review.html", {"page": page, "pairs": pairs})
+
+
+@login_required
+@require_POST
+def decide(request: HttpRequest, pk: int) -> HttpResponse:
+    pair = access.pairs_for(user_of(request)).filter(pk=pk).first()  # It may have been settled in another tab.
+    if pair and (decision := request.POST.get("decision")) in ("same", "different"):
+        services.decide(pair, same=decision == "same")
+        merged = _("Merged. You can unlink the records on the paper's page.")
+        messages.success(request, merged if decision == "same" else _("Kept as two works."))
+    return redirect(f"{reverse('duplicates')}?{request.GET.urlencode()}".rstrip("?"))
+
+
+@login_required
+@require_POST
+def unlink(request: HttpRequest, pk: int) -> HttpResponse:
+    copy = get_object_or_404(Copy, pk=pk, paper__in=access.changeable_by(user_of(request)))
+    freed = services.unlink(copy)
+    messages.success(request, _("This record is now a paper of its own, and will not be merged back."))
+    return redirect(freed or copy.paper)

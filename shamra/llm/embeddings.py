@@ -1,0 +1,82 @@
+"""Calls an embedding model: texts cut to fit, bounded retries, each attempt reported."""
+
+import re
+import time
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shamra import text
+from shamra.llm import client, gateway
+from shamra.llm.config import ModelConfig
+from shamra.llm.failures import Cause, ModelError
+from shamra.llm.gateway import Attempt
+
+Vector = NDArray[np.float32]
+LONGEST_TEXT = 1000  # Characters, or about 250 tokens: most small models stop at 512.
+SHORTEST_CUT = 100
+_TOO_LONG = re.compile(r"too (?:large|long)|less than \d+ tokens", re.IGNORECASE)  # llama.cpp says so with a 500.
+
+
+class Embedder:
+    def __init__(
+        self, config: ModelConfig, operation: str, report: Callable[[Attempt], None], retries: int = 3
+    ) -> None:
+        self.config, self.operation, self.report, self.retries = config, operation, report, retries
+
+    def embed(self, texts: Sequence[str]) -> list[Vector | None]:
+        """A unit vector for each text, or None for one that the model refuses while it takes others."""
+        results = self._fitted([text.shorten(content, LONGEST_TEXT) for content in texts])
+        refusals = [result for result in results if isinstance(result, ModelError)]
+        if refusals and len(refusals) == len(results):
+            raise refusals[0]
+        return [None if isinstance(result, ModelError) else result for result in results]
+
+    def _fitted(self, texts: list[str]) -> list[Vector | ModelError]:
+        try:
+            return [*self._call(texts)]
+        except ModelError as error:
+            if error.cause not in (Cause.CONTEXT, Cause.REJECTED):
+                raise
+            if len(texts) > 1:  # The server does not say which text, or whether it is their number.
+                return self._fitted(texts[: len(texts) // 2]) + self._fitted(texts[len(texts) // 2 :])
+            if error.cause == Cause.CONTEXT and len(texts[0]) > SHORTEST_CUT:
+                return self._fitted([texts[0][: len(texts[0]) * 2 // 3]])
+            return [error]
+
+    def _call(self, texts: list[str]) -> list[Vector]:
+        failures = 0
+        while True:
+            try:
+                return self._attempt(texts)
+            except ModelError as error:
+                wait = gateway.FIRST_BACKOFF * 2**failures if error.retry_after is None else error.retry_after
+                if error.cause not in gateway.BACKS_OFF or failures == self.retries or wait > gateway.LONGEST_WAIT:
+                    raise
+                failures += 1
+                time.sleep(wait)
+
+    def _attempt(self, texts: list[str]) -> list[Vector]:
+        started, tokens, cause = time.monotonic(), None, ""
+        try:
+            rows, tokens = client.embed(self.config, texts)
+            return _unit_vectors(rows, len(texts))
+        except ModelError as error:
+            too_long = error.cause in (Cause.SERVER_ERROR, Cause.REJECTED) and _TOO_LONG.search(error.detail)
+            cause = Cause.CONTEXT if too_long else error.cause
+            # Without the server's words, which may quote the key or a private paper.
+            raise ModelError(cause, retry_after=error.retry_after) from None
+        finally:
+            latency = round((time.monotonic() - started) * 1000)
+            self.report(Attempt(self.operation, self.config.name, tokens, None if cause else 0, None, latency, cause))
+
+
+def _unit_vectors(rows: list[object], expected: int) -> list[Vector]:
+    try:
+        matrix = np.array(rows, dtype="<f4")
+    except (TypeError, ValueError):
+        raise ModelError(Cause.NOT_A_MODEL) from None
+    if matrix.ndim != 2 or len(matrix) != expected or not matrix.size or not np.isfinite(matrix).all():
+        raise ModelError(Cause.NOT_A_MODEL)
+    return list(matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), np.float32(1e-12)))

@@ -1,0 +1,101 @@
+import io
+
+import pytest
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from discovery.formats.writing import EXPORTS
+from discovery.library import importing
+from discovery.listing import records_of
+from discovery.models import Copy, Pair, Paper
+from discovery.services import import_file
+from tests.conftest import Api, add_papers
+
+FIRST = {"id": "a", "title": "Shade in school yards", "authors": ["Sample, A."], "year": 2020}
+FULLER = {**FIRST, "id": "b", "authors": ["Sample, Anna"], "abstract": "Whales.", "doi": "10.5555/b"}
+LATER = {**FIRST, "id": "c", "year": 2021}
+
+
+def detail(api):
+    return api.get(f"/api/v1/papers/{Paper.objects.first().pk}/").json()
+
+
+def decide(api, same):
+    [pair] = api.get("/api/v1/duplicates/").json()["results"]
+    assert api.post(f"/api/v1/duplicates/{pair['id']}/", {"same": same}).status_code == 204
+
+
+def unlink(api):
+    paper = detail(api)
+    return api.post(f"/api/v1/papers/{paper['paper_id']}/copies/{paper['copies'][0]['id']}/unlink/").json()
+
+
+@pytest.fixture(params=[1, 500], ids=["across batches", "in one batch"])
+def batches(request, monkeypatch):
+    monkeypatch.setattr(importing, "BATCH", request.param)
+
+
+def test_a_duplicate_is_linked_with_its_reason_and_unlinked_whole(api, user, batches):
+    report = add_papers(FIRST, FULLER, owner=user)
+    paper = detail(api)
+    assert (report.added, report.duplicates, [copy["reason"] for copy in paper["copies"]]) == (1, 1, ["authors"])
+    assert (paper["source_id"], paper["authors"], paper["doi"]) == ("a", ["Sample, Anna"], "10.5555/b")
+    assert unlink(api)["doi"] == "10.5555/b"
+    assert (detail(api)["authors"], detail(api)["doi"], len(api.titles("whales"))) == (["Sample, A."], None, 1)
+    assert add_papers(FIRST, FULLER, owner=user).added == 0 and not Copy.objects.exists()
+    add_papers({**FIRST, "id": "d", "publisher": "Fits both"}, owner=user)
+    assert Paper.objects.filter(source_id__in="ab").count() == 2
+
+
+def test_a_record_that_shows_two_papers_to_be_one_joins_them(api, user, batches):
+    report = add_papers(FIRST, {"title": FIRST["title"], "doi": "10.5555/b"}, FULLER, owner=user)
+    assert (report.added, Paper.objects.count(), Copy.objects.count(), Pair.objects.count()) == (1, 1, 2, 0)
+
+
+def test_a_doubtful_pair_waits_and_a_decision_holds(api, user, batches):
+    assert add_papers(FIRST, LATER, owner=user).possible_duplicates == 1
+    assert Api("stranger").get("/api/v1/duplicates/").json()["count"] == 0
+    decide(api, same=False)
+    add_papers({**LATER, "id": "d", "abstract": "More."}, owner=user)
+    assert Paper.objects.count() == 2 and api.get("/api/v1/duplicates/").json()["count"] == 0
+
+
+def test_a_merge_can_be_undone_with_its_corrections(api, user):
+    add_papers(FIRST, LATER, owner=user)
+    api.patch(f"/api/v1/papers/{Paper.objects.last().pk}/", {"venue": "Typed"}, "application/json")
+    decide(api, same=True)
+    assert Paper.objects.get().venue == "Typed" and add_papers(LATER, owner=user).added == 0
+    freed = unlink(api)
+    assert (freed["year"], freed["venue"], detail(api)["venue"]) == (2021, "Typed", None)
+
+
+def test_no_import_overwrites_a_correction_or_brings_the_old_record_back(api, user):
+    add_papers(FIRST, owner=user)
+    api.patch(f"/api/v1/papers/{Paper.objects.get().pk}/", {"authors": ["Sample, A"]}, "application/json")
+    add_papers(FULLER, owner=user)
+    api.patch(f"/api/v1/papers/{Paper.objects.get().pk}/", {"title": "Quite another"}, "application/json")
+    assert add_papers(FIRST, FULLER, owner=user).added == 0
+    assert Paper.objects.values_list("title", "authors__0__given", "doi").get() == ("Quite another", "A", "10.5555/b")
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_importing_a_librarys_own_export_changes_nothing(db, name):
+    add_papers(FIRST, FULLER, LATER, {"title": "Bare"})
+    before = list(records_of(Paper.objects.all())), Copy.objects.count()
+    report = import_file(io.BytesIO("".join(EXPORTS[name].write(before[0])).encode()), "export", None)
+    assert report.duplicates == 3 and (list(records_of(Paper.objects.all())), Copy.objects.count()) == before
+
+
+def test_libraries_are_never_matched_with_each_other(user):
+    assert add_papers(FIRST).added == add_papers(FULLER, owner=user).added == 1
+    assert Paper.objects.get(owner=None).abstract == "" and not Pair.objects.exists()
+
+
+def test_papers_stored_before_records_were_linked_open_whole(api):
+    latest = MigrationExecutor(connection).loader.graph.leaf_nodes()
+    earlier = MigrationExecutor(connection).migrate([("discovery", "0002_embedded_index")]).apps
+    stored = {"title": FIRST["title"], "authors": [{"family": "Sample", "given": "A."}], "year": 2020, "language": "en"}
+    earlier.get_model("discovery", "Paper").objects.create(**stored, source_id="a")
+    MigrationExecutor(connection).migrate(latest)
+    assert Paper.objects.values(*stored).get() == stored and api.titles("sample") == [FIRST["title"]]
+    assert add_papers(FIRST, FULLER).duplicates == 2 and Copy.objects.count() == 1
