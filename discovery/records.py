@@ -57,7 +57,7 @@ class Record:
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> "Record":
-        authors = tuple(Name(**author) for author in stored["authors"])
+        authors = tuple(Name(author["family"], author.get("given", "")) for author in stored["authors"])
         return cls(**{**stored, "authors": authors, "keywords": tuple(stored["keywords"])})
 
     def as_json(self, relevance: float | None = None) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Django's settings. What an operator may change comes from the environment: see docs/configuration.md."""
 
+import gc
 import re
 from pathlib import Path
 
@@ -7,6 +8,9 @@ from discovery.indexes.elastic.config import cluster_config
 from shamra import __version__
 from shamra.environment import Environment, secret_key
 from shamra.llm.config import embedding_config, model_config
+
+# At Python's default of 700, a quarter of a large import goes on looking for cycles that are not there.
+gc.set_threshold(50_000)
 
 env = Environment()
 PACKAGE = Path(__file__).resolve().parent

@@ -22,6 +22,9 @@ def test_the_manual_lists_each_commands_options(name):
 
 
 def test_the_manual_lists_every_setting_and_warning():
-    settings = re.findall(r'env\.\w+\("([A-Z_]+)"', read("shamra/settings.py") + read("shamra/llm/config.py"))
+    settings = re.findall(
+        r'env\.\w+\("([A-Z_]+)"',
+        "".join(map(read, ("shamra/settings.py", "shamra/llm/config.py", "discovery/indexes/elastic/config.py"))),
+    )
     assert {name for name in settings if name not in read("docs/configuration.md")} == {"SHAMRA_DEMO"}  # Set by --demo.
     assert [code for code in MESSAGES if f"`{code}`" not in read("docs/using.md")] == []

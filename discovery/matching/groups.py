@@ -12,7 +12,7 @@ from discovery.records import Record
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
-MOST_WORKS_A_KEY = 12  # Keeps the time linear when thousands share a title or a DOI.
+MOST_WORKS_A_KEY = 5  # Keeps the time linear when thousands share a title or a DOI.
 MOST_COPIES_COMPARED = 8
 MOST_DOUBTS = 3
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from rapidfuzz import fuzz
 
-from discovery.matching.titles import Title, spelling
+from discovery.matching.titles import spelling, title_of
 from discovery.records import Record
 from shamra import text
 
@@ -32,7 +32,7 @@ def _name_words(written: str) -> list[str]:
 class Profile:
     def __init__(self, record: Record) -> None:
         self.record = record
-        self.title = Title(record.title)
+        self.title = title_of(record.title)
         self.volume, self.issue = _number(record.volume), _number(record.issue)
 
     @cached_property
@@ -65,13 +65,14 @@ class Profile:
     def match_keys(self) -> list[str]:
         """Only records that share a key are compared. Several are narrow, so that a common title crowds out none."""
         record, title, page = self.record, self.title.key, self.pages and self.pages[0]
-        keys = [f"t {title}", f"w {title} {self.first_family} {record.year} {self.volume}"]
+        keys = [f"t {title}", f"w {title} {self.first_family} {record.year}"]
         if record.doi:
             keys.append(f"d {record.doi}")
         if self.first_family:
             keys.append(f"a {self.first_family} {title[:12]}")
         if page:
             keys.append(f"p {page} {self.volume or record.year} {self.first_family or title[:10]}")
+            keys.append(f"s {self.pages} {self.volume} {record.year}")
         return keys
 
     def same_authors(self, other: "Profile") -> bool | None:

@@ -98,7 +98,8 @@ class _Pair:
         first, second = self.records
         if not (self.authors and self.on_one_span):
             return False
-        two_databases = (first.authors, first.venue) != (second.authors, second.venue)
+        styles = {(p.record.authors, p.record.venue, p.title.is_translation) for p in (self.one, self.other)}
+        two_databases = len(styles) > 1
         one_issue = (first.issue and second.issue) or not (first.issue or second.issue or first.volume or second.volume)
         reworded = two_databases and one_issue and self.one.title.may_reword(self.other.title)
         return self.title == Likeness.NUMBERED or bool(reworded and self.title != Likeness.SIBLING)

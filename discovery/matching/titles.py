@@ -102,6 +102,8 @@ class Title:
         if self.key == other.key:
             return Likeness.EQUAL
         ratio = fuzz.ratio(self.key, other.key)
+        if ratio >= 80 and self.numbers and other.numbers and self.numbers != other.numbers:
+            return Likeness.SIBLING
         shorter, longer = sorted((self, other), key=lambda title: len(title.key))
         within = len(shorter.words) >= 5 and shorter.key in longer.key
         extended = within or (shorter.key[:12] in longer.key and shorter.key in longer.shorter_forms)
@@ -116,11 +118,14 @@ class Title:
             return Likeness.EXTENDED
         return Likeness.MISSPELT if self._only_misspelt(other) else Likeness.SIMILAR
 
+    @property
+    def is_translation(self) -> bool:
+        return self.written.rstrip(". ").endswith("]")
+
     def may_reword(self, other: "Title") -> bool:
         """Half alike, in another script, or in the square brackets that mark a translated title."""
-        bracketed = any(title.written.rstrip(". ").endswith("]") for title in (self, other))
         scripts = {text.language_of(title.written) for title in (self, other)}
-        return bracketed or len(scripts) > 1 or fuzz.ratio(self.key, other.key) >= 50
+        return self.is_translation or other.is_translation or len(scripts) > 1 or fuzz.ratio(self.key, other.key) >= 50
 
     def _own_words(self, other: "Title") -> list[str]:
         theirs = set(other.words)
@@ -134,3 +139,7 @@ class Title:
         """One slip, past the letters that tell "micro" from "macro"."""
         mine, theirs = "".join(self._own_words(other)), "".join(other._own_words(self))
         return min(len(mine), len(theirs)) >= 5 and mine[:2] == theirs[:2] and OSA.distance(mine, theirs) <= 1
+
+
+# An import compares the same stored papers with batch after batch.
+title_of = lru_cache(maxsize=10_000)(Title)

@@ -6,7 +6,7 @@ from discovery import phrases, ranking
 from discovery.records import Record, SourceError
 from discovery.sources import registry
 from discovery.sources.openalex import to_record
-from tests.conftest import ARABIC_TOPIC, ENGLISH_TOPIC, add_papers, codes
+from tests.conftest import ARABIC_TOPIC, ENGLISH_TOPIC, codes
 from tests.fakes import Raw, work
 
 

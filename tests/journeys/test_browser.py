@@ -1,51 +1,12 @@
-import os
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from shamra import text
 from tests.conftest import ARABIC_TOPIC, ENGLISH_TOPIC
 from tests.fakes import Raw, as_model_reply, delta, error, events
-
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def browser():
-    names = [os.environ.get("SHAMRA_TEST_BROWSER", "chromium"), "chromium-browser", "google-chrome"]
-    if not (path := next(filter(None, map(shutil.which, names)), None)):
-        assert not os.environ.get("CI"), "CI must run the browser tests"
-        pytest.skip("No Chromium on PATH or in SHAMRA_TEST_BROWSER")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
-
-
-@pytest.fixture
-def sign_in(browser, shamra):
-    faults = []
-
-    def open_link(width):
-        context = browser.new_context(viewport={"width": width, "height": 800}, locale="en")
-        context.on("weberror", faults.append)
-        context.on("request", lambda request: request.url.startswith(shamra.url) or faults.append(request.url))
-        context.on("response", lambda reply: reply.status < 400 or faults.append(reply.url))
-        page = context.new_page()
-        page.goto(shamra.link)
-        for field in ("#id_new_password1", "#id_new_password2"):
-            page.fill(field, "fennel-seed-9")
-        page.keyboard.press("Enter")
-        expect(page.get_by_text("Start with a topic")).to_be_visible()
-        return page
-
-    yield open_link
-    assert faults == []
-
-
-def fits(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+from tests.journeys.conftest import fits
 
 
 def give_topic(page, topic):

@@ -16,6 +16,7 @@ from discovery.formats.files import LARGEST_FILE
 from shamra.accounts.services import welcome_path
 from shamra.errors import BadInput, Problem
 from shamra.management.commands import worker
+from shamra.oversize import ExplainingChannel
 
 
 class Command(worker.Command):
@@ -45,6 +46,7 @@ class Command(worker.Command):
                 max_request_body_size=LARGEST_FILE + 2**20,
                 ident="Shamra",
             )
+            server.channel_class = ExplainingChannel
             get_resolver().check()  # Imports the views now, not under the first requests.
             threading.Thread(target=server.run, daemon=True).start()
             self.stdout.write(_("Shamra is running at %(address)s (Ctrl-C stops it)") % {"address": address + "/"})
