@@ -70,7 +70,7 @@ def to_record(entry: Entry) -> Record:
     year, hijri_year = fields.years(f"{known('year')} / {known('hijri_year')}")
     if known("year") and not year and not _UNDATED.search(known("year")):
         drop("year")
-    citations = re.sub(r"[,٬ '](?=\d{3}\b)|[.,]0{1,2}$", "", text.western_digits(known("citations")))
+    citations = re.sub(r"[,.٬ '’](?=\d{3}\b)|[.,]0{1,2}$", "", text.western_digits(known("citations")))
     if citations and not re.fullmatch(r"[0-9]{1,9}", citations):
         citations = ""
         drop("citations")
@@ -105,12 +105,12 @@ def to_record(entry: Entry) -> Record:
 
 def _title(written: str) -> str:
     title = fields.plain_text(written)
-    if not title:
+    if "??" in title and title.count("?") > len(title) / 2:
+        raise BadRecord("lost_letters")
+    if not text.WORD.search(title):
         raise BadRecord("no_title")
     if len(title) > LONGEST_TITLE:
         raise BadRecord("long_title")
-    if "??" in title and title.count("?") > len(title) / 2:
-        raise BadRecord("lost_letters")
     return title
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
+from discovery.labels import FIELDS
 from shamra import text
 from shamra.errors import BadInput
 
@@ -51,7 +52,8 @@ MESSAGES = {
 
 
 def explain(code: str, details: dict[str, Any]) -> str:
-    return str(MESSAGES[code]) % details
+    label = FIELDS.get(details.get("field", ""))
+    return str(MESSAGES[code]) % (details | {"field": label} if label else details)
 
 
 def _shown(details: dict[str, object]) -> dict[str, str]:

@@ -14,7 +14,7 @@ OPENING = re.compile(r"^[ \t\ufeff]*[^\s\ufeff]", re.MULTILINE)
 
 def entries(lines: Iterable[str]) -> Entries:
     for number, line in enumerate(lines, start=1):
-        if line := line.strip().lstrip("\ufeff"):
+        if (line := line.strip().lstrip("\ufeff")) and not line.startswith(("```", "//", "#")):
             yield number, objects.entry_of(line.removesuffix(","))
 
 

@@ -48,7 +48,9 @@ def open_file(file: IO[bytes], look_up: LookUp | None = None, *, as_dois: bool =
         if not (total and re.search("<(?:titles|ref-type|contributors)", start, re.IGNORECASE)):
             raise BadFile("document", kind="HTML") if "<html" in start.lower() else BadFile("other_xml")
         return _reading("endnote-xml", total, partial(endnote.read, source))
-    if re.match(r"\[\s*[{\]]|\{[ \t]*\n", opening) or csl.wrapper_length(start):
+    if re.match(r"(?:(?:```|//|#)[^\n{]*+\n\s*+){0,20}+(?:\[\s*[{\]]|\{[ \t]*\n)", opening) or csl.wrapper_length(
+        start
+    ):
         name = "csl-json" if re.search(r'"(?:issued|author|container-title|custom)"', start) else "json"
         return _reading(name, csl.count(source, MOST_RECORDS), partial(csl.read, source))
     # The earliest sign decides, since an abstract may quote another format.

@@ -8,9 +8,13 @@ from datetime import date
 from discovery.formats import vocabulary
 from discovery.formats.entries import Entry
 from discovery.formats.faults import BadRecord
+from shamra import text
 
 HEADER_WITHIN = 50  # Rows of titles and notes may stand above it.
 _FORMULA = re.compile(r"'*[=+\-@＝＋－＠\t\r]")
+_NUMERIC = ("year", "hijri_year", "volume", "issue", "pages", "first_page", "last_page", "citations")
+_DECIMAL = re.compile(r"[0-9]{1,9}(?:[.,]0{1,2}|(?:[.,][0-9]{1,9})?[eE]\+0?[0-9])")
+_TOTALS = {text.normalise(word) for word in ("total", "totals", "grand total", "المجموع", "الإجمالي")}
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _MANGLED = re.compile(rf"\d\d?-(?:{_MONTH})|(?:{_MONTH})-\d\d", re.IGNORECASE)  # What Excel makes of "3-9".
 
@@ -27,6 +31,12 @@ def _written(cell: object) -> str:
     if value.startswith('="') and value.endswith('"'):  # How some exports keep digits as text.
         return value[2:-1]
     return value[1:] if value.startswith("'") and _FORMULA.match(value) else value
+
+
+def _whole_number(value: str) -> str:
+    """As data frames and number formats write one: 12.0, or 1.2E+01."""
+    number = float(value.replace(",", ".")) if _DECIMAL.fullmatch(value) else 0.5
+    return str(int(number)) if number.is_integer() else value
 
 
 def is_blank(row: Sequence[object]) -> bool:
@@ -61,13 +71,13 @@ class Header:
         return "ieee" if "document title" in names and names & {"ieee terms", "document identifier"} else ""
 
     def entry(self, row: Sequence[object]) -> Entry | None:
-        """None for a blank row, or the header again, as where files were joined."""
+        """None for a blank row, a row of totals, or the header again, as where files were joined."""
         if is_blank(row):
             return None
         entry = Entry({})
         for name, columns in self.columns.items():
             cell = next((row[at] for at in columns if at < len(row) and row[at] not in (None, "")), None)
-            value = _written(cell)
+            value = _whole_number(_written(cell)) if name in _NUMERIC else _written(cell)
             if name in ("pages", "issue", "volume") and (isinstance(cell, date) or _MANGLED.fullmatch(value)):
                 entry.faults.append(BadRecord("field_is_date", field=name))
             elif value:
@@ -75,10 +85,10 @@ class Header:
         values = entry.values
         if values.get("title") == self.cells[self.columns["title"][0]] and Header.of(row).columns == self.columns:
             return None
+        if text.normalise(values.get("title", "")) in _TOTALS and "authors" not in values:
+            return None
         ends = filter(None, (values.pop("first_page", ""), values.pop("last_page", "")))
         values["pages"] = values.get("pages") or "-".join(ends)
-        if re.fullmatch(r"\d{4}\.0+", values.get("year", "")):
-            values["year"] = values["year"][:4]
         keywords = values.pop("keywords", "")
         entry.keywords = [keywords] if re.search("[;؛]", keywords) else re.split("[,،]", keywords)
         return entry

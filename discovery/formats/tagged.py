@@ -42,7 +42,8 @@ def records(lines: Iterable[str], tagged: re.Pattern[str], opener: str) -> Itera
     record: Tags | None = None
     value: list[str] = []
     for number, line in enumerate(lines, start=1):
-        found = tagged.match(line)
+        # A word processor hardens the spaces around a tag, and lengthens its dash.
+        found = tagged.match(line) or tagged.match(line[:8].replace("\xa0", " ").replace("–", "-").replace("—", "-"))
         if not found:
             if record and (line := line.strip()):
                 value.append(line)

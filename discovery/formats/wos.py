@@ -25,7 +25,7 @@ def _entry(tags: tagged.Tags) -> Entry:
         "venue": tags.first("SO"),
         "volume": tags.first("VL"),
         "issue": tags.first("IS"),
-        "pages": tags.pages("BP", "EP", "AR"),
+        "pages": tags.pages("BP", "EP", "AR").removeprefix("UNSP ").removeprefix("ARTN "),
         "publisher": tags.first("PU"),
         "doi": tags.first("DI"),
         "language": tags.first("LA"),

@@ -6,8 +6,8 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from discovery import fields
-from discovery.forms.labels import FIELDS, TYPES
 from discovery.indexes.scope import Scope
+from discovery.labels import FIELDS, TYPES
 from discovery.listing import LONGEST_QUERY, Listing
 
 LARGEST_ID = 2**62

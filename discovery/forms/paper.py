@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from discovery import fields
 from discovery.formats.entries import LONGEST_ABSTRACT, LONGEST_TITLE, Entry, to_record
 from discovery.formats.faults import BadRecord
-from discovery.forms.labels import FIELDS, TYPES
+from discovery.labels import FIELDS, TYPES
 from discovery.names import unambiguous
 from discovery.records import Record
 

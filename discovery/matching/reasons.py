@@ -6,7 +6,7 @@ LINKED = {
     "identical": _("The records are identical."),
     "doi": _("Same DOI, and the title or the pages agree."),
     "pages": _("Same pages of the same publication, and the title or the authors agree."),
-    "authors": _("Same title, authors and date, and nothing conflicts."),
+    "authors": _("Same title and authors, and nothing conflicts."),
     "abstract": _("Same title and abstract."),
     "person": _("Merged on review."),
 }

@@ -182,7 +182,7 @@ class _Pair:
         if self.title == Likeness.EQUAL:
             if self.in_one_place and (self.authors or self.distinctive or self.issue):
                 return "pages"
-            if self.authors and self.years_apart is not None and (self.distinctive or self._not_a_column()):
+            if self.authors and (self.distinctive or (self.years_apart is not None and self._not_a_column())):
                 return "authors"
             if self.abstract and (self.authors or self.one.repeats_abstract(self.other)):
                 return "abstract"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from discovery.forms.labels import FIELDS, TYPES
+from discovery.labels import FIELDS, TYPES
 from discovery.records import Record
 from shamra import text
 

@@ -51,7 +51,7 @@ def test_bad_lines_are_reported_and_the_good_ones_kept(db):
     ]
     report = load(b"\n".join([*lines, b'{"title": "Two", "citations": 0}']))
     assert [problem["line"] for problem in report.problems] == [2, 3, 4, 5, 6]
-    for problem, cause in zip(report.problems, ["valid JSON", "JSON object", "no title", "year", "UTF-8"], strict=True):
+    for problem, cause in zip(report.problems, ["valid JSON", "JSON object", "no title", "Year", "UTF-8"], strict=True):
         assert cause in problem["message"]
     assert list(Paper.objects.values_list("title", "citations")) == [("One", None), ("Undated ٣ ٤", None), ("Two", 0)]
 

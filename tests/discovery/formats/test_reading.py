@@ -78,6 +78,20 @@ def test_a_workbook_gives_every_sheet_that_has_titles():
     assert (found, faults) == ("xlsx", [(4, "field_is_date"), (5, "no_title")])
 
 
+def test_numbers_as_sheets_show_them():
+    [record] = read(
+        "title;year;volume;issue;page start;page end;cited by\nA;2020,0;1.2E+01;３;7.0;9.0;1.234\nTotal;;12"
+    )[1]
+    assert (record.year, record.volume, record.issue, record.pages, record.citations) == (2020, "12", "3", "7-9", 1234)
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_text_copied_from_a_chat_or_a_word_processor(name):
+    content = TEXTS[name] if name == "endnote-xml" else f"```{name}\n{TEXTS[name]}```"
+    content = content.replace("TI  - ", "TI\xa0 – ").replace("\nTI ", "\nTI\xa0").removesuffix("```" * (name == "nbib"))
+    assert facts(read(content)[1]) == EXPECTED
+
+
 def test_a_one_record_file_with_a_mark_and_an_empty_tag():
     [record] = read("TY  - JOUR\nTI  - One\nIS  - 4\nSP  -\nER  - \n".encode("utf-8-sig"))[1]
     assert (record.title, record.issue, record.pages) == ("One", "4", "")

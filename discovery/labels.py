@@ -1,3 +1,5 @@
+"""What users call the fields of a record, and the kinds of work."""
+
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
