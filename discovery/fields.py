@@ -45,10 +45,11 @@ def bare_doi(written: str) -> str:
     written = text.western_digits(text.clean(written[:2000])).replace("\u200e", "").replace("\u200f", "")
     if re.search(r"https?:|www\.|doi\.org", written, re.IGNORECASE):
         written = re.sub(r"(10\.\d{4}[^\s?&]*)[?&][\w-]{1,30}=\S*", r"\1", written)  # The rest of the address.
+        written = re.sub(r"(?:/(?:full|abstract|meta|html|e?pdf)|\.pdf|#[\w-]{2,40})(?=[\s.]{0,2}$)", "", written)
     for _ in range(3):  # A proxy encodes an address again.
         written = _ENTITY.sub(_character, unquote(written))
     found = _DOI.search(text.clean(re.sub(r"(?<=[0-9]{4}) ?/ ?", "/", written.replace("\\_", "_"), count=1)))
-    doi = found[0].lower() if found else ""
+    doi = re.split(r"[,;|]10\.\d{4}", found[0].lower())[0] if found else ""
     while doi and (doi[-1] in ".,;:'’" or (doi[-1] in _CLOSERS and doi.count(doi[-1]) > doi.count(_CLOSERS[doi[-1]]))):
         doi = doi[:-1]
     return doi if doi.partition("/")[2] else ""
@@ -76,3 +77,8 @@ def years(written: str) -> tuple[int | None, int | None]:
     if hijri and not gregorian:
         gregorian = int(hijri * 0.970224 + 622.06)  # The year in which the middle of the Hijri one falls.
     return gregorian, hijri
+
+
+def gregorian_span(hijri: int) -> tuple[int, int]:
+    """The years in which a Hijri year starts and ends."""
+    return int(hijri * 0.970224 + 621.5774), int((hijri + 1) * 0.970224 + 621.5774)

@@ -21,6 +21,9 @@ _SUFFIX = re.compile(r"(?:Jr|Sr|II|III|IV|2nd|3rd)\.?")
 _MORE = re.compile(r"(?:(?:^|,? )(?:et\.? al\.?|and others)|^others|(?:^|،? )و ?[آاأ]خرون)$", re.IGNORECASE)
 _BRACED = re.compile(r"\{([^{}]*)\}(?:, ?(.*))?")
 _USUAL = re.compile(r"([A-Z][a-z]{1,30}), ((?:[A-Z]\.){1,4}|[A-Z][a-z]{2,30}(?: [A-Z]\.?)?)")
+_TWO_PLAIN_NAMES = re.compile(
+    r"(?!(?:Van|Von|De|Del|Da|Di|La|Le|Al|El|Abu|Bin) )[A-Z][a-z]+ [A-Z][a-z]+, [A-Z][a-z]+ [A-Z][a-z]+"
+)
 LONGEST_NAME = 500
 
 
@@ -47,7 +50,7 @@ def name_of(family: str, given: str = "") -> Name:
 def parse_names(written: str, *, in_a_cell: bool = False) -> list[Name]:
     """The names in a line, divided by semicolons, "and", or commas where those cannot be inside a name.
 
-    A sheet's cell is expected to hold several, so there two full Arabic names with a comma between are two people.
+    A sheet's cell is expected to hold several, so there two full names with a comma between are two people.
     """
     if usual := _USUAL.fullmatch(written):  # Most names, and several times faster.
         return [Name(usual[1], usual[2])]
@@ -58,16 +61,18 @@ def parse_names(written: str, *, in_a_cell: bool = False) -> list[Name]:
 
 
 def _split_list(written: str, in_a_cell: bool) -> list[str]:
-    if _ORGANISATION.search(written) and not re.search(r"\b\w\.", written):
+    if _ORGANISATION.search(written) and not re.search(r"\b\w\.|[a-z] [A-Z]{1,3},", written):
         return [written]
     # An attached و joins two names only after a comma: وليد and وفاء are names themselves.
     joined = re.split(r",? (?:and|AND|&) |،? و |، ?و(?=ال)", written)
-    given_first = (in_a_cell and text.is_arabic(written)) or (len(joined) > 1 and not re.search("[,،]", joined[-1]))
+    given_first = (in_a_cell and (text.is_arabic(written) or bool(_TWO_PLAIN_NAMES.fullmatch(written)))) or (
+        len(joined) > 1 and not re.search("[,،]", joined[-1])
+    )
     return [name for piece in joined for name in _split_at_commas(piece, given_first)]
 
 
 def _split_at_commas(written: str, given_first: bool) -> list[str]:
-    parts = [part.strip() for part in re.split("[,،]", written) if part.strip()]
+    parts = [part.strip()[:LONGEST_NAME] for part in re.split("[,،]", written) if part.strip()]
     parts = [part for part in parts if not _SUFFIX.fullmatch(part)] if len(parts) > 3 else parts
     if len(parts) < 2 or (len(parts) == 3 and any(map(_SUFFIX.fullmatch, parts))):
         return [written]
@@ -78,6 +83,7 @@ def _split_at_commas(written: str, given_first: bool) -> list[str]:
         return names
     whole = [len(_arabic_parts(part) if text.is_arabic(part) else part.split()) > 1 for part in parts]
     with_initials = [any(_INITIALS.fullmatch(word) for word in part.split()) for part in parts]
+    with_initials = [has or bool(_ORGANISATION.search(part)) for has, part in zip(with_initials, parts, strict=True)]
     if all(with_initials) or (all(whole) and (given_first or len(parts) > 2)):  # "Sample A., Mock B."
         return parts
     if len(parts) % 2 == 0:
@@ -117,8 +123,9 @@ def _parse(written: str) -> Name:
     if len(parts) > 2 and _SUFFIX.fullmatch(parts[-1]):
         name = _parse(" ".join(parts[:-1]))
         return Name(name.family, f"{name.given} {parts[-1]}")
-    if _INITIALS.fullmatch(parts[-1]) and not _INITIALS.fullmatch(parts[0]):  # PubMed's "Sample AB".
-        first_initial = next(at for at, part in enumerate(parts) if _INITIALS.fullmatch(part))
+    short_family = parts[0].isalpha() and len(parts[0]) > len(parts[-1].replace(".", ""))  # "LI Y".
+    if _INITIALS.fullmatch(parts[-1]) and (short_family or not _INITIALS.fullmatch(parts[0])):  # PubMed's "Sample AB".
+        first_initial = next(at for at, part in enumerate(parts) if at and _INITIALS.fullmatch(part))
         return Name(" ".join(parts[:first_initial]), " ".join(parts[first_initial:]))
     start = len(parts) - 1
     while start > 1 and parts[start - 1].lower() in _LATIN_PARTICLES:

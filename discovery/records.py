@@ -88,7 +88,7 @@ def in_script_of(wording: str, records: Iterable[Record]) -> list[Record]:
 
 
 def title_says_retracted(title: str) -> bool:
-    return bool(_RETRACTED_TITLE.match(title))
+    return bool(_RETRACTED_TITLE.match(title)) or "(retracted article" in title.lower()
 
 
 class SourceError(Exception):

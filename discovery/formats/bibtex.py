@@ -16,14 +16,16 @@ from shamra import text
 # An abstract may hold "@name (2020)", so all but the usual form must go on like an entry.
 OPENING = re.compile(
     r"^[ \t\ufeff]*@[ \t]*[A-Za-z]{3,20}[ \t]*(?:\{|\((?=[^\s,()]{1,200} ?[,=]))"
-    r"|(?<=\})[ \t]{0,9}@[A-Za-z]{3,20}\{(?=[^\s,{}\\]{0,200},)",
+    r"|^@(?i:article|book|in\w+|misc|\w+thesis|techreport)[ \t]*$"
+    r"|(?<=\})[ \t,]{0,9}@[A-Za-z]{3,20}\{(?=[^\s,{}\\]{0,200},)",
     re.MULTILINE,
 )
 LONGEST_MACRO = 1000  # Or each @string could double the one before.
-_HEAD = re.compile(r"[\s\ufeff]*@\s*(\w+)\s*[{(]\s*(?:([^,={}\n]*+),)?")
+_HEAD = re.compile(r"[\s,\ufeff]*@\s*(\w+)\s*[{(]\s*(?:([^,={}\n]*+),)?")
 _GAP = r"(?:[\s,]++|%[^\n]*+)*+"
 _FIELD = re.compile(rf"{_GAP}([^\s=,{{}}\"][^=,{{}}\"\n]{{0,80}})\s*+=\s*+")
 _END = re.compile(rf"{_GAP}[}})]")
+_AFTER_A_STRAY_BRACE = re.compile(r'\s*+\}\s*+,\s*+(\w{1,40})\s*+=\s*+(?=[{"\d])')
 _JOIN = re.compile(r"\s*+#\s*+")
 _BARE = re.compile(r"[^,#{}\n)]*+")
 _DELIMITER = re.compile(r'\\.|[{}"]', re.DOTALL)
@@ -63,7 +65,7 @@ def _chunks(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
 
 def _fields(chunk: str, position: int, macros: dict[str, str]) -> dict[str, str]:
     found: dict[str, str] = {}
-    while field := _FIELD.match(chunk, position):
+    while field := _FIELD.match(chunk, position) or _AFTER_A_STRAY_BRACE.match(chunk, position):
         value, position = _value(chunk, field.end(), macros)
         if value.strip():
             found.setdefault(field[1].strip().lower(), " ".join(value.split()))
@@ -124,7 +126,10 @@ def _entry(kind: str, key: str, found: dict[str, str]) -> Entry:
     }
     keywords = found.get("author_keywords") or found.get("keywords", "")
     listed = [keywords] if ";" in keywords or "؛" in keywords else _split(keywords, "[,،]")
-    names = _split(found.get("author") or found.get("editor", ""), r" (?i:and) | و |[;؛]")
+    people = found.get("author") or found.get("editor", "")
+    names = _split(people, r" (?i:and) | و |[;؛]")
+    if len(names) == 1 and "{" not in people and people.count("،") > 1:  # An Arabic list, with no "and".
+        values["authors"], names = latex.to_text(people), []
     return Entry(
         values, list(map(_name, names)), list(map(latex.to_text, listed)), f"{first('note')} {first('annote')}"
     )

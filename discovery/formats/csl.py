@@ -3,16 +3,17 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any
 
 from discovery.formats import objects
 from discovery.formats.entries import Entries, notes_for
-from discovery.formats.faults import BadRecord
 from discovery.formats.files import Text
 from discovery.records import Record
 
 # Skips to the next brace outside a string. A string ends with its line, so a lost quote spoils one record.
 _TO_BRACE = re.compile(r'(?:[^{}"]++|"(?:[^"\\\n]++|\\.)*+"?)*+([{}]|\Z)')
+_OPENS_A_LINE = re.compile(r"\n([ \t]*+)\{")
 WRAPPER = re.compile(
     r'\s*\{(?:[^\[\]]{0,2000}?[,{])?\s*"(?:items|results|papers|references|records|data)"\s*:\s*\[(?=\s*[{\]])'
 )
@@ -25,17 +26,21 @@ def count(source: Text, most: int) -> int:
 
 def read(source: Text) -> Entries:
     for line, written in _objects(source):
-        yield line, objects.entry_of(written) if written else BadRecord("bad_json")
+        yield line, objects.entry_of(written)
 
 
 def wrapper_length(start: str) -> int:
     """How much opens an object that holds the list, such as a page of an API. A paper has its title first."""
     found = WRAPPER.match(start)
-    return found.end() if found and '"title"' not in found[0].lower() else 0
+    if not found or (
+        '"title"' in found[0].lower() and not re.match(r'\s*\{\s*\n.*"(items|papers)"', found[0], re.DOTALL)
+    ):
+        return 0
+    return found.end()
 
 
 def _objects(source: Text) -> Iterator[tuple[int, str]]:
-    """Each outermost object with its line, one at a time. One that is never closed comes as an empty text."""
+    """Each outermost object with its line, one at a time."""
     skip = wrapper_length(source.start())
     line, start, depth = 1, 0, 0
     pieces: list[str] = []
@@ -53,8 +58,14 @@ def _objects(source: Text) -> Iterator[tuple[int, str]]:
                 pieces = []
         pieces += [block[opened:]] if depth else []
         line, skip = line + block.count("\n", counted), 0
-    if depth:
-        yield start, ""
+    if depth:  # It has taken in those after it, which are told apart by their indentation.
+        rest = "".join(pieces)
+        cuts = list(_OPENS_A_LINE.finditer(rest))
+        indent = min((len(cut[1]) for cut in cuts), default=0)
+        starts = [0, *(cut.end() - 1 for cut in cuts if len(cut[1]) == indent)]
+        for opened, closed in pairwise([*starts, len(rest)]):
+            yield start, rest[opened:closed].rstrip(",] \t\n")
+            start += rest.count("\n", opened, closed)
 
 
 def write(records: Iterable[Record]) -> Iterator[str]:

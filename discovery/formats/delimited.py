@@ -74,6 +74,8 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str]
     while True:
         try:
             for row in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True):
+                if delimiter == "\t" and len(used) > 1 and any("\t" in cell and "\n" in cell for cell in row):
+                    raise csv.Error  # Stray quotes, such as ditto marks, have joined two rows.
                 yield used[0][0], row
                 used.clear()
             return

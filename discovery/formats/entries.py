@@ -18,7 +18,7 @@ _UNKNOWN = {"", "n/a", "na", "#n/a", "nan", "null", "none", "unknown", "-", "--"
 _UNDATED = re.compile(r"n\.? ?d\.?|in press|forthcoming|submitted|to appear|د\.? ?ت\.?|قيد النشر|بدون تاريخ", re.I)
 _NO_ABSTRACT = re.compile(r"\[?(?:no abstract(?: is)? available|abstract not available)[.\]]*", re.IGNORECASE)
 _NOTE = re.compile(
-    r"\b(cited by|times cited|hijri year|retracted|fictional|work type)(?:: *| +(?=\d))(\w+)", re.IGNORECASE
+    r"\b(cited by|times cited|hijri year|retracted|fictional|work type)(?:: *| +(?=\d))(\w+(?:,\d{3})*)", re.IGNORECASE
 )
 _NOTED = {"cited by": "citations", "times cited": "citations", "hijri year": "hijri_year", "work type": "type"}
 
@@ -121,7 +121,7 @@ def _names(author: str | Name, in_a_cell: bool = False) -> list[Name]:
 
 
 def _is_a_name(name: Name) -> bool:
-    return bool(name.given) or name.family.lower() not in _UNKNOWN
+    return bool(text.WORD.search(str(name))) and (bool(name.given) or name.family.lower() not in _UNKNOWN)
 
 
 def _keywords(written: list[str]) -> tuple[str, ...]:

@@ -28,6 +28,9 @@ MESSAGES = {
     "too_many_dois": _("Up to 500 DOIs can be looked up at a time."),
     "no_lookup": _("DOIs are looked up in Crossref or OpenAlex, and this installation may call neither."),
     "dois_only": _("The file lists DOIs only, so there are no records to compare."),
+    # A part of it.
+    "sheet_skipped": _("The sheet “%(name)s” was not read, because it has no title column."),
+    "joined_formats": _("Records in another format or encoding start here, and were not read. Import them separately."),
     # One record, which is left out.
     "no_title": _("The record has no title."),
     "long_title": _("The title is longer than 2,000 characters."),

@@ -40,7 +40,9 @@ class Text:
     def _opened(self) -> Iterator[io.TextIOWrapper]:
         self.data.seek(0)
         # Bytes that are not UTF-8 arrive as lone surrogates, so that their record can be reported.
-        reader = io.TextIOWrapper(self.data, self.encoding, "surrogateescape" if "8" in self.encoding else "replace")
+        reader = io.TextIOWrapper(
+            self.data, self.encoding, "replace" if self.encoding[4:6] in ("16", "32") else "surrogateescape"
+        )
         try:
             yield reader
         finally:
@@ -50,17 +52,32 @@ class Text:
     def lines(self) -> Iterator[str]:
         with self._opened() as reader:
             for line in reader:
-                yield line.lstrip("\ufeff")  # Joined files carry a byte-order mark in mid-stream.
+                # Joined files carry a byte-order mark in mid-stream, and Arabic editors start lines with a direction.
+                yield self._mended(line).lstrip("\ufeff\u200e\u200f")
 
     def blocks(self) -> Iterator[str]:
         """Whole lines, about a megabyte at a time."""
         with self._opened() as reader:
             while block := reader.read(BLOCK):
-                yield block + reader.readline()
+                yield self._mended(block + reader.readline())
 
     def start(self) -> str:
         with self._opened() as reader:
-            return reader.read(SNIFFED).replace("\ufeff", "")
+            return re.sub("[\ufeff\u200e\u200f]", "", self._mended(reader.read(SNIFFED)))
+
+    def _mended(self, content: str) -> str:
+        """A file in a Windows encoding may have been joined to one in UTF-8."""
+        if not self.encoding.startswith("cp") or content.isascii():
+            return content
+        return "\n".join(map(self._as_utf8, content.split("\n")))
+
+    def _as_utf8(self, line: str) -> str:
+        try:
+            decoded = line.encode(self.encoding, "surrogateescape").decode()
+        except UnicodeError:
+            return line
+        # One Arabic letter before a comma can pass for UTF-8 by chance.
+        return decoded if len(line) - len(decoded) > (self.encoding == "cp1256") else line
 
     def count(self, pattern: re.Pattern[str]) -> int:
         return sum(len(pattern.findall(block)) for block in self.blocks())
@@ -151,7 +168,9 @@ def _detect_encoding(data: IO[bytes]) -> str:
             decoded = decoder.decode(block)
             faults = decoded.count("\ufffd") - block.count("\ufffd".encode())
             good, bad = good + len(decoded) - len(decoded.encode("ascii", "ignore")) - faults, bad + faults
-            words += _HIGH_WORD.findall(block) if faults and len(words) < 1000 else []
+            if faults and len(words) < 1000:
+                lines = (line for line in block.splitlines() if "\ufffd" in line.decode(errors="replace"))
+                words += [word for line in lines for word in _HIGH_WORD.findall(line)]
     return encoding if good >= bad else _windows_encoding(words)
 
 

@@ -12,6 +12,7 @@ _NAMED = {"textbackslash": "\\", "textasciitilde": "~", "textasciicircum": "^", 
 _NAMED |= {"textbraceright": "}", "textless": "<", "textgreater": ">", "textasciigrave": "`", "textquotesingle": "'"}
 _NAMED |= {"LaTeX": "LaTeX", "TeX": "TeX", "textunderscore": "_", "textbar": "|"}
 _STYLES = re.compile(r"(?:text|math)(?:it|bf|sc|tt|rm|sf|sl|up|normal|su\w+script)?|emph|em|it|bf|sc|rm|tt|url|mbox")
+_SETTING = re.compile(r"\\(?:foreignlanguage|selectlanguage|textcolor|href)\{[^{}]{0,300}\}")  # Not text.
 _LETTER = r"(\\[ij](?![A-Za-z]) ?|[^\W\d_])"
 _TOKEN = re.compile(
     rf"""\\(?P<accent>[`'^~=."]|[urHvdckb](?![A-Za-z]))[ ]?(?:\{{{_LETTER}\}}|{_LETTER})
@@ -28,7 +29,7 @@ _SPECIAL = re.compile(r"[&%$#_\\~^{}`]|-(?=-)|'(?=')")
 def to_text(latex: str) -> str:
     if "$" in latex:
         latex = _FORMULA.sub(lambda formula: re.sub(r"(?<!\\)[_^]", "", formula[1]), latex)
-    return _TOKEN.sub(_plain, latex)
+    return _TOKEN.sub(_plain, _SETTING.sub("", latex))
 
 
 def _plain(token: re.Match[str]) -> str:

@@ -15,6 +15,8 @@ from discovery.records import Record
 MOST_RECORDS = 500_000
 LookUp = Callable[[str], Record]
 _TAGGED = {"ris": ris, "nbib": nbib, "wos": wos, "bibtex": bibtex}
+_SURE_SIGNS = {"ris": "\ufeff?TY  - ", "nbib": r"\ufeff?PMID- \d+\n[A-Z]{2}", "wos": "PT [A-Z]\nA[UF] "}
+_SURE_SIGNS |= {"bibtex": r"\ufeff?@[A-Za-z]{4,13}\{[^\s,]*,", "utf-16": "[^\n\0]{0,4}(?:\0[^\n\0]){4}"}
 
 
 @dataclass
@@ -40,7 +42,7 @@ def open_file(file: IO[bytes], look_up: LookUp | None = None, *, as_dois: bool =
         return _reading("xlsx", xlsx.count(data), partial(xlsx.read, data))
     source = files.Text(data)
     start = source.start()
-    if as_dois or dois.is_a_list(start):
+    if as_dois or (dois.is_a_list(start) and not delimited.Table(source).header.fit):
         return _listed_dois(source, look_up)
     opening = start.lstrip()
     if opening.startswith("<") and re.match(r"<(?:\?xml|!|xml|records?\b|html)", opening, re.IGNORECASE):
@@ -64,10 +66,22 @@ def open_file(file: IO[bytes], look_up: LookUp | None = None, *, as_dois: bool =
     if name == "jsonl":
         return _reading(name, source.count(jsonl.OPENING), lambda: jsonl.entries(source.lines()))
     if name:
-        return _reading(name, source.count(_TAGGED[name].OPENING), partial(_TAGGED[name].read, source))
+        return _reading(name, source.count(_TAGGED[name].OPENING), partial(_only_in, name, source))
     if table and len(table.header.columns) > 1:
         raise BadFile("no_title_column", headings=", ".join(filter(None, table.header.cells)))
     raise BadFile("unknown_format" if opening else "file_empty")
+
+
+def _only_in(name: str, source: files.Text) -> Entries:
+    """The format's records, and a word if the file was joined to one that its reader passes over."""
+    yield from _TAGGED[name].read(source)
+    others = re.compile("\n(?:" + "|".join(sign for other, sign in _SURE_SIGNS.items() if other != name) + ")")
+    line = 1
+    for block in source.blocks():
+        if found := others.search(f"\n{block}"):
+            yield line + block.count("\n", 0, found.start()), BadRecord("joined_formats")
+            return
+        line += block.count("\n")
 
 
 def _above(table: delimited.Table, before: str) -> bool:

@@ -22,7 +22,19 @@ _TYPES |= {"preprint": "UNPB", "report": "RPRT", "": "GEN"}
 
 
 def read(source: Text) -> Entries:
-    return tagged.with_last_checked((tags, _entry(tags)) for tags in tagged.records(source.lines(), _TAG, "TY"))
+    return tagged.with_last_checked(
+        (tags, _entry(tags)) for tags in tagged.records(_without_pubmed(source.lines()), _TAG, "TY")
+    )
+
+
+def _without_pubmed(lines: Iterable[str]) -> Iterator[str]:
+    """PubMed's tags look like RIS, and a run of its records would be read as one."""
+    in_ris, in_pubmed = False, False
+    for line in lines:
+        start = line[:5].upper()
+        in_ris = start == "TY  -" or (in_ris and start != "ER  -")
+        in_pubmed = not in_ris and (in_pubmed or start == "PMID-")
+        yield "" if in_pubmed else line
 
 
 def _entry(tags: tagged.Tags) -> Entry:

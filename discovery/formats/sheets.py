@@ -89,6 +89,8 @@ class Header:
             return None
         ends = filter(None, (values.pop("first_page", ""), values.pop("last_page", "")))
         values["pages"] = values.get("pages") or "-".join(ends)
+        if further := [_written(row[at]) for at in self.columns.get("further_author", ()) if at < len(row)]:
+            values["authors"] = ";".join([values.get("authors", ""), *further])
         keywords = values.pop("keywords", "")
         entry.keywords = [keywords] if re.search("[;؛]", keywords) else re.split("[,،]", keywords)
         return entry

@@ -44,7 +44,9 @@ def records(lines: Iterable[str], tagged: re.Pattern[str], opener: str) -> Itera
     for number, line in enumerate(lines, start=1):
         # A word processor hardens the spaces around a tag, and lengthens its dash.
         found = tagged.match(line) or tagged.match(line[:8].replace("\xa0", " ").replace("–", "-").replace("—", "-"))
-        if not found:
+        if not found or (
+            found[1].upper() == "ER" and re.search(r"[a-z]{3}", line[found.end() :][:40])
+        ):  # "ER - visits".
             if record and (line := line.strip()):
                 value.append(line)
             continue

@@ -12,9 +12,10 @@ _HEADINGS = {
     "عنوان الرسالة, عنوان الورقة, عنوان المرجع, اسم البحث, اسم الدراسة, العنوان الرئيسي, book title, عنوان الكتاب",
     "authors": "author full names, AF, authors, author, author(s), author name, author names, creator, AU, auteurs, "
     "المؤلف, المؤلفون, المؤلفين, اسم المؤلف, أسماء المؤلفين, المؤلف الرئيسي, الباحث, الباحثون, الباحثين, اسم الباحث, "
-    "أسماء الباحثين, الكاتب, اسم الكاتب, group authors, first author",
+    "أسماء الباحثين, الكاتب, اسم الكاتب, اسم الطالب, اسم الطالبة, الباحثة, group authors, first author",
     "year": "year, publication year, pub year, year of publication, PY, année, السنة, سنة النشر, العام, عام النشر, "
-    "السنة الميلادية, التاريخ الميلادي, date, publication date, published, issued, التاريخ, تاريخ النشر",
+    "السنة الميلادية, التاريخ الميلادي, date, publication date, published, issued, التاريخ, تاريخ النشر, "
+    "تاريخ المناقشة, سنة المناقشة",
     "hijri_year": "hijri year, السنة الهجرية, العام الهجري, التاريخ الهجري",
     "abstract": "abstract, abstract note, AB, summary, text, résumé, الملخص, المستخلص, الخلاصة, ملخص البحث, "
     "ملخص الدراسة",
@@ -78,6 +79,8 @@ _FIELD_OF = {
     for name, headings in _HEADINGS.items()
     for rank, heading in enumerate(headings.split(", "))
 }
+_NUMBERED_AUTHOR = re.compile(r"(?:author|المولف|الباحث) ?(?:\d\d?|الاول|الثاني|الثالث|الرابع)")
+_IN_A_LANGUAGE = re.compile(r"\b(?:in|arabic|english|ar|en|باللغه|(?:بال|ال)(?:عربي|انجليزي|انكليزي)ه?)\b")
 _TYPE_WORDS = {kind: set(_bare_words(words)) for kind, words in _TYPES.items()}
 _LANGUAGE_OF = {word: code for code, words in _LANGUAGES.items() for word in words.split()}
 
@@ -87,8 +90,11 @@ def field_of(heading: str) -> tuple[str, int] | None:
     """The field that a heading names, and its rank. "Title (English)" and "العنوان / Title" come after "Title"."""
     if found := _FIELD_OF.get("".join(_bare_words(heading))):
         return found
-    parts = (_FIELD_OF.get("".join(_bare_words(part))) for part in re.split(r"[(/\n]| - ", heading[:200])[:2])
-    return next(((found[0], found[1] + 100) for found in parts if found), None)
+    if _NUMBERED_AUTHOR.fullmatch(text.normalise(heading[:200])):
+        return "further_author", 0
+    shorter = [*re.split(r"[(/\n]| - ", heading[:200])[:2], _IN_A_LANGUAGE.sub("", text.normalise(heading[:200]))]
+    parts = (_FIELD_OF.get("".join(_bare_words(part))) for part in shorter)
+    return next(((found[0], 100) for found in parts if found), None)
 
 
 @lru_cache(maxsize=1024)

@@ -12,7 +12,7 @@ import openpyxl
 
 from discovery.formats import sheets
 from discovery.formats.entries import Entries
-from discovery.formats.faults import BadFile
+from discovery.formats.faults import BadFile, BadRecord
 from discovery.formats.files import BLOCK
 
 LAST_ROW = 1_048_576  # Excel's own limit. A file may claim any row number, and the gap would be filled.
@@ -47,18 +47,20 @@ def count(data: IO[bytes]) -> int:
 def read(data: IO[bytes]) -> Entries:
     with _damage_reported():
         workbook = openpyxl.load_workbook(data, read_only=True, data_only=True, keep_links=False)
-    headers = []
+    headers, skipped = [], []
     for sheet in workbook.worksheets:
         rows = _rows(sheet)
         start = list(islice(rows, sheets.HEADER_WITHIN))
         at, header = sheets.find_header([row for _, row in start])
         headers.append(header)
+        skipped += [sheet.title] if not header.fit and len(start) > 2 and len(header.cells) > 1 else []
         for number, row in chain(start[at + 1 :], rows) if header.fit else ():
             if entry := header.entry(row):
                 yield number, entry
     if not any(header.fit for header in headers):
         headings = next((found for header in headers if (found := ", ".join(filter(None, header.cells)))), "")
         raise BadFile("no_title_column", headings=headings) if headings else BadFile("file_empty")
+    yield from ((None, BadRecord("sheet_skipped", name=name)) for name in skipped)
 
 
 def _rows(sheet: Any) -> Iterator[tuple[int, Sequence[object]]]:

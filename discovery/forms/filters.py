@@ -26,7 +26,7 @@ class YearField(forms.CharField):
         year, hijri = fields.years(written)
         if not year:
             raise forms.ValidationError(_("Type a year of four digits, such as 2019 or 1440."))
-        return int((hijri + self.end) * 0.970224 + 621.5774) if hijri else year
+        return fields.gregorian_span(hijri)[self.end] if hijri else year
 
 
 def _choice(label: Any, choices: dict[str, Any]) -> forms.ChoiceField:

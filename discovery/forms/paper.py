@@ -1,5 +1,6 @@
 """Typing or correcting one record. It is cleaned exactly as an imported one is."""
 
+import zlib
 from typing import Any
 
 from django import forms
@@ -15,7 +16,9 @@ from discovery.records import Record
 _ALSO_CHANGES = {"year": ["hijri_year"]}
 
 
-def _text(name: str, length: int, rows: int = 0, direction: str = "auto", **options: Any) -> forms.CharField:
+def _text(
+    name: str, length: int | None = None, rows: int = 0, direction: str = "auto", **options: Any
+) -> forms.CharField:
     attrs: dict[str, Any] = {"dir": direction}
     widget = forms.Textarea(attrs | {"rows": rows}) if rows else forms.TextInput(attrs)
     return forms.CharField(label=FIELDS[name], max_length=length, widget=widget, **{"required": False, **options})
@@ -23,11 +26,16 @@ def _text(name: str, length: int, rows: int = 0, direction: str = "auto", **opti
 
 def typed(record: Record) -> dict[str, Any]:
     """A record as the form shows it."""
-    return {name: getattr(record, name) for name in PaperForm.base_fields} | {
+    values = {name: getattr(record, name) for name in PaperForm.base_fields if name != "shown"} | {
         "authors": "\n".join(map(unambiguous, record.authors)),
         "year": f"{record.hijri_year} / {record.year}" if record.hijri_year else str(record.year or ""),
         "keywords": "; ".join(record.keywords),
     }
+    return values | {"shown": " ".join(_mark(name, value) for name, value in values.items())}
+
+
+def _mark(name: str, value: object) -> str:
+    return f"{name}:{zlib.crc32(' '.join(str(value).split()).encode(errors='ignore'))}"
 
 
 class PaperForm(forms.Form):
@@ -35,21 +43,22 @@ class PaperForm(forms.Form):
     title = _text("title", LONGEST_TITLE, rows=1, required=True)
     authors = _text(
         "authors",
-        200_000,
         rows=2,
         help_text=_("One on each line, as “Family, Given”. Put an organisation in braces, as {Example Press}."),
     )
-    year = _text("year", 40, help_text=_("Gregorian or Hijri: 2019, or 1440."))
-    venue = _text("venue", 2000)
-    volume = _text("volume", 200)
-    issue = _text("issue", 200)
-    pages = _text("pages", 200, direction="ltr")
-    publisher = _text("publisher", 2000)
-    doi = _text("doi", 500, direction="ltr")
-    url = _text("url", 4000, direction="ltr")
+    year = _text("year", help_text=_("Gregorian or Hijri: 2019, or 1440."))
+    venue = _text("venue")
+    volume = _text("volume")
+    issue = _text("issue")
+    pages = _text("pages", direction="ltr")
+    publisher = _text("publisher")
+    doi = _text("doi", direction="ltr")
+    url = _text("url", direction="ltr")
     abstract = _text("abstract", LONGEST_ABSTRACT, rows=3, help_text=_("A plan can cite only what the abstract says."))
-    keywords = _text("keywords", 50_000, help_text=_("Divide them with semicolons."))
+    keywords = _text("keywords", help_text=_("Divide them with semicolons."))
     retracted = forms.BooleanField(label=_("This work has been retracted"), required=False)
+    # What the form showed when it was opened. An import may have filled fields since, which were not typed over.
+    shown = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def clean_url(self) -> str:
         if self.cleaned_data["url"] and not fields.web_address(self.cleaned_data["url"]):
@@ -74,9 +83,12 @@ class PaperForm(forms.Form):
 
     def corrections(self, before: Record) -> dict[str, Any]:
         """Only what was changed, so that later imports can still fill the rest."""
-        shown, old, new = typed(before), before.to_stored(), self.record.to_stored()
-        edited = [name for name in self.fields if str(self.cleaned_data[name]).split() != str(shown[name]).split()]
+        old, new = before.to_stored(), self.record.to_stored()
+        shown = (self.cleaned_data["shown"] or typed(before)["shown"]).split()
+        edited = [name for name in self.fields if name != "shown" and _mark(name, self.cleaned_data[name]) not in shown]
+        if not self.cleaned_data["doi"]:
+            new["doi"] = ""  # Even if the web address holds one.
         names = [also for name in edited for also in (name, *_ALSO_CHANGES.get(name, ()))]
-        if (self.record.language == "ar") != (before.language == "ar"):
+        if "title" in edited and (self.record.language == "ar") != (before.language == "ar"):
             names.append("language")
         return {name: new[name] for name in names if new[name] != old[name]}

@@ -29,7 +29,10 @@ def add_keys(rows: Iterable[tuple[int, int]]) -> None:
 def merge_fields(paper: Paper) -> None:
     """Work the paper's fields out again from its records."""
     before, received = paper.record, paper.received
-    best = corrected(merge([received, *(copy.record for copy in Copy.objects.filter(paper=paper))]), paper.corrections)
+    copies = list(Copy.objects.filter(paper=paper))
+    best = merge([received, *(copy.record for copy in copies)])
+    for corrections in (*(copy.corrections for copy in copies), paper.corrections):
+        best = corrected(best, corrections)
     paper.original = None if best == received else received.to_stored()
     paper.describe(best)
     paper.save()
@@ -74,7 +77,10 @@ def unlink(copy: Copy) -> Paper:
     freed.original = copy.original if copy.corrections else None
     freed.save()
     copy.delete()
-    note_pair(paper.pk, freed.pk, "sparse", kept_apart=True)
+    # Any of the paper's rulings may have been about this record.
+    rulings = Pair.objects.filter(Q(first=paper) | Q(second=paper), kept_apart=True).values_list("first", "second")
+    for other in {paper.pk, *(paper_id for pair in rulings for paper_id in pair)}:
+        note_pair(other, freed.pk, "sparse", kept_apart=True)
     merge_fields(paper)
     refile(paper)
     refile(freed)

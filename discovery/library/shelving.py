@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from django.db import connection
+from django.db.models import Q
 
 from discovery.indexes import changes
 from discovery.library import papers
@@ -75,8 +76,14 @@ class _Shelf:
                     self.matcher.file(Work(profiles, paper), keys_of[paper.pk])
 
     def _kept_apart(self, one: Paper, other: Paper) -> bool:
-        ids = [one.pk, other.pk]
-        return all(ids) and Pair.objects.filter(first__in=ids, second__in=ids, kept_apart=True).exists()
+        mine, theirs = self._ids_within(one), self._ids_within(other)
+        between = Q(first__in=mine, second__in=theirs) | Q(first__in=theirs, second__in=mine)
+        return bool(mine and theirs) and Pair.objects.filter(between, kept_apart=True).exists()
+
+    def _ids_within(self, paper: Paper) -> list[int]:
+        """Its own, and those of the stored papers that it has taken in during this batch."""
+        taken_in = (other for keeper, other, _ in self.links if keeper is paper)
+        return [*filter(None, [paper.pk]), *(paper_id for other in taken_in for paper_id in self._ids_within(other))]
 
     def place(self, arrival: Arrival) -> Work[Paper]:
         if known := self.matcher.under.get(arrival.fingerprint):

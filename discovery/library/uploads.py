@@ -2,13 +2,17 @@
 
 import io
 import tempfile
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import asdict
+from datetime import timedelta
 from functools import partial
 from typing import IO
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from discovery import upkeep
@@ -45,7 +49,7 @@ def start(
     except BaseException:
         upload.delete()
         raise
-    go_on(upload)
+    _queue(upload)
     return upload
 
 
@@ -64,8 +68,13 @@ def start_with_dois(user: User, pasted: str, *, shared: bool = False) -> Import:
 def go_on(upload: Import) -> None:
     upload.refresh_from_db()
     if upload.can_go_on:
-        upload.run = Run.objects.create(user=upload.user, kind="import", arguments={"import": upload.pk})
-        upload.save()
+        _queue(upload)
+
+
+@transaction.atomic
+def _queue(upload: Import) -> None:
+    upload.run = Run.objects.create(user=upload.user, kind="import", arguments={"import": upload.pk})
+    upload.save()
 
 
 def stop(upload: Import) -> None:
@@ -83,12 +92,27 @@ def forget(upload: Import) -> None:
 def advance(lease: Lease) -> None:
     if not (upload := Import.objects.filter(pk=lease.run.arguments["import"]).first()):
         raise LeaseLost
+    turn_ends = time.monotonic() + upkeep.TURN_SECONDS
+
+    def writing() -> AbstractContextManager[None]:
+        if time.monotonic() > turn_ends and _a_plan_has_no_worker():
+            with lease.writing():  # To the back of the queue.
+                lease.finish()
+                _queue(upload)
+            raise LeaseLost
+        return lease.writing()
+
     for row in upload.files.filter(finished=False):
-        parallel.call(lease, partial(_read, lease, upload, row))
+        parallel.call(lease, partial(_read, upload, row, writing))
     parallel.call(lease, upkeep.after_change)
 
 
-def _read(lease: Lease, upload: Import, row: ImportFile) -> None:
+def _a_plan_has_no_worker() -> bool:
+    waited = timezone.now() - timedelta(seconds=2)
+    return Run.objects.filter(kind="plan", status=Run.Status.WAITING, created_at__lt=waited).exists()
+
+
+def _read(upload: Import, row: ImportFile, writing: Callable[[], AbstractContextManager[None]]) -> None:
     report = row.report
 
     def save(finished: bool = False) -> None:
@@ -103,9 +127,9 @@ def _read(lease: Lease, upload: Import, row: ImportFile) -> None:
             upload.owner_id,
             import_id=upload.pk,
             as_dois=row.pasted_dois,
-            writing=lease.writing,
+            writing=writing,
             on_batch=save,
         )
-    with lease.writing():
+    with writing():
         save(finished=True)
         row.chunks.all().delete()

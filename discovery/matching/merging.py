@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 
+from discovery import fields
 from discovery.matching.titles import Title
 from discovery.records import Record
 
@@ -14,6 +15,7 @@ def merge(records: Sequence[Record]) -> Record:
     # Volume, pages and year belong together, so they come first from the record of the printed version.
     by_place = sorted(records, key=lambda record: (not record.volume, "-" not in record.pages))
     place = reduce(Record.filled_from, by_place)
+    hijri_years = (record.hijri_year for record in by_place if record.hijri_year)
     titled = max(records, key=lambda record: (Title(record.title).written == record.title, not record.title.isupper()))
     keywords = {word.casefold(): word for record in reversed(records) for word in record.keywords}
     in_order = dict.fromkeys(word.casefold() for record in records for word in record.keywords)
@@ -25,6 +27,7 @@ def merge(records: Sequence[Record]) -> Record:
         abstract=max((record.abstract for record in records), key=len),
         venue=max((record.venue for record in records), key=lambda venue: (_fullness(venue), len(venue))),
         year=place.year,
+        hijri_year=next((hijri for hijri in hijri_years if place.year in fields.gregorian_span(hijri)), None),
         volume=place.volume,
         issue=place.issue,
         pages=place.pages,

@@ -3,47 +3,39 @@
 import re
 from functools import cached_property
 
-from rapidfuzz import fuzz
-
-from discovery.matching.titles import spelling, title_of
+from discovery.matching import people
+from discovery.matching.titles import NUMERALS, spelling, title_of
 from discovery.records import Record
 from shamra import text
 
-_PARTICLES = frozenset(text.words("van von de der den da del di dos la le al el bin abu jr null عبد أبو بن ابن آل"))
 _VENUE_FILLERS = frozenset(text.words("proceedings proc annual conference conf journal j official مجلة"))
-_UNNAMED = frozenset(("anonymous", "anon", "unknown", "مجهول"))
+_PUBLISHER_FILLERS = frozenset(text.terms("university univ press publishers publishing inc ltd جامعة دار للنشر"))
 
 
-def _number(written: str) -> str:
-    found = re.search(r"\d{1,9}", written)
-    return str(int(found[0])) if found else ""
+def _numbers(written: str) -> list[str]:
+    """In digits, Roman numerals or words."""
+    if written.isdecimal() or not written:
+        return [written.lstrip("0")] if written.lstrip("0") else []
+    return re.findall(r"[1-9]\d*", written) or [NUMERALS[word] for word in text.words(written) if word in NUMERALS]
 
 
 def _agreement(mine: object, theirs: object) -> bool | None:
     return mine == theirs if mine and theirs else None
 
 
-def _name_words(written: str) -> list[str]:
-    words = text.words(re.sub(r"['’ʼ]|\b(?:عبد|أبو|ابو) ", lambda part: part[0].strip("'’ʼ "), written))
-    # Müller, Mueller and Muller are one name.
-    return [re.sub("^ال(?=..)|(?<=[aou])e", "", word) for word in words if word not in _PARTICLES] or words
-
-
 class Profile:
     def __init__(self, record: Record) -> None:
         self.record = record
         self.title = title_of(record.title)
-        self.volume, self.issue = _number(record.volume), _number(record.issue)
+        self.volume, self.issues = next(iter(_numbers(record.volume)), ""), set(_numbers(record.issue))
 
     @cached_property
-    def people(self) -> list[tuple[list[str], list[str]]]:
-        """The words of the first authors' family and given names."""
-        names = [name for name in self.record.authors[:8] if name.family.lower() not in _UNNAMED]
-        return [(family, _name_words(name.given)) for name in names if (family := _name_words(name.family))]
+    def authors(self) -> list[people.Person]:
+        return people.people_of(self.record.authors)
 
     @cached_property
     def first_family(self) -> str:
-        return next(("".join(_name_words(name.family)) for name in self.record.authors[:1]), "")
+        return next(("".join(people.family_words(name)) for name in self.record.authors[:1]), "")
 
     @cached_property
     def pages(self) -> tuple[int, int] | None:
@@ -51,6 +43,8 @@ class Profile:
         if not ends:
             return None
         first, last = ends[0], ends[-1]
+        if self.record.language == "ar" and int(first) > int(last):  # Typed from right to left.
+            first, last = last, first
         return int(first), int(first[: max(0, len(first) - len(last))] + last)  # As in 349-69.
 
     @cached_property
@@ -76,15 +70,11 @@ class Profile:
         return keys
 
     def same_authors(self, other: "Profile") -> bool | None:
-        if not (self.people and other.people):
-            return None
-        if text.is_arabic(self.first_family) != text.is_arabic(other.first_family):
-            return None
-        fewer, more = sorted((self.people, other.people), key=len)
-        found = [any(_same_person(one, another) for another in more) for one in fewer]
-        if _same_person(fewer[0], more[0]):
-            return sum(found) >= len(found) / 2
-        return len(found) > 1 and sum(found) >= 0.75 * len(found)
+        return people.same_people(self.authors, other.authors)
+
+    def same_publisher(self, other: "Profile") -> bool | None:
+        mine, theirs = (text.vocabulary(p.record.publisher[:300]) - _PUBLISHER_FILLERS for p in (self, other))
+        return mine <= theirs or theirs <= mine if mine and theirs else None
 
     def same_venue(self, other: "Profile") -> bool | None:
         if not (self.venue and other.venue):
@@ -102,9 +92,7 @@ class Profile:
         return None if any(dated) else _agreement(self.volume, other.volume)
 
     def same_issue(self, other: "Profile") -> bool | None:
-        if not (self.issue and other.issue):
-            return None
-        return bool(set(re.findall(r"[1-9]\d*", self.record.issue)) & set(re.findall(r"[1-9]\d*", other.record.issue)))
+        return bool(self.issues & other.issues) if self.issues and other.issues else None
 
     def same_pages(self, other: "Profile") -> bool | None:
         if not (self.pages and other.pages):
@@ -128,25 +116,6 @@ class Profile:
     def repeats_abstract(self, other: "Profile") -> bool:
         """Strong enough to stand alone, where neither record names its authors."""
         return len(self.abstract & other.abstract) >= max(8, 0.95 * len(self.abstract | other.abstract))
-
-
-def _same_person(one: tuple[list[str], list[str]], other: tuple[list[str], list[str]]) -> bool:
-    """Databases split names wrongly, so a family name may turn up among the other's given names."""
-    (family, given), (their_family, their_given) = one, other
-    joined, their_joined = "".join(family), "".join(their_family)
-    if joined == their_joined or set(family) & set(their_family) or fuzz.ratio(joined, their_joined) >= 85:
-        # Many share a family name, so given names that have nothing in common mean two people.
-        mine, theirs = _initials(given + family, their_family), _initials(their_given + their_family, family)
-        return not (given and their_given) or joined != their_joined or bool(mine & theirs)
-    return (
-        bool(set(family) & set(their_given) or set(their_family) & set(given))
-        and min(map(len, (joined, their_joined))) > 1
-    )
-
-
-def _initials(words: list[str], family: list[str]) -> set[str]:
-    # An Arabic name is written out, and its first letter says too little.
-    return {word if len(word) > 2 and text.is_arabic(word) else word[0] for word in words if word not in family}
 
 
 def _abbreviates(short: list[str], long: list[str]) -> bool:

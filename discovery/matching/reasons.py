@@ -8,6 +8,7 @@ LINKED = {
     "pages": _("Same pages of the same publication, and the title or the authors agree."),
     "authors": _("Same title and authors, and nothing conflicts."),
     "abstract": _("Same title and abstract."),
+    "id": _("Same title and the same id in its file, and nothing conflicts."),
     "person": _("Merged on review."),
 }
 DOUBTFUL = {

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 
+from discovery.matching.people import same_people
 from discovery.matching.profiles import Profile
 from discovery.matching.titles import Likeness
 
@@ -43,13 +44,16 @@ class _Pair:
         self.title = one.title.likeness(other.title)
         self.doi = first.doi == second.doi if first.doi and second.doi else None
         self.years_apart = abs(first.year - second.year) if first.year and second.year else None
-        if first.hijri_year and first.hijri_year == second.hijri_year:
-            self.years_apart = 0
+        if first.hijri_year and second.hijri_year:
+            self.years_apart = abs(first.hijri_year - second.hijri_year)
         self.volume, self.pages = one.same_volume(other), one.same_pages(other)
 
     @cached_property
     def authors(self) -> bool | None:
-        return self.one.same_authors(self.other)
+        same = self.one.same_authors(self.other)
+        if same is False and self.title == Likeness.EQUAL and self.on_one_span:  # The rest are then just garbled.
+            return same_people(self.one.authors[:1], self.other.authors[:1])
+        return same
 
     @cached_property
     def venue(self) -> bool | None:
@@ -65,7 +69,8 @@ class _Pair:
 
     @property
     def distinctive(self) -> bool:
-        return min(len(self.one.title.words), len(self.other.title.words)) >= DISTINCTIVE_WORDS
+        titles = self.one.title, self.other.title
+        return all(len(title.words) >= DISTINCTIVE_WORDS and not title.names_a_column for title in titles)
 
     @property
     def unmistakable(self) -> bool:
@@ -84,9 +89,9 @@ class _Pair:
 
     @property
     def on_one_span(self) -> bool:
-        """Several letters or abstracts may share a page or two, but not a longer span."""
+        """Several letters or abstracts may share a page or two, but not a longer span. One from 1 is only a length."""
         span = self.one.pages
-        same = span is not None and span == self.other.pages and span[1] - span[0] >= 2
+        same = span is not None and span == self.other.pages and span[1] - 2 >= span[0] > 1
         return same and self.in_one_place and self.issue is not False
 
     @property
@@ -96,13 +101,14 @@ class _Pair:
         Where names and venue are spelt alike, one database has more likely given two works the same pages.
         """
         first, second = self.records
-        if not (self.authors and self.on_one_span):
+        if not (self.authors and self.on_one_span) or self.abstract is False:
             return False
         styles = {(p.record.authors, p.record.venue, p.title.is_translation) for p in (self.one, self.other)}
         two_databases = len(styles) > 1
         one_issue = (first.issue and second.issue) or not (first.issue or second.issue or first.volume or second.volume)
-        reworded = two_databases and one_issue and self.one.title.may_reword(self.other.title)
-        return self.title == Likeness.NUMBERED or bool(reworded and self.title != Likeness.SIBLING)
+        reworded = two_databases and len(first.authors) == len(second.authors) and one_issue
+        reworded = reworded and self.one.title.may_reword(self.other.title)
+        return self.title == Likeness.PADDED or bool(reworded and self.title != Likeness.SIBLING)
 
     def judgement(self) -> Judgement:
         if self.title == Likeness.EQUAL and self._identical():
@@ -118,7 +124,7 @@ class _Pair:
         if reason := self._proof():
             return Judgement(Verdict.SAME, reason)
         if self.authors or self.in_one_place or (self.title == Likeness.EQUAL and self.distinctive):
-            return Judgement(Verdict.POSSIBLE, "sparse" if self.title >= Likeness.NUMBERED else "title")
+            return Judgement(Verdict.POSSIBLE, "sparse" if self.title >= Likeness.PADDED else "title")
         return UNRELATED
 
     def _identical(self) -> bool:
@@ -130,16 +136,28 @@ class _Pair:
 
     def _under_one_doi(self) -> Judgement:
         """A supplement gives one DOI to many abstracts, and a book to its chapters, so the rest must agree too."""
+        elsewhere = [self.volume, self.issue, self.pages].count(False)
         if self.title == Likeness.EQUAL:
-            same = self.authors is not False or self.pages or (self.distinctive and self.pages is None)
+            # A long title outweighs one slip in the other fields, such as a page number from before printing.
+            slips = elsewhere + (self.authors is False) + ((self.years_apart or 0) > 2)
+            same = slips <= self.distinctive or (self.in_one_place and not elsewhere)
         elif self.title >= Likeness.EXTENDED:
-            same = self.authors is not False and self.pages is not False
+            same = (
+                self.authors is not False and not elsewhere and not self._other_kinds() and (self.years_apart or 0) <= 2
+            )
         else:
-            same = self.retitled
+            same = self.retitled or (self.title == Likeness.PADDED and self.one.repeats_abstract(self.other))
         return Judgement(Verdict.SAME, "doi") if same else Judgement(Verdict.POSSIBLE, "shared_doi")
 
+    @property
+    def kinds(self) -> set[str]:
+        return {record.type for record in self.records} - {""}
+
+    def _other_kinds(self) -> bool:
+        """Databases mix up articles, chapters and conference papers, but not these."""
+        return len(self.kinds) > 1 and not self.kinds.isdisjoint(_STANDS_ALONE)
+
     def _conflict(self) -> str:
-        kinds = {record.type for record in self.records} - {""}
         if self.doi is False:
             return "doi"
         if self.authors is False:
@@ -152,8 +170,10 @@ class _Pair:
             return "pages"
         if self.issue is False and not (self.unmistakable and self.in_one_place):
             return "issue"
-        if len(kinds) > 1 and kinds & set(_STANDS_ALONE):
+        if self._other_kinds():
             return "type"
+        if not any(record.venue for record in self.records) and self.one.same_publisher(self.other) is False:
+            return "venue"  # A thesis or a report has only its institution.
         if self.venue is False and not self._venue_renamed():
             return "venue"
         if self.abstract is False and not (self.on_one_span or (self.unmistakable and self.in_one_place)):
@@ -165,7 +185,7 @@ class _Pair:
         early, late = sorted(self.records, key=lambda record: record.year or 0)
         printed_later = self.distinctive and late.volume and not early.volume
         presented = self.unmistakable and early.type == late.type == "conference" and self.pages is None
-        in_one_volume = self.in_one_place or (self.unmistakable and self.in_one_volume)
+        in_one_volume = self.on_one_span or (self.in_one_volume and (self.pages or self.unmistakable))
         return bool(in_one_volume or (self.venue and (printed_later or presented)))
 
     def _abstract_printed_twice(self) -> bool:
@@ -180,10 +200,12 @@ class _Pair:
 
     def _proof(self) -> str:
         if self.title == Likeness.EQUAL:
-            if self.in_one_place and (self.authors or self.distinctive or self.issue):
+            if self.in_one_place and (self.distinctive or self.issue or (self.authors and self.volume)):
                 return "pages"
-            if self.authors and (self.distinctive or (self.years_apart is not None and self._not_a_column())):
+            if self.authors and (self.distinctive or self._not_a_column() or self.on_one_span):
                 return "authors"
+            if self.records[0].source_id and self.records[0].source_id == self.records[1].source_id:
+                return "id"  # The same row, sent again with a gap filled.
             if self.abstract and (self.authors or self.one.repeats_abstract(self.other)):
                 return "abstract"
         elif self.authors:
@@ -197,10 +219,12 @@ class _Pair:
 
     def _not_a_column(self) -> bool:
         """An editor writes an "Editorial" for every issue."""
-        return bool(self.issue) or not any(record.venue or record.volume or record.issue for record in self.records)
+        in_a_journal = any(record.venue or record.volume or record.issue for record in self.records)
+        return bool(self.issue) or not in_a_journal or (self.years_apart == 0 and not self.one.title.names_a_column)
 
     def _worth_a_look(self) -> bool:
-        if self.title < Likeness.EXTENDED or (self.years_apart or 0) > 2:
+        only_the_year = self.title == Likeness.EQUAL and False not in (self.venue, self.volume, self.pages)
+        if self.title < Likeness.EXTENDED or ((self.years_apart or 0) > 2 and not only_the_year):
             return False
         if self.authors is False:
             return self.in_one_place and self.distinctive

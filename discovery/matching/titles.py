@@ -12,7 +12,7 @@ from shamra import text
 # What databases add to a title.
 _REMARK = re.compile(
     r"^\W*(?:retracted|withdrawn)(?: article)? ?[:\]]"
-    r"|(?<=.{10})\[(?:review|letter|abstract|article in \w+|\d+ refs|\d\d?|(?-i:[A-Z][a-z]+(?:an|ish|ese|ch|ic)))\]"
+    r"|(?<=.{10})\[(?:review|letter|abstract|article in \w+|\d+ refs|(?-i:[A-Z][a-z]+(?:an|ish|ese|ch|ic)))\]"
     r"|(?<=.{10})\[(?:erratum|published erratum|corrected|retraction in|retracted in|comment in|republished)\b.*"
     r"|\((?:retracted article|reprinted from|withdrawn|multiple letters)\b.*"
     r"|\.\.\. [^.]{3,60}\. [12]\d{3}[^;]{0,12};.*",  # The citation of the article that a letter is about.
@@ -27,14 +27,26 @@ _PART = re.compile(r"[\[\]]| = |\.\.\.|…")
 _SUBTITLE = re.compile(r"[:?!؟.] | [-–—]+ |--|—")
 _BRITISH = re.compile(r"[ao](?=e)|(?<=\w\wo)u(?=r)|(?<=l)l|(?<=m)me$")
 _GREEK = str.maketrans({"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "κ": "kappa", "μ": "mu"})
-_FILLERS = frozenset(("a", "an", "the", "and", "amp", "و"))
+_FILLERS = frozenset(("a", "an", "the", "and", "amp"))
+# Signs that carry meaning: C++ is not C#, <65 is not >65, and some A's are names and not articles.
+_SIGN = re.compile(
+    r"(?<=[A-Za-z0-9])(?:\+\+?|#)(?!\w)|[<>≤≥](?= ?=? ?\d)|(?<= )A(?=\W{0,3}$)"
+    r"|(?i:(?:(?<=vitamin )|(?<=hepatitis )|(?<=influenza )|(?<=type )|(?<=group )|(?<=part ))a\b)"
+)
+_SIGN_WORDS = {"+": "plus", "#": "sharp", "<": "under", "≤": "under", ">": "over", "≥": "over", "a": "alpha"}
 _NEGATIONS = frozenset(text.words("no non not without anti غير لا دون بدون عدم"))
 # A notice or a reply takes the title of the work that it is about.
 _ABOUT_ANOTHER = frozenset(
     text.words("""erratum errata corrigendum correction corrections retraction addendum reply replies response rejoinder
     comment comments commentary discussion re protocol update updated revisited edition تصحيح تصويب رد تعقيب الطبعة""")
 )
-_NUMERALS = {
+# What journals call the parts of every issue.
+_COLUMN_WORDS = frozenset(
+    text.terms("""editorial editor chief guest introduction foreword preface letter note message comment commentary
+    reply response book review news contents issue special president obituary abstracts discussion conclusion
+    announcement افتتاحية كلمة رئيس التحرير المحرر العدد مقدمة تقديم تصدير خاتمة أخبار عرض مراجعة كتاب كتب""")
+)
+NUMERALS = {
     word: str(number)
     for series in (
         "i ii iii iv v vi vii viii ix x",
@@ -51,8 +63,8 @@ class Likeness(IntEnum):
     DIFFERENT = 0
     SIBLING = 1  # Alike but for a number, or one is a notice about the other.
     SIMILAR = 2  # Most words are shared, but one is swapped for another, which may be the point of the study.
-    NUMBERED = 3  # One adds words with a number among them: a part, a date or a footnote mark.
-    EXTENDED = 4  # One adds a subtitle, a translation or a word.
+    PADDED = 3  # One adds words, which may be a footnote mark, a part's number or another population.
+    EXTENDED = 4  # One adds a subtitle, an aside or a translation.
     MISSPELT = 5
     EQUAL = 6
 
@@ -64,8 +76,7 @@ def spelling(word: str) -> str:
 
 
 def _words(written: str) -> list[str]:
-    # C++ is not C#, and a final "A" names a part or a vitamin.
-    signed = re.sub(r"(?<=[A-Za-z0-9])(\+\+?|#)(?!\w)|(?<= )A\W{0,3}$", lambda sign: f" x{ord(sign[0][0])} ", written)
+    signed = _SIGN.sub(lambda sign: f" {_SIGN_WORDS[sign[0][0].lower()]} ", written)
     folded = signed.lower() if signed.isascii() else text.fold(signed).translate(_GREEK)
     return [spelling(word) for word in text.WORD.findall(folded) if word not in _FILLERS]
 
@@ -80,7 +91,11 @@ class Title:
 
     @cached_property
     def numbers(self) -> list[str]:
-        return sorted(re.findall(r"\d+", " ".join(_NUMERALS.get(word, word) for word in self.words)))
+        return sorted(re.findall(r"\d+", " ".join(NUMERALS.get(word, word) for word in self.words)))
+
+    @cached_property
+    def names_a_column(self) -> bool:
+        return _COLUMN_WORDS.issuperset(text.terms(self.written))
 
     @cached_property
     def plain_words(self) -> list[str]:
@@ -94,8 +109,9 @@ class Title:
 
     @cached_property
     def shorter_forms(self) -> set[str]:
-        """The title without its asides, without its subtitle, and in each of its languages."""
-        forms = [_ASIDE.sub(" ", self.written), _SUBTITLE.split(self.written)[0], *_PART.split(self.written)[:4]]
+        """The title without its asides, on either side of its colon, and in each of its languages."""
+        halves = _SUBTITLE.split(self.written, maxsplit=1)
+        forms = [_ASIDE.sub(" ", self.written), *halves, *_PART.split(self.written)[:4]]
         return {"".join(words) for form in forms if len(words := _words(form)) >= 2}
 
     def likeness(self, other: "Title") -> Likeness:
@@ -106,17 +122,19 @@ class Title:
             return Likeness.SIBLING
         shorter, longer = sorted((self, other), key=lambda title: len(title.key))
         within = len(shorter.words) >= 5 and shorter.key in longer.key
-        extended = within or (shorter.key[:12] in longer.key and shorter.key in longer.shorter_forms)
-        if ratio < 80 and not extended:
+        extended = shorter.key[:12] in longer.key and shorter.key in longer.shorter_forms
+        if ratio < 80 and not (within or extended):
             return Likeness.DIFFERENT
         if not (self.notices.issubset(other.plain_words) and other.notices.issubset(self.plain_words)):
             return Likeness.SIBLING
-        extended = extended or self._only_adds_words(other)
+        padded = within or extended or self._only_adds_words(other)
         if self.numbers != other.numbers:
-            return Likeness.NUMBERED if extended and not shorter.numbers else Likeness.SIBLING
+            return Likeness.PADDED if padded and not shorter.numbers else Likeness.SIBLING
         if extended:
             return Likeness.EXTENDED
-        return Likeness.MISSPELT if self._only_misspelt(other) else Likeness.SIMILAR
+        if self._only_misspelt(other):
+            return Likeness.MISSPELT
+        return Likeness.PADDED if padded else Likeness.SIMILAR
 
     @property
     def is_translation(self) -> bool:
@@ -136,9 +154,10 @@ class Title:
         return bool(mine) != bool(theirs) and _NEGATIONS.isdisjoint(mine + theirs)
 
     def _only_misspelt(self, other: "Title") -> bool:
-        """One slip, past the letters that tell "micro" from "macro"."""
+        """One slip, past the letters that tell "micro" from "macro". In Arabic, one letter makes another word."""
         mine, theirs = "".join(self._own_words(other)), "".join(other._own_words(self))
-        return min(len(mine), len(theirs)) >= 5 and mine[:2] == theirs[:2] and OSA.distance(mine, theirs) <= 1
+        slip = min(len(mine), len(theirs)) >= 5 and mine[:2] == theirs[:2] and OSA.distance(mine, theirs) <= 1
+        return slip and not text.is_arabic(mine)
 
 
 # An import compares the same stored papers with batch after batch.

@@ -45,7 +45,8 @@ class Import(models.Model):
 
     @property
     def can_go_on(self) -> bool:
-        return not self.is_busy and not all(file.finished for file in self.files.all())
+        # Without a run, the server stopped before the whole upload was stored.
+        return bool(self.run) and not self.is_busy and not all(file.finished for file in self.files.all())
 
     @property
     def percent(self) -> int:

@@ -26,11 +26,10 @@ class Embedder:
         self.config, self.operation, self.report, self.retries = config, operation, report, retries
 
     def embed(self, texts: Sequence[str]) -> list[Vector | None]:
-        """A unit vector for each text, or None for one that the model refuses while it takes others."""
+        """A unit vector for each text, or None for one that the model refuses although it takes others."""
         results = self._fitted([text.shorten(content, LONGEST_TEXT) for content in texts])
-        refusals = [result for result in results if isinstance(result, ModelError)]
-        if refusals and len(refusals) == len(results):
-            raise refusals[0]
+        if all(isinstance(result, ModelError) for result in results):
+            self._call(["test"])  # Raises if the fault is the model's, and not these texts'.
         return [None if isinstance(result, ModelError) else result for result in results]
 
     def _fitted(self, texts: list[str]) -> list[Vector | ModelError]:

@@ -54,7 +54,7 @@ def test_import_export_and_dedupe_from_the_terminal(shamra):
     for name in ("ris", "csv"):
         (shamra.folder / name).write_text(TEXTS[name], encoding="utf-8")
     found = json.loads(shamra.run("dedupe", "ris", "csv", "--out", "merged.bib", "--json")[0])
-    assert (found["clusters"], found["possible"]) == ([["ris:2", "csv:4"], ["ris:19", "csv:6"]], [])
+    assert (found["clusters"], found["possible"]) == ([["ris:2", "csv:4"], ["ris:18", "csv:6"]], [])
     assert facts(read((shamra.folder / "merged.bib").read_bytes())[1]) == EXPECTED
     assert json.loads(shamra.run("library")[0]) == []
     assert "overwrite" in shamra.run("dedupe", "merged.bib", "--out", "merged.bib", expect=2)[1]

@@ -17,6 +17,7 @@ from discovery.models import IndexChange, Paper
 
 BATCH = 500
 SEARCH_SECONDS = 10
+BRIEF_SECONDS = 5
 Json = dict[str, Any]
 
 
@@ -30,14 +31,20 @@ class Cluster:
         names = {"ar": arabic, "en": english}.get(scope.language, f"{arabic},{english}")
         # Word statistics are pooled first, or scores from the two indexes could not be compared.
         path = f"/{names}/_search?search_type=dfs_query_then_fetch&allow_partial_search_results=false"
-        if not (reply := send(self.config, "POST", path, bodies.query(terms, scope, limit), SEARCH_SECONDS)):
-            raise ClusterError("index_missing")
+        for last_try in (False, True):  # A search that meets the moment of a swap finds its index gone.
+            try:
+                if reply := send(self.config, "POST", path, bodies.query(terms, scope, limit), SEARCH_SECONDS):
+                    break
+                raise ClusterError("index_missing")
+            except ClusterError as error:
+                if last_try or error.code == "index_unreachable":
+                    raise
         return [(int(hit["_id"]), hit["_score"]) for hit in reply["hits"]["hits"]]
 
     def _indexes_behind(self, alias: str, timeout: float = 60) -> dict[str, str]:
         """Each with the database that it was built from."""
         found = send(self.config, "GET", f"/{alias}/_mapping", timeout=timeout) or {}
-        built = {name: index.get("mappings", {}).get("_meta", {}).get("shamra") for name, index in found.items()}
+        built = {name: _built_from(index) for name, index in found.items()}
         if alias in built or None in built.values():
             raise ClusterError("index_taken", alias)
         return built
@@ -50,27 +57,27 @@ class Cluster:
 
     def catch_up(self, timeout: float = 60) -> None:
         """Send every change that is waiting, or build the indexes if there are none."""
-        if self.is_built(timeout):
-            self._send_changes(IndexChange.objects.filter(sent=False), timeout)
-        else:
-            self.rebuild(lambda done: None)
+        if not self.is_built(BRIEF_SECONDS):
+            try:
+                self.rebuild(lambda done: None, replacing=False)
+            except ClusterError:
+                if not self.is_built(BRIEF_SECONDS):  # Otherwise another process was quicker.
+                    raise
+        self._send_changes(IndexChange.objects.filter(sent=False), timeout)
 
-    def rebuild(self, progress: Callable[[int], None]) -> int:
+    def rebuild(self, progress: Callable[[int], None], *, replacing: bool = True) -> int:
         """Fill new indexes beside the old, then move both aliases in one step."""
-        aliases = self.config.aliases
+        aliases, moment = self.config.aliases, time.time_ns()
         for alias in aliases:
-            self._indexes_behind(alias)
+            self._indexes_behind(alias)  # Raises if the name is someone else's.
         started = IndexChange.objects.aggregate(last=Max("pk"))["last"] or 0
-        fresh = [f"{alias}-{time.time_ns()}" for alias in aliases]
+        fresh = [f"{alias}-{moment}" for alias in aliases]
         try:
             for name in fresh:
                 if not send(self.config, "PUT", f"/{name}", bodies.definition(_database())):
                     raise ClusterError("index_unreachable", "HTTP 404")
             done = self._fill(fresh, progress)
-            actions = [{"remove_index": {"index": old}} for alias in aliases for old in self._indexes_behind(alias)]
-            actions += [{"add": {"index": name, "alias": alias}} for name, alias in zip(fresh, aliases, strict=True)]
-            if not send(self.config, "POST", "/_aliases", {"actions": actions}):
-                raise ClusterError("index_missing")  # Another rebuild swapped them just now.
+            self._swap(fresh, replacing)
         except BaseException:
             self._drop_unused(fresh)
             raise
@@ -79,7 +86,26 @@ class Cluster:
         since = IndexChange.objects.filter(pk__gt=started)
         since.update(sent=False)
         self._send_changes(since, 60)
+        if replacing:  # A rebuild that was killed leaves its indexes, with papers that may since have been deleted.
+            self._drop_unused(name for name in self._all_ours() if name.rpartition("-")[2] < str(moment))
         return done
+
+    def _all_ours(self) -> list[str]:
+        found = send(self.config, "GET", f"/{','.join(f'{alias}-*' for alias in self.config.aliases)}/_mapping") or {}
+        return [name for name, index in found.items() if _built_from(index) == _database()]
+
+    def _swap(self, fresh: list[str], replacing: bool) -> None:
+        """Fails if another rebuild got in between, since an alias can have only one index to write to."""
+        if not set(fresh) <= set(self._all_ours()):
+            raise ClusterError("index_missing")
+        aliases = self.config.aliases
+        behind = [self._indexes_behind(alias) for alias in aliases]
+        old = [name for names in behind for name in names] if replacing or not all(behind) else []
+        actions: list[Json] = [{"remove_index": {"index": name}} for name in old]
+        for name, alias in zip(fresh, aliases, strict=True):
+            actions.append({"add": {"index": name, "alias": alias, "is_write_index": True}})
+        if not send(self.config, "POST", "/_aliases", {"actions": actions}):
+            raise ClusterError("index_missing")
 
     def _fill(self, names: Sequence[str], progress: Callable[[int], None]) -> int:
         done = last = 0
@@ -122,6 +148,10 @@ class Cluster:
             [result] = item.values()
             if result.get("error") and result["status"] != 409:  # A conflict means that a newer version is there.
                 raise ClusterError("index_failed", reason_of(result["error"]))
+
+
+def _built_from(index: Json) -> Any:
+    return index.get("mappings", {}).get("_meta", {}).get("shamra")
 
 
 def _target(index: str, paper_id: int, version: int) -> Json:

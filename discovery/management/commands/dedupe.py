@@ -37,14 +37,15 @@ class Command(LibraryCommand):
         found = [item for path, report in zip(options["files"], reports, strict=True) for item in read(path, report)]
         for report in reports:
             self.say_problems(report)
-        records, names = [record for record, _name in found], [name for _record, name in found]
+        records, places = [record for record, _place in found], [place for _record, place in found]
+        names = [record.source_id or place for record, place in found]
         groups = group(records)
         if out:
             write(out, (merge([records[at] for at in cluster]) for cluster in groups.clusters))
         if options["json"]:
-            self.print_json(published(groups, names, reports))
+            self.print_json(published(groups, names, places, reports))
         else:
-            self.summarise(groups, records, names)
+            self.summarise(groups, records, names if len(set(names)) == len(names) else places)
 
     def summarise(self, groups: Groups, records: list[Record], names: list[str]) -> None:
         counts = {"read": len(records), "works": len(groups.clusters), "copies": len(records) - len(groups.clusters)}
@@ -68,7 +69,7 @@ def check_output(out: Path, inputs: list[Path]) -> None:
 
 
 def read(path: Path, report: ImportReport) -> Iterator[tuple[Record, str]]:
-    """Each record with its id, or its place if it has none. A file that gives nothing would make the counts wrong."""
+    """Each record with its file and line. A file that gives nothing would make the counts wrong."""
     try:
         with opened(path) as file:
             reading = open_file(file)
@@ -78,7 +79,7 @@ def read(path: Path, report: ImportReport) -> Iterator[tuple[Record, str]]:
                     report.note(item.line, fault)
                 if item.record:
                     report.read += 1
-                    yield item.record, item.record.source_id or f"{report.file}:{item.line}"
+                    yield item.record, f"{report.file}:{item.line}"
         if not report.read:
             first = f" {report.explained[0]['message']}" if report.problems else ""
             raise BadInput("file_empty", f"{report.file}: {BadFile('file_empty')}{first}")
@@ -96,11 +97,13 @@ def write(out: Path, records: Iterator[Record]) -> None:
         raise BadInput("invalid_input", f"{out}: {file_problem(error)}") from None
 
 
-def published(groups: Groups, names: list[str], reports: list[ImportReport]) -> dict[str, Any]:
+def published(groups: Groups, names: list[str], places: list[str], reports: list[ImportReport]) -> dict[str, Any]:
     clusters = [cluster for cluster in groups.clusters if len(cluster) > 1]
     return {
         "clusters": [[names[at] for at in cluster] for cluster in clusters],
         "possible": [[names[one], names[other]] for one, other, _reason in groups.possible],
+        "cluster_places": [[places[at] for at in cluster] for cluster in clusters],
+        "possible_places": [[places[one], places[other]] for one, other, _reason in groups.possible],
         "cluster_reasons": [
             sorted({groups.reasons[at] for at in cluster if at in groups.reasons}) for cluster in clusters
         ],

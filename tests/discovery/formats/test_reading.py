@@ -78,6 +78,16 @@ def test_a_workbook_gives_every_sheet_that_has_titles():
     assert (found, faults) == ("xlsx", [(4, "field_is_date"), (5, "no_title")])
 
 
+def test_a_windows_file_joined_to_a_utf8_one():
+    content = "title\nأثر القراءة\n".encode() + "التعليم في المدارس والجامعات\n".encode("cp1256")
+    assert [record.title for record in read(content)[1]] == ["أثر القراءة", "التعليم في المدارس والجامعات"]
+
+
+def test_headings_that_name_a_language_or_number_the_authors():
+    [record] = read("عنوان البحث باللغة العربية,Title in English,Author 1,Author 2\nأثر,Effect,Sample A,Mock B")[1]
+    assert (record.title, [author.family for author in record.authors]) == ("أثر", ["Sample", "Mock"])
+
+
 def test_numbers_as_sheets_show_them():
     [record] = read(
         "title;year;volume;issue;page start;page end;cited by\nA;2020,0;1.2E+01;３;7.0;9.0;1.234\nTotal;;12"
@@ -111,8 +121,18 @@ def test_a_one_record_file_with_a_mark_and_an_empty_tag():
         ('{"count": 2, "results": [{"title": "A"}, {"title": "B"}], "next": null}', []),
         ('title,year\nA,2020\n"Open,2020\nB,soon\nToo,2020,many', [(3, "open_quote"), (4, "field_dropped"), (5, "extra_cells")]),
         ('title,abstract\nA,"Two\nlines"\n????? ???,x\ntitle,abstract\nB,"A "bare" quote"', [(4, "lost_letters")]),
+        ('[\n{"title": "Open",\n{"title": "A"},\n{"title": "B"}\n]', [(2, "bad_json")]),
+        ('{\n"title": "My list",\n"items": [{"title": "A"}, {"title": "B"}]}', []),
+        ('title\tjournal\tyear\nA\t"\t2019\nB\t"\t2020', []),
+        ("@book\n{a, title={A}}, @book{b, year={2020}}, title={B}}", []),
+        ("DOI,Title\n10.5555/a,A\n10.5555/b,B", []),
+        ("TY  - JOUR\nAB  - More\nER - visits\n\u200fTI  - A\nER  -\nPMID- 1\nTI  - C\nTY  - JOUR\nTI  - B\nER  -", [(6, "joined_formats")]),
+        ("@book{a, title={A}}\n@book{b, title={B}}\nTY  - JOUR\nTI  - C\nER  -", [(3, "joined_formats")]),
+        (b"TY  - JOUR\nTI  - A\nER  -\nTY  - JOUR\nTI  - B\nER  -\n" + "TY  - JOUR\nTI  - C".encode("utf-16"), [(7, "joined_formats")]),
+        (workbook([["Title"], ["A"], ["B"]], [["Name", "Year"], ["C", 1], ["D", 2]]), [(None, "sheet_skipped")]),
         ("title,year\nA,in press\nB,n.d.", []),
     ],
+    ids=lambda value: "" if isinstance(value, list) else str(value)[:12],
 )  # fmt: skip
 def test_a_bad_record_is_reported_with_its_line_and_the_others_are_kept(content, faults):
     _, records, found = read(content)

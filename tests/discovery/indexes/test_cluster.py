@@ -63,6 +63,25 @@ def test_searches_and_changes_go_on_during_a_reindex(api, cluster):
     assert len(after) == 1 and after.keys() != before.keys()
 
 
+def test_two_first_builds_at_once_leave_one_pair_of_indexes(api, settings, cluster, monkeypatch):
+    settings.SHAMRA_CLUSTER = None
+    add_papers({"title": "Whale"})
+    settings.SHAMRA_CLUSTER, slower = cluster, Cluster(cluster)
+    fill = slower._fill
+    monkeypatch.setattr(slower, "_fill", lambda *arguments: Cluster(cluster).catch_up() or fill(*arguments))
+    slower.catch_up()
+    assert api.titles("whale") == ["Whale"] and len(ask(cluster, f"{cluster.english_index}*/_alias")) == 1
+
+
+def test_reindex_clears_away_what_a_killed_one_left(cluster, transactional_db, monkeypatch):
+    add_papers({"title": "Whale"})
+    monkeypatch.setattr(killed := Cluster(cluster), "_drop_unused", lambda names: None)
+    with pytest.raises(ZeroDivisionError):
+        killed.rebuild(lambda done: 1 / 0)
+    call_command("reindex")
+    assert len(ask(cluster, f"{cluster.english_index}*/_alias")) == 1
+
+
 def test_a_failed_reindex_leaves_the_old_indexes(api, cluster):
     add_papers({"title": "Whale"})
     with pytest.raises(ZeroDivisionError):

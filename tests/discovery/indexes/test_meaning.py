@@ -94,6 +94,14 @@ def test_texts_are_cut_to_fit_and_one_refusal_stops_no_other(api, embedder):
     assert api.titles("forest")[0] == "Forest fire"
 
 
+def test_a_refusal_alone_in_its_batch_stops_no_other_library(user, embedder):
+    embedder.rule = lambda request: error(400, "Invalid input") if "Forest" in str(request.body) else None
+    add_papers(PAPERS[0])
+    add_papers(PAPERS[1], owner=user)
+    work_off()
+    assert not vectors.waiting()
+
+
 @pytest.mark.parametrize("reply", [error(503), Raw({"data": []}), Raw({"data": [{"embedding": ["x"]}]}), Raw("<html>")])
 def test_words_still_match_when_the_model_fails(api, embedder, reply):
     add_papers(*PAPERS)

@@ -60,13 +60,24 @@ def test_a_doubtful_pair_waits_and_a_decision_holds(api, user, batches):
     assert Paper.objects.count() == 2 and api.get("/api/v1/duplicates/").json()["count"] == 0
 
 
+def test_papers_that_were_kept_apart_are_not_joined_through_a_third(api, user, batches):
+    place, abstract = {"venue": "Examples", "volume": 3, "pages": "5-9"}, " ".join(f"word{n}" for n in range(12))
+    bare = {"title": FIRST["title"]}
+    add_papers(bare | place, bare | {"doi": "10.5555/b"}, bare | {"abstract": abstract}, owner=user)
+    Pair.objects.filter(first__doi="10.5555/b").update(kept_apart=True)
+    add_papers(bare | place | {"doi": "10.5555/b"}, bare | place | {"abstract": abstract}, owner=user)
+    assert Paper.objects.get(doi="10.5555/b").abstract == ""
+
+
 def test_a_merge_can_be_undone_with_its_corrections(api, user):
     add_papers(FIRST, LATER, owner=user)
-    api.patch(f"/api/v1/papers/{Paper.objects.last().pk}/", {"venue": "Typed"}, "application/json")
+    api.patch(f"/api/v1/papers/{Paper.objects.last().pk}/", {"venue": "Typed", "year": 2022}, "application/json")
     decide(api, same=True)
-    assert Paper.objects.get().venue == "Typed" and add_papers(LATER, owner=user).added == 0
+    assert (
+        Paper.objects.values_list("venue", "year").get() == ("Typed", 2022) and add_papers(LATER, owner=user).added == 0
+    )
     freed = unlink(api)
-    assert (freed["year"], freed["venue"], detail(api)["venue"]) == (2021, "Typed", None)
+    assert (freed["year"], freed["venue"], detail(api)["venue"]) == (2022, "Typed", None)
 
 
 def test_no_import_overwrites_a_correction_or_brings_the_old_record_back(api, user):

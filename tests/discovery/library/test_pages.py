@@ -37,6 +37,15 @@ def test_only_what_was_changed_counts_as_a_correction(pages, user):
     assert Paper.objects.values_list("corrections", "citations").get() == ({"doi": "", "retracted": True}, 3)
 
 
+def test_a_form_opened_before_an_import_does_not_erase_it(pages, user):
+    add_papers(FIRST, owner=user)
+    paper = Paper.objects.get()
+    shown = {name: value for name, value in typed(paper.record).items() if value}
+    add_papers(FULLER | {"retracted": True}, owner=user)
+    pages.post(f"/library/papers/{paper.pk}/edit/", shown | {"issue": "2"})
+    assert Paper.objects.values_list("corrections", "abstract", "retracted").get() == ({"issue": "2"}, "Whales.", True)
+
+
 def test_papers_text_stays_text_on_every_page(pages, user):
     markup = '<script>alert("x")</script>'
     fields = dict.fromkeys(("title", "abstract", "venue", "volume", "keywords"), f"{markup} in school yards")

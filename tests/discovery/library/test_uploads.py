@@ -1,12 +1,17 @@
 import json
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
+from discovery import upkeep
 from discovery.formats import files
 from discovery.library import importing
 from discovery.models import Paper, UploadChunk
 from discovery.sources import crossref, http
 from shamra.accounts.services import owner
+from shamra.runs.execution import execute_here
+from shamra.runs.models import Run
 from tests import fakes
 from tests.conftest import Api, work_off
 from tests.discovery.formats.samples import TEXTS
@@ -53,6 +58,20 @@ def test_an_import_that_broke_off_goes_on_where_it_was(api, monkeypatch):
     assert (stopped["status"], stopped["percent"], stopped["error_code"]) == ("failed", 40, "internal_error")
     [file] = finished(api, api.post(f"{reply['Location']}retry/"))["files"]
     assert (file["read"], file["added"], len(file["problems"]), api.titles()) == (5, 5, 1, list("ABCDE"))
+
+
+def test_a_long_import_lets_a_waiting_plan_go_first(api, user, monkeypatch):
+    monkeypatch.setattr(upkeep, "TURN_SECONDS", 0)
+    reply = api.upload("title\nA")
+    plan = Run.objects.create(user=user, kind="plan")
+    Run.objects.update(created_at=timezone.now() - timedelta(seconds=5))
+    execute_here(Run.objects.get(kind="import").pk)
+    assert list(Run.objects.filter(status="waiting").order_by("pk").values_list("kind", flat=True)) == [
+        "plan",
+        "import",
+    ]
+    plan.delete()
+    assert finished(api, reply)["files"][0]["added"] == 1
 
 
 def test_only_an_administrator_fills_the_shared_library(api):

@@ -40,6 +40,10 @@ SAME = [
     (work(), work("[Essai de l'ombre dans les cours]", "Sample, A.; Mock, B.")),
     (work("أثر القصص في الإملاء", "الفلاني، فلان", **NOWHERE), work("اثر القصـص في الاملاء", "الفلاني، فلان", **NOWHERE)),
     (work("أثر القصص في الإملاء", "عبد الله الفلاني", year=2018, hijri_year=1440), work("أَثَرُ القصص فى الإملاء", "فلاني، عبدالله", year=2019, hijri_year=1440)),
+    (work("القلق و الدافعية لدى الطلاب", "الفلاني، فلان", pages="119-110", language="ar"), work("القلق والدافعية لدى الطلاب", "فلان علان الفلاني")),
+    (work(authors="Al-Mithal, M.", **NOWHERE), work(authors="Almithal, Mona", **NOWHERE)),
+    (work("Reading", year=None, **NOWHERE), work("Reading", **NOWHERE)),
+    (Record("Reading", source_id="7"), Record("Reading", year=2019, source_id="7")),
 ]  # fmt: skip
 APART = [
     (work("القراءة الحرة في رؤية 2030"), work("تدريب المعلمين في رؤية 2030")),
@@ -63,9 +67,35 @@ APART = [
     (work(), work(venue="Proceedings of Something Else", volume="", issue="", pages="")),
     (work(type="article"), work(type="thesis", **NOWHERE)),
     (work("Editorial", issue="", pages="", source_id="1"), work("Editorial", issue="", pages="", source_id="2")),
+    (work("A letter from the editor in chief", issue="", pages=""), work("A letter from the editor in chief", pages="")),
     (work("Editorial", pages="1-2"), work("Editorial", issue="3", pages="1-2")),
     (work(), work("Salt in canteen meals", "Sample, A.; Mock, B.", issue="1")),
     (Record("Whales", "a1 b1 c1 d1 e1 f1 g1 h1 i1 j1"), Record("Whales", "a1 b1 c1 d1 e1 f1 g1 h1 i1 j1 k1 l1 m1")),
+    *(
+        (work("أثر القصص في تنمية الإملاء", one, **NOWHERE), work("أثر القصص في تنمية الإملاء", other, **NOWHERE))
+        for one, other in [
+            ("وزارة الأمثلة", "وزارة التجارب"),
+            ("World Example Organization", "World Example Bank"),
+            ("محمد عبدالله الفلاني", "خالد عبدالله الفلاني"),
+            ("أحمد محمد فلان", "سارة فلان علان"),
+            ("الفلاني، سارة", "الفيلاني، خالد"),
+            ("الفلاني، علي (مشرف); التجريبي، سارة", "الفلاني، علي (مشرف); النموذجي، نورة"),
+        ]
+    ),
+    (work(publisher="University of Sampleton", **NOWHERE), work(publisher="University of Mockford", **NOWHERE)),
+    (work(pages="1-15"), work(TITLE.replace("shade", "fans"), "Sample, A.; Mock, B.", pages="1-15")),
+    (work("أبنية الأفعال ودلالاتها في سورة النحل دراسة صرفية دلالية تطبيقية"), work("أبنية الأفعال ودلالاتها في سورة النمل دراسة صرفية دلالية تطبيقية")),
+    (work("Vitamin A deficiency in school children", pages="S45"), work("Vitamin D deficiency in school children", pages="S45")),
+    (work(pages="", doi="10.5555/s"), work(TITLE.replace("in school", "in rural school"), pages="", doi="10.5555/s")),
+    (work("School leadership", type="book", doi="10.5555/b", **NOWHERE), work("School leadership: a case", type="chapter", doi="10.5555/b")),
+    (work("Survey Basics", year=2001, doi="10.5555/b", **NOWHERE), work("Survey Basics", year=2015, doi="10.5555/b", **NOWHERE)),
+    (work(TITLE + " [1]", **NOWHERE), work(TITLE + " [2]", **NOWHERE)),
+    (work(volume="I", pages=""), work(volume="II", pages="")),
+    (work(issue="الأول", pages=""), work(issue="الثاني", pages="")),
+    (work(year=2025, hijri_year=1446, **NOWHERE), work(year=2025, hijri_year=1447, **NOWHERE)),
+    (work(TITLE + " at age <5", **NOWHERE), work(TITLE + " at age >5", **NOWHERE)),
+    (work("Introduction", venue="Handbook of Law", volume="", issue="", pages="1-10"), work("Introduction", venue="Handbook of Sea Law", volume="", issue="", pages="1-14")),
+    (work("Annual report", volume="", pages="1-9"), work("Annual report", year=2021, volume="", pages="1-9")),
 ]  # fmt: skip
 
 
