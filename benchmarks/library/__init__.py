@@ -1,1 +1,1 @@
-"""The library's figures: `python -m benchmarks.library [exports] [duplicates] [ranking] [scale]`."""
+"""The library's figures: `python -m benchmarks.library [exports] [duplicates] [ranking] [topics] [scale]`."""

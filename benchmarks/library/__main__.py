@@ -3,7 +3,7 @@ from importlib import import_module
 
 from benchmarks import corpora
 
-PARTS = ("exports", "duplicates", "ranking", "scale")
+PARTS = ("exports", "duplicates", "ranking", "topics", "scale")
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"Unknown: {', '.join(unknown)}. The parts are: {', '.join(PARTS)}.")

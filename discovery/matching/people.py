@@ -10,6 +10,7 @@ from discovery.names import Name
 from shamra import text
 
 _PARTICLES = frozenset(text.words("van von de der den da del di dos la le al el bin abu jr عبد أبو بن بنت ابن آل"))
+_HONORIFIC = re.compile(r"^(?:(?:أ\. ?)?د[./]|الدكتورة?\b|الأستاذة?\b|(?:Dr|Prof)\b\.?) ?")
 _UNNAMED = frozenset(("anonymous", "anon", "unknown", "مجهول"))
 _VARIABLE = re.compile("^ال(?=..)|(?<=[aou])e")  # Müller, Mueller and Muller are one name.
 _ARTICLE = re.compile("^[ae]l(?=....)")  # As are Alharbi and Al-Harbi.
@@ -24,7 +25,7 @@ class Person:
 
 
 def name_words(written: str) -> list[str]:
-    written = "" if written == "null" else written  # As some exports write a missing given name.
+    written = "" if written == "null" else _HONORIFIC.sub("", written)  # As some exports write a missing given name.
     words = text.words(re.sub(r"['’ʼ]|\b(?:عبد|أبو|ابو) ", lambda part: part[0].strip("'’ʼ "), written))
     return [_VARIABLE.sub("", word) for word in words if word not in _PARTICLES] or words
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 
+from discovery.fields import gregorian_span
 from discovery.matching.people import same_people
 from discovery.matching.profiles import Profile
 from discovery.matching.titles import Likeness
@@ -46,6 +47,8 @@ class _Pair:
         self.years_apart = abs(first.year - second.year) if first.year and second.year else None
         if first.hijri_year and second.hijri_year:
             self.years_apart = abs(first.hijri_year - second.hijri_year)
+        elif (hijri := first.hijri_year or second.hijri_year) and {first.year, second.year} <= {*gregorian_span(hijri)}:
+            self.years_apart = 0
         self.volume, self.pages = one.same_volume(other), one.same_pages(other)
 
     @cached_property
@@ -149,13 +152,11 @@ class _Pair:
             same = self.retitled or (self.title == Likeness.PADDED and self.one.repeats_abstract(self.other))
         return Judgement(Verdict.SAME, "doi") if same else Judgement(Verdict.POSSIBLE, "shared_doi")
 
-    @property
-    def kinds(self) -> set[str]:
-        return {record.type for record in self.records} - {""}
-
     def _other_kinds(self) -> bool:
         """Databases mix up articles, chapters and conference papers, but not these."""
-        return len(self.kinds) > 1 and not self.kinds.isdisjoint(_STANDS_ALONE)
+        one_has_a_venue = bool(self.records[0].venue) != bool(self.records[1].venue)
+        kinds = {record.type or ("article" if record.venue and one_has_a_venue else "") for record in self.records}
+        return len(kinds - {""}) > 1 and not kinds.isdisjoint(_STANDS_ALONE)
 
     def _conflict(self) -> str:
         if self.doi is False:

@@ -30,10 +30,19 @@ _GREEK = str.maketrans({"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta
 _FILLERS = frozenset(("a", "an", "the", "and", "amp"))
 # Signs that carry meaning: C++ is not C#, <65 is not >65, and some A's are names and not articles.
 _SIGN = re.compile(
-    r"(?<=[A-Za-z0-9])(?:\+\+?|#)(?!\w)|[<>≤≥](?= ?=? ?\d)|(?<= )A(?=\W{0,3}$)"
+    r"(?<=[A-Za-z0-9])(?:\+\+?|#)(?!\w)|[<>≤≥](?= ?=? ?\d)|(?<=\d)\.(?=\d)|(?<= )A(?=\W{0,3}$)"
     r"|(?i:(?:(?<=vitamin )|(?<=hepatitis )|(?<=influenza )|(?<=type )|(?<=group )|(?<=part ))a\b)"
 )
-_SIGN_WORDS = {"+": "plus", "#": "sharp", "<": "under", "≤": "under", ">": "over", "≥": "over", "a": "alpha"}
+_SIGN_WORDS = {
+    "+": "plus",
+    "#": "sharp",
+    "<": "under",
+    "≤": "under",
+    ">": "over",
+    "≥": "over",
+    "a": "alpha",
+    ".": "point",
+}
 _NEGATIONS = frozenset(text.words("no non not without anti غير لا دون بدون عدم"))
 # A notice or a reply takes the title of the work that it is about.
 _ABOUT_ANOTHER = frozenset(

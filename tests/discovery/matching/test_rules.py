@@ -42,6 +42,7 @@ SAME = [
     (work("أثر القصص في الإملاء", "عبد الله الفلاني", year=2018, hijri_year=1440), work("أَثَرُ القصص فى الإملاء", "فلاني، عبدالله", year=2019, hijri_year=1440)),
     (work("القلق و الدافعية لدى الطلاب", "الفلاني، فلان", pages="119-110", language="ar"), work("القلق والدافعية لدى الطلاب", "فلان علان الفلاني")),
     (work(authors="Al-Mithal, M.", **NOWHERE), work(authors="Almithal, Mona", **NOWHERE)),
+    (work(authors="د. فلان الفلاني", year=2019, hijri_year=1440, **NOWHERE), work(authors="الفلاني، فلان", year=2018, **NOWHERE)),
     (work("Reading", year=None, **NOWHERE), work("Reading", **NOWHERE)),
     (Record("Reading", source_id="7"), Record("Reading", year=2019, source_id="7")),
 ]  # fmt: skip
@@ -90,6 +91,8 @@ APART = [
     (work("School leadership", type="book", doi="10.5555/b", **NOWHERE), work("School leadership: a case", type="chapter", doi="10.5555/b")),
     (work("Survey Basics", year=2001, doi="10.5555/b", **NOWHERE), work("Survey Basics", year=2015, doi="10.5555/b", **NOWHERE)),
     (work(TITLE + " [1]", **NOWHERE), work(TITLE + " [2]", **NOWHERE)),
+    (work(TITLE + " at 1.5 m", **NOWHERE), work(TITLE + " at 15 m", **NOWHERE)),
+    (work(), work(type="thesis", **NOWHERE)),
     (work(volume="I", pages=""), work(volume="II", pages="")),
     (work(issue="الأول", pages=""), work(issue="الثاني", pages="")),
     (work(year=2025, hijri_year=1446, **NOWHERE), work(year=2025, hijri_year=1447, **NOWHERE)),

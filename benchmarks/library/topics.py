@@ -1,0 +1,58 @@
+"""Whether an Arabic topic brings English papers into a plan by meaning alone, and none where there are none.
+
+The topics are model-written. A paper counts as in the field when the corpus files it under the topic's collection.
+"""
+
+import random
+
+from django.conf import settings
+
+from benchmarks.library import driving, synthetic
+from discovery.indexes import vectors
+from discovery.sources.library import Library
+from research_plans.agents import retrieval
+from research_plans.values import Topic
+from shamra.accounts.services import owner
+
+PAPERS = 600
+COVERED = {
+    "أسباب ترك المعلمين السود مهنة التدريس": "education",
+    "أثر الإعلانات في أضرار المقامرة": "psychology",
+    "التعلم العميق في تشخيص الأمراض من الصور الطبية": "health",
+    "ثقة المستخدمين في روبوتات المحادثة": "computing",
+    "حقوق المؤلف في أعمال الذكاء الاصطناعي التوليدي": "generative-ai",
+    "سياسات الابتكار وأهداف التنمية المستدامة": "sustainability",
+    "الرصد الصوتي للحيتان": "ecology",
+}
+UNCOVERED = (
+    "تصميم الهوائيات لشبكات الجيل الخامس",
+    "أثر ملوحة مياه الري في نمو نخيل التمر",
+    "الخصائص الميكانيكية للخرسانة المسلحة بالألياف",
+    "الصورة الشعرية في الشعر الأندلسي",
+    "أحكام الوقف في الفقه المالكي",
+    "جودة النوم والإصابات لدى لاعبي كرة القدم",
+    "علاج التهاب المفاصل بالخلايا الجذعية",
+)
+
+
+def main() -> None:
+    if not settings.SHAMRA_EMBEDDER:
+        print("Needs SHAMRA_EMBEDDING_MODEL.")
+        return
+    papers = random.Random(0).sample(synthetic.corpus("english"), PAPERS)
+    collections = {paper["id"]: paper["collection"] for paper in papers}
+    driving.command("import", driving.written(papers))
+    while vectors.embed_some():
+        pass
+
+    def found(title: str) -> list[str]:
+        plan = retrieval.plan_search_by_statistics(Topic(title, "", "ar"))
+        return [collections[paper.record.source_id] for paper in retrieval.find_papers(plan, [Library(owner().pk)])[0]]
+
+    covered = {title: found(title) for title in COVERED}
+    in_field = sum(fields.count(COVERED[title]) for title, fields in covered.items())
+    print(
+        f"Covered topics: papers found {[len(fields) for fields in covered.values()]}, {in_field} in the topic's field"
+    )
+    print(f"Uncovered topics: papers found {[len(found(title)) for title in UNCOVERED]}")
+    driving.empty_the_library()
