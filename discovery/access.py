@@ -1,7 +1,7 @@
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
-from discovery.models import Import, Pair, Paper
+from discovery.models import Acquisition, Import, Pair, Paper, Search
 
 
 def papers_of(user_id: int) -> QuerySet[Paper]:
@@ -25,3 +25,11 @@ def pairs_for(user: User) -> QuerySet[Pair]:
 
 def imports_of(user: User) -> QuerySet[Import]:
     return Import.objects.filter(user=user).select_related("run").prefetch_related("files")
+
+
+def searches_of(user: User) -> QuerySet[Search]:
+    return Search.objects.filter(owner=user).select_related("run")
+
+
+def queue_of(user: User) -> QuerySet[Acquisition]:
+    return Acquisition.objects.filter(owner=user)

@@ -3,8 +3,8 @@ from django.http import Http404, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from discovery.formats.writing import EXPORTS
-from discovery.listing import records_of
 from discovery.models import Paper
+from discovery.sources.library import records_of
 
 
 def as_file(papers: QuerySet[Paper], extension: str) -> StreamingHttpResponse:

@@ -1,6 +1,6 @@
 """A user's library, whole or searched, in a form that paginators can slice."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from django.db.models import QuerySet
 
@@ -35,10 +35,3 @@ class Listing:
 
     def chosen(self) -> QuerySet[Paper]:
         return self.papers if self.hits is None else self.papers.filter(pk__in=[paper_id for paper_id, _ in self.hits])
-
-
-def records_of(papers: QuerySet[Paper]) -> Iterator[Record]:
-    """Oldest import first, a few at a time."""
-    ids = sorted(papers.order_by().values_list("pk", flat=True))
-    for at in range(0, len(ids), 500):
-        yield from (paper.record for paper in Paper.objects.filter(pk__in=ids[at : at + 500]))

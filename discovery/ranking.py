@@ -61,8 +61,12 @@ def select(
     return chosen + [ranked for ranked in distinct if not ranked.record.abstract][: limit - len(chosen)]
 
 
+def relevance(records: Sequence[Record], wording: str) -> list[float]:
+    """From 0 to 1 for each record, where 0 is off the topic."""
+    return _scores([_Document(record) for record in records], wording)
+
+
 def _scores(documents: Sequence[_Document], wording: str) -> list[float]:
-    """From 0 to 1 for each document, where 0 is off the topic."""
     terms = phrases.subject_terms(wording)
     pairs = {pair for run in phrases.runs(wording) for pair in pairwise(" ".join(stem for _, stem in run).split())}
     holders = {term: sum(term in document.counts for document in documents) for term in terms}

@@ -10,6 +10,8 @@ from discovery.names import Name
 from shamra import text
 
 WORK_TYPES = ("article", "thesis", "book", "chapter", "conference", "preprint", "report")
+OUTSIDE_SOURCES = {"openalex": "OpenAlex", "semantic_scholar": "Semantic Scholar", "arxiv": "arXiv"}
+OUTSIDE_SOURCES |= {"crossref": "Crossref", "pubmed": "PubMed", "google_scholar": "Google Scholar"}
 _RETRACTED_TITLE = re.compile(r"\W*(retracted|withdrawn|retraction)( article| note| notice)?\s*[:\]]", re.IGNORECASE)
 
 
@@ -46,6 +48,10 @@ class Record:
         if self.doi:
             return f"https://doi.org/{quote(self.doi, safe='/():;')}"
         return quote(self.url, safe="%/:=&?~#+;,@()")
+
+    @property
+    def source_label(self) -> str:
+        return OUTSIDE_SOURCES.get(self.source, "")
 
     def filled_from(self, other: "Record") -> "Record":
         """This record with its gaps filled from another description of the same work."""

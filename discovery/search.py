@@ -1,12 +1,21 @@
-"""Asks several sources side by side, and reports how each one fared."""
+"""Asks several sources side by side, and reports how each one fared. Plans and discovery both search through here."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from typing import cast
 
+from django.db import connection
+
+from discovery.queries import Catalogue, Found, Page, Query, Wording
 from discovery.records import Record, Source, SourceError
 
+logger = logging.getLogger(__name__)
 REMOTE_QUERIES = 5  # Without a key, OpenAlex allows a hundred searches a day.
+FALLBACK_QUERIES = 2  # arXiv allows one request in three seconds.
+PLAN_PAGE = 50
+ENOUGH = 10
 
 
 @dataclass
@@ -16,21 +25,95 @@ class SourceReport:
     retrieved: int = 0
     error: str = ""
     detail: str = ""
-    warnings: list[tuple[str, str]] = field(default_factory=list)  # The library's, as codes and details.
+    warnings: list[tuple[str, str]] = field(default_factory=list)  # Codes and details.
     by_meaning: int = 0  # How many of the records an embedding model found.
+
+
+@dataclass
+class Answer:
+    """One source's answer to one query, as far as it has come."""
+
+    name: str
+    wording: Wording = field(default_factory=lambda: Wording(""))
+    found: dict[str, Found] = field(default_factory=dict)
+    status: str = "running"  # Then `complete`, `truncated` or `failed`.
+    reported: int | None = None
+    translation: str = ""
+    error: str = ""
+    detail: str = ""
+    warnings: list[tuple[str, str]] = field(default_factory=list)
+
+    def take(self, pages: Callable[[], Iterator[Page]], limit: int) -> "Answer":
+        """What arrived before a failure is kept."""
+        try:
+            self.status = "complete" if self._read(pages(), limit) else "truncated"
+        except SourceError as error:
+            self.status, self.error, self.detail = "failed", error.code, error.detail
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            logger.warning("The reply of %s had an unexpected shape: %s", self.name, type(error).__name__)
+            self.status, self.error = "failed", "bad_reply"
+        return self
+
+    def _read(self, pages: Iterator[Page], limit: int) -> bool:
+        """Whether that was all."""
+        more, stalled = False, 0
+        for page in pages:
+            self.reported = self.reported if page.reported is None else page.reported
+            self.translation, more = page.translation or self.translation, page.more
+            self.warnings += [warning for warning in page.warnings if warning not in self.warnings]
+            new = list({f.record.paper_id: f for f in page.found if f.record.paper_id not in self.found}.values())
+            room = limit - len(self.found)
+            self.found = self.found | {found.record.paper_id: found for found in new[:room]}
+            stalled = 0 if new or page.counts_as_progress else stalled + 1
+            if len(new) >= room or stalled == 2 or not more:
+                return len(new) <= room and not more
+        return not more
+
+
+def ask(source: Catalogue, query: Query, answer: Answer | None = None) -> Answer:
+    """Pass `answer` to watch it fill from another thread."""
+    filling = answer or Answer(source.name)
+
+    def pages() -> Iterator[Page]:
+        filling.wording = source.wording(query)
+        filling.warnings += [(code, "") for code in filling.wording.warnings]
+        return source.pages(query, filling.wording.text) if filling.wording.text else iter([Page([], 0)])
+
+    return filling.take(pages, query.limit)
+
+
+def records_for(source: Catalogue, query: str) -> list[Record]:
+    """One page of records. Raises SourceError."""
+    answer = ask(source, Query(query, PLAN_PAGE))
+    if answer.error:
+        raise SourceError(answer.error, answer.detail)
+    return [found.record for found in answer.found.values()]
+
+
+def needs_fallback(errors: Sequence[str], on_topic: int, limit: int) -> bool:
+    return on_topic < (limit if any(errors) else min(limit, ENOUGH))
 
 
 def search(sources: Sequence[Source], queries: Sequence[str]) -> tuple[list[Record], list[SourceReport]]:
     """Every record found, not yet merged or ranked. Queries come most important first."""
     with ThreadPoolExecutor() as pool:
-        remote = [pool.submit(_ask, source, queries[:REMOTE_QUERIES]) for source in sources if source.name != "library"]
+        remote = [
+            pool.submit(_ask_apart, source, queries[:REMOTE_QUERIES]) for source in sources if source.name != "library"
+        ]
         # On this thread, which owns the database connection.
-        answers = [_ask(source, queries) for source in sources if source.name == "library"]
+        answers = [_ask_each(source, queries) for source in sources if source.name == "library"]
         answers += [answer.result() for answer in remote]
     return [record for records, _ in answers for record in records], [report for _, report in answers]
 
 
-def _ask(source: Source, queries: Sequence[str]) -> tuple[list[Record], SourceReport]:
+def _ask_apart(source: Source, queries: Sequence[str]) -> tuple[list[Record], SourceReport]:
+    try:
+        return _ask_each(source, queries)
+    finally:
+        connection.close()
+
+
+def _ask_each(source: Source, queries: Sequence[str]) -> tuple[list[Record], SourceReport]:
     report = SourceReport(source.name)
     found: dict[str, Record] = {}
     for query in queries:
@@ -43,3 +126,10 @@ def _ask(source: Source, queries: Sequence[str]) -> tuple[list[Record], SourceRe
                 break
     report.retrieved = len(found)
     return list(found.values()), report
+
+
+class Searchable:
+    """Makes a Catalogue a Source."""
+
+    def search(self, query: str) -> list[Record]:
+        return records_for(cast(Catalogue, self), query)

@@ -1,11 +1,44 @@
-from django.urls import path
+from django.urls import include, path
 
+from discovery.api import acquisitions as queue_api
 from discovery.api import duplicates as duplicates_api
 from discovery.api import imports as imports_api
 from discovery.api import papers as papers_api
-from discovery.views import browsing, duplicates, importing, papers
+from discovery.api import searches as searches_api
+from discovery.views import browsing, duplicates, importing, papers, reporting, screening, searching
 
+search_pages = [
+    path("", searching.results, name="search"),
+    path("live/", searching.live, name="search-live"),
+    path("act/", searching.act, name="search-act"),
+    path("delete/", searching.delete, name="delete-search"),
+    path("gaps/", reporting.gaps, name="search-gaps"),
+    path("prisma/", reporting.prisma, name="search-prisma"),
+    path("screen/", screening.screen, name="screen"),
+    path("<slug:name>.<slug:extension>", searching.download),
+]
+search_api = [
+    path("", searches_api.SearchDetail.as_view(), name="api-search"),
+    path("rerun/", searches_api.Rerun.as_view()),
+    path("retry/", searches_api.Retry.as_view()),
+    path("cancel/", searches_api.Cancel.as_view()),
+    path("chain/", searches_api.Chain.as_view()),
+    path("queue/", queue_api.Enqueue.as_view()),
+    path("gaps/<int:gap>/test/", searches_api.GapTest.as_view()),
+    path("hits/<int:hit_id>/decision/", searches_api.Screening.as_view()),
+    path("<slug:name>.<slug:extension>", searches_api.SearchDownload.as_view()),
+]
 urlpatterns = [
+    path("searches/", searching.searches, name="searches"),
+    path("searches/systematic/", searching.systematic, name="systematic"),
+    path("searches/queue/", screening.queue, name="queue"),
+    path("searches/queue/export.<slug:extension>", screening.export_queue, name="export-queue"),
+    path("searches/<int:pk>/", include(search_pages)),
+    path("api/v1/searches/", searches_api.SearchList.as_view()),
+    path("api/v1/searches/<int:pk>/", include(search_api)),
+    path("api/v1/acquisitions/", queue_api.AcquisitionList.as_view()),
+    path("api/v1/acquisitions/<int:pk>/", queue_api.AcquisitionDetail.as_view()),
+    path("api/v1/acquisitions/export.<slug:extension>", queue_api.AcquisitionExport.as_view()),
     path("library/", browsing.library, name="library"),
     path("library/export/", browsing.export, name="export-papers"),
     path("library/delete/", browsing.delete, name="delete-papers"),

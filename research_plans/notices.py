@@ -53,7 +53,7 @@ def about_research(project: Project) -> list[Caution]:
     for report in (report for report in project.reports if report.error):
         reason = f"{registry.FAILURES[report.error]} {f'({report.detail})' if report.detail else ''}".strip()
         message = _("The search of %(source)s failed: %(reason)s.")
-        cautions.append(Caution("source_failed", message % {"source": registry.LABELS[report.name], "reason": reason}))
+        cautions.append(Caution("source_failed", message % {"source": registry.label(report.name), "reason": reason}))
     warned = (warning for report in project.reports for warning in report.warnings)
     cautions += [Caution(code, explain(code, detail)) for code, detail in warned]
     studies = project.studies()
@@ -76,7 +76,7 @@ def why_no_papers(project: Project) -> str:
     if not answered:
         return _("No source could be searched.")
     looked_at = sum(report.retrieved for report in answered)
-    details = {"sources": _(", ").join(str(registry.LABELS[report.name]) for report in answered), "count": looked_at}
+    details = {"sources": _(", ").join(str(registry.label(report.name)) for report in answered), "count": looked_at}
     if not looked_at:
         return _("No paper matches the topic's words. Searched: %(sources)s.") % details
     return (

@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from research_plans import access, answers
+from research_plans.from_search import Groundwork
 from research_plans.models import Evidence, Project
 from research_plans.values import Brief, Notice, StudyDesign
 from shamra import text
@@ -42,13 +43,18 @@ class PlanRequest:
 
 
 @transaction.atomic
-def initiate(user: User, request: PlanRequest, origin: str, submission: UUID | None = None) -> Project:
-    """Find the literature, and prepare the questions."""
+def initiate(
+    user: User, request: PlanRequest, origin: str, submission: UUID | None = None, groundwork: Groundwork | None = None
+) -> Project:
+    """Find the literature, unless a search has already, and prepare the questions."""
     if repeated := _repeated(user, request, submission):
         return repeated
     project = Project(owner=user, origin=origin, submission=submission)
     _apply(project, request)
-    return _start(project, Project.Goal.QUESTIONS)
+    _start(project, Project.Goal.QUESTIONS)
+    if groundwork:
+        groundwork.hand_to(project)
+    return project
 
 
 @transaction.atomic

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.conf import settings
 
-from discovery.sources.registry import sources_for
+from discovery.sources import registry
 from research_plans import outlines
 from research_plans.agents import clarifier, planner, retrieval
 from research_plans.answers import standard_questions
@@ -66,9 +66,9 @@ class Steps:
                 self.save(search_plan=asdict(self.call(retrieval.plan_search, self.llm, topic)))
             else:
                 self.save(search_plan=asdict(retrieval.plan_search_by_statistics(topic)))
-        found, reports = self.call(
-            retrieval.find_papers, project.search, sources_for(project.owner_id, project.sources, project.pk)
-        )
+        sources = registry.sources_for(project.owner_id, project.sources, project.pk)
+        fallback = [registry.build(name, project.owner_id) for name in registry.fallback(project.sources)]
+        found, reports = self.call(retrieval.find_papers, project.search, sources, fallback)
         records = [ranked.record for ranked in found]
         plan = retrieval.with_enough_keywords(project.search, topic, records)
         with self.lease.writing():

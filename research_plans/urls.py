@@ -28,6 +28,7 @@ urlpatterns = [
     path("plans/new/", preparing.topic, name="new-plan"),
     path("plans/<int:id>/", include(plan_pages)),
     path("api/playground/research-plan/initiate", playground.Initiate.as_view()),
+    path("api/v1/searches/<int:id>/plan/", playground.InitiateFromSearch.as_view()),
     path("api/playground/research-plan/generate", playground.Generate.as_view()),
     path("api/v1/plans/", api.PlanList.as_view()),
     path("api/v1/plans/<int:id>/", include(plan_api)),

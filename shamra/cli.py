@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from shamra import __version__
 
-COMMANDS = ("serve", "plan", "import", "library", "dedupe", "reindex", "token", "worker")
+COMMANDS = ("serve", "plan", "search", "import", "library", "dedupe", "venues", "reindex", "doctor", "token", "worker")
 
 
 def main() -> None:

@@ -57,6 +57,7 @@ def check_settings() -> None:
         "url": _("%(name)s must be an address that starts with http:// or https://."),
         "choice": _("%(name)s may hold only: %(detail)s."),
         "index": _("%(name)s must be a name of its own, in lower-case letters, digits, dots, hyphens and underscores."),
+        "weights": _("%(name)s must look like %(detail)s, and its first number must be above 0."),
         "file": _("%(name)s names a file that does not exist."),
         "rate": _("%(name)s must look like 600/min."),
     }

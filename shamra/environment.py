@@ -40,6 +40,17 @@ class Environment:
         self.problems.append((name, "number", f"{minimum:g}"))
         return None
 
+    def weights(self, name: str, default: dict[str, float]) -> dict[str, float]:
+        """One number for each of the default's, of which the first is above 0."""
+        try:
+            given = dict(zip(default, map(float, self.items(name) or default.values()), strict=True))
+            if all(0 <= weight < math.inf for weight in given.values()) and next(iter(given.values())):
+                return given
+        except ValueError:
+            pass
+        self.problems.append((name, "weights", ",".join(map(str, default.values()))))
+        return default
+
     def url(self, name: str, default: str = "") -> str:
         value = self.text(name, default)
         try:

@@ -32,8 +32,19 @@ KNOWN_SOURCES = ["library", "openalex", "semantic_scholar", "arxiv", "crossref",
 SHAMRA_SOURCES = ["library"] if SHAMRA_DEMO else env.items("SHAMRA_SOURCES", KNOWN_SOURCES) or KNOWN_SOURCES
 SHAMRA_OPENALEX_URL = env.url("SHAMRA_OPENALEX_URL", "https://api.openalex.org")
 SHAMRA_CROSSREF_URL = env.url("SHAMRA_CROSSREF_URL", "https://api.crossref.org")
+SHAMRA_SEMANTIC_SCHOLAR_URL = env.url("SHAMRA_SEMANTIC_SCHOLAR_URL", "https://api.semanticscholar.org/graph/v1")
+SHAMRA_ARXIV_URL = env.url("SHAMRA_ARXIV_URL", "https://export.arxiv.org/api")
+SHAMRA_PUBMED_URL = env.url("SHAMRA_PUBMED_URL", "https://eutils.ncbi.nlm.nih.gov/entrez/eutils")
+SHAMRA_GOOGLE_SCHOLAR_URL = env.url("SHAMRA_GOOGLE_SCHOLAR_URL", "https://serpapi.com")
+SEMANTIC_SCHOLAR_API_KEY = env.text("SEMANTIC_SCHOLAR_API_KEY")
+NCBI_API_KEY = env.text("NCBI_API_KEY")
+SERPAPI_API_KEY = env.text("SERPAPI_API_KEY")
 OPENALEX_API_KEY = env.text("OPENALEX_API_KEY")
 SHAMRA_CONTACT_EMAIL = env.text("SHAMRA_CONTACT_EMAIL")
+
+SHAMRA_RANKING_WEIGHTS = env.weights(
+    "SHAMRA_RANKING_WEIGHTS", {"relevance": 0.4, "citations": 0.3, "venue_tier": 0.2, "recency": 0.1}
+)
 
 SHAMRA_API_RATE = env.text("SHAMRA_API_RATE", "600/min")
 if not re.fullmatch(r"[1-9][0-9]*/[smhd][a-z]*", SHAMRA_API_RATE):
@@ -45,6 +56,7 @@ SHAMRA_PAGE_THREADS = 16
 SHAMRA_RUN_HANDLERS = {
     "plan": "research_plans.steps.advance",
     "import": "discovery.library.uploads.advance",
+    "search": "discovery.searches.steps.advance",
     "index": "discovery.upkeep.send_changes",
     "embed": "discovery.upkeep.embed",
 }

@@ -5,6 +5,7 @@ import os
 import socket
 import uuid
 from pathlib import Path
+from types import SimpleNamespace
 
 import httpx
 import hypothesis
@@ -44,6 +45,7 @@ def isolated(monkeypatch):
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
     monkeypatch.setattr(gateway, "FIRST_BACKOFF", 0.001)
     monkeypatch.setattr(http, "FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr(http, "_wait_turn", lambda url, interval: None)
     dialect.dialect_of.cache_clear()
     cache.clear()
     translation.activate("en")
@@ -96,12 +98,27 @@ def engine(request):
 
 
 @pytest.fixture
-def openalex(settings):
+def openalex(settings, transactional_db):
     server = fakes.OpenAlex()
     settings.SHAMRA_SOURCES = ["library", "openalex"]
     settings.SHAMRA_OPENALEX_URL, settings.OPENALEX_API_KEY = server.url, "secret-source-key"
     yield server
     server.close()
+
+
+@pytest.fixture
+def world(settings, openalex):
+    """Every source, by name, each on a server of its own."""
+    servers = {
+        name: fakes.Catalogue() for name in ("semantic_scholar", "arxiv", "crossref", "pubmed", "google_scholar")
+    }
+    for name, server in servers.items():
+        setattr(settings, f"SHAMRA_{name.upper()}_URL", server.url)
+    settings.SHAMRA_SOURCES = ["library", "openalex", *servers]
+    settings.SEMANTIC_SCHOLAR_API_KEY = settings.NCBI_API_KEY = settings.SERPAPI_API_KEY = "secret-source-key"
+    yield SimpleNamespace(openalex=openalex, **servers)
+    for server in servers.values():
+        server.close()
 
 
 @pytest.fixture
@@ -134,6 +151,14 @@ class Api(Client):
 
     def titles(self, query="", **filters):
         return [paper["title"] for paper in self.get("/api/v1/papers/", {"q": query, **filters}).json()["results"]]
+
+    def finish(self, reply):
+        assert reply.status_code == 202, reply.json()
+        work_off()
+        return self.get(reply["Location"]).json()
+
+    def search(self, query, **fields):
+        return self.finish(self.post("/api/v1/searches/", {"query": query, **fields}))
 
     def initiate(self, title=ENGLISH_TOPIC, **fields):
         return self.post("/api/playground/research-plan/initiate", {"title": title, **fields})

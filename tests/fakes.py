@@ -217,3 +217,32 @@ def work(number, title, abstract="", **fields):
         "abstract_inverted_index": positions or None,
         **fields,
     }
+
+
+class Catalogue(Server):
+    """Any scholarly API with nothing to offer. A test sets `script` or `rule`."""
+
+    def default(self, request):
+        return Raw("Unavailable", 503)
+
+
+def s2_paper(number, title, **fields):
+    return {
+        "paperId": f"s{number}",
+        "title": title,
+        "year": 2021,
+        "authors": [{"name": f"A. Sample{number}"}],
+        **fields,
+    }
+
+
+def s2_page(*papers, **fields):
+    return Raw({"total": len(papers), "offset": 0, "data": list(papers), **fields})
+
+
+def atom(*titles, total=None):
+    entries = "".join(
+        f"<entry><id>http://arxiv.org/abs/{title}v2</id><title>{title}</title></entry>" for title in titles
+    )
+    count = f'<totalResults xmlns="http://a9.com/-/spec/opensearch/1.1/">{total or len(titles)}</totalResults>'
+    return Raw(f'<feed xmlns="http://www.w3.org/2005/Atom">{count}{entries}</feed>')

@@ -10,9 +10,9 @@ from pathlib import Path
 import polib
 
 for name in list(os.environ):
-    ours = name.startswith(("SHAMRA_", "OPENAI_", "AZURE_", "OPENALEX_", "ELASTIC")) and not name.startswith(
-        "SHAMRA_TEST_"
-    )
+    ours = name.startswith(
+        ("SHAMRA_", "OPENAI_", "AZURE_", "OPENALEX_", "SEMANTIC_", "NCBI_", "SERPAPI_", "ELASTIC")
+    ) and not name.startswith("SHAMRA_TEST_")
     if ours or name.lower().endswith("_proxy"):
         del os.environ[name]
 scratch = tempfile.mkdtemp(prefix="shamra-tests-")

@@ -1,16 +1,25 @@
 from discovery.models.imports import Import, ImportFile, UploadChunk
 from discovery.models.indexing import Embedding, IndexChange
 from discovery.models.papers import RECORD_FIELDS, Copy, MatchKey, Pair, Paper
+from discovery.models.searches import Acquisition, Hit, Search, SourceQuery
+from discovery.models.sources import CachedReply, Turn, VenueRank
 
 __all__ = [
     "RECORD_FIELDS",
+    "Acquisition",
+    "CachedReply",
     "Copy",
     "Embedding",
+    "Hit",
     "Import",
     "ImportFile",
     "IndexChange",
     "MatchKey",
     "Pair",
     "Paper",
+    "Search",
+    "SourceQuery",
+    "Turn",
     "UploadChunk",
+    "VenueRank",
 ]

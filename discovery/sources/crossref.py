@@ -1,6 +1,8 @@
 """Crossref, the registry of most DOIs."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote
 
@@ -8,7 +10,9 @@ from discovery import fields
 from discovery.formats.entries import Entry, to_record
 from discovery.formats.faults import BadRecord
 from discovery.names import Name
+from discovery.queries import Found, Page, Query, Wording
 from discovery.records import Record, SourceError
+from discovery.search import Searchable
 from discovery.sources import http
 
 TYPES = {
@@ -17,13 +21,35 @@ TYPES = {
     **{"dissertation": "thesis", "posted-content": "preprint", "report": "report"},
 }
 WITHDRAWALS = ("retraction", "withdrawal", "removal")
+NOT_STUDIES = {"dataset", "reference-entry", "component", "peer-review", "grant", "journal", "journal-issue"}
+PAGE = 500
 
 
 @dataclass
-class Crossref:
+class Crossref(Searchable):
     url: str
     contact: str = ""
     name: str = "crossref"
+
+    def wording(self, query: Query) -> Wording:
+        return Wording(" ".join(query.words), ["no_operators"] * bool(query.expression), _dates(query))
+
+    def pages(self, query: Query, wording: str) -> Iterator[Page]:
+        service, rows = http.Service(self.url, 0.34 if self.contact else 1.0, self.contact), min(PAGE, query.limit)
+        params = {"query.bibliographic": wording, "filter": _dates(query), "rows": rows, "mailto": self.contact}
+        # A cursor may stay the same from page to page, so its pages are never cached.
+        cursor, seen = "*" if query.limit > PAGE else None, 0
+        while True:
+            paging = {"cursor": cursor} if cursor else {"offset": seen or None}
+            reply = service.get(f"{self.url}/works", params | paging, cached=not query.fresh, kept=not cursor)[
+                "message"
+            ]
+            works, total, cursor = reply["items"], reply["total-results"], cursor and reply.get("next-cursor")
+            seen += len(works)
+            studies = [work for work in works if query.expression or work.get("type") not in NOT_STUDIES]
+            yield Page([found for work in studies for found in _found(work)], total, bool(works) and seen < total)
+            if len(works) < rows:
+                return
 
     def look_up(self, doi: str) -> Record | None:
         address = f"{self.url}/works/{quote(doi, safe='')}"
@@ -38,6 +64,18 @@ class Crossref:
             return None
         except (AttributeError, IndexError, KeyError, TypeError):
             raise SourceError("bad_reply") from None
+
+
+def _dates(query: Query) -> str:
+    years = {"from-pub-date": query.year_from, "until-pub-date": query.year_to}
+    return ",".join(f"{name}:{year}" for name, year in years.items() if year)
+
+
+def _found(work: dict[str, Any]) -> Iterator[Found]:
+    with suppress(BadRecord):
+        record = record_of(work)
+        record = replace(record, source="crossref", source_id=record.doi, paper_id=f"crossref:{record.doi}")
+        yield Found(record, issns=tuple(work.get("ISSN") or ()))
 
 
 def record_of(work: dict[str, Any]) -> Record:

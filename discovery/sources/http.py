@@ -1,13 +1,18 @@
-"""The one way out to scholarly APIs: paced, with a time-out and bounded retries."""
+"""The one way out to scholarly APIs: paced, cached, with a time-out and bounded retries."""
 
-import threading
+import json
+import re
+import ssl
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import httpx
 
 from discovery.records import SourceError
+from discovery.sources import shared
 from shamra import __version__, text
 from shamra.llm.failures import retry_after
 
@@ -15,63 +20,115 @@ TIMEOUT = 30
 ATTEMPTS = 3
 FIRST_BACKOFF = 0.5
 LONGEST_WAIT = 10
+LARGEST_REPLY = 50 * 2**20
+_WORTH_A_RETRY = ("unreachable", "rate_limited", "server_error", "empty_page")
 
-_next_turn: dict[str, float] = {}
-_turns = threading.Lock()
+
+@dataclass(frozen=True)
+class Service:
+    paced_with: str
+    interval: float
+    contact: str = ""
+    key: str = field(default="", repr=False)
+    key_in: str = "Authorization"  # A header, or `api_key` for services that take it only in the address.
+
+    def get(
+        self,
+        url: str,
+        params: Mapping[str, Any],
+        read: Callable[[bytes], Any] = json.loads,
+        *,
+        cached: bool = True,
+        kept: bool = True,
+    ) -> Any:
+        """`read` may raise SourceError for a fault that comes with a 200. Only what it accepts is cached."""
+        params = {name: value for name, value in params.items() if value not in (None, "")}
+        request = f"{url} {sorted(params.items())}"
+        if cached and kept and (body := shared.recall(request)) is not None:
+            return read(body)
+        for attempt in range(1, ATTEMPTS + 1):
+            _wait_turn(self.paced_with, self.interval)
+            wait = None
+            try:
+                response, body = self._send(url, params)
+                wait = retry_after(response.headers)
+                if not response.is_success:
+                    raise _refusal(response.status_code, body)
+                result = _read(read, body)
+            except SourceError as error:
+                if error.code not in _WORTH_A_RETRY or attempt == ATTEMPTS or (wait or 0) > LONGEST_WAIT:
+                    raise
+                time.sleep(FIRST_BACKOFF * 2 ** (attempt - 1) if wait is None else wait)
+            else:
+                break
+        if kept:
+            shared.remember(request, body or b"")
+        return result
+
+    def _send(self, url: str, params: dict[str, Any]) -> tuple[httpx.Response, bytes]:
+        headers = {"User-Agent": f"Shamra/{__version__}" + (f" (mailto:{self.contact})" if self.contact else "")}
+        if self.key and self.key_in == "api_key":
+            params = params | {"api_key": self.key}
+        elif self.key:
+            headers[self.key_in] = f"Bearer {self.key}" if self.key_in == "Authorization" else self.key
+        encoded = {name.encode(): value.encode() for name, value in headers.items()}
+        deadline, body = time.monotonic() + TIMEOUT, bytearray()
+        try:
+            options: dict[str, Any] = {"timeout": TIMEOUT, "follow_redirects": True, "verify": _certificates()}
+            with httpx.stream("GET", url, params=params, headers=encoded, **options) as response:
+                for piece in response.iter_bytes():
+                    body += piece
+                    if time.monotonic() > deadline or len(body) > LARGEST_REPLY:
+                        raise SourceError("timeout")
+        except httpx.TimeoutException:
+            raise SourceError("timeout") from None  # The user has waited long enough.
+        except httpx.InvalidURL:
+            raise SourceError("too_long") from None
+        except httpx.HTTPError:
+            raise SourceError("unreachable") from None
+        # Some services echo the key. A very short one would match by chance.
+        return response, bytes(body).replace(self.key.encode(), b"...") if len(self.key) > 7 else bytes(body)
+
+
+@cache
+def _certificates() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
 
 
 def get_json(
     url: str, params: Mapping[str, Any], *, interval: float, key: str = "", contact: str = "", paced_with: str = ""
 ) -> Any:
-    """The key travels in a header, so that it is in no address that could be logged or shown."""
-    agent = f"Shamra/{__version__}" + (f" (mailto:{contact})" if contact else "")
-    headers = {b"User-Agent": agent.encode()} | ({b"Authorization": f"Bearer {key}".encode()} if key else {})
-    attempt = 0
-    while True:
-        attempt += 1
-        _wait_turn(paced_with or url, interval)
-        wait = None
-        try:
-            response = httpx.get(url, params=params, headers=headers, timeout=TIMEOUT, follow_redirects=True)
-        except httpx.TimeoutException:
-            raise SourceError("timeout") from None  # The user has waited long enough.
-        except httpx.HTTPError:
-            error = SourceError("unreachable")
-        else:
-            if response.is_success:
-                return _json(response)
-            error, wait = _refusal(response, key), retry_after(response.headers)
-        if error.code not in ("unreachable", "rate_limited", "server_error"):
-            raise error
-        if attempt == ATTEMPTS or (wait or 0) > LONGEST_WAIT:
-            raise error
-        time.sleep(FIRST_BACKOFF * 2 ** (attempt - 1) if wait is None else wait)
+    """Not cached."""
+    return Service(paced_with or url, interval, contact, key).get(url, params, kept=False)
 
 
 def _wait_turn(url: str, interval: float) -> None:
-    with _turns:
-        now = time.monotonic()
-        turn = max(now, _next_turn.get(url, 0))
-        _next_turn[url] = turn + interval
-    time.sleep(turn - now)
+    time.sleep(shared.next_turn(url, interval))
 
 
-def _json(response: httpx.Response) -> Any:
+def _read(read: Callable[[bytes], Any], body: bytes) -> Any:
     try:
-        return response.json()
-    except ValueError:
+        return read(body)
+    except (ValueError, SyntaxError, LookupError, TypeError, AttributeError):
         raise SourceError("bad_reply") from None
 
 
-def _refusal(response: httpx.Response, key: str) -> SourceError:
-    try:
-        message = text.one_line(str(response.json()["message"]))
-    except (ValueError, KeyError, TypeError):
-        message = ""
-    status = response.status_code
+def _refusal(status: int, body: bytes) -> SourceError:
+    message = _message(body)
     if status == 429:
-        return SourceError("budget_spent" if message.startswith("Insufficient budget") else "rate_limited")
+        spent = message.startswith("Insufficient budget")
+        return SourceError("budget_spent" if spent else "no_searches" if "run out of" in message else "rate_limited")
     if status in (401, 403):
         return SourceError("bad_key")
-    detail = f"HTTP {status} {text.shorten(message.replace(key, '…') if key else message, 160)}".strip()
+    detail = f"HTTP {status} {text.shorten(message, 160)}".strip()
     return SourceError("server_error" if status >= 500 else "rejected", detail, status)
+
+
+def _message(body: bytes) -> str:
+    try:
+        reply = json.loads(body)
+        message = reply.get("message") or reply.get("error") or ""
+        return text.one_line(message[0]["message"] if isinstance(message, list) else message)
+    except (ValueError, LookupError, TypeError, AttributeError):
+        found = re.search(rb"<summary>([^<]*)", body)  # arXiv's error is an Atom entry.
+        return text.one_line(found[1].decode(errors="replace")) if found else ""

@@ -1,13 +1,19 @@
-from django.conf import settings
+from collections.abc import Iterable, Iterator
 
+from django.conf import settings
+from django.db.models import QuerySet
+
+from discovery import boolean, ranking
 from discovery.indexes import search
 from discovery.indexes.scope import Scope
 from discovery.models import Paper
+from discovery.queries import Found, Page, Query, Wording, unsupported
 from discovery.records import Record, SourceError
 from shamra.errors import Problem
 
 CANDIDATES = 80
 MOST_BY_MEANING = 30
+MOST_JUDGED = 1500
 
 
 class Library:
@@ -25,6 +31,23 @@ class Library:
         self.warnings += results.warnings
         return [record for record, _ in with_records(results.hits)]
 
+    def wording(self, query: Query) -> Wording:
+        return Wording(query.text, unsupported(query, truncation=True))
+
+    def pages(self, query: Query, wording: str) -> Iterator[Page]:
+        scope = Scope(self.user_id, year_from=query.year_from, year_to=query.year_to)
+        if query.expression:  # Every paper is read, so that the count is exact on either index.
+            records = matching(query, records_of(scope.papers()))
+            yield Page([Found(record) for record in records], len(records))
+            return
+        try:
+            results = search.search(wording, scope, min(MOST_JUDGED, 300 + 3 * query.limit), by_meaning=False)
+        except Problem as problem:
+            raise SourceError(problem.code) from None
+        found = [Found(record) for record in matching(query, [record for record, _ in with_records(results.hits)])]
+        found += [Found(record, nearness=near) for record, near in self.across_scripts(wording) if query.admits(record)]
+        yield Page(found, len(found), warnings=[*results.warnings, *self.warnings])
+
     def ranked(self, query: str, limit: int) -> list[tuple[int, float]]:
         """Paper ids, each with its score as a share of the best one."""
         return search.search(query, Scope(self.user_id), limit).hits
@@ -38,6 +61,23 @@ class Library:
         self.warnings += results.warnings
         close = [hit for hit in near.items() if hit[1] >= settings.SHAMRA_EMBEDDING_CUTOFF]
         return with_records(sorted(close, key=lambda hit: -hit[1])[:MOST_BY_MEANING])
+
+
+def matching(query: Query, records: Iterable[Record]) -> list[Record]:
+    """An index matches on any word, where the other sources want them all."""
+    if query.expression:
+        matches = boolean.matcher(query.expression)
+        return [record for record in records if matches(" \n ".join([record.text, *record.keywords]))]
+    judged = list(records)
+    scored = zip(judged, ranking.relevance(judged, query.text), strict=True)
+    return [record for record, score in sorted(scored, key=lambda pair: -pair[1]) if score and query.admits(record)]
+
+
+def records_of(papers: QuerySet[Paper]) -> Iterator[Record]:
+    """Oldest import first, a few at a time."""
+    ids = sorted(papers.order_by().values_list("pk", flat=True))
+    for at in range(0, len(ids), 500):
+        yield from (paper.record for paper in Paper.objects.filter(pk__in=ids[at : at + 500]))
 
 
 def with_records(hits: list[tuple[int, float]]) -> list[tuple[Record, float]]:

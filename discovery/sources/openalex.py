@@ -1,16 +1,21 @@
 """OpenAlex, which has Arabic works and a retraction flag."""
 
+import json
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
 
-from discovery import fields
+from discovery import boolean, fields
 from discovery.names import parse_name
+from discovery.queries import Found, Page, Query, Wording, unsupported
 from discovery.records import Record, SourceError, title_says_retracted
+from discovery.search import Searchable
 from discovery.sources import http
 from shamra import text
 
 SELECT = "id,doi,display_name,publication_year,type,authorships,primary_location,biblio,cited_by_count,is_retracted"
+PAGE, LONGEST_QUERY, LONGEST_ADDRESS = 100, 1500, 3600
 MOST_WORDS = 10
 TYPES = {
     **dict.fromkeys(("article", "review", "letter", "editorial"), "article"),
@@ -21,24 +26,52 @@ NOT_STUDIES = {"paratext", "erratum", "retraction", "peer-review", "dataset", "g
 
 
 @dataclass
-class OpenAlex:
+class OpenAlex(Searchable):
     url: str
     key: str = field(default="", repr=False)
     contact: str = ""
     name: str = "openalex"
 
-    def search(self, query: str) -> list[Record]:
-        if not (words := search_words(query)):
-            return []
-        # No filters. Its language tag is a guess, and a retracted work must be seen to strike out our copy of it.
-        params = {"search": words, "per_page": 50, "select": f"{SELECT},abstract_inverted_index"}
-        interval = 0.2 if self.key else 1.0
-        reply = http.get_json(f"{self.url}/works", params, interval=interval, key=self.key, contact=self.contact)
-        try:
-            works = [work for work in reply["results"] if work.get("type") not in NOT_STUDIES]
-            return [record for work in works if (record := to_record(work)).title]
-        except (AttributeError, KeyError, TypeError):
-            raise SourceError("bad_reply") from None
+    def wording(self, query: Query) -> Wording:
+        limits = ",".join(_dates(query))
+        if not query.expression:
+            return Wording(search_words(query.text), limits=limits)
+        wording = boolean.written(query.expression, boolean.quoted, {op: f" {op} " for op in ("AND", "OR", "NOT")})
+        return Wording(wording, [*unsupported(query), "full_text"], limits)
+
+    def pages(self, query: Query, wording: str) -> Iterator[Page]:
+        # No other filters. Its language tag is a guess, and a retracted work must be seen to strike out our copy of it.
+        if (len(wording) > LONGEST_QUERY and not self.key) or len(quote(wording, safe=" ")) > LONGEST_ADDRESS:
+            raise SourceError("too_long")
+        return self._works({"search": wording, "filter": ",".join(_dates(query))}, query)
+
+    def can_chain(self, seed: Record) -> bool:
+        return seed.source == self.name or bool(seed.doi and not {*",|"} & {*seed.doi})
+
+    def chain(self, seeds: Sequence[Record], forward: bool, query: Query) -> Iterator[Page]:
+        ids = [seed.source_id for seed in seeds if seed.source == self.name]
+        if dois := [seed.doi for seed in seeds if seed.source != self.name]:
+            known = next(self._works({"filter": f"doi:{'|'.join(dois)}"}, Query("", PAGE)))
+            ids += [found.record.source_id for found in known.found]
+        if not ids:
+            return iter([Page([], 0)])
+        return self._works(
+            {"filter": ",".join([f"{'cites' if forward else 'cited_by'}:{'|'.join(ids)}", *_dates(query)])}, query
+        )
+
+    def _works(self, params: dict[str, Any], query: Query) -> Iterator[Page]:
+        service = http.Service(self.url, 0.2 if self.key else 1.0, self.contact, self.key)
+        params |= {"per_page": min(PAGE, query.limit), "select": f"{SELECT},abstract_inverted_index,open_access"}
+        cursor, seen = "*", 0
+        while cursor:
+            reply = service.get(f"{self.url}/works", params | {"cursor": cursor}, _listed, cached=not query.fresh)
+            works, total, cursor = reply["results"], reply["meta"]["count"], reply["meta"].get("next_cursor")
+            seen += len(works)
+            # A systematic search must account for every record.
+            studies = [work for work in works if query.expression or work.get("type") not in NOT_STUDIES]
+            yield Page(
+                [found for work in studies if (found := _found(work)).record.title], total, bool(works) and seen < total
+            )
 
     def look_up(self, doi: str) -> Record | None:
         address, params = f"{self.url}/works/doi:{quote(doi, safe='')}", {"select": f"{SELECT},abstract_inverted_index"}
@@ -53,10 +86,26 @@ class OpenAlex:
             raise SourceError("bad_reply") from None
 
 
+def _dates(query: Query) -> list[str]:
+    first, last = query.year_from, query.year_to
+    return [f"from_publication_date:{first}-01-01"] * bool(first) + [f"to_publication_date:{last}-12-31"] * bool(last)
+
+
+def _listed(body: bytes) -> Any:
+    reply = json.loads(body)
+    if not isinstance(reply["results"], list):
+        raise SourceError("bad_reply")
+    return reply
+
+
 def search_words(query: str) -> str:
-    """Bare lower-case words: `?`, `*`, `|`, `!` and a long address are refused, and capitals make operators."""
-    kept = [word.lower() for word in text.WORD.findall(query) if text.terms(word) and len(word) <= 40]
-    return " ".join(list(dict.fromkeys(kept))[:MOST_WORDS])
+    """It requires every word, so a long topic keeps only its first."""
+    return " ".join(Query(query).words[:MOST_WORDS])
+
+
+def _found(work: dict[str, Any]) -> Found:
+    issns = ((work.get("primary_location") or {}).get("source") or {}).get("issn") or ()
+    return Found(to_record(work), fields.web_address((work.get("open_access") or {}).get("oa_url") or ""), tuple(issns))
 
 
 def to_record(work: dict[str, Any]) -> Record:

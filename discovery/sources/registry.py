@@ -1,30 +1,35 @@
-"""The sources that exist, and those that this installation may call."""
+"""The sources that exist, those that this installation may call, and those that it asks by default."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
-from discovery.records import Source
+from discovery.records import OUTSIDE_SOURCES, Source
+from discovery.sources.arxiv import Arxiv
+from discovery.sources.crossref import Crossref
+from discovery.sources.google_scholar import GoogleScholar
 from discovery.sources.library import Library
 from discovery.sources.openalex import OpenAlex
+from discovery.sources.pubmed import PubMed
+from discovery.sources.semantic_scholar import SemanticScholar
 
-_BUILDERS: dict[str, Callable[[int, int | None], Source]] = {
-    "library": Library,
-    "openalex": lambda user_id, project_id: OpenAlex(
-        settings.SHAMRA_OPENALEX_URL, settings.OPENALEX_API_KEY, settings.SHAMRA_CONTACT_EMAIL
-    ),
-}
-LABELS = {"library": _("Library"), "openalex": "OpenAlex"}
+AnySource = Library | OpenAlex | SemanticScholar | Arxiv | Crossref | PubMed | GoogleScholar
+FIRST, FALLBACK = ("library", "openalex", "semantic_scholar"), ("arxiv", "crossref")
+LABELS = {"library": _("Library"), **OUTSIDE_SOURCES}
 FAILURES = {
     "unreachable": _("it could not be reached"),
     "timeout": _("it did not answer in time"),
     "rate_limited": _("it is limiting the rate of requests"),
     "budget_spent": _("today's allowance is used up, and renews at midnight UTC; a free API key raises it"),
+    "no_searches": _("the account has run out of searches"),
     "bad_key": _("it refused access; check its API key"),
     "server_error": _("it reported a fault of its own"),
     "rejected": _("it rejected the query"),
+    "too_long": _("the query is longer than it accepts"),
     "bad_reply": _("its reply could not be read"),
+    "empty_page": _("it kept sending an empty page"),
+    "disabled": _("it is no longer enabled"),
     "index_unreachable": _("its search cluster could not be reached"),
     "index_certificate": _("no secure connection could be made to its search cluster"),
     "index_access": _("its search cluster refused access"),
@@ -33,10 +38,44 @@ FAILURES = {
 }
 
 
+def label(name: str) -> str:
+    """A file that counted as a source goes by its name."""
+    return str(LABELS.get(name, name))
+
+
 def enabled() -> list[str]:
-    return [name for name in _BUILDERS if name in settings.SHAMRA_SOURCES]
+    return [
+        name
+        for name in LABELS
+        if name in settings.SHAMRA_SOURCES and (name != "google_scholar" or settings.SERPAPI_API_KEY)
+    ]
+
+
+def first_asked(chosen: Sequence[str] = ()) -> list[str]:
+    if chosen:
+        return [name for name in enabled() if name in chosen]
+    return [name for name in enabled() if name in FIRST] or enabled()
+
+
+def fallback(chosen: Sequence[str] = ()) -> list[str]:
+    """None when the user chose the sources."""
+    return [] if chosen else [name for name in enabled() if name in FALLBACK and name not in first_asked()]
+
+
+def build(name: str, user_id: int, project_id: int | None = None) -> AnySource:
+    """`project_id` is for the usage log, where search by meaning calls a model."""
+    contact = settings.SHAMRA_CONTACT_EMAIL
+    sources: list[AnySource] = [
+        Library(user_id, project_id),
+        OpenAlex(settings.SHAMRA_OPENALEX_URL, settings.OPENALEX_API_KEY, contact),
+        SemanticScholar(settings.SHAMRA_SEMANTIC_SCHOLAR_URL, settings.SEMANTIC_SCHOLAR_API_KEY, contact),
+        Arxiv(settings.SHAMRA_ARXIV_URL, contact),
+        Crossref(settings.SHAMRA_CROSSREF_URL, contact),
+        PubMed(settings.SHAMRA_PUBMED_URL, settings.NCBI_API_KEY, contact),
+        GoogleScholar(settings.SHAMRA_GOOGLE_SCHOLAR_URL, settings.SERPAPI_API_KEY),
+    ]
+    return next(source for source in sources if source.name == name)
 
 
 def sources_for(user_id: int, chosen: Sequence[str] = (), project_id: int | None = None) -> list[Source]:
-    """`project_id` is for the usage log, where search by meaning calls a model."""
-    return [_BUILDERS[name](user_id, project_id) for name in enabled() if not chosen or name in chosen]
+    return [build(name, user_id, project_id) for name in first_asked(chosen)]

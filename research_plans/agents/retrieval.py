@@ -8,7 +8,7 @@ from itertools import combinations, zip_longest
 
 from discovery import phrases, ranking
 from discovery.records import Record, Source, SourceWithMeaning
-from discovery.search import SourceReport, search
+from discovery.search import FALLBACK_QUERIES, SourceReport, needs_fallback, search
 from research_plans.agents import material
 from research_plans.citations import vetting
 from research_plans.values import Finding, SearchPlan, Study, Topic
@@ -80,7 +80,9 @@ def _distinct(items: Iterable[str], identity: Callable[[str], str] = text.normal
     return list(kept.values())
 
 
-def find_papers(plan: SearchPlan, sources: Sequence[Source]) -> tuple[list[ranking.Ranked], list[SourceReport]]:
+def find_papers(
+    plan: SearchPlan, sources: Sequence[Source], fallback: Sequence[Source] = ()
+) -> tuple[list[ranking.Ranked], list[SourceReport]]:
     records, reports = search(sources, plan.queries)
     near: dict[str, float] = {}
     for source in sources:
@@ -92,7 +94,16 @@ def find_papers(plan: SearchPlan, sources: Sequence[Source]) -> tuple[list[ranki
             records += (further := [record for record, _ in found if record.paper_id not in known])
             report.retrieved, report.by_meaning = report.retrieved + len(further), len(found)
             report.warnings = list(dict.fromkeys(source.warnings))
-    return ranking.select(records, plan.wordings, PAPERS, near), reports
+    chosen = ranking.select(citable(records), plan.wordings, PAPERS, near)
+    if fallback and needs_fallback([report.error for report in reports], len(chosen), PAPERS):
+        further, further_reports = search(fallback, plan.queries[:FALLBACK_QUERIES])
+        return ranking.select(citable(records + further), plan.wordings, PAPERS, near), reports + further_reports
+    return chosen, reports
+
+
+def citable(records: Sequence[Record]) -> list[Record]:
+    """Google Scholar cuts names and venues short, so a work is cited only from another source's record of it."""
+    return [record for record in records if record.source != "google_scholar"]
 
 
 def with_enough_keywords(plan: SearchPlan, topic: Topic, records: Sequence[Record]) -> SearchPlan:

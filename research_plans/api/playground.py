@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -14,8 +15,9 @@ from rest_framework.views import APIView
 from research_plans import access, services
 from research_plans.api.plans import accepted, location, start_plan
 from research_plans.api.replies import ClarificationsSerializer, PlanSerializer
-from research_plans.api.requests import GenerateSerializer, InitiateSerializer
+from research_plans.api.requests import FromSearchSerializer, GenerateSerializer, InitiateSerializer
 from research_plans.exports import published
+from research_plans.from_search import Groundwork
 from research_plans.models import Project
 from shamra.accounts.access import user_of
 from shamra.api.errors import ErrorSerializer
@@ -62,6 +64,19 @@ class Initiate(APIView):
         return answer_when_done(
             request, lambda: services.initiate(user, given.plan_request, origin), published.clarifications
         )
+
+
+class InitiateFromSearch(APIView):
+    @extend_schema(request=FromSearchSerializer, responses={200: ClarificationsSerializer, **ERRORS})
+    def post(self, request: Request, id: int) -> Response:
+        """As `initiate`, but on a search's papers. Pass the `project_id` to `generate`."""
+        given = FromSearchSerializer(data=request.data)
+        given.is_valid(raise_exception=True)
+        user, chosen = user_of(request), given.validated_data
+        groundwork = Groundwork(user, id, chosen.pop("hit_ids"), chosen.pop("gap", None))
+        chosen.setdefault("title", groundwork.title)
+        start = partial(services.initiate, user, given.plan_request, Project.Origin.INITIATE, groundwork=groundwork)
+        return answer_when_done(request, start, published.clarifications)
 
 
 class Generate(APIView):

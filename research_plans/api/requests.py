@@ -5,6 +5,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
+from discovery.api.searches import ChosenHitsSerializer
 from discovery.sources import registry
 from research_plans import limits
 from research_plans.models import Project
@@ -61,6 +62,11 @@ class InitiateSerializer(serializers.Serializer):
             answers={name: text.clean(item.get("answer") or "") for name, item in listed.items()},
             wordings={name: text.one_line(item["question"]) for name, item in listed.items() if item.get("question")},
         )
+
+
+class FromSearchSerializer(InitiateSerializer, ChosenHitsSerializer):
+    title = Text(min_length=limits.SHORTEST_TITLE, max_length=limits.LONGEST_TITLE, required=False)
+    gap = serializers.IntegerField(help_text="A gap's `id`.", **OPTIONAL)
 
 
 class GenerateSerializer(InitiateSerializer):

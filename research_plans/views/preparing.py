@@ -10,10 +10,12 @@ from django.utils.translation import gettext_lazy
 
 from discovery import demo
 from discovery.sources import registry
+from discovery.views.searching import ticked
 from research_plans import access, notices, services
 from research_plans.forms.answers import AnswersForm
 from research_plans.forms.outline import OutlineForm
 from research_plans.forms.topic import TopicForm
+from research_plans.from_search import Groundwork
 from research_plans.models import Project
 from shamra import text
 from shamra.accounts.access import user_of
@@ -37,12 +39,19 @@ def _form_page(request: HttpRequest, name: str, context: dict[str, Any]) -> Http
     return render(request, f"research_plans/{name}.html", context, status=400 if context["form"].errors else 200)
 
 
+def _groundwork(request: HttpRequest) -> Groundwork | None:
+    search, hits, gap = (ticked(request.GET.getlist(name)) for name in ("search", "hit", "gap"))
+    return Groundwork(user_of(request), search[0], hits, next(iter(gap), None)) if search else None
+
+
 @login_required
 def topic(request: HttpRequest, id: int | None = None) -> HttpResponse:
     """A new plan, or with an id, an earlier one's topic to search again."""
     user = user_of(request)
     earlier = None if id is None else access.plan_for(user, id)
     initial: dict[str, Any] = {}
+    if groundwork := None if earlier else _groundwork(request):
+        initial = {"title": groundwork.title, "description": groundwork.description}
     if earlier:
         initial = {name: getattr(earlier, name) for name in ("title", "description", "mode", "words")}
         if any(notice["code"] == "narrowed" for notice in earlier.warnings):
@@ -54,14 +63,15 @@ def topic(request: HttpRequest, id: int | None = None) -> HttpResponse:
         try:
             if earlier:
                 return redirect(services.reword(earlier, form.plan_request, submission))
-            return redirect(services.initiate(user, form.plan_request, Project.Origin.PAGE, submission))
+            return redirect(services.initiate(user, form.plan_request, Project.Origin.PAGE, submission, groundwork))
         except BadInput as problem:
             form.add_error(None, str(problem))
     context = {
         "form": form,
         "project": earlier,
+        "groundwork": groundwork,
         "examples": demo.TOPICS if settings.SHAMRA_DEMO else (),
-        "sources": [registry.LABELS[name] for name in registry.enabled()],
+        "sources": [registry.LABELS[name] for name in registry.first_asked()],
     }
     return _form_page(request, "topic", context)
 
@@ -94,7 +104,7 @@ def questions(request: HttpRequest, id: int) -> HttpResponse:
         "summary": notices.search_summary(project),
         "cautions": [caution for caution in notices.about_research(project) if caution.code != "no_evidence"],
         "analysis": analysis,
-        "searches": [(registry.LABELS[report.name], report) for report in project.reports],
+        "searches": [(registry.label(report.name), report) for report in project.reports],
     }
     return _form_page(request, "questions", context)
 

@@ -91,7 +91,7 @@ def test_recorded_works(openalex, shared_data):
     openalex.script = [Raw((folder / name).read_text()) for name in ("list-sparse.json", "list-empty.json")]
     sparse = search("whales")
     assert any(not paper.doi for paper in sparse) and any(not paper.abstract for paper in sparse)
-    assert search("whales") == []
+    assert search("fire") == []
     full = to_record(json.loads((folder / "work.json").read_text()))
     assert (full.doi, full.venue, full.volume, full.year) == ("10.3390/publications6020015", "Publications", "6", 2018)
     assert to_record(json.loads((folder / "work-retracted.json").read_text())).retracted

@@ -6,9 +6,9 @@ from django.db.migrations.executor import MigrationExecutor
 
 from discovery.formats.writing import EXPORTS
 from discovery.library import importing
-from discovery.listing import records_of
 from discovery.models import Copy, Pair, Paper
 from discovery.services import import_file
+from discovery.sources.library import records_of
 from tests.conftest import Api, add_papers
 
 FIRST = {"id": "a", "title": "Shade in school yards", "authors": ["Sample, A."], "year": 2020}

@@ -95,11 +95,10 @@ def test_bad_requests_name_their_cause(api, monkeypatch):
 
 
 @pytest.fixture
-def registries(settings, monkeypatch):
+def registries(settings):
     servers = fakes.Registry(), fakes.Registry()
     settings.SHAMRA_SOURCES = ["library", "crossref", "openalex"]
     settings.SHAMRA_CROSSREF_URL, settings.SHAMRA_OPENALEX_URL = (server.url for server in servers)
-    monkeypatch.setattr(http, "_wait_turn", lambda url, interval: None)
     registered = {"DOI": "10.5555/A(1)", "title": ["Shade"], "author": [{"family": "Sample1"}], "volume": "3"}
     servers[0].known = {"10.5555/a(1)": {"message": registered}}
     servers[1].known = {

@@ -1,0 +1,191 @@
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, serializers, views
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from discovery import access
+from discovery.api.papers import PaperSerializer
+from discovery.models import Search
+from discovery.prisma import protocol
+from discovery.searches import published, requests, services
+from shamra.accounts.access import user_of
+from shamra.api.errors import ErrorSerializer
+from shamra.api.parsers import JSONParser
+
+OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
+ERRORS = {400: ErrorSerializer, 404: ErrorSerializer}
+
+
+class NewSearchSerializer(serializers.Serializer):
+    """Checks the JSON's types. `SearchForm` checks the values, as it does for the page."""
+
+    query = serializers.CharField(required=False)
+    years = serializers.CharField(**OPTIONAL, allow_blank=True, help_text="As `2020-2026`, `2020-` or `2020`.")
+    year_range = serializers.CharField(**OPTIONAL, allow_blank=True, help_text="Another name for `years`.")
+    limit = serializers.IntegerField(**OPTIONAL)
+    venue = serializers.ChoiceField(["all", "journal", "conference"], **OPTIONAL)
+    sources = serializers.ListField(child=serializers.CharField(), **OPTIONAL)
+    citation_network = serializers.BooleanField(**OPTIONAL, default=None)
+    refine_from = serializers.CharField(**OPTIONAL, help_text="A search's id, or `last`.")
+    preregister = serializers.BooleanField(required=False)
+    protocol = serializers.JSONField(**OPTIONAL, help_text="Makes the search systematic.")
+    file = serializers.ListField(child=serializers.FileField(), required=False)
+
+
+class HitSerializer(PaperSerializer):
+    hit_id = serializers.IntegerField()
+    scores = serializers.DictField(child=serializers.FloatField(allow_null=True))
+    on_topic = serializers.BooleanField()
+    preprint = serializers.BooleanField()
+    open_access_url = serializers.CharField(allow_null=True)
+    found_in = serializers.ListField(child=serializers.CharField())
+    only_by_chaining = serializers.BooleanField()
+    new = serializers.BooleanField(allow_null=True)
+    screening = serializers.CharField(allow_null=True)
+    full_text = serializers.CharField(allow_null=True)
+    reason = serializers.CharField(allow_null=True)
+    study = serializers.CharField(allow_null=True)
+
+
+class SearchSummarySerializer(serializers.Serializer):
+    """Describes `published.summary` for the schema."""
+
+    search_id = serializers.IntegerField()
+    status = serializers.CharField()
+    query = serializers.CharField()
+    timestamp = serializers.DateTimeField()
+    api_version = serializers.CharField()
+    total_results = serializers.IntegerField()
+    filters_applied = serializers.DictField()
+    systematic = serializers.BooleanField()
+    refined_from = serializers.IntegerField(allow_null=True)
+    sources = serializers.ListField(child=serializers.DictField())
+
+
+class SearchSerializer(SearchSummarySerializer):
+    weights = serializers.DictField(child=serializers.FloatField())
+    protocol = serializers.DictField(allow_null=True)
+    papers = HitSerializer(many=True)
+    suggestions = serializers.ListField(child=serializers.CharField())
+    gap_analysis = serializers.DictField(child=serializers.ListField(child=serializers.CharField()))
+    gaps = serializers.DictField(child=serializers.ListField(child=serializers.DictField()))
+    gap_report = serializers.DictField()
+    flow = serializers.DictField(allow_null=True)
+
+
+class ChosenHitsSerializer(serializers.Serializer):
+    hit_ids = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=2**62), max_length=10_000, default=list
+    )
+
+
+class ScreeningSerializer(serializers.Serializer):
+    stage = serializers.ChoiceField(["screening", "full_text"], default="screening")
+    decision = serializers.ChoiceField(["include", "exclude", "not_retrieved"], allow_null=True)
+    reason = serializers.CharField(allow_blank=True, max_length=300, default="")
+    study = serializers.CharField(allow_blank=True, max_length=200, required=False)
+
+
+def own_search(request: Request, pk: int) -> Search:
+    return get_object_or_404(access.searches_of(user_of(request)), pk=pk)
+
+
+def sent_in(request: Request, serializer: type[serializers.Serializer]) -> dict[str, Any]:
+    (sent := serializer(data=request.data)).is_valid(raise_exception=True)
+    return dict(sent.validated_data)
+
+
+def _accepted(search: Search) -> Response:
+    return Response(published.summary(search), 202, headers={"Location": reverse("api-search", args=[search.pk])})
+
+
+class SearchList(generics.GenericAPIView):
+    serializer_class = SearchSummarySerializer
+    parser_classes = [JSONParser, MultiPartParser]
+
+    @extend_schema(responses=SearchSummarySerializer(many=True))
+    def get(self, request: Request) -> Response:
+        page: Any = self.paginate_queryset(access.searches_of(user_of(request)))
+        return self.get_paginated_response([published.summary(search) for search in page])
+
+    @extend_schema(request=NewSearchSerializer, responses={202: SearchSummarySerializer, 400: ErrorSerializer})
+    def post(self, request: Request) -> Response:
+        given = sent_in(request, NewSearchSerializer)
+        given.setdefault("years", given.get("year_range"))
+        systematic = given.get("preregister") or given.get("protocol") is not None
+        stated = protocol.from_values(given.get("protocol") or {}) if systematic else None
+        files = [services.read_source(file.name, file.file) for file in given.pop("file", [])]
+        return _accepted(requests.start(user_of(request), given, stated, files))
+
+
+class SearchDetail(views.APIView):
+    @extend_schema(responses={200: SearchSerializer, 404: ErrorSerializer})
+    def get(self, request: Request, pk: int) -> Response:
+        return Response(published.whole(own_search(request, pk)))
+
+    @extend_schema(responses={204: None, 404: ErrorSerializer})
+    def delete(self, request: Request, pk: int) -> Response:
+        services.delete(own_search(request, pk))
+        return Response(status=204)
+
+
+class SearchDownload(views.APIView):
+    @extend_schema(responses={(200, "*/*"): OpenApiTypes.STR, 404: ErrorSerializer})
+    def get(self, request: Request, pk: int, name: str, extension: str) -> HttpResponse:
+        """`results.json`, `results.ris`, `results.csv`, `gaps.md`, `strategy.md`, `protocol.md` or `flow.svg`."""
+        name = "results" if name == "export" else name
+        return published.download(own_search(request, pk), f"{name}.{extension}")
+
+
+class Rerun(views.APIView):
+    @extend_schema(request=None, responses={202: SearchSummarySerializer, **ERRORS})
+    def post(self, request: Request, pk: int) -> Response:
+        """A new search with the same request, in which new papers are marked."""
+        return _accepted(services.run_again(own_search(request, pk)))
+
+
+class Retry(views.APIView):
+    @extend_schema(request=None, responses={202: SearchSummarySerializer, **ERRORS})
+    def post(self, request: Request, pk: int) -> Response:
+        return _accepted(services.retry(own_search(request, pk)))
+
+
+class Cancel(views.APIView):
+    @extend_schema(request=None, responses={200: SearchSummarySerializer, **ERRORS})
+    def post(self, request: Request, pk: int) -> Response:
+        services.cancel(own_search(request, pk))
+        return Response(published.summary(own_search(request, pk)))
+
+
+class Chain(views.APIView):
+    @extend_schema(
+        request=ChosenHitsSerializer, responses={202: SearchSummarySerializer, 409: ErrorSerializer, **ERRORS}
+    )
+    def post(self, request: Request, pk: int) -> Response:
+        """Follow the citations of these results, or of the top 10."""
+        return _accepted(
+            services.follow_citations(own_search(request, pk), sent_in(request, ChosenHitsSerializer)["hit_ids"])
+        )
+
+
+class GapTest(views.APIView):
+    @extend_schema(request=None, responses={202: SearchSummarySerializer, **ERRORS})
+    def post(self, request: Request, pk: int, gap: int) -> Response:
+        return _accepted(services.try_gap(own_search(request, pk), gap))
+
+
+class Screening(views.APIView):
+    @extend_schema(request=ScreeningSerializer, responses={200: HitSerializer, **ERRORS})
+    def post(self, request: Request, pk: int, hit_id: int) -> Response:
+        """A null decision takes the earlier one back."""
+        results, sent = own_search(request, pk).results, sent_in(request, ScreeningSerializer)
+        hit = get_object_or_404(results, pk=hit_id)
+        services.decide(hit, sent["stage"], sent["decision"] or "", sent["reason"], sent.get("study"))
+        return Response(results.get(pk=hit_id).as_json())

@@ -1,0 +1,46 @@
+"""Findings that disagree. The model names sentences by number, so every passage shown is the paper's own."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from discovery.gaps.report import Gap, GapReport
+from discovery.records import Record
+from shamra import text
+from shamra.llm import prompts, schemas
+from shamra.llm.prompts import Excerpt, Prompt, as_data, fenced
+from shamra.llm.protocol import LLM
+
+MOST_PAPERS, LAST_SENTENCES = 40, 4
+LANGUAGES = {"en": "English", "ar": "Arabic"}
+_PAIR = schemas.record(first=schemas.string(12), second=schemas.string(12), subject=schemas.string(120))
+SCHEMA = schemas.record(contradictions=schemas.array(_PAIR, 0, 5))
+
+
+def find(llm: LLM, papers: Mapping[int, Record], report: GapReport, query: str, language: str) -> list[Gap]:
+    """Among the best papers, with those of one topic set side by side."""
+    best = [paper_id for paper_id, record in papers.items() if record.abstract][:MOST_PAPERS]
+    by_topic = (paper_id for cluster in report.clusters for paper_id in cluster["papers"] if paper_id in best)
+    sentences: dict[str, tuple[int, str]] = {}
+    excerpts = []
+    for number, paper_id in enumerate(dict.fromkeys([*by_topic, *best]), start=1):
+        ending = [s for s in text.sentences(papers[paper_id].abstract) if "©" not in s and len(s) < 700][
+            -LAST_SENTENCES:
+        ]
+        numbered = {f"{number}.{at}": sentence for at, sentence in enumerate(ending, start=1)}
+        sentences |= {name: (paper_id, sentence) for name, sentence in numbered.items()}
+        body = "\n".join(f"{name} {sentence}" for name, sentence in numbered.items())
+        excerpts.append(Excerpt("paper", as_data(text.shorten(papers[paper_id].title, 200)), body))
+    if len(excerpts) < 2:
+        return []
+    instructions = prompts.load(Path(__file__).with_name("contradictions.md"))
+    request = f"List the contradictions, if there are any. Write each subject in {LANGUAGES[language]}."
+    reply = llm.fill(Prompt("contradictions", instructions, fenced("topic", query), tuple(excerpts), request), SCHEMA)
+    gaps: dict[frozenset[int], Gap] = {}
+    for pair in reply["contradictions"]:
+        one, other = sentences.get(pair["first"].strip()), sentences.get(pair["second"].strip())
+        if one and other and one[0] != other[0] and one[1] != other[1] and (subject := text.one_line(pair["subject"])):
+            gaps.setdefault(
+                frozenset((one[0], other[0])),
+                Gap("contradiction", [subject], [one[0], other[0]], [], [one[1], other[1]]),
+            )
+    return list(gaps.values())

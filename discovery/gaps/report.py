@@ -1,0 +1,98 @@
+"""What a set of records lacks. A gap is a statement about these records, never about the literature."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any
+
+from discovery import phrases
+from discovery.gaps.topics import WELL_STUDIED, Subjects, Topic
+from discovery.records import Record
+from shamra import text
+
+FEWEST_RECORDS = 10
+MOST_GAPS, MOST_CLUSTERS = 12, 12
+NEAREST = 4
+LEAST_EXPECTED = 1.0  # Papers that chance alone would give two topics. Below it, none is no surprise.
+
+
+@dataclass
+class Gap:
+    kind: str  # `under_researched`, `missing_integration` or `contradiction`.
+    topics: list[str]
+    papers: list[int]  # Ids of the nearest, or of the two that disagree.
+    counts: list[int] = field(default_factory=list)  # Papers on each topic.
+    passages: list[str] = field(default_factory=list)
+
+
+@dataclass
+class GapReport:
+    size: int
+    clusters: list[dict[str, Any]] = field(default_factory=list)  # `name` and `papers`.
+    joint: list[list[int]] = field(default_factory=list)  # Papers on each pair of clusters.
+    years: list[tuple[int, int]] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+    contradictions: str = "no_model"  # Or `pending`, `assessed`, or the code of a failure.
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any]) -> "GapReport":
+        return cls(**{**stored, "gaps": [Gap(**gap) for gap in stored["gaps"]]})
+
+
+def analyse(papers: Mapping[int, Record], query: str, *, with_query_parts: bool = True) -> GapReport:
+    """`papers` is by id, best first. A Boolean query's parts are synonyms, so a rare one is no gap."""
+    ids, records = list(papers), list(papers.values())
+    report = GapReport(len(ids), years=sorted(Counter(record.year for record in records if record.year).items()))
+    if len(ids) < FEWEST_RECORDS:
+        return report
+
+    def named(positions: list[int]) -> list[int]:
+        return [ids[at] for at in positions]
+
+    subjects = Subjects(records, query)
+    well_studied = subjects.well_studied()
+    topics = sorted(well_studied[:MOST_CLUSTERS], key=lambda topic: -len(topic.holders))
+    report.clusters = [{"name": topic.name, "papers": named(sorted(topic.holders))} for topic in topics]
+    report.joint = [[len(one.holders & other.holders) for other in topics] for one in topics]
+    for topic in [*_thin_parts_of(query if with_query_parts else "", subjects), *subjects.thin(MOST_GAPS)][:MOST_GAPS]:
+        touching = sorted(subjects.together(topic))
+        report.gaps.append(
+            Gap("under_researched", [topic.name], named(touching or _nearest(subjects, topic)), [len(touching)])
+        )
+    for one, other in _never_joined(subjects, well_studied):
+        nearest = [*_nearest(subjects, other, one.holders)[:2], *_nearest(subjects, one, other.holders)[:2]]
+        counts = [len(one.holders), len(other.holders)]
+        report.gaps.append(Gap("missing_integration", [one.name, other.name], named(nearest), counts))
+    return report
+
+
+def _thin_parts_of(query: str, subjects: Subjects) -> list[Topic]:
+    """What the user asked about, and the records in that language hardly have."""
+    asked = [Topic(phrase.stems, spellings=Counter([phrase.words])) for phrase in phrases.topic_phrases(query)]
+    counts = [len(subjects.together(topic)) for topic in asked]
+    comparable = max(counts, default=0) >= WELL_STUDIED
+    thin = (topic for topic, count in zip(asked, counts, strict=True) if comparable and count < WELL_STUDIED)
+    return [topic for topic in thin if not topic.words <= phrases.WEAK]
+
+
+def _never_joined(subjects: Subjects, topics: list[Topic]) -> list[tuple[Topic, Topic]]:
+    """Most surprising first, and no topic more than three times."""
+    apart = [
+        (len(one.holders) * len(other.holders) / subjects.size, one, other)
+        for one, other in combinations(topics, 2)
+        if not one.holders & other.holders and text.is_arabic(one.name) == text.is_arabic(other.name)
+    ]
+    chosen: list[tuple[Topic, Topic]] = []
+    uses: Counter[str] = Counter()
+    for expected, one, other in sorted(apart, key=lambda pair: -pair[0]):
+        unphrased = len(subjects.together(one, other))  # Papers that may join them in other words.
+        if expected >= max(LEAST_EXPECTED, 2 * unphrased) and max(uses[one.name], uses[other.name]) < 3:
+            chosen.append((one, other))
+            uses.update([one.name, other.name])
+    return chosen[:MOST_GAPS]
+
+
+def _nearest(subjects: Subjects, topic: Topic, among: set[int] | None = None) -> list[int]:
+    positions = sorted(range(subjects.size) if among is None else among)
+    return sorted(positions, key=lambda at: -len(topic.words & subjects.vocabularies[at]))[:NEAREST]

@@ -1,0 +1,180 @@
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from discovery import boolean
+from discovery.queries import Found, Query
+from discovery.records import OUTSIDE_SOURCES, Record
+from shamra.runs.models import Run
+
+
+class Search(models.Model):
+    """What was asked never changes once it is stored, which is what freezes a protocol."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    query = models.TextField()
+    year_from = models.PositiveSmallIntegerField(null=True, blank=True)
+    year_to = models.PositiveSmallIntegerField(null=True, blank=True)
+    limit = models.PositiveIntegerField()
+    venue = models.CharField(max_length=12, default="all")
+    sources = models.JSONField(default=list)  # Empty for the default ones, with their fallback.
+    citation_network = models.BooleanField(default=False)
+    protocol = models.JSONField(null=True, blank=True)  # Set for a systematic search.
+    language = models.CharField(max_length=8, default="en")  # Of what a model writes about it.
+    weights = models.JSONField()
+    parent = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    relation = models.CharField(max_length=10, blank=True)  # To its parent: `refine`, `rerun` or `gap`.
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    run = models.ForeignKey(Run, models.SET_NULL, null=True, blank=True, related_name="+")
+    newest_paper = models.BigIntegerField(default=0)  # The library's, when the search began.
+    seeds = models.JSONField(default=list)  # Ids of the hits whose citations are yet to be followed.
+    ranked_at = models.DateTimeField(null=True, blank=True)
+    doubtful_pairs = models.PositiveIntegerField(default=0)
+    gaps = models.JSONField(null=True, blank=True)  # A GapReport.
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("search", args=[self.pk])
+
+    @property
+    def is_systematic(self) -> bool:
+        return self.protocol is not None
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.run and self.run.is_active)
+
+    @property
+    def status(self) -> str:
+        status = self.run.status if self.run else "done" if self.ranked_at else "failed"
+        return "waiting" if status == Run.Status.QUEUED else status
+
+    @property
+    def years(self) -> str:
+        return f"{self.year_from or ''}-{self.year_to or ''}" if self.year_from or self.year_to else ""
+
+    @property
+    def asked(self) -> Query:
+        expression = boolean.parse(self.query) if self.is_systematic else None
+        fresh = self.is_systematic or self.relation == "rerun"
+        return Query(self.query, self.limit, self.year_from, self.year_to, self.venue, expression, fresh)
+
+    @property
+    def results(self) -> "models.QuerySet[Hit]":
+        return self.hits.filter(rank__isnull=False).order_by("rank")
+
+
+class SourceQuery(models.Model):
+    """One source's part in a search, exactly as it went."""
+
+    search = models.ForeignKey(Search, models.CASCADE, related_name="source_queries")
+    source = models.CharField(max_length=200)  # A source's name, or a file's.
+    role = models.CharField(max_length=10, default="database")  # Or `fallback`, `file`, `citations`.
+    query = models.TextField(blank=True)
+    limits = models.TextField(blank=True)
+    translation = models.TextField(blank=True)
+    status = models.CharField(max_length=10, default="running")
+    reported = models.BigIntegerField(null=True, blank=True)
+    retrieved = models.PositiveIntegerField(default=0)
+    error = models.CharField(max_length=30, blank=True)
+    detail = models.TextField(blank=True)
+    warnings = models.JSONField(default=list)  # Codes and details.
+    searched_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+
+class Hit(models.Model):
+    """A record as one source gave it. The first of a work's hits carries its merged record, scores and decisions."""
+
+    search = models.ForeignKey(Search, models.CASCADE, related_name="hits")
+    source_query = models.ForeignKey(SourceQuery, models.CASCADE, related_name="+")
+    received = models.JSONField()
+    duplicate_of = models.BigIntegerField(null=True, blank=True)
+    merged = models.JSONField(null=True, blank=True)
+    found_in = models.JSONField(default=list)
+    only_by_chaining = models.BooleanField(default=False)
+    filtered_out = models.BooleanField(default=False)  # By year or venue type.
+    is_new = models.BooleanField(null=True, blank=True)  # Since the parent search.
+    rank = models.PositiveIntegerField(null=True, blank=True)  # Null for what is not among the results.
+    on_topic = models.BooleanField(default=False)
+    scores = models.JSONField(default=dict)
+    tier = models.CharField(max_length=4, blank=True)
+
+    screening = models.CharField(max_length=14, blank=True)  # On title and abstract: `include` or `exclude`.
+    full_text = models.CharField(max_length=14, blank=True)  # Then `include`, `exclude` or `not_retrieved`.
+    reason = models.TextField(blank=True)  # For whichever of the two excluded it.
+    study = models.CharField(max_length=200, blank=True)  # Shared by the reports of one study.
+    decided_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [models.Index("search", "rank", name="ranked_hits")]
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+    @property
+    def found(self) -> Found:
+        return Found.from_stored(self.merged or self.received)
+
+    @property
+    def record(self) -> Record:
+        return self.found.record
+
+    @property
+    def origins(self) -> list[str]:
+        return [_("Library") if name == "library" else OUTSIDE_SOURCES.get(name, name) for name in self.found_in]
+
+    def as_json(self) -> dict[str, Any]:
+        found = self.found
+        return found.record.as_json(self.scores.get("total")) | {
+            "hit_id": self.pk,
+            "venue_tier": self.tier or None,
+            "scores": {name: score for name, score in self.scores.items() if name != "total"},
+            "on_topic": self.on_topic,
+            "preprint": found.record.type == "preprint",
+            "open_access_url": found.open_url or None,
+            "found_in": self.found_in,
+            "only_by_chaining": self.only_by_chaining,
+            "new": self.is_new,
+            **{name: getattr(self, name) or None for name in ("screening", "full_text", "reason", "study")},
+        }
+
+
+class Acquisition(models.Model):
+    """A paper whose full text a user means to get. It outlives the search that found it."""
+
+    STATUSES = ("queued", "acquired", "unavailable")
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    found = models.JSONField()
+    status = models.CharField(max_length=12, default="queued")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+    @property
+    def record(self) -> Record:
+        return Found.from_stored(self.found).record
+
+    def as_json(self) -> dict[str, Any]:
+        link = self.found["open_url"] or None
+        return self.record.as_json() | {"id": self.pk, "status": self.status, "open_access_url": link}

@@ -1,0 +1,1 @@
+"""Reporting a search under PRISMA: its protocol, its strategy and its flow of records."""

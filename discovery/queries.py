@@ -1,0 +1,104 @@
+"""What is asked of a source, and what comes back."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from discovery import boolean
+from discovery.records import Record
+from shamra import text
+
+_CONFERENCE = re.compile(
+    r"\b(?:conference|symposium|workshop|congress|proceedings(?! of the (?:nat|royal|ieee$)))|مؤتمر|ملتقى", re.I
+)
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    limit: int = 100  # For each source.
+    year_from: int | None = None
+    year_to: int | None = None
+    venue: str = "all"
+    expression: boolean.Expression | None = None  # For a systematic search, which is never reworded.
+    fresh: bool = False  # Ask again, even if the reply is cached.
+
+    @property
+    def words(self) -> list[str]:
+        """Bare and in lower case: signs are refused by one source or another, and capitals make operators."""
+        content = self.text
+        if self.expression:
+            content = " ".join(term.words for term in boolean.terms_of(self.expression, wanted_only=True))
+        return list(dict.fromkeys(w.lower() for w in text.WORD.findall(content) if text.terms(w) and len(w) <= 40))
+
+    def admits(self, record: Record) -> bool:
+        """Checked here for every source, since their own filters hide works whose type they do not know."""
+        if (self.year_from or self.year_to) and not (self.year_from or 1) <= (record.year or 0) <= (
+            self.year_to or 9999
+        ):
+            return False
+        return self.venue in ("all", venue_type(record))
+
+
+def venue_type(record: Record) -> str:
+    if record.type in ("", "article", "chapter") and _CONFERENCE.search(record.venue):
+        return "conference"
+    return "journal" if record.type == "article" or (record.venue and not record.type) else record.type
+
+
+@dataclass(frozen=True)
+class Found:
+    """A record with what only a search needs of it."""
+
+    record: Record
+    open_url: str = ""
+    issns: tuple[str, ...] = ()
+    nearness: float = 0.0  # Its cosine to the query, if it was found by meaning.
+
+    def to_stored(self) -> dict[str, Any]:
+        return {**vars(self), "record": self.record.to_stored()}
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any]) -> "Found":
+        return cls(**{**stored, "record": Record.from_stored(stored["record"]), "issns": tuple(stored["issns"])})
+
+
+@dataclass
+class Page:
+    found: list[Found]
+    reported: int | None = None  # How many the source says that it has.
+    more: bool = False
+    translation: str = ""  # How the source says that it understood the query.
+    warnings: list[tuple[str, str]] = field(default_factory=list)  # Codes and details.
+    counts_as_progress: bool = False  # Even with nothing new. Otherwise, two such pages mean a source that loops.
+
+
+@dataclass
+class Wording:
+    """A query in one source's syntax, with the codes of what it cannot honour."""
+
+    text: str
+    warnings: list[str] = field(default_factory=list)
+    limits: str = ""  # What is sent beside it.
+
+
+def unsupported(query: Query, *, truncation: bool = False, tags: bool = False) -> list[str]:
+    """Takes what the source does support."""
+    terms = list(boolean.terms_of(query.expression)) if query.expression else []
+    lacks = {
+        "no_truncation": not truncation and any(t.truncated for t in terms),
+        "no_tags": not tags and any(t.tag for t in terms),
+    }
+    return [code for code, lacking in lacks.items() if lacking]
+
+
+class Catalogue(Protocol):
+    """A source that can be paged through. Both methods raise SourceError."""
+
+    name: str
+
+    def wording(self, query: Query) -> Wording: ...
+
+    def pages(self, query: Query, wording: str) -> Iterator[Page]:
+        """Lazily: the caller stops when it has enough."""

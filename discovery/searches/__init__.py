@@ -1,0 +1,1 @@
+"""The Discovery Agent's searches: starting them, running them, and reading them."""

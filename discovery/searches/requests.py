@@ -1,0 +1,57 @@
+"""Starts a search from plain values, for the API and the command."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
+
+from discovery import access
+from discovery.forms.search import SearchForm, asked_in
+from discovery.models import Search
+from discovery.searches import services
+from discovery.searches.services import FileSource
+from discovery.sources import registry
+from shamra.api.errors import invalid_input
+from shamra.errors import BadInput
+
+
+def earlier_search(user: User, written: str) -> Search:
+    searches = access.searches_of(user)
+    found = (
+        searches.first()
+        if written == "last"
+        else searches.filter(pk=int(written)).first()
+        if re.fullmatch("[0-9]{1,18}", written)
+        else None
+    )
+    if not found:
+        raise BadInput("invalid_input", _("You have no such earlier search to refine: %(id)s") % {"id": written})
+    return found
+
+
+def checked(values: dict[str, Any], *, systematic: bool) -> SearchForm:
+    if not (form := SearchForm(values, systematic=systematic)).is_valid():
+        raise invalid_input({name: list(errors) for name, errors in form.errors.items()})
+    return form
+
+
+def start(
+    user: User, given: dict[str, Any], protocol: dict[str, str] | None = None, files: Sequence[FileSource] = ()
+) -> Search:
+    """What is None is taken from the protocol or the search being refined, or else left at its default."""
+    values = {name: value for name, value in given.items() if value is not None}
+    parent = earlier_search(user, str(values["refine_from"])) if "refine_from" in values else None
+    if protocol and (listed := protocol.pop("sources", "")):
+        names = (re.sub(r"[\s-]+", "_", name.strip().lower()) for name in re.split(r"[,،;\n]", listed))
+        values = {"sources": list(filter(None, names))} | values
+    if files and protocol is None:
+        raise BadInput("invalid_input", _("Files count as sources only in a systematic search."))
+    inherited = asked_in(parent) if parent else {}
+    if parent and parent.is_systematic != (protocol is not None):
+        del inherited["limit"]
+    if protocol is not None and not (values.get("sources") or inherited.get("sources")):
+        values["sources"] = registry.first_asked()  # Named in the protocol, for good.
+    form = checked(inherited | values, systematic=protocol is not None)
+    return services.start(user, form.request(protocol), files, parent)

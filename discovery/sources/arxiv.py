@@ -1,0 +1,87 @@
+"""arXiv's preprints."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from xml.etree.ElementTree import Element
+
+from defusedxml.ElementTree import fromstring
+
+from discovery import boolean
+from discovery.queries import Found, Page, Query, Wording, unsupported
+from discovery.records import SourceError
+from discovery.search import Searchable
+from discovery.sources import building, http
+from shamra import text
+
+NAMES = {
+    "": "http://www.w3.org/2005/Atom",
+    "open": "http://a9.com/-/spec/opensearch/1.1/",
+    "arxiv": "http://arxiv.org/schemas/atom",
+}
+PAGE, MOST_WORDS = 100, 10
+
+
+@dataclass
+class Arxiv(Searchable):
+    url: str
+    contact: str = ""
+    name: str = "arxiv"
+
+    def wording(self, query: Query) -> Wording:
+        if query.expression:
+            joints = {"AND": " AND ", "OR": " OR ", "NOT": " ANDNOT "}
+            wording = boolean.written(query.expression, lambda term: f"all:{boolean.quoted(term)}", joints)
+        else:
+            wording = " AND ".join(f"all:{word}" for word in query.words[:MOST_WORDS])
+        if wording and (query.year_from or query.year_to):
+            wording = (
+                f"({wording}) AND submittedDate:[{query.year_from or 1991}01010000 TO {query.year_to or 2100}12312359]"
+            )
+        return Wording(wording, unsupported(query))
+
+    def pages(self, query: Query, wording: str) -> Iterator[Page]:
+        service, start = http.Service(self.url, 3, self.contact), 0
+        address = self.url if self.url.endswith("/query") else f"{self.url}/query"
+        while True:
+            params = {
+                "search_query": wording,
+                "start": start,
+                "max_results": min(PAGE, query.limit),
+                "sortBy": "relevance",
+            }
+            entries, total = service.get(address, params, partial(_feed, start), cached=not query.fresh)
+            start += len(entries)
+            yield Page([found for entry in entries for found in found_of(entry)], total, start < total)
+
+
+def _feed(start: int, body: bytes) -> tuple[list[Element], int]:
+    if not body.strip():
+        raise SourceError("empty_page")
+    feed = fromstring(body)
+    entries, total = feed.findall("entry", NAMES), int(feed.findtext("open:totalResults", "", NAMES))
+    if entries and "/api/errors" in entries[0].findtext("id", "", NAMES):
+        raise SourceError("rejected", text.shorten(text.one_line(entries[0].findtext("summary", "", NAMES)), 160))
+    if not entries and start < total:  # It does this now and then in mid-results.
+        raise SourceError("empty_page")
+    return entries, total
+
+
+def found_of(entry: Element) -> list[Found]:
+    def value(path: str) -> str:
+        return entry.findtext(path, "", NAMES)
+
+    identifier = re.sub(r"^.*/abs/|v\d+$", "", value("id").strip())
+    values = {
+        "title": value("title"),
+        "abstract": value("summary"),
+        "year": value("published")[:4],
+        "type": "preprint",
+        "venue": "arXiv",
+        "doi": value("arxiv:doi"),
+        "url": f"https://arxiv.org/abs/{identifier}",
+        "source_id": identifier,
+    }
+    authors = [name.text or "" for name in entry.iterfind("author/name", NAMES)]
+    return building.found("arxiv", values, authors, open_url=f"https://arxiv.org/pdf/{identifier}")

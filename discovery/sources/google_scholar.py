@@ -1,0 +1,73 @@
+"""Google Scholar, through SerpApi. One page a search, since each page costs one of the month's searches."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from discovery import boolean
+from discovery.queries import Found, Page, Query, Wording, unsupported
+from discovery.records import SourceError
+from discovery.search import Searchable
+from discovery.sources import building, http
+
+PAGE, LONGEST_QUERY = 20, 256
+
+
+@dataclass
+class GoogleScholar(Searchable):
+    url: str
+    key: str = field(default="", repr=False)
+    name: str = "google_scholar"
+
+    def wording(self, query: Query) -> Wording:
+        limits = ", ".join(f"{name}={year}" for name, year in _years(query).items() if year)
+        if not query.expression:
+            return Wording(" ".join(query.words), limits=limits)
+        wording = boolean.written(query.expression, boolean.quoted, {"AND": " ", "OR": " OR ", "NOT": " -"})
+        return Wording(wording, unsupported(query) + ["no_brackets"] * ("(" in wording), limits)
+
+    def pages(self, query: Query, wording: str) -> Iterator[Page]:
+        if len(wording) > LONGEST_QUERY:
+            raise SourceError("too_long")
+        params = {"engine": "google_scholar", "q": wording, "num": PAGE, "as_vis": 1, **_years(query)}
+        address = self.url if self.url.endswith(".json") else f"{self.url}/search.json"
+        reply = http.Service(self.url, 1, key=self.key, key_in="api_key").get(
+            address, params, _reply, cached=not query.fresh
+        )
+        results = reply.get("organic_results") or []
+        total = (reply.get("search_information") or {}).get("total_results", None if results else 0)
+        more = len(results) == PAGE or (total or 0) > len(results)
+        yield Page([found for result in results for found in found_of(result)], total, more)
+
+
+def _years(query: Query) -> dict[str, int | None]:
+    return {"as_ylo": query.year_from, "as_yhi": query.year_to}
+
+
+def _reply(body: bytes) -> Any:
+    reply = json.loads(body)
+    if "error" in reply and (reply.get("search_metadata") or {}).get("status") != "Success":  # No hits is an "error".
+        raise SourceError("rejected")
+    return reply
+
+
+def found_of(result: dict[str, Any]) -> list[Found]:
+    """The snippet is fragments, and so no abstract. What was cut short with … is left out."""
+    people, *places = re.split(r"\s-\s", (result.get("publication_info") or {}).get("summary") or "")
+    place = re.fullmatch(r"(.*?)(?:,?\s*([12]\d{3}))?", places[0].strip() if len(places) > 1 else "")
+    venue, year = (place[1], place[2]) if place else ("", None)
+    values = {
+        "title": result.get("title"),
+        "year": year,
+        "venue": "" if "…" in venue else venue,
+        "type": "preprint" if "preprint" in venue else "",
+        "url": result.get("link"),
+        "citations": ((result.get("inline_links") or {}).get("cited_by") or {}).get("total"),
+        "source_id": result.get("result_id"),
+    }
+    open_url = next(
+        (item.get("link") for item in result.get("resources") or [] if item.get("file_format") == "PDF"), ""
+    )
+    return building.found("google_scholar", values, re.split("[,،]", people.replace("…", "")), open_url=open_url)

@@ -1,0 +1,127 @@
+"""PubMed: one call finds ids, and another fetches their records."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from defusedxml.ElementTree import fromstring
+
+from discovery import boolean
+from discovery.names import Name
+from discovery.queries import Found, Page, Query, Wording
+from discovery.records import SourceError
+from discovery.search import Searchable
+from discovery.sources import building, http
+from shamra import text
+
+PAGE, REACHABLE = 200, 9999  # More ids than this would need a POST.
+
+
+@dataclass
+class PubMed(Searchable):
+    url: str
+    key: str = field(default="", repr=False)
+    contact: str = ""
+    name: str = "pubmed"
+
+    def _get(self, tool: str, params: dict[str, Any], read: Callable[[bytes], Any], fresh: bool) -> Any:
+        service = http.Service(self.url, 0.12 if self.key else 0.4, self.contact, self.key, "api_key")
+        params = params | {"db": "pubmed", "tool": "shamra", "email": self.contact}
+        return service.get(f"{self.url}/{tool}.fcgi", params, read, cached=not fresh)
+
+    def wording(self, query: Query) -> Wording:
+        limits = ", ".join(f"{name}={value}" for name, value in _dates(query).items())
+        if not query.expression:
+            return Wording(" ".join(query.words), limits=limits)
+        return Wording(
+            boolean.written(query.expression, _term, {op: f" {op} " for op in ("AND", "OR", "NOT")}), [], limits
+        )
+
+    def pages(self, query: Query, wording: str) -> Iterator[Page]:
+        start = 0
+        while start < REACHABLE:
+            params = {"term": wording, "retmode": "json", "sort": "relevance", "retstart": start, **_dates(query)}
+            size = min(PAGE, query.limit, REACHABLE - start)
+            result = self._get("esearch", params | {"retmax": size}, _search_result, query.fresh)
+            ids, total = result.get("idlist") or [], int(result["count"])
+            fetched = self._get("efetch", {"id": ",".join(ids), "retmode": "xml"}, _records, query.fresh) if ids else {}
+            start += len(ids)
+            unknown = ", ".join((result.get("errorlist") or {}).get("phrasesnotfound") or [])
+            yield Page(
+                [fetched[pmid] for pmid in ids if pmid in fetched],
+                total,
+                bool(ids) and start < total,
+                text.one_line(result.get("querytranslation") or ""),
+                [("words_dropped", text.one_line(unknown))] if unknown else [],
+            )
+
+
+def _dates(query: Query) -> dict[str, Any]:
+    dates = {"datetype": "pdat", "mindate": query.year_from or 1500, "maxdate": query.year_to or 3000}
+    return dates if query.year_from or query.year_to else {}
+
+
+def _term(term: boolean.Term) -> str:
+    words = term.words.lower() + "*" * term.truncated
+    return (f'"{words}"' if " " in words else words) + (f"[{term.tag}]" if term.tag else "")
+
+
+def _search_result(body: bytes) -> Any:
+    """Its errors come with a 200, and not always as valid JSON. They are not quoted, since one names the caller."""
+    if b"rate limit exceeded" in body[:200]:
+        raise SourceError("rate_limited")
+    if b'"ERROR"' in body[:400]:
+        raise SourceError("rejected")
+    return json.loads(body, strict=False)["esearchresult"]
+
+
+def _records(body: bytes) -> dict[str, Found]:
+    root = fromstring(body)
+    if root.tag != "PubmedArticleSet":
+        raise SourceError("bad_reply")
+    return {found.record.source_id: found for article in root for found in found_of(article)}
+
+
+def found_of(article: Element) -> list[Found]:
+    def every(path: str) -> list[str]:
+        return ["".join(element.itertext()).strip() for element in article.iterfind(path)]
+
+    def first(*paths: str) -> str:
+        return next((value for path in paths for value in every(path) if value), "")
+
+    kinds = every(".//PublicationType")
+    parts = article.findall(".//Abstract/AbstractText")
+    own_ids = "*/ArticleIdList/ArticleId[@IdType='{}']"  # Its references carry ids too, further down.
+    in_book = ("chapter" if first(".//ArticleTitle") else "book") if article.tag == "PubmedBookArticle" else ""
+    values = {
+        "title": first(".//ArticleTitle", ".//VernacularTitle", ".//BookTitle"),
+        "abstract": " ".join(": ".join(filter(None, [p.get("Label"), "".join(p.itertext())])) for p in parts),
+        "year": first(".//PubDate/Year", ".//PubDate/MedlineDate"),
+        "type": "preprint" if "Preprint" in kinds else in_book or "article",
+        "venue": first(".//Journal/Title", *[".//BookTitle"] * (in_book == "chapter")),
+        "volume": first(".//JournalIssue/Volume"),
+        "issue": first(".//JournalIssue/Issue"),
+        "pages": first(".//MedlinePgn"),
+        "doi": first(own_ids.format("doi")),
+        "url": f"https://pubmed.ncbi.nlm.nih.gov/{first('*/PMID')}/",
+        "language": first(".//Language"),
+        "retracted": "yes" if "Retracted Publication" in kinds else "",
+        "source_id": first("*/PMID"),
+    }
+    authors = [
+        Name(
+            person.findtext("LastName") or "".join(next(person.iter("CollectiveName"), person).itertext()),
+            person.findtext("ForeName") or "",
+        )
+        for person in (
+            *article.iterfind("*/Article/AuthorList/Author"),
+            *article.iterfind("BookDocument/AuthorList/Author"),
+        )
+    ]
+    open_url = f"https://pmc.ncbi.nlm.nih.gov/articles/{pmc}/" if (pmc := first(own_ids.format("pmc"))) else ""
+    keywords = every(".//KeywordList/Keyword")
+    return building.found(
+        "pubmed", values, authors, keywords=keywords, open_url=open_url, issns=every(".//Journal/ISSN")
+    )

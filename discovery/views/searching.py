@@ -1,0 +1,164 @@
+"""Starting a search, and reading its results."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.http import urlencode
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from discovery import access
+from discovery.forms.search import ProtocolForm, SearchForm, asked_in
+from discovery.models import Search
+from discovery.searches import published, requests, services, wording
+from discovery.searches.suggestions import suggestions_for
+from discovery.sources import registry
+from shamra.accounts.access import user_of
+from shamra.errors import BadInput, Problem
+from shamra.runs.dispatcher import workers_are_alive
+from shamra.runs.failures import problem_of
+
+SHOWN: dict[str, dict[str, Any]] = {
+    "new": {"is_new": True},
+    "chained": {"only_by_chaining": True},
+    "included": {"screening": "include"},
+}
+
+
+def own_search(request: HttpRequest, pk: int) -> Search:
+    return get_object_or_404(access.searches_of(user_of(request)), pk=pk)
+
+
+def ticked(values: list[str]) -> list[int]:
+    return [int(value) for value in values if value.isdecimal() and len(value) < 19]
+
+
+def frame(search: Search, tab: str) -> dict[str, Any]:
+    """What every page of a search shows at its top."""
+    rows = [
+        (row, wording.label(row), wording.outcome(row), wording.warnings(row)) for row in search.source_queries.all()
+    ]
+    return {
+        "search": search,
+        "tab": tab,
+        "sources": rows,
+        "troubled": any(
+            row.status == "failed" or notes or (search.is_systematic and row.status == "truncated")
+            for row, *_told, notes in rows
+        ),
+        "failure": problem_of(search.run) if search.run else None,
+        "no_workers": search.is_busy and not workers_are_alive(),
+        "downloads": published.downloads_of(search),
+        "thanks": wording.ARXIV_THANKS if any(row.source == "arxiv" for row, *_told in rows) else "",
+    }
+
+
+@login_required
+def searches(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    parent = requests.earlier_search(user, request.GET["refine"]) if request.GET.get("refine") else None
+    changes = {name: request.GET.getlist(name) if name == "sources" else request.GET[name] for name in request.GET}
+    form = SearchForm(request.POST or None, initial=(asked_in(parent) if parent else {}) | changes)
+    if form.is_valid():
+        return redirect(services.start(user, form.request(), parent=parent))
+    context = {
+        "form": form,
+        "parent": parent,
+        "page": Paginator(access.searches_of(user), 20).get_page(request.GET.get("page")),
+        "usual": [registry.LABELS[name] for name in registry.first_asked()],
+        "fallback": [registry.LABELS[name] for name in registry.fallback()],
+    }
+    return render(request, "discovery/search/searches.html", context)
+
+
+@login_required
+def systematic(request: HttpRequest) -> HttpResponse:
+    form = SearchForm(request.POST or None, initial={"sources": registry.first_asked()}, systematic=True)
+    protocol = ProtocolForm(request.POST or None)
+    if form.is_valid() and protocol.is_valid():
+        try:
+            files = [
+                services.read_source(file.name or "", file.file) for file in request.FILES.getlist("file") if file.file
+            ]
+            if not (files or form.cleaned_data["sources"]):
+                raise BadInput("invalid_input", _("Choose a source, or add a file."))
+            return redirect(services.start(user_of(request), form.request(protocol.stated), files))
+        except BadInput as problem:
+            form.add_error(None, str(problem))
+    return render(request, "discovery/search/systematic.html", {"form": form, "protocol": protocol})
+
+
+@login_required
+def results(request: HttpRequest, pk: int) -> HttpResponse:
+    search = own_search(request, pk)
+    hits = search.results if search.ranked_at else search.results.none()
+    refine = f"{reverse('searches')}?refine={search.pk}"
+    context = frame(search, "results") | {
+        "page": Paginator(hits.filter(**SHOWN.get(request.GET.get("show", ""), {})), 25).get_page(
+            request.GET.get("page")
+        ),
+        "counts": {"all": hits.count(), **{name: hits.filter(**only).count() for name, only in SHOWN.items()}},
+        "on_topic": hits.filter(on_topic=True).count(),
+        "suggestions": [
+            (s.text, s.changes and f"{refine}&{urlencode(s.changes, doseq=True)}") for s in suggestions_for(search)
+        ],
+        "can_chain": bool(set(services.CHAINING) & set(registry.enabled())),
+    }
+    return render(request, "discovery/search/results.html", context)
+
+
+@login_required
+def live(request: HttpRequest, pk: int) -> HttpResponse:
+    """The page reloads when its results arrive, and again at the end only if it shows what came last."""
+    search = own_search(request, pk)
+    has_results = bool(search.ranked_at and not search.seeds)
+    if (has_results and "waiting" in request.GET) or (not search.is_busy and (request.GET or search.status != "done")):
+        return HttpResponseClientRefresh()
+    return render(request, "discovery/search/sources.html", frame(search, "gaps" if "gaps" in request.GET else ""))
+
+
+@login_required
+@require_POST
+def act(request: HttpRequest, pk: int) -> HttpResponse:
+    search, action, chosen = own_search(request, pk), request.POST.get("action"), ticked(request.POST.getlist("hit"))
+    try:
+        if action == "plan":
+            choice: dict[str, Any] = {"search": search.pk, "hit": chosen[:100], "gap": request.POST.getlist("gap")}
+            return redirect(f"{reverse('new-plan')}?{urlencode(choice, doseq=True)}")
+        if action == "again":
+            return redirect(services.run_again(search))
+        if action == "test":
+            return redirect(services.try_gap(search, next(iter(ticked(request.POST.getlist("gap"))), -1)))
+        if action == "chain":
+            services.follow_citations(search, chosen)
+        elif action == "queue":
+            hits = search.results.filter(pk__in=chosen) if chosen else search.results.filter(screening="include")
+            if not hits:
+                raise BadInput("invalid_input", _("Tick some papers first."))
+            added = services.enqueue(search.owner, list(hits))
+            messages.success(request, _("Papers added to the acquisition queue: %(count)s.") % {"count": added})
+        elif action in ("cancel", "retry"):
+            getattr(services, action)(search)
+    except Problem as problem:
+        messages.error(request, str(problem))
+    return redirect(search)
+
+
+@login_required
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    search = own_search(request, pk)
+    if request.method == "POST":
+        services.delete(search)
+        return redirect("searches")
+    return render(request, "discovery/search/delete.html", {"search": search})
+
+
+@login_required
+def download(request: HttpRequest, pk: int, name: str, extension: str) -> HttpResponse:
+    return published.download(own_search(request, pk), f"{name}.{extension}")
