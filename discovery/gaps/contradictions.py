@@ -1,5 +1,6 @@
 """Findings that disagree. The model names sentences by number, so every passage shown is the paper's own."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from shamra.llm.protocol import LLM
 
 MOST_PAPERS, LAST_SENTENCES = 40, 4
 LANGUAGES = {"en": "English", "ar": "Arabic"}
+_PUBLISHERS_NOTE = re.compile(r"©|\([Cc]\) [12]\d{3}|\bCopyright [12©(]|\(PsycI")
 _PAIR = schemas.record(first=schemas.string(12), second=schemas.string(12), subject=schemas.string(120))
 SCHEMA = schemas.record(contradictions=schemas.array(_PAIR, 0, 5))
 
@@ -23,15 +25,12 @@ def find(llm: LLM, papers: Mapping[int, Record], report: GapReport, query: str, 
     sentences: dict[str, tuple[int, str]] = {}
     excerpts = []
     for number, paper_id in enumerate(dict.fromkeys([*by_topic, *best]), start=1):
-        ending = [s for s in text.sentences(papers[paper_id].abstract) if "©" not in s and len(s) < 700][
-            -LAST_SENTENCES:
-        ]
+        abstract = _PUBLISHERS_NOTE.split(papers[paper_id].abstract)[0]
+        ending = [sentence for sentence in text.sentences(abstract) if len(sentence) < 700][-LAST_SENTENCES:]
         numbered = {f"{number}.{at}": sentence for at, sentence in enumerate(ending, start=1)}
         sentences |= {name: (paper_id, sentence) for name, sentence in numbered.items()}
         body = "\n".join(f"{name} {sentence}" for name, sentence in numbered.items())
         excerpts.append(Excerpt("paper", as_data(text.shorten(papers[paper_id].title, 200)), body))
-    if len(excerpts) < 2:
-        return []
     instructions = prompts.load(Path(__file__).with_name("contradictions.md"))
     request = f"List the contradictions, if there are any. Write each subject in {LANGUAGES[language]}."
     reply = llm.fill(Prompt("contradictions", instructions, fenced("topic", query), tuple(excerpts), request), SCHEMA)

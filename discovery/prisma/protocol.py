@@ -49,6 +49,7 @@ _FIELD_OF = {
 
 def from_text(content: str) -> dict[str, str]:
     """JSON, or lines of `name: value`, or Markdown with the names as headings."""
+    content = re.sub(r"^(?:```|//).*", "", content, flags=re.MULTILINE)
     if content.lstrip().startswith(("{", "[")):
         try:
             return from_values(json.loads(content))

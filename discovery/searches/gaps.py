@@ -90,7 +90,11 @@ class GapView:
         state = self.report.contradictions
         if state == "assessed":
             return ""
-        cause = EXPLANATIONS.get(state, EXPLANATIONS["model_not_configured"])[0] if state != "pending" else ""
+        cause = (
+            EXPLANATIONS.get(state, EXPLANATIONS["model_not_configured"])[0]
+            if state not in ("pending", "too_few")
+            else ""
+        )
         return (_("Contradictions were not assessed.") + f" {cause}").strip()
 
     @cached_property

@@ -149,7 +149,8 @@ class Steps:
             report = parallel.call(
                 self.lease, partial(analyse, papers, subject, with_query_parts=not search.is_systematic)
             )
-            report.contradictions = "pending" if settings.SHAMRA_MODEL else "no_model"
+            comparable = sum(bool(record.abstract) for record in papers.values()) > 1
+            report.contradictions = ("pending" if comparable else "too_few") if settings.SHAMRA_MODEL else "no_model"
             self.save(gaps=asdict(report))
         report = GapReport.from_stored(search.gaps or {})
         if report.contradictions == "pending":

@@ -37,9 +37,9 @@ def test_from_a_query_through_screening_and_the_diagram_to_a_plan(shamra, sign_i
     page.get_by_text("Write a plan from this").click()
     expect(page.get_by_text("papers from your search: 2")).to_be_visible()
     page.get_by_text("Go on to the questions").click()
-    expect(page.locator("#questions [name=papers]")).to_have_count(2)
+    expect(page.locator("[name=papers]")).to_have_count(2)
     page.click("#questions .primary")
-    page.click("#outline .primary")
+    page.get_by_text("Build the evidence outline").first.click()
     expect(page.locator(".reference")).to_have_count(2)
 
 

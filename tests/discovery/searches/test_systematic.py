@@ -101,7 +101,7 @@ def test_text_stays_text_in_markdown(content):
 @pytest.mark.parametrize(
     "content",
     [
-        '{"pico": {"P": "Pupils"}, "inclusion_criteria": ["Trials", "In English"], "funder": "None"}',
+        '```json\n{"pico": {"P": "Pupils"}, "inclusion_criteria": ["Trials", "In English"], "funder": "None"}\n```',
         "funder: None\nPopulation: Pupils\ninclusion:\n  - Trials\n  - In English",
         "funder: None\n## المجتمع\n\nPupils\n\n## Inclusion criteria\n* Trials\n* In English\n",
     ],
