@@ -6,11 +6,14 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
+from discovery.records import Record
 from shamra import text
 from shamra.errors import BadInput
 
 DEEPEST = 20
 _TOKEN = re.compile(r'[()]|"[^"]*"(?:\[[^\[\]]{1,40}\])?|[^\s()"\[]+(?:\[[^\[\]]{1,40}\])?|\S')
+# A minus for NOT, other wildcards, line numbers and proximity.
+_FOREIGN = re.compile(r"^[-#]|\w\?\w|\w\$|^(?:NEAR(?:/?\d+)?|(?i:(?:near|w|pre)/\d+|adj\d*))$")
 _OPERATORS = {"AND": "AND", "OR": "OR", "NOT": "NOT", "و": "AND", "أو": "OR", "ليس": "NOT"}
 
 
@@ -19,6 +22,11 @@ class Term:
     words: str
     truncated: bool = False
     tag: str = ""
+    typed: str = ""  # With its signs, which matter inside a PubMed field.
+
+    @property
+    def lost_signs(self) -> bool:
+        return bool(re.search(r"[^\w\s,.'’*\u064b-\u065f-]", self.typed))
 
 
 @dataclass(frozen=True)
@@ -33,6 +41,7 @@ Expression = Term | Group
 def parse(query: str) -> Expression:
     """Sources disagree on which operator binds first, so mixing OR with another needs brackets."""
     tokens = _TOKEN.findall(re.sub("[“”„«»]", '"', text.one_line(query)))[::-1]
+    tokens = [token.upper() if token.upper() in _OPERATORS else token for token in tokens]
     expression = _sequence(tokens, 0)
     if tokens:
         raise _bad(_("A closing bracket has no opening one."))
@@ -47,6 +56,8 @@ def _sequence(tokens: list[str], depth: int) -> Expression:
     parts: dict[str, list[Expression]] = {"AND": [], "OR": [], "NOT": []}
     first = _operand(tokens, depth)
     while tokens and tokens[-1] != ")":
+        if tokens[-1].endswith("]") and not tokens[-1].startswith('"'):  # Is `heart attack[tiab]` one term or two?
+            raise _bad(_("Put an operator before a tagged word, or put the whole phrase in quotes."))
         operator = _OPERATORS[tokens.pop()] if tokens[-1] in _OPERATORS else "AND"
         if operator == "AND" and tokens and _OPERATORS.get(tokens[-1]) == "NOT":
             operator = _OPERATORS[tokens.pop()]
@@ -71,11 +82,14 @@ def _operand(tokens: list[str], depth: int) -> Expression:
         return inner
     if token == '"':
         raise _bad(_("A quotation mark is never closed."))
+    if _FOREIGN.search(token):
+        message = _("“%(term)s” is another database's syntax. Use AND, OR, NOT, quotes and a final *.")
+        raise _bad(message % {"term": text.shorten(token, 40)})
     written, _bracket, tag = token.rpartition("[") if token.endswith("]") and "[" in token else (token, "", "")
     written = written.strip('" ')
     if not (words := " ".join(text.WORD.findall(written))) or "*" in written.rstrip("*"):
         raise _bad(_("“%(term)s” cannot be searched for. A * can only end a term.") % {"term": text.shorten(token, 40)})
-    return Term(words, written.endswith("*"), tag.removesuffix("]"))
+    return Term(words, written.endswith("*"), tag.removesuffix("]"), written)
 
 
 def terms_of(expression: Expression, *, wanted_only: bool = False) -> Iterator[Term]:
@@ -99,8 +113,8 @@ def quoted(term: Term) -> str:
     return f'"{term.words.lower()}"' if " " in term.words else term.words.lower()
 
 
-def matcher(expression: Expression) -> Callable[[str], bool]:
-    """Tests a text as the library's search would: in any form of each word."""
+def matcher(expression: Expression) -> Callable[[Record], bool]:
+    """Tests a title, abstract and keywords as the library's search would: in any form of each word."""
     wanted = {term: _pattern(term) for term in terms_of(expression)}
 
     def holds(part: Expression, stems: str, words: str) -> bool:
@@ -111,8 +125,9 @@ def matcher(expression: Expression) -> Callable[[str], bool]:
             return next(results) and not any(results)
         return all(results) if part.operator == "AND" else any(results)
 
-    def matches(content: str) -> bool:
-        words = text.words(content)
+    def matches(record: Record) -> bool:
+        parts = (record.title, record.abstract, *record.keywords)
+        words = [word for part in parts for word in (*text.words(part), "|")]  # No phrase runs from one into the next.
         return holds(expression, " ".join(map(text.stem, words)), " ".join(words))
 
     return matches

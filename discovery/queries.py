@@ -9,6 +9,7 @@ from discovery import boolean
 from discovery.records import Record
 from shamra import text
 
+OPERATORS = ("AND", "OR", "NOT")
 _CONFERENCE = re.compile(
     r"\b(?:conference|symposium|workshop|congress|proceedings(?! of the (?:nat|royal|ieee$)))|مؤتمر|ملتقى", re.I
 )
@@ -30,15 +31,23 @@ class Query:
         content = self.text
         if self.expression:
             content = " ".join(term.words for term in boolean.terms_of(self.expression, wanted_only=True))
-        return list(dict.fromkeys(w.lower() for w in text.WORD.findall(content) if text.terms(w) and len(w) <= 40))
+        written = [word for word in text.WORD.findall(content) if len(word) <= 40 and word not in OPERATORS]
+        # In capitals, a function word is a name: WHO, IT, T cells, vitamin A.
+        names = (
+            set() if content.isupper() else {w for at, w in enumerate(written) if w.isupper() and (at or w not in "AI")}
+        )
+        return list(dict.fromkeys(word.lower() for word in written if text.terms(word) or word in names))
+
+    def in_years(self, record: Record) -> bool:
+        """A systematic search leaves what is unknown to the person who screens."""
+        if not record.year:
+            return bool(self.expression) or not (self.year_from or self.year_to)
+        return (self.year_from or 1) <= record.year <= (self.year_to or 9999)
 
     def admits(self, record: Record) -> bool:
         """Checked here for every source, since their own filters hide works whose type they do not know."""
-        if (self.year_from or self.year_to) and not (self.year_from or 1) <= (record.year or 0) <= (
-            self.year_to or 9999
-        ):
-            return False
-        return self.venue in ("all", venue_type(record))
+        kind = venue_type(record)
+        return self.in_years(record) and (self.venue in ("all", kind) or bool(self.expression and not kind))
 
 
 def venue_type(record: Record) -> str:
@@ -89,6 +98,7 @@ def unsupported(query: Query, *, truncation: bool = False, tags: bool = False) -
     lacks = {
         "no_truncation": not truncation and any(t.truncated for t in terms),
         "no_tags": not tags and any(t.tag for t in terms),
+        "no_signs": any(term.lost_signs and not (tags and term.tag) for term in terms),
     }
     return [code for code, lacking in lacks.items() if lacking]
 

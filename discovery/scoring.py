@@ -20,8 +20,7 @@ def relevances(found: Sequence[Found], query: Query) -> list[float]:
     if query.expression:  # Its synonyms are alternatives, so the topic is not their sum.
         matches, wanted = boolean.matcher(query.expression), set(text.terms(" ".join(query.words)))
         scores = [
-            (0.5 + _share(wanted, record.title) + _share(wanted, record.abstract))
-            * matches(" \n ".join([record.text, *record.keywords]))
+            (0.5 + _share(wanted, record.title) + _share(wanted, record.abstract)) * matches(record)
             for record in records
         ]
     else:

@@ -8,7 +8,7 @@ from typing import cast
 
 from django.db import connection
 
-from discovery.queries import Catalogue, Found, Page, Query, Wording
+from discovery.queries import OPERATORS, Catalogue, Found, Page, Query, Wording
 from discovery.records import Record, Source, SourceError
 
 logger = logging.getLogger(__name__)
@@ -47,6 +47,8 @@ class Answer:
         """What arrived before a failure is kept."""
         try:
             self.status = "complete" if self._read(pages(), limit) else "truncated"
+            if self.status == "complete" and (missing := (self.reported or 0) - len(self.found)) > 0:
+                self.warnings.append(("shortfall", str(missing)))
         except SourceError as error:
             self.status, self.error, self.detail = "failed", error.code, error.detail
         except (AttributeError, LookupError, TypeError, ValueError) as error:
@@ -77,6 +79,8 @@ def ask(source: Catalogue, query: Query, answer: Answer | None = None) -> Answer
     def pages() -> Iterator[Page]:
         filling.wording = source.wording(query)
         filling.warnings += [(code, "") for code in filling.wording.warnings]
+        if not query.expression and set(OPERATORS) & set(query.text.split()):
+            filling.warnings.append(("plain_words", ""))
         return source.pages(query, filling.wording.text) if filling.wording.text else iter([Page([], 0)])
 
     return filling.take(pages, query.limit)

@@ -193,6 +193,10 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
     "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_NAME_OVERRIDES": {
+        "AcquisitionStatusEnum": "discovery.models.Acquisition.STATUSES",
+        "StatusEnum": ["waiting", "running", "done", "failed", "cancelled"],
+    },
 }
 
 LOGGING = {

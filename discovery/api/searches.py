@@ -29,9 +29,11 @@ class NewSearchSerializer(serializers.Serializer):
     query = serializers.CharField(required=False)
     years = serializers.CharField(**OPTIONAL, allow_blank=True, help_text="As `2020-2026`, `2020-` or `2020`.")
     year_range = serializers.CharField(**OPTIONAL, allow_blank=True, help_text="Another name for `years`.")
+    year_from = serializers.IntegerField(**OPTIONAL, help_text="With `year_to`, in place of `years`.")
+    year_to = serializers.IntegerField(**OPTIONAL)
     limit = serializers.IntegerField(**OPTIONAL)
     venue = serializers.ChoiceField(["all", "journal", "conference"], **OPTIONAL)
-    sources = serializers.ListField(child=serializers.CharField(), **OPTIONAL)
+    sources = serializers.ListField(child=serializers.CharField(allow_blank=True), **OPTIONAL)
     citation_network = serializers.BooleanField(**OPTIONAL, default=None)
     refine_from = serializers.CharField(**OPTIONAL, help_text="A search's id, or `last`.")
     preregister = serializers.BooleanField(required=False)
@@ -118,9 +120,12 @@ class SearchList(generics.GenericAPIView):
     @extend_schema(request=NewSearchSerializer, responses={202: SearchSummarySerializer, 400: ErrorSerializer})
     def post(self, request: Request) -> Response:
         given = sent_in(request, NewSearchSerializer)
-        given.setdefault("years", given.get("year_range"))
+        ends = f"{given.get('year_from') or ''}-{given.get('year_to') or ''}"
+        given.setdefault("years", given.get("year_range", None if ends == "-" else ends))
         systematic = given.get("preregister") or given.get("protocol") is not None
         stated = protocol.from_values(given.get("protocol") or {}) if systematic else None
+        if given.get("sources"):  # In a multipart request, one empty part stands for none.
+            given["sources"] = list(filter(None, given["sources"]))
         files = [services.read_source(file.name, file.file) for file in given.pop("file", [])]
         return _accepted(requests.start(user_of(request), given, stated, files))
 

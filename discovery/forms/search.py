@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from discovery import boolean, fields
 from discovery.models import Search
 from discovery.prisma import protocol
+from discovery.queries import Query
 from discovery.searches.services import LONGEST_QUERY, MOST_SYSTEMATIC, SearchRequest
 from discovery.searches.wording import VENUES
 from discovery.sources import registry
@@ -54,7 +55,7 @@ class SearchForm(forms.Form):
         )
         if not 3 <= len(query) <= longest:
             raise forms.ValidationError(_("A query has 3 to %(longest)s characters.") % {"longest": longest})
-        if not text.terms(query):
+        if not Query(query).words:
             raise forms.ValidationError(_("The query has no word to search for."))
         try:
             if self.systematic:

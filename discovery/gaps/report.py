@@ -11,7 +11,7 @@ from discovery.gaps.topics import WELL_STUDIED, Subjects, Topic
 from discovery.records import Record
 from shamra import text
 
-FEWEST_RECORDS = 10
+FEWEST_RECORDS, MOST_ANALYSED = 10, 2000
 MOST_GAPS, MOST_CLUSTERS = 12, 12
 NEAREST = 4
 LEAST_EXPECTED = 1.0  # Papers that chance alone would give two topics. Below it, none is no surprise.

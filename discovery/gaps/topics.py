@@ -25,6 +25,8 @@ _ABOUT_THE_PAPER = frozenset(
     others against achieving cross-sectional mapping off near along around across beyond behind ahead away versus
     مراجعة قراءة أنموذجا نموذجا ورقة بحثية المقال مداخلة ميدانية تحليلية مقارنة موضوع إشكالية تسليط الضوء""")
 )
+# Added to the query's own words, these name nothing new.
+_FILLERS = frozenset(text.terms("technique model algorithm tool related based السنة الأولى الثانية الثالثة العملية"))
 
 
 @dataclass
@@ -106,7 +108,7 @@ class Subjects:
         }
 
     def _is_subject(self, topic: Topic) -> bool:
-        own = topic.words - self.query - phrases.WEAK - phrases.GENERIC
+        own = topic.words - self.query - phrases.WEAK - phrases.GENERIC - _FILLERS
         own = {word for word in own if not (word[0] in "بل" and word[1:] in self.query)}
         if (
             not own

@@ -98,7 +98,7 @@ class SourceQuery(models.Model):
 
 
 class Hit(models.Model):
-    """A record as one source gave it. The first of a work's hits carries its merged record, scores and decisions."""
+    """A record as one source gave it. One of a work's hits carries its merged record, scores and decisions."""
 
     search = models.ForeignKey(Search, models.CASCADE, related_name="hits")
     source_query = models.ForeignKey(SourceQuery, models.CASCADE, related_name="+")

@@ -38,7 +38,9 @@ def _number(count: int | None) -> str:
 
 def _rows(arm: Arm) -> list[tuple[list[str], list[str]]]:
     """Each stage's box, and the box of what leaves it."""
-    sources = [line for name, count in arm.sources for line in _counted(LABELS.get(name, name), count)]
+    marks = {"failed": _("%(source)s (failed)"), "truncated": _("%(source)s (truncated)"), "complete": "%(source)s"}
+    named = ((marks[outcome] % {"source": LABELS.get(name, name)}, count) for name, count, outcome in arm.sources)
+    sources = [line for name, count in named for line in _counted(name, count)]
     removed = [
         _("Records removed before screening:"),
         *_counted(_("Duplicates"), arm.duplicates),

@@ -13,7 +13,7 @@ FIELDS = ("source_query", "duplicate_of", "filtered_out", "rank", "screening", "
 class Arm:
     """Each stage, less what leaves it, is the next."""
 
-    sources: list[tuple[str, int]]
+    sources: list[tuple[str, int | None, str]]  # Each with its count and its outcome.
     identified: int
     duplicates: int
     ineligible: int  # Outside the years or the venue type.
@@ -43,10 +43,20 @@ def flow_of(search: Search) -> Flow:
     arms = []
     for chained in (False, True):
         own = {query.pk: query for query in queries if (query.role == "citations") == chained}
-        counts: Counter[str] = Counter({query.source: 0 for query in own.values() if query.status != "failed"})
+        counts: Counter[str] = Counter({query.source: 0 for query in own.values()})
         held = [hit for hit in hits if hit["source_query"] in own]
         counts.update(own[hit["source_query"]].source for hit in held)
-        arms.append(_arm(held, list(counts.items())))
+        worst = {
+            query.source: status
+            for status in ("truncated", "failed")
+            for query in own.values()
+            if query.status == status
+        }
+        sources = [
+            (name, count or (None if worst.get(name) == "failed" else 0), worst.get(name, "complete"))
+            for name, count in counts.items()
+        ]
+        arms.append(_arm(held, sources))
     included = [hit for hit in hits if hit["rank"] and hit["screening"] == hit["full_text"] == "include"]
     assessed = any(arm.included is not None for arm in arms)
     studies = {hit["study"].casefold() or hit["pk"] for hit in included}
@@ -54,7 +64,7 @@ def flow_of(search: Search) -> Flow:
     return Flow(arms[0], arms[1] if chaining else None, *((len(included), len(studies)) if assessed else (None, None)))
 
 
-def _arm(hits: list[Any], sources: list[tuple[str, int]]) -> Arm:
+def _arm(hits: list[Any], sources: list[tuple[str, int | None, str]]) -> Arm:
     works = [hit for hit in hits if not hit["duplicate_of"]]
     listed = [hit for hit in works if hit["rank"]]
     ineligible = sum(hit["filtered_out"] for hit in works)

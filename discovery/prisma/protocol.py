@@ -56,11 +56,13 @@ def from_text(content: str) -> dict[str, str]:
         except (ValueError, RecursionError):
             raise BadInput("invalid_protocol", _("The protocol is not valid JSON.")) from None
     values: dict[str, list[str]] = {}
-    current = "notes"
+    current, in_criteria = "notes", False
     for line in text.clean(content).splitlines():
         label, _colon, rest = line.partition(":")
-        if name := _FIELD_OF.get(text.normalise(label)):
-            current, line = name, rest.strip(" *")
+        bullet = bool(re.match(r"\s*(?:[-*]|\d+[.)]) ", line))
+        # Among criteria, "- Population: adults" is one of them.
+        if (name := _FIELD_OF.get(text.normalise(label))) and not (bullet and in_criteria):
+            current, line, in_criteria = name, rest.strip(" *"), name.endswith("clusion") and not bullet
         values.setdefault(current, []).append(re.sub(r"^\s*[-*] ", "", line))
     return from_values(values)
 

@@ -7,10 +7,11 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from discovery.gaps.report import FEWEST_RECORDS, Gap, GapReport
+from discovery.gaps.report import FEWEST_RECORDS, MOST_ANALYSED, Gap, GapReport
 from discovery.indexes import search as index
 from discovery.indexes.scope import Scope
 from discovery.models import Hit, Search
+from discovery.searches import wording
 from discovery.sources.library import matching, records_of
 from shamra.errors import Problem
 from shamra.runs.failures import EXPLANATIONS
@@ -120,6 +121,9 @@ class GapView:
         ]
         if self.report.size < FEWEST_RECORDS:
             said = [_("There are too few records on the topic to tell gaps from chance.")]
+        said += map(wording.failure, self.search.source_queries.filter(status="failed"))
+        if self.search.results.filter(on_topic=True).count() > MOST_ANALYSED:
+            said.append(_("Only the best 2,000 results were analysed."))
         if self.newer_papers:
             said.append(
                 _("This report is out of date. Matching papers added to the library since: %(count)s.")

@@ -47,7 +47,7 @@ def summary(search: Search) -> dict[str, Any]:
                 "name": query.source,
                 "role": query.role,
                 "query": query.query,
-                "status": query.status,
+                "status": "failed" if query.status == "running" and not search.is_busy else query.status,
                 "reported": query.reported,
                 "retrieved": query.retrieved,
                 "error": wording.failure(query) or None,

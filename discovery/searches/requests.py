@@ -44,14 +44,20 @@ def start(
     values = {name: value for name, value in given.items() if value is not None}
     parent = earlier_search(user, str(values["refine_from"])) if "refine_from" in values else None
     if protocol and (listed := protocol.pop("sources", "")):
-        names = (re.sub(r"[\s-]+", "_", name.strip().lower()) for name in re.split(r"[,،;\n]", listed))
-        values = {"sources": list(filter(None, names))} | values
+        named = {name.strip(): re.sub(r"[\s-]+", "_", name.strip().lower()) for name in re.split(r"[,،;\n]", listed)}
+        values = {"sources": [name for name in named.values() if name in registry.LABELS]} | values
+        if others := [written for written, name in named.items() if written and name not in registry.LABELS]:
+            if not files:
+                message = _("Shamra cannot search %(names)s. Export the results there, and add the file as a source.")
+                raise BadInput("invalid_protocol", message % {"names": ", ".join(others)})
+            protocol["other_methods"] = "\n".join([*filter(None, [protocol.get("other_methods")]), *others])
     if files and protocol is None:
         raise BadInput("invalid_input", _("Files count as sources only in a systematic search."))
     inherited = asked_in(parent) if parent else {}
     if parent and parent.is_systematic != (protocol is not None):
         del inherited["limit"]
-    if protocol is not None and not (values.get("sources") or inherited.get("sources")):
+    only_files = bool(files) and values.get("sources") == []
+    if protocol is not None and not (only_files or values.get("sources") or inherited.get("sources")):
         values["sources"] = registry.first_asked()  # Named in the protocol, for good.
     form = checked(inherited | values, systematic=protocol is not None)
     return services.start(user, form.request(protocol), files, parent)

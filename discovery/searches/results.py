@@ -1,6 +1,6 @@
 """Turns a search's hits into its results: merged, filtered, scored and ranked."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from django.utils import timezone
@@ -11,6 +11,7 @@ from discovery.matching.merging import merge
 from discovery.models import Hit, Search
 from discovery.queries import Found
 
+DECISIONS = ["screening", "full_text", "reason", "study", "decided_at"]
 DERIVED = [
     "duplicate_of",
     "merged",
@@ -33,7 +34,7 @@ def work_out(search: Search) -> tuple[list[Hit], int]:
     received = [Found.from_stored(hit.received) for hit in hits]
     groups = group([found.record for found in received])
     works: list[tuple[Hit, Found]] = []
-    for cluster in groups.clusters:
+    for cluster in (part for whole in groups.clusters for part in _keeping_decisions(whole, hits)):
         first, found = hits[cluster[0]], _merged([received[at] for at in cluster])
         origins = [sources[hits[at].source_query_id] for at in cluster]
         first.merged = found.to_stored() if len(cluster) > 1 else None
@@ -41,12 +42,18 @@ def work_out(search: Search) -> tuple[list[Hit], int]:
         first.only_by_chaining = all(origin.role == "citations" for origin in origins)
         for at in cluster:
             hits[at].duplicate_of, hits[at].rank = None if hits[at] is first else first.pk, None
-        first.filtered_out = not query.admits(found.record)
+        first.filtered_out = not (first.screening or query.admits(found.record))
         works += [] if first.filtered_out else [(first, found)]
     _rank(search, works)
-    _mark_new(search, [(hit, found) for hit, found in works if hit.rank])
+    _mark_new(search, [hit for hit, _found in works if hit.rank])
     changed = [hit for hit, was in zip(hits, before, strict=True) if was != [getattr(hit, name) for name in DERIVED]]
     return changed, len(groups.possible)
+
+
+def _keeping_decisions(cluster: list[int], hits: list[Hit]) -> list[list[int]]:
+    """A screened record always stands for itself, whatever later ones show it to be a copy of."""
+    decided = [at for at in cluster if hits[at].screening]
+    return [[*decided[:1], *(at for at in cluster if at not in decided)], *([at] for at in decided[1:])]
 
 
 def _merged(copies: Sequence[Found]) -> Found:
@@ -77,10 +84,27 @@ def _rank(search: Search, works: list[tuple[Hit, Found]]) -> None:
         hit.rank = rank
 
 
-def _mark_new(search: Search, results: list[tuple[Hit, Found]]) -> None:
+def _mark_new(search: Search, results: list[Hit]) -> None:
     if search.parent:
-        earlier = [hit.record for hit in search.parent.results]
-        clusters = group([*earlier, *(found.record for _, found in results)]).clusters
-        known = {at - len(earlier) for cluster in clusters if cluster[0] < len(earlier) for at in cluster}
-        for at, (hit, _found) in enumerate(results):
-            hit.is_new = at not in known
+        known = dict(_seen_before(search.parent, results))
+        for hit in results:
+            hit.is_new = hit not in known
+
+
+def _seen_before(earlier: Search, results: list[Hit]) -> Iterator[tuple[Hit, Hit]]:
+    """Each result that the earlier search had too, with its hit there."""
+    old = list(earlier.results)
+    for first, *others in group([hit.record for hit in (*old, *results)]).clusters:
+        yield from ((results[at - len(old)], old[first]) for at in others if first < len(old) <= at)
+
+
+def inherit_decisions(search: Search) -> list[Hit]:
+    """An update need not screen again what the earlier search has. Returns the changed hits, unsaved."""
+    if not search.parent or search.relation != "rerun":
+        return []
+    pairs = [
+        pair for pair in _seen_before(search.parent, list(search.results.filter(screening=""))) if pair[1].screening
+    ]
+    for hit, earlier in pairs:
+        vars(hit).update({name: getattr(earlier, name) for name in DECISIONS})
+    return [hit for hit, _earlier in pairs]

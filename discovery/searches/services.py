@@ -122,6 +122,7 @@ def run_again(search: Search) -> Search:
             row.source,
             [Found.from_stored(hit.received) for hit in search.hits.filter(source_query=row)],
             row.reported or 0,
+            int(dict(row.warnings).get("unread", 0)),
         )
         for row in search.source_queries.filter(role="file")
     ]
@@ -179,9 +180,19 @@ def cancel(search: Search) -> None:
 
 @transaction.atomic
 def retry(search: Search) -> Search:
-    """Sources that have answered are not asked again."""
+    """Asks the sources that failed or had not answered. One whose records have been screened stays as it is."""
     search = Search.objects.get(pk=search.pk)
-    return _queue(search) if search.status in ("failed", "cancelled") else search
+    if search.is_busy:
+        return search
+    screened = search.hits.exclude(screening="").values("source_query")
+    failed = search.source_queries.filter(status="failed", role__in=("database", "fallback")).exclude(pk__in=screened)
+    if failed.exists():
+        failed.delete()
+        search.ranked_at = None
+        search.save(update_fields=["ranked_at"])
+    elif search.status == "done":
+        raise Problem("nothing_to_retry", _("There is no failed source to ask again."), status=409)
+    return _queue(search)
 
 
 @transaction.atomic

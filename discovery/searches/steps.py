@@ -9,7 +9,7 @@ from django.db import connection
 from django.utils import timezone
 
 from discovery.gaps import contradictions
-from discovery.gaps.report import GapReport, analyse
+from discovery.gaps.report import MOST_ANALYSED, GapReport, analyse
 from discovery.models import Hit, Search, SourceQuery
 from discovery.queries import Query, Wording
 from discovery.records import Record
@@ -26,7 +26,6 @@ from shamra.runs.usage import metered_model
 
 FEWEST_ASKED = 100  # Ranking needs more to choose from than a small limit would bring.
 MOST_CHAINED = 1000
-MOST_ANALYSED = 2000
 
 
 def advance(lease: Lease) -> None:
@@ -43,9 +42,10 @@ def advance(lease: Lease) -> None:
 class Steps:
     def __init__(self, lease: Lease, search: Search) -> None:
         self.lease, self.search = lease, search
-        self.query = (
-            search.asked if search.is_systematic else replace(search.asked, limit=max(search.limit, FEWEST_ASKED))
-        )
+        wanted = max(search.limit, FEWEST_ASKED) * (
+            1 if search.venue == "all" else 3
+        )  # The venue is checked afterwards.
+        self.query = search.asked if search.is_systematic else replace(search.asked, limit=wanted)
 
     def save(self, **values: object) -> None:
         with self.lease.writing():
@@ -61,7 +61,9 @@ class Steps:
         if too_little and not search.is_systematic and (fallback := registry.fallback(search.sources)):
             self.ask(fallback, "fallback")
             self.rank()
-        seeds = search.results.filter(on_topic=True)[: 10 if search.citation_network else 0]
+        self.write(parallel.call(self.lease, partial(results.inherit_decisions, search)), results.DECISIONS)
+        to_chain = search.citation_network and not search.source_queries.filter(role="citations").exists()
+        seeds = search.results.filter(on_topic=True)[: 10 if to_chain else 0]
         self.save(ranked_at=timezone.now(), seeds=list(seeds.values_list("pk", flat=True)))
 
     def ask(self, names: Sequence[str], role: str) -> None:
@@ -109,15 +111,17 @@ class Steps:
 
     def rank(self) -> None:
         changed, doubtful = parallel.call(self.lease, partial(results.work_out, self.search))
-        columns = [column for name in results.DERIVED for column in Hit._meta.fields if column.name == name]
-        update = f"UPDATE discovery_hit SET {', '.join(f'{name} = %s' for name in results.DERIVED)} WHERE id = %s"
-        with self.lease.writing(), connection.cursor() as cursor:  # bulk_update takes a minute for 10,000.
-            rows = [
-                [*(column.get_db_prep_save(getattr(hit, column.name), connection) for column in columns), hit.pk]
-                for hit in changed
-            ]
-            cursor.executemany(update, rows)
+        with self.lease.writing():
+            self.write(changed, results.DERIVED)
             self.save(doubtful_pairs=doubtful, gaps=None)
+
+    def write(self, hits: list[Hit], names: list[str]) -> None:
+        """What bulk_update does, without building a CASE for each of 10,000 rows."""
+        columns = [column for column in Hit._meta.fields if column.name in names]
+        update = f"UPDATE discovery_hit SET {', '.join(f'{column.name} = %s' for column in columns)} WHERE id = %s"
+        rows = [[*(c.get_db_prep_save(getattr(hit, c.name), connection) for c in columns), hit.pk] for hit in hits]
+        with self.lease.writing(), connection.cursor() as cursor:
+            cursor.executemany(update, rows)
 
     def chain(self) -> None:
         """In OpenAlex, which takes all the papers in one call. Semantic Scholar takes those that it could not."""

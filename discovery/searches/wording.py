@@ -12,6 +12,9 @@ VENUES = {"all": gettext_lazy("All"), "journal": gettext_lazy("Journals"), "conf
 WARNINGS = {
     "no_truncation": gettext_lazy("This source has no * for word endings here, so each word was sent as it stands."),
     "no_tags": gettext_lazy("This source has no field tags, so the terms were searched without them."),
+    "no_signs": gettext_lazy("Signs such as + and / were left out of the terms."),
+    "plain_words": gettext_lazy("AND, OR and NOT were ignored. They work in a systematic search."),
+    "shortfall": gettext_lazy("Reported but not kept, being untitled, repeated, missing or no study: %(detail)s."),
     "no_brackets": gettext_lazy("This source may ignore brackets."),
     "no_operators": gettext_lazy("This source has no operators or phrases, so any of the words can match."),
     "full_text": gettext_lazy("This source also searches full texts, so a term may not be in the title or abstract."),

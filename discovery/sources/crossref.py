@@ -1,5 +1,6 @@
 """Crossref, the registry of most DOIs."""
 
+import json
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -41,13 +42,11 @@ class Crossref(Searchable):
         cursor, seen = "*" if query.limit > PAGE else None, 0
         while True:
             paging = {"cursor": cursor} if cursor else {"offset": seen or None}
-            reply = service.get(f"{self.url}/works", params | paging, cached=not query.fresh, kept=not cursor)[
-                "message"
-            ]
+            reply = service.get(f"{self.url}/works", params | paging, _listed, cached=not query.fresh, kept=not cursor)
             works, total, cursor = reply["items"], reply["total-results"], cursor and reply.get("next-cursor")
             seen += len(works)
             studies = [work for work in works if query.expression or work.get("type") not in NOT_STUDIES]
-            yield Page([found for work in studies for found in _found(work)], total, bool(works) and seen < total)
+            yield Page([found for work in studies for found in _found(work)], total, seen < total)
             if len(works) < rows:
                 return
 
@@ -64,6 +63,13 @@ class Crossref(Searchable):
             return None
         except (AttributeError, IndexError, KeyError, TypeError):
             raise SourceError("bad_reply") from None
+
+
+def _listed(body: bytes) -> Any:
+    message = json.loads(body)["message"]
+    if not isinstance(message["items"], list):
+        raise SourceError("bad_reply")
+    return message
 
 
 def _dates(query: Query) -> str:

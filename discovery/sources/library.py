@@ -37,7 +37,7 @@ class Library:
     def pages(self, query: Query, wording: str) -> Iterator[Page]:
         scope = Scope(self.user_id, year_from=query.year_from, year_to=query.year_to)
         if query.expression:  # Every paper is read, so that the count is exact on either index.
-            records = matching(query, records_of(scope.papers()))
+            records = matching(query, records_of(Scope(self.user_id).papers()))
             yield Page([Found(record) for record in records], len(records))
             return
         try:
@@ -46,7 +46,7 @@ class Library:
             raise SourceError(problem.code) from None
         found = [Found(record) for record in matching(query, [record for record, _ in with_records(results.hits)])]
         found += [Found(record, nearness=near) for record, near in self.across_scripts(wording) if query.admits(record)]
-        yield Page(found, len(found), warnings=[*results.warnings, *self.warnings])
+        yield Page(found, len({item.record.paper_id for item in found}), warnings=[*results.warnings, *self.warnings])
 
     def ranked(self, query: str, limit: int) -> list[tuple[int, float]]:
         """Paper ids, each with its score as a share of the best one."""
@@ -67,7 +67,7 @@ def matching(query: Query, records: Iterable[Record]) -> list[Record]:
     """An index matches on any word, where the other sources want them all."""
     if query.expression:
         matches = boolean.matcher(query.expression)
-        return [record for record in records if matches(" \n ".join([record.text, *record.keywords]))]
+        return [record for record in records if query.in_years(record) and matches(record)]
     judged = list(records)
     scored = zip(judged, ranking.relevance(judged, query.text), strict=True)
     return [record for record, score in sorted(scored, key=lambda pair: -pair[1]) if score and query.admits(record)]

@@ -69,9 +69,7 @@ class OpenAlex(Searchable):
             seen += len(works)
             # A systematic search must account for every record.
             studies = [work for work in works if query.expression or work.get("type") not in NOT_STUDIES]
-            yield Page(
-                [found for work in studies if (found := _found(work)).record.title], total, bool(works) and seen < total
-            )
+            yield Page([found for work in studies if (found := _found(work)).record.title], total, seen < total)
 
     def look_up(self, doi: str) -> Record | None:
         address, params = f"{self.url}/works/doi:{quote(doi, safe='')}", {"select": f"{SELECT},abstract_inverted_index"}
@@ -113,7 +111,7 @@ def to_record(work: dict[str, Any]) -> Record:
     title = fields.plain_text(work.get("display_name") or work.get("title") or "")
     names = [
         (authorship.get("author") or {}).get("display_name") or authorship.get("raw_author_name")
-        for authorship in work.get("authorships") or []
+        for authorship in filter(None, work.get("authorships") or [])
     ]
     positions = {at: word for word, places in (work.get("abstract_inverted_index") or {}).items() for at in places}
     pages = dict.fromkeys(str(biblio[end]) for end in ("first_page", "last_page") if biblio.get(end))

@@ -10,7 +10,7 @@ from defusedxml.ElementTree import fromstring
 
 from discovery import boolean
 from discovery.names import Name
-from discovery.queries import Found, Page, Query, Wording
+from discovery.queries import Found, Page, Query, Wording, unsupported
 from discovery.records import SourceError
 from discovery.search import Searchable
 from discovery.sources import building, http
@@ -36,7 +36,9 @@ class PubMed(Searchable):
         if not query.expression:
             return Wording(" ".join(query.words), limits=limits)
         return Wording(
-            boolean.written(query.expression, _term, {op: f" {op} " for op in ("AND", "OR", "NOT")}), [], limits
+            boolean.written(query.expression, _term, {op: f" {op} " for op in ("AND", "OR", "NOT")}),
+            unsupported(query, truncation=True, tags=True),
+            limits,
         )
 
     def pages(self, query: Query, wording: str) -> Iterator[Page]:
@@ -52,10 +54,12 @@ class PubMed(Searchable):
             yield Page(
                 [fetched[pmid] for pmid in ids if pmid in fetched],
                 total,
-                bool(ids) and start < total,
+                start < total,
                 text.one_line(result.get("querytranslation") or ""),
                 [("words_dropped", text.one_line(unknown))] if unknown else [],
             )
+            if not ids:
+                return
 
 
 def _dates(query: Query) -> dict[str, Any]:
@@ -64,8 +68,9 @@ def _dates(query: Query) -> dict[str, Any]:
 
 
 def _term(term: boolean.Term) -> str:
-    words = term.words.lower() + "*" * term.truncated
-    return (f'"{words}"' if " " in words else words) + (f"[{term.tag}]" if term.tag else "")
+    """A tagged term goes as it was typed, and a range such as 2015:2020[dp] without quotes."""
+    words = term.typed if term.tag else term.words.lower() + "*" * term.truncated
+    return (f'"{words}"' if " " in term.words and ":" not in words else words) + (f"[{term.tag}]" if term.tag else "")
 
 
 def _search_result(body: bytes) -> Any:

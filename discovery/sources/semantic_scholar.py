@@ -1,5 +1,6 @@
 """Semantic Scholar: its ranked search, its bulk search for Boolean queries, and citations."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -32,7 +33,7 @@ class SemanticScholar(Searchable):
 
     def _get(self, path: str, params: dict[str, Any], fresh: bool) -> Any:
         service = http.Service(self.url, 1.1, self.contact, self.key, "x-api-key")
-        return service.get(f"{self.url}/paper/{path}", params | {"fields": FIELDS}, cached=not fresh)
+        return service.get(f"{self.url}/paper/{path}", params | {"fields": FIELDS}, _listed, cached=not fresh)
 
     def wording(self, query: Query) -> Wording:
         limits = f"year={years}" if (years := _years(query)) else ""
@@ -53,7 +54,7 @@ class SemanticScholar(Searchable):
                 reply = self._get("search", params | {"offset": offset, "limit": size}, query.fresh)
             papers, token = reply.get("data") or [], reply.get("token")
             offset += len(papers)
-            more = bool(token) if query.expression else bool(papers) and offset < int(reply["total"])
+            more = bool(token) if query.expression else offset < int(reply["total"])
             yield Page([found for paper in papers for found in found_of(paper)], int(reply["total"]), more)
             if not (token or reply.get("next")):
                 return
@@ -74,6 +75,13 @@ class SemanticScholar(Searchable):
             warnings = [("withheld", "")] if withheld else [("chain_cut", "")] if reply.get("next") else []
             links = [found for link in reply["data"] or [] for found in found_of(link[side] or {})]
             yield Page(links, more=at < len(seeds), warnings=warnings, counts_as_progress=True)
+
+
+def _listed(body: bytes) -> Any:
+    reply = json.loads(body)
+    if not reply.keys() & {"total", "data"}:
+        raise SourceError("bad_reply")
+    return reply
 
 
 def _years(query: Query) -> str:

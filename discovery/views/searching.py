@@ -52,6 +52,7 @@ def frame(search: Search, tab: str) -> dict[str, Any]:
             row.status == "failed" or notes or (search.is_systematic and row.status == "truncated")
             for row, *_told, notes in rows
         ),
+        "can_retry": search.status == "done" and any(row.error and row.role != "citations" for row, *_told in rows),
         "failure": problem_of(search.run) if search.run else None,
         "no_workers": search.is_busy and not workers_are_alive(),
         "downloads": published.downloads_of(search),

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from discovery import boolean
+from discovery.records import Record
 from shamra.errors import BadInput
 
 
@@ -14,19 +15,19 @@ from shamra.errors import BadInput
             "Sheltering in school yards",
             "Shade in the yard of a school",
         ),
-        ("shade AND NOT review", "Shades", "Reviews of shade"),
+        ("shade and not review", "Shades", "Reviews of shade"),
         ('"quality of life"', "Quality of Life", "Life and quality"),
         ("(الظل أو مظل*) و «ساحة المدرسة»", "المظلات في ساحات المدرسة", "الظل في المدرسة"),
     ],
 )
 def test_matching(query, holds, lacks):
     matches = boolean.matcher(boolean.parse(query))
-    assert matches(holds) and not matches(lacks)
+    assert matches(Record(holds)) and not matches(Record(lacks))
 
 
 @pytest.mark.parametrize(
     ("query", "cause"),
-    [("a OR b AND c", "mixed"), ("(a", "never closed"), ("a)", "no opening"), ('"a', "quotation"), ("NOT a", "lacks"), ("a*b", "only end"), ("(" * 99, "deeply")],
+    [("a OR b AND c", "mixed"), ("(a", "never closed"), ("a)", "no opening"), ('"a', "quotation"), ("NOT a", "lacks"), ("a*b", "only end"), ("a -b", "syntax"), ("wom?n", "syntax"), ("a NEAR/3 b", "syntax"), ("a b[tiab]", "tagged"), ("(" * 99, "deeply")],
 )  # fmt: skip
 def test_a_bad_query_names_its_fault(query, cause):
     with pytest.raises(BadInput, match=cause):

@@ -50,7 +50,7 @@ class Command(ShamraCommand):
             name: options[name] for name in ("query", "years", "limit", "venue", "citation_network", "refine_from")
         }
         if options["sources"] is not None:
-            given["sources"] = [name.strip().lower() for name in options["sources"].split(",")]
+            given["sources"] = [name.strip().lower() for name in options["sources"].split(",") if name.strip()]
         if options["protocol"] and not options["preregister"]:
             raise BadInput("invalid_input", _("--protocol needs --preregister."))
         requests.checked(given, systematic=options["preregister"])  # Before anyone types a protocol.

@@ -193,3 +193,33 @@ def test_doctor_names_each_fault_and_its_remedy(world, model, capsys):
     assert [checks[name]["status"] for name in ("database", "workers", "index", "model", "openalex")] == ["ok", "note", "ok", "failed", "ok"]  # fmt: skip
     assert "SEMANTIC_SCHOLAR_API_KEY" in checks["semantic_scholar"]["remediation"]
     assert "SHAMRA_ARXIV_URL" in checks["arxiv"]["remediation"]
+
+
+def test_the_pages_from_a_query_to_the_queue(pages):
+    add_papers({"title": "Whale song <script>", "year": 2021}, {"title": "Forest fire"})
+    assert "2020-2026, 2020- or 2020" in pages.post("/searches/", {"query": "whale song", "years": "soon"}).text
+    address = pages.post("/searches/", {"query": "whale song"}).url
+    assert "No worker is running" in pages.get(f"{address}live/?waiting").text
+    work_off()
+    assert pages.get(f"{address}live/?waiting")["HX-Refresh"] == "true"
+    page = pages.get(address).text
+    assert "Whale song &lt;script&gt;" in page and "query=whale" in page and "Forest" not in page
+    search = Search.objects.get()
+    assert 'value="whale"' in pages.get(f"/searches/?refine={search.pk}&query=whale").text
+    assert "Tick some papers" in pages.post(f"{address}act/", {"action": "queue"}, follow=True).text
+    assert "neither is enabled" in pages.post(f"{address}act/", {"action": "chain"}, follow=True).text
+    pages.post(f"{address}act/", {"action": "queue", "hit": search.results.get().pk})
+    pages.post(f"{address}delete/")
+    assert "Whale song &lt;script&gt;" in pages.get("/searches/queue/").text and not Search.objects.exists()
+
+
+def test_a_protocol_typed_at_the_prompts(transactional_db, monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdin", io.StringIO("Does it help?\nPupils\n\n\n\nTrials\nAdults; Editorials\n"))
+    call_command("search", "shade OR shelter", "--preregister", "--json")
+    stated = {
+        "question": "Does it help?",
+        "population": "Pupils",
+        "inclusion": "Trials",
+        "exclusion": "Adults\nEditorials",
+    }
+    assert json.loads(capsys.readouterr().out)["protocol"] == stated

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from discovery.models import Hit
 from discovery.prisma import documents, flow, protocol
 from tests.conftest import add_papers
-from tests.fakes import Raw, work
+from tests.fakes import Raw, s2_page, s2_paper, work
 
 PROTOCOL = {"question": "Does <b>shade</b> help?", "exclusion": ["Adults", "No <i>outcome"]}
 QUERY = '(shade OR shelter*) AND "school yards"'
@@ -67,6 +67,25 @@ def test_stages_stay_blank_until_performed(api, review):
     assert re.search(r"not retrieved \(n = 1\).*eligibility \(n = 3\).*No <i>outcome \(n = 1\).*review \(n = 1\).*studies \(n = 2\)", boxes())  # fmt: skip
     decide(2, decision=None)
     assert Hit.objects.filter(full_text="include").count() == 1
+
+
+def test_decisions_outlast_a_retry_an_update_and_chaining(api, world, review):
+    address = f"/api/v1/searches/{review['id']}/"
+    assert "Semantic Scholar (failed)" in api.get(f"{address}flow.svg").text
+    [paper] = [paper for paper in review["papers"] if paper["doi"]]
+    api.post(f"{address}hits/{paper['hit_id']}/decision/", {"decision": "include"})
+    world.semantic_scholar.rule = lambda request: s2_page(s2_paper(9, "Shade for school yards, again"))
+    retried = api.finish(api.post(f"{address}retry/"))
+    assert retried["total_results"] == 6 and len(world.openalex.requests) == 1
+    printed = work(7, paper["title"], doi=paper["doi"], publication_year=2020)
+    world.openalex.rule = lambda request: Raw({"meta": {"count": 1}, "results": [printed]})
+    for search in (retried, api.finish(api.post(f"{address}chain/")), api.finish(api.post(f"{address}rerun/"))):
+        assert [found["title"] for found in search["papers"] if found["screening"]] == [paper["title"]]
+
+
+def test_a_criterion_that_looks_like_a_field_stays_a_criterion():
+    stated = protocol.from_text("## Population\nPupils\n## Exclusion\n- Population: adults\n- Editorials")
+    assert stated == {"population": "Pupils", "exclusion": "Population: adults\nEditorials"}
 
 
 hits = st.fixed_dictionaries(

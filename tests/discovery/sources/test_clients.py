@@ -36,7 +36,7 @@ def recorded(shared_data):
         ("semantic_scholar", "e learning help", '((shade | shelter*) + "school yard") + -review', ["no_tags"]),
         ("arxiv", "all:e AND all:learning AND all:help", '((all:shade OR all:shelter) AND all:"school yard") ANDNOT all:review', ["no_truncation", "no_tags"]),
         ("crossref", "e learning help", "shade shelter school yard", ["no_operators"]),
-        ("pubmed", "e learning help", '((shade OR shelter*) AND "school yard"[tiab]) NOT review', []),
+        ("pubmed", "e learning help", '((shade OR shelter*) AND "school-yard"[tiab]) NOT review', []),
         ("google_scholar", "e learning help", '((shade OR shelter) "school yard") -review', ["no_truncation", "no_tags", "no_brackets"]),
     ],
 )  # fmt: skip
@@ -79,6 +79,22 @@ def test_a_failure_is_never_an_empty_result(world, name, reply, code, attempts):
     assert (answer.status, answer.error, len(getattr(world, name).requests)) == ("failed", code, attempts)
 
 
+def test_names_that_look_like_function_words_are_sent():
+    assert Query("A trial of vitamin A on T cells for the WHO").words == ["a", "trial", "vitamin", "t", "cells", "who"]
+    assert Query("A trial of IT").words == ["trial", "it"]
+
+
+def test_fewer_records_than_reported_is_said(world):
+    world.semantic_scholar.script = [Raw({"total": 250})]
+    world.openalex.works = [work(1, "Whales"), work(2, None)]
+    assert (asked("semantic_scholar").status, asked("openalex").warnings) == ("truncated", [("shortfall", "1")])
+
+
+def test_a_malformed_reply_is_not_cached(world):
+    world.semantic_scholar.script = [Raw({"message": "Odd"}), s2_page()]
+    assert [asked("semantic_scholar").status for _ in range(2)] == ["failed", "complete"]
+
+
 def test_a_silent_source_times_out(world, monkeypatch):
     monkeypatch.setattr(http, "TIMEOUT", 0.2)
     world.arxiv.rule = lambda request: world.arxiv.hold()
@@ -108,6 +124,16 @@ def test_openalex_pages_by_cursor_and_keeps_what_came_before_a_failure(world):
     assert [request.query["cursor"] for request in world.openalex.requests] == ["*", "b", "c"]
     long = " OR ".join(["الحيتان"] * 120)
     assert asked("openalex", long, expression=boolean.parse(long)).error == "too_long"
+
+
+def test_openalex_lookups_follow_a_merge_and_take_an_html_404(world):
+    world.openalex.script = [
+        Raw("", 301, headers={"Location": "/works/W2"}),
+        Raw(work(2, "Whales")),
+        Raw("<html>", 404),
+    ]
+    source = registry.build("openalex", 0)
+    assert (source.look_up("10.5555/a").source_id, source.look_up("10.5555/b")) == ("W2", None)
 
 
 def test_semantic_scholar_pages_by_offset_or_in_bulk_by_token(world):
