@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import cast
 
 from django.db import connection
@@ -72,7 +73,7 @@ class Answer:
         return not more
 
 
-def ask(source: Catalogue, query: Query, answer: Answer | None = None) -> Answer:
+def ask(source: Catalogue, query: Query, answer: Answer | None = None, most_pages: int | None = None) -> Answer:
     """Pass `answer` to watch it fill from another thread."""
     filling = answer or Answer(source.name)
 
@@ -81,14 +82,14 @@ def ask(source: Catalogue, query: Query, answer: Answer | None = None) -> Answer
         filling.warnings += [(code, "") for code in filling.wording.warnings]
         if not query.expression and set(OPERATORS) & set(query.text.split()):
             filling.warnings.append(("plain_words", ""))
-        return source.pages(query, filling.wording.text) if filling.wording.text else iter([Page([], 0)])
+        return islice(source.pages(query, filling.wording.text) if filling.wording.text else [Page([], 0)], most_pages)
 
     return filling.take(pages, query.limit)
 
 
 def records_for(source: Catalogue, query: str) -> list[Record]:
     """One page of records. Raises SourceError."""
-    answer = ask(source, Query(query, PLAN_PAGE))
+    answer = ask(source, Query(query, PLAN_PAGE), most_pages=1)
     if answer.error:
         raise SourceError(answer.error, answer.detail)
     return [found.record for found in answer.found.values()]

@@ -13,9 +13,7 @@ from discovery.library.importing import BATCH, read_into
 from discovery.library.shelving import Arrival, Outcome, shelve
 from discovery.models import Copy, Pair, Paper
 from discovery.records import Record
-from discovery.reports import MOST_PROBLEMS, ImportReport
-
-__all__ = ["BATCH", "MOST_PROBLEMS", "ImportReport"]
+from discovery.reports import ImportReport
 
 
 def import_file(

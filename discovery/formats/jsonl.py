@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 
 from discovery.formats import objects
-from discovery.formats.entries import LONGEST_TITLE, Entries, Entry, to_record
+from discovery.formats.entries import Entries, Entry, to_record
 from discovery.formats.faults import BadRecord
 from discovery.records import Record
 
-__all__ = ["LONGEST_TITLE", "OPENING", "BadRecord", "entries", "read"]
 OPENING = re.compile(r"^[ \t\ufeff]*[^\s\ufeff]", re.MULTILINE)
 
 

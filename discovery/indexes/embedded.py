@@ -8,10 +8,9 @@ from collections.abc import Callable, Iterable
 
 from django.db import connection, transaction
 
-from discovery.indexes.scope import MOST_TERMS, TITLE_WEIGHT, Hits, Scope, query_terms, stems_of
+from discovery.indexes.scope import TITLE_WEIGHT, Hits, Scope, query_terms, stems_of
 from discovery.models import Paper
 
-__all__ = ["MOST_TERMS"]
 BATCH = 500
 
 

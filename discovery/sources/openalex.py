@@ -65,7 +65,8 @@ class OpenAlex(Searchable):
         cursor, seen = "*", 0
         while cursor:
             reply = service.get(f"{self.url}/works", params | {"cursor": cursor}, _listed, cached=not query.fresh)
-            works, total, cursor = reply["results"], reply["meta"]["count"], reply["meta"].get("next_cursor")
+            works, meta = reply["results"], reply.get("meta") or {}
+            total, cursor = meta.get("count", len(works)), meta.get("next_cursor")
             seen += len(works)
             # A systematic search must account for every record.
             studies = [work for work in works if query.expression or work.get("type") not in NOT_STUDIES]

@@ -126,6 +126,13 @@ def test_openalex_pages_by_cursor_and_keeps_what_came_before_a_failure(world):
     assert asked("openalex", long, expression=boolean.parse(long)).error == "too_long"
 
 
+def test_a_plan_pays_for_one_page_a_query(world):
+    world.openalex.rule = lambda request: Raw(
+        {"meta": {"count": 900, "next_cursor": "b"}, "results": [work(1, "Whales")]}
+    )
+    assert len(registry.build("openalex", 0).search("whales")) == len(world.openalex.requests) == 1
+
+
 def test_openalex_lookups_follow_a_merge_and_take_an_html_404(world):
     world.openalex.script = [
         Raw("", 301, headers={"Location": "/works/W2"}),
