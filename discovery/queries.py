@@ -1,9 +1,9 @@
 """What is asked of a source, and what comes back."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from discovery import boolean
 from discovery.records import Record
@@ -112,3 +112,11 @@ class Catalogue(Protocol):
 
     def pages(self, query: Query, wording: str) -> Iterator[Page]:
         """Lazily: the caller stops when it has enough."""
+
+
+@runtime_checkable
+class CitationIndex(Protocol):
+    def can_chain(self, seed: Record) -> bool: ...
+
+    def chain(self, seeds: Sequence[Record], forward: bool, query: Query) -> Iterator[Page]:
+        """The works that cite the seeds, or those that the seeds cite."""

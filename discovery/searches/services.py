@@ -26,7 +26,7 @@ from shamra.runs import leases
 from shamra.runs.models import Run
 
 MOST_SYSTEMATIC, MOST_SEEDS, LONGEST_QUERY = 10_000, 50, 200
-CHAINING = ("openalex", "semantic_scholar")
+CHAINING = ("openalex", "semantic_scholar", "pubmed")
 
 
 @dataclass
@@ -163,7 +163,7 @@ def follow_citations(search: Search, hit_ids: Collection[int] = ()) -> Search:
         raise Problem("still_running", _("Wait until the search has finished."), status=409)
     if not set(CHAINING) & set(registry.enabled()):
         raise BadInput(
-            "invalid_input", _("Citations are followed in OpenAlex or Semantic Scholar, and neither is enabled.")
+            "invalid_input", _("Citations are followed in OpenAlex, Semantic Scholar or PubMed, and none is enabled.")
         )
     chosen = search.results.filter(pk__in=hit_ids) if hit_ids else search.results[:10]
     search.seeds = list(chosen.values_list("pk", flat=True))

@@ -11,14 +11,12 @@ from django.utils import timezone
 from discovery.gaps import contradictions
 from discovery.gaps.report import MOST_ANALYSED, GapReport, analyse
 from discovery.models import Hit, Search, SourceQuery
-from discovery.queries import Query, Wording
+from discovery.queries import CitationIndex, Query, Wording
 from discovery.records import Record
 from discovery.search import Answer, ask, needs_fallback
 from discovery.searches import results
 from discovery.searches.services import CHAINING
 from discovery.sources import registry
-from discovery.sources.openalex import OpenAlex
-from discovery.sources.semantic_scholar import SemanticScholar
 from shamra.llm.failures import ModelError
 from shamra.runs import parallel
 from shamra.runs.leases import Lease, LeaseLost
@@ -124,14 +122,14 @@ class Steps:
             cursor.executemany(update, rows)
 
     def chain(self) -> None:
-        """In OpenAlex, which takes all the papers in one call. Semantic Scholar takes those that it could not."""
+        """In OpenAlex, which takes all the papers in one call. The other sources take those that it could not."""
         seeds = [hit.record for hit in self.search.hits.filter(pk__in=self.search.seeds)]
         limit = self.query.limit if self.search.is_systematic else MOST_CHAINED
         query = replace(self.query, limit=limit)
         usable = [name for name in CHAINING if name in registry.enabled()]
         for name in [name for name in usable if name in self.search.sources] or usable:
             source = registry.build(name, self.search.owner_id)
-            assert isinstance(source, OpenAlex | SemanticScholar)
+            assert isinstance(source, CitationIndex)
             if known := [seed for seed in seeds if source.can_chain(seed)]:
                 jobs = [(Answer(name), partial(_follow, source, known, forward, query)) for forward in (True, False)]
                 if not any(
@@ -169,9 +167,7 @@ class Steps:
             self.save(gaps=asdict(report))
 
 
-def _follow(
-    source: OpenAlex | SemanticScholar, seeds: list[Record], forward: bool, query: Query, answer: Answer
-) -> Answer:
+def _follow(source: CitationIndex, seeds: list[Record], forward: bool, query: Query, answer: Answer) -> Answer:
     listed = " ".join(seed.doi or seed.paper_id for seed in seeds)
     answer.wording = Wording(f"{'cites' if forward else 'cited by'}: {listed}")
     return answer.take(lambda: source.chain(seeds, forward, query), query.limit)

@@ -21,7 +21,7 @@ WARNINGS = {
     "words_dropped": gettext_lazy("This source did not know these terms, and left them out: %(detail)s"),
     "withheld": gettext_lazy("A publisher withholds some of these references."),
     "chain_cut": gettext_lazy("Only the first 100 links of each paper were followed."),
-    "unchained": gettext_lazy("Papers that no enabled source could follow: %(detail)s."),
+    "unchained": gettext_lazy("Papers whose citations could not be followed: %(detail)s."),
     "unread": gettext_lazy("Records in this file that could not be read, and are not counted: %(detail)s."),
 }
 

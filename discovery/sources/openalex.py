@@ -53,11 +53,11 @@ class OpenAlex(Searchable):
         if dois := [seed.doi for seed in seeds if seed.source != self.name]:
             known = next(self._works({"filter": f"doi:{'|'.join(dois)}"}, Query("", PAGE)))
             ids += [found.record.source_id for found in known.found]
-        if not ids:
-            return iter([Page([], 0)])
-        return self._works(
-            {"filter": ",".join([f"{'cites' if forward else 'cited_by'}:{'|'.join(ids)}", *_dates(query)])}, query
-        )
+        if (unknown := len(seeds) - len(ids)) > 0:
+            yield Page([], more=bool(ids), warnings=[("unchained", str(unknown))], counts_as_progress=True)
+        if ids:
+            link = f"{'cites' if forward else 'cited_by'}:{'|'.join(ids)}"
+            yield from self._works({"filter": ",".join([link, *_dates(query)])}, query)
 
     def _works(self, params: dict[str, Any], query: Query) -> Iterator[Page]:
         service = http.Service(self.url, 0.2 if self.key else 1.0, self.contact, self.key)
@@ -66,7 +66,7 @@ class OpenAlex(Searchable):
         while cursor:
             reply = service.get(f"{self.url}/works", params | {"cursor": cursor}, _listed, cached=not query.fresh)
             works, meta = reply["results"], reply.get("meta") or {}
-            total, cursor = meta.get("count", len(works)), meta.get("next_cursor")
+            total, cursor = meta.get("count", len(works)), meta.get("next_cursor") or ""
             seen += len(works)
             # A systematic search must account for every record.
             studies = [work for work in works if query.expression or work.get("type") not in NOT_STUDIES]

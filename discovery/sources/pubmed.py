@@ -1,8 +1,9 @@
 """PubMed: one call finds ids, and another fetches their records."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -11,7 +12,7 @@ from defusedxml.ElementTree import fromstring
 from discovery import boolean
 from discovery.names import Name
 from discovery.queries import Found, Page, Query, Wording, unsupported
-from discovery.records import SourceError
+from discovery.records import Record, SourceError
 from discovery.search import Searchable
 from discovery.sources import building, http
 from shamra import text
@@ -60,6 +61,26 @@ class PubMed(Searchable):
             )
             if not ids:
                 return
+
+    def can_chain(self, seed: Record) -> bool:
+        return seed.source == self.name
+
+    def chain(self, seeds: Sequence[Record], forward: bool, query: Query) -> Iterator[Page]:
+        name = "pubmed_pubmed_citedin" if forward else "pubmed_pubmed_refs"
+        params = {"dbfrom": "pubmed", "cmd": "neighbor", "id": ",".join(seed.source_id for seed in seeds)}
+        ids = self._get("elink", params | {"linkname": name}, partial(_linked, name), query.fresh)
+        for start in range(0, len(ids), PAGE):
+            some = {"id": ",".join(ids[start : start + PAGE]), "retmode": "xml"}
+            yield Page(
+                list(self._get("efetch", some, _records, query.fresh).values()), len(ids), start + PAGE < len(ids)
+            )
+
+
+def _linked(name: str, body: bytes) -> list[str]:
+    root = fromstring(body)
+    if root.tag != "eLinkResult" or root.find(".//ERROR") is not None:
+        raise SourceError("bad_reply")
+    return list(dict.fromkeys(link.text for link in root.iterfind(f".//LinkSetDb[LinkName='{name}']/Link/Id")))
 
 
 def _dates(query: Query) -> dict[str, Any]:

@@ -207,7 +207,7 @@ def test_the_pages_from_a_query_to_the_queue(pages):
     search = Search.objects.get()
     assert 'value="whale"' in pages.get(f"/searches/?refine={search.pk}&query=whale").text
     assert "Tick some papers" in pages.post(f"{address}act/", {"action": "queue"}, follow=True).text
-    assert "neither is enabled" in pages.post(f"{address}act/", {"action": "chain"}, follow=True).text
+    assert "none is enabled" in pages.post(f"{address}act/", {"action": "chain"}, follow=True).text
     pages.post(f"{address}act/", {"action": "queue", "hit": search.results.get().pk})
     pages.post(f"{address}delete/")
     assert "Whale song &lt;script&gt;" in pages.get("/searches/queue/").text and not Search.objects.exists()

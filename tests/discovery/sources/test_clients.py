@@ -281,6 +281,22 @@ def test_recorded_pubmed(world, recorded):
     assert "apc" in answer.translation and (answer.error, answer.detail) == ("rate_limited", "")
 
 
+def test_recorded_pubmed_links(world, recorded):
+    world.pubmed.script = [recorded("pubmed/elink.xml"), recorded("pubmed/efetch-two.xml")] * 2
+    for forward in (True, False):
+        [page] = registry.build("pubmed", 0).chain(
+            [Record("A", source="pubmed", source_id="9298984")], forward, Query("")
+        )
+        assert len(page.found) == 2
+    citing, cited = (set(request.query["id"].split(",")) for request in world.pubmed.requests[1::2])
+    assert "1339459" in cited and len(citing) > 10 and citing.isdisjoint(cited)
+
+
+def test_a_seed_that_openalex_does_not_know_is_said(world):
+    [page] = registry.build("openalex", 0).chain([Record("A", doi="10.5555/a")], True, Query(""))
+    assert (page.warnings, page.more) == ([("unchained", "1")], False)
+
+
 def test_recorded_google_scholar(world, recorded):
     world.google_scholar.script = [recorded("serpapi-scholar/search-trimmed.json")]
     first, second = asked("google_scholar").found.values()
