@@ -42,7 +42,7 @@ class ImportReport:
         return listed
 
     def as_json(self) -> dict[str, Any]:
-        names = ("file", "format", "read", "added", "duplicates", "possible_duplicates")
+        names = ("file", "format", "read", "added", "duplicates")
         return {name: getattr(self, name) for name in names} | {"problems": self.explained}
 
 

@@ -34,7 +34,6 @@ class ImportedFileSerializer(serializers.Serializer):
     read = serializers.IntegerField()
     added = serializers.IntegerField()
     duplicates = serializers.IntegerField()
-    possible_duplicates = serializers.IntegerField()
     problems = ImportProblemSerializer(many=True)
 
 
@@ -47,6 +46,7 @@ class ImportSerializer(serializers.Serializer):
     library = serializers.CharField()
     created_at = serializers.DateTimeField()
     files = ImportedFileSerializer(many=True)
+    possible_duplicates = serializers.IntegerField()
 
 
 class NewImportSerializer(serializers.Serializer):
@@ -64,6 +64,7 @@ def published(upload: Import) -> dict[str, Any]:
         "library": "shared" if upload.shared else "own",
         "created_at": upload.created_at,
         "files": [report.as_json() for report in upload.reports],
+        "possible_duplicates": sum(report.possible_duplicates for report in upload.reports),
     }
 
 

@@ -45,6 +45,8 @@ class Installation:
 
     def start(self, *arguments, **env):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+        # A suite started in the background ignores SIGINT, and its children would too.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         return subprocess.Popen([*MANAGE, *map(str, arguments)], cwd=self.folder, env=self.env | env, **pipes)
 
     def run(self, *arguments, expect=0, **env):

@@ -26,14 +26,15 @@ class Command(LibraryCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         owner_id = None if options["user"] is None else acting_user(options["user"]).pk
         reports = [self.read(path, owner_id) for path in options["files"]]
+        doubtful = sum(report.possible_duplicates for report in reports)
         if options["json"]:
-            self.print_json({"files": [report.as_json() for report in reports]})
+            self.print_json({"files": [report.as_json() for report in reports], "possible_duplicates": doubtful})
         for report in reports:
             if not options["json"] and report.read:
                 summary = _("%(file)s: read %(read)s, added %(added)s, already there %(duplicates)s.")
                 self.stdout.write(summary % report.as_json())
             self.say_problems(report)
-        if doubtful := sum(report.possible_duplicates for report in reports):
+        if doubtful:
             self.say(_("Possible duplicates to review on the Library page: %(count)s") % {"count": doubtful})
         self.make_searchable()
         if not all(report.read for report in reports):
