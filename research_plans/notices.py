@@ -25,6 +25,13 @@ MESSAGES = {
     "reference_list_removed": gettext_lazy("A reference that the model wrote itself was removed: %(detail)s"),
     "invented_fact": gettext_lazy("A statement that only you could know to be true became a blank: %(detail)s"),
     "quotation_not_found": gettext_lazy("A quotation is not in the abstract that it cites: %(detail)s"),
+    "figure_not_found": gettext_lazy("A figure is not in the abstract that it cites: %(detail)s"),
+    "claim_unsupported": gettext_lazy("The cited abstract does not support this: %(detail)s"),
+    "claim_contradicted": gettext_lazy("The cited abstract contradicts this: %(detail)s"),
+    "check_failed": gettext_lazy("The model that judges claims did not answer, so some are unchecked."),
+    "unlinked_citation": gettext_lazy("A typed citation is not linked to a record: %(detail)s"),
+    "copied_text": gettext_lazy("These words are a paper's own, without quotation marks: %(detail)s"),
+    "section_stale": gettext_lazy("The study design has changed since this section was written."),
     "wrong_language": gettext_lazy("The model did not write this section in the plan's language."),
     "section_short": gettext_lazy("This section is much shorter than its target."),
     "section_cut_short": gettext_lazy(

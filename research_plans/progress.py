@@ -20,6 +20,8 @@ def steps_of(project: Project, sections: Sequence[Section]) -> list[Step]:
     with_agents = project.mode == Project.Mode.AGENTS
     to_write = [section for section in sections if section.form != "references"]
     written = sum(section.current_id is not None for section in to_write)
+    reviewed = sum(bool(section.current and section.current.reviewed) for section in to_write)
+    check = _("Checking and repairing the claims")
     briefed = bool(sections) and all(section.briefed for section in sections)
     asking, writing = project.goal == Project.Goal.QUESTIONS, project.goal == Project.Goal.PLAN
     write = _("Assembling the outline") if project.mode == Project.Mode.EVIDENCE else _("Writing the sections")
@@ -31,12 +33,15 @@ def steps_of(project: Project, sections: Sequence[Section]) -> list[Step]:
         (with_agents and not asking, _("Planner"), _("Designing the study"), project.design is not None),
         (with_agents and not asking, _("Planner"), _("Outlining the sections"), briefed),
         (writing, _("Writer"), write, bool(to_write) and written == len(to_write)),
+        (writing and with_agents, _("Citation Agent"), check, bool(to_write) and reviewed == len(to_write)),
     ]
     upcoming = {"running": "active", "waiting": "pending"}.get(project.status, "stopped")
     steps = []
     for applies, agent, task, done in tasks:
         if applies:
-            count = f"{written}/{len(to_write)}" if task == write and to_write else ""
+            counted = {write: written, check: reviewed}
+            count = f"{counted[task]}/{len(to_write)}" if task in counted and to_write else ""
             steps.append(Step(agent, task, "done" if done else upcoming, count))
-            upcoming = upcoming if done else "pending"
+            # Sections are checked while others are still being written.
+            upcoming = upcoming if done or (task == write and written) else "pending"
     return steps

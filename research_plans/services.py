@@ -7,10 +7,12 @@ from uuid import UUID
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from research_plans import access, answers
+from research_plans.editing import jobs
+from research_plans.editing.design import set_design
+from research_plans.editing.locking import locked
 from research_plans.from_search import Groundwork
 from research_plans.models import Evidence, Project
 from research_plans.values import Brief, Notice, StudyDesign
@@ -81,7 +83,7 @@ def generate(user: User, request: PlanRequest, origin: str, project_id: int | No
 @transaction.atomic
 def reword(project: Project, request: PlanRequest, submission: UUID | None) -> Project:
     """Search again, in place while nothing has been written, and otherwise as a new plan. Answers are kept."""
-    project = _locked(project)
+    project = locked(project)
     if repeated := _repeated(project.owner, request, submission):
         return repeated
     questions = project.questions if any(question.answer for question in project.asked) else None
@@ -99,7 +101,7 @@ def reword(project: Project, request: PlanRequest, submission: UUID | None) -> P
 @transaction.atomic
 def answer(project: Project, given: Mapping[str, str], included: Collection[str]) -> None:
     """Take the answers and the choice of papers, and go on to the outline. Quick mode has none, and writes at once."""
-    project = _locked(project)
+    project = locked(project)
     if project.is_busy or project.goal == Project.Goal.PLAN:
         return
     questions = [asdict(question) for question in answers.answered(project.asked, given)]
@@ -113,11 +115,11 @@ def answer(project: Project, given: Mapping[str, str], included: Collection[str]
 
 @transaction.atomic
 def accept_outline(project: Project, design: StudyDesign, briefs: Sequence[Brief], edits: str) -> None:
-    project = _locked(project)
+    project = locked(project)
     if not project.outline_is_open:
         return
     project.outline_edits = f"{project.outline_edits}\n{edits}".strip()
-    project.design = asdict(design)
+    set_design(project, design)
     for brief in briefs:
         project.sections.filter(slug=brief.id).update(
             word_target=brief.word_target, description=brief.description, key_points=brief.key_points
@@ -128,7 +130,7 @@ def accept_outline(project: Project, design: StudyDesign, briefs: Sequence[Brief
 @transaction.atomic
 def retry(project: Project) -> Project:
     """Do what is still missing. A plan that is already being worked on is left alone."""
-    project = _locked(project)
+    project = locked(project)
     if project.is_busy:
         return project
     if project.status not in ("failed", "cancelled"):
@@ -143,8 +145,9 @@ def cancel(project: Project) -> None:
 
 @transaction.atomic
 def delete(project: Project) -> None:
-    project = _locked(project)
+    project = locked(project)
     cancel(project)
+    jobs.cancel_all(project)
     project.delete()
 
 
@@ -157,15 +160,12 @@ def _repeated(user: User, request: PlanRequest, submission: UUID | None) -> Proj
     return same
 
 
-def _locked(project: Project) -> Project:
-    return get_object_or_404(Project.objects.select_for_update(), pk=project.pk)
-
-
 def _start(project: Project, goal: str) -> Project:
     project.goal = goal
     project.revision += 1
     project.save()
     project.sections.update(draft="")
+    jobs.cancel_all(project)
     project.run = Run.objects.create(user_id=project.owner_id, kind="plan", arguments={"project": project.pk})
     project.save(update_fields=["run"])
     return project

@@ -1,13 +1,15 @@
 from django.urls import include, path
 
+from research_plans.api import editing as edit_api
 from research_plans.api import plans as api
 from research_plans.api import playground
-from research_plans.views import plans, preparing, reading
+from research_plans.api import revising as revise_api
+from research_plans.views import citing, editing, plans, preparing, reading, revising
 
 plan_pages = [
     path("", reading.plan, name="plan"),
     path("live/", reading.live, name="live"),
-    path("sources/<slug:key>/", reading.source, name="source"),
+    path("sources/<slug:key>/", citing.source, name="source"),
     path("topic/", preparing.topic, name="topic"),
     path("questions/", preparing.questions, name="questions"),
     path("outline/", preparing.outline, name="outline"),
@@ -15,6 +17,23 @@ plan_pages = [
     path("retry/", plans.retry, name="retry"),
     path("delete/", plans.delete, name="delete"),
     path("export.md", plans.markdown, name="markdown"),
+    path("sections/<slug:slug>/edit/", editing.edit, name="edit-section"),
+    path("sections/<slug:slug>/rewrite/", editing.rewrite, name="rewrite"),
+    path("sections/<slug:slug>/fits/", editing.still_fits, name="still-fits"),
+    path("sections/<slug:slug>/versions/", editing.versions, name="versions"),
+    path("versions/<int:version>/restore/", editing.restore, name="restore"),
+    path("citations/<int:citation>/", citing.stand_by, name="stand-by"),
+    path("picker/", citing.picker, name="picker"),
+    path("cite/", citing.cite, name="cite"),
+    path("readiness/", revising.report, name="readiness"),
+    path("suggestions/", revising.suggestions, name="suggestions"),
+    path("suggestions/<int:proposal>/", revising.decide, name="decide"),
+    path("blanks/", revising.fill, name="blanks"),
+    path("design/", revising.redesign, name="design"),
+    path("ai-use/", revising.statement, name="statement"),
+    path("jobs/", revising.start, name="start-job"),
+    path("jobs/wait/", revising.wait, name="wait"),
+    path("jobs/<int:job>/", revising.steer, name="steer-job"),
 ]
 plan_api = [
     path("", api.PlanDetail.as_view(), name="api-plan"),
@@ -22,6 +41,28 @@ plan_api = [
     path("export.md", api.PlanMarkdown.as_view()),
     path("cancel/", api.PlanCancel.as_view()),
     path("retry/", api.PlanRetry.as_view()),
+    path("sections/<slug:slug>/", edit_api.SectionDetail.as_view()),
+    path("sections/<slug:slug>/preview/", edit_api.SectionPreview.as_view()),
+    path("sections/<slug:slug>/link/", edit_api.SectionLink.as_view()),
+    path("sections/<slug:slug>/rewrite/", revise_api.Rewrite.as_view()),
+    path("versions/", edit_api.Versions.as_view()),
+    path("versions/<int:version>/", edit_api.VersionDetail.as_view()),
+    path("versions/<int:version>/restore/", edit_api.VersionRestore.as_view()),
+    path("evidence/", edit_api.EvidenceList.as_view()),
+    path("citations/<int:citation>/", edit_api.CitationDetail.as_view()),
+    path("blanks/", edit_api.Blanks.as_view()),
+    path("design/", edit_api.Design.as_view()),
+    path("check/", revise_api.Check.as_view()),
+    path("review/", revise_api.Review.as_view()),
+    path("jobs/", revise_api.Jobs.as_view()),
+    path("jobs/<int:job>/", revise_api.JobDetail.as_view(), name="api-job"),
+    path("jobs/<int:job>/cancel/", revise_api.JobCancel.as_view()),
+    path("jobs/<int:job>/retry/", revise_api.JobRetry.as_view()),
+    path("proposals/", revise_api.Proposals.as_view()),
+    path("proposals/<int:proposal>/accept/", revise_api.ProposalAccept.as_view()),
+    path("proposals/<int:proposal>/reject/", revise_api.ProposalReject.as_view()),
+    path("readiness/", revise_api.Readiness.as_view()),
+    path("ai-statement/", revise_api.Statement.as_view()),
 ]
 urlpatterns = [
     path("", plans.plans, name="plans"),

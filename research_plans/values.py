@@ -108,3 +108,60 @@ class Draft:
 
     markdown: str
     notices: list[Notice] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Check:
+    """The Citation Agent's finding on one claim and one of its sources."""
+
+    offset: int  # Of the marker in the Markdown.
+    key: str
+    claim: str
+    verdict: str
+    reason: str  # How the verdict came about: see verdicts.py.
+    passages: list[str] = field(default_factory=list)  # The source's own words, the most telling first.
+    detail: str = ""
+    model: str = ""
+
+    @property
+    def is_open(self) -> bool:
+        """Whether a model could still settle it."""
+        return self.reason in ("not_judged", "check_failed")
+
+    @property
+    def is_faulty(self) -> bool:
+        return self.verdict in ("unsupported", "contradicted")
+
+    @property
+    def fault(self) -> str:
+        """The code of its warning, if it is faulty."""
+        return self.reason if self.reason.endswith("not_found") else f"claim_{self.verdict}"
+
+
+@dataclass(frozen=True)
+class Defect:
+    """Something that the Revision Agent found wrong, in one sentence if it has a span."""
+
+    code: str
+    section: str = ""
+    span: tuple[int, int] | None = None
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Change:
+    """A sentence and what should stand in its place, which is nothing to delete it."""
+
+    section: str
+    span: tuple[int, int]
+    text: str
+    code: str
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class DoiCheck:
+    status: str  # confirmed, retracted, mismatch, not_found or unchecked
+    sources: list[str] = field(default_factory=list)  # That answered.
+    detail: str = ""  # How a registry describes the work, where it differs.
+    date: str = ""

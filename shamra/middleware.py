@@ -1,5 +1,6 @@
 from collections.abc import Callable
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
@@ -27,4 +28,9 @@ class ExplainProblems(MiddlewareMixin):
     """A Problem that a page does not show in place gets a page of its own."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        return error_page(request, error) if isinstance(error, Problem) else None
+        if not isinstance(error, Problem):
+            return None
+        if request.headers.get("HX-Request") and request.method == "POST":  # HTMX would show nothing of an error page.
+            messages.error(request, str(error))
+            return HttpResponse(status=error.status, headers={"HX-Refresh": "true"})
+        return error_page(request, error)

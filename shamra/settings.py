@@ -55,6 +55,7 @@ SHAMRA_WAITING_THREADS = 128
 SHAMRA_PAGE_THREADS = 16
 SHAMRA_RUN_HANDLERS = {
     "plan": "research_plans.steps.advance",
+    "plan_job": "research_plans.editing.work.advance",
     "import": "discovery.library.uploads.advance",
     "search": "discovery.searches.steps.advance",
     "index": "discovery.upkeep.send_changes",

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import random
 import re
 import threading
 from dataclasses import dataclass, field
@@ -71,6 +72,10 @@ class Request:
         return re.findall(r"<paper>\n\[@(\w+)\]", self.message)
 
     @property
+    def papers(self):
+        return dict(re.findall(r"<paper>\n\[@(\w+)\].*\n(.*)", self.message))
+
+    @property
     def language(self):
         return "Arabic" if re.search(r"Write [^.]*in Arabic", self.message) else "English"
 
@@ -137,11 +142,21 @@ def as_model_reply(request, answer):
     )
 
 
-def prose(words, language="English", keys=()):
-    citations = itertools.cycle([f" [@{key}]" for key in keys] or [""])
-    sentence = " ".join(WORDS[language]).capitalize()
-    count = max(1, round(words / len(WORDS[language])))
-    return " ".join(f"{sentence}{next(citations) if number % 3 == 0 else ''}." for number in range(count))
+def prose(words, language="English", papers=None, seed=""):
+    """Sentences that never repeat. Every third cites one of `papers`, in words from its abstract where the script allows."""
+    draw, cited, sentences = random.Random(seed), itertools.cycle((papers or {}).items()), []
+    for number in range(max(1, round(words / len(WORDS[language])))):
+        *chosen, last = WORDS[language]
+        citation = ""
+        if papers and number % 3 == 0:
+            key, abstract = next(cited)
+            chosen = (
+                re.findall("[a-z]{4,}" if language == "English" else "[ء-ي]{4,}", abstract)[: len(chosen)] or chosen
+            )
+            citation = f" [@{key}]"
+        sentence = " ".join(draw.sample(chosen, len(chosen)))
+        sentences.append(f"{sentence.capitalize()} {last}{citation}.")
+    return " ".join(sentences)
 
 
 class Model(Server):
@@ -150,7 +165,12 @@ class Model(Server):
     def default(self, request):
         if request.schema:
             return self.fill(request.schema, request)
-        return prose(int(re.findall(r"about (\d+) words", request.message)[-1]), request.language, request.keys)
+        return prose(
+            int(re.findall(r"about (\d+) words", request.message)[-1]),
+            request.language,
+            request.papers,
+            request.message[-900:],
+        )
 
     def fill(self, schema, request, name="", position=0):
         if "enum" in schema:

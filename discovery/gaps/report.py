@@ -33,7 +33,7 @@ class GapReport:
     joint: list[list[int]] = field(default_factory=list)  # Papers on each pair of clusters.
     years: list[tuple[int, int]] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
-    contradictions: str = "no_model"  # Or `pending`, `assessed`, `too_few`, or the code of a failure.
+    contradictions: str = "no_model"  # Or `pending`, `assessed`, `too_few`, `not_asked`, or the code of a failure.
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> "GapReport":

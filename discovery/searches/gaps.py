@@ -93,7 +93,7 @@ class GapView:
             return ""
         cause = (
             EXPLANATIONS.get(state, EXPLANATIONS["model_not_configured"])[0]
-            if state not in ("pending", "too_few")
+            if state not in ("pending", "too_few", "not_asked")
             else ""
         )
         return (_("Contradictions were not assessed.") + f" {cause}").strip()

@@ -77,7 +77,10 @@ def start(
     files: Sequence[FileSource] = (),
     parent: Search | None = None,
     relation: str = "refine",
+    *,
+    with_model: bool = True,
 ) -> Search:
+    """Without `with_model`, no model looks for contradictions: the search is only to find a paper."""
     if not (request.sources or files or registry.first_asked()):
         raise BadInput("invalid_input", _("No source is enabled: check SHAMRA_SOURCES."))
     search = Search.objects.create(
@@ -102,11 +105,12 @@ def start(
         Hit.objects.bulk_create(
             Hit(search=search, source_query=row, received=found.to_stored()) for found in file.found
         )
-    return _queue(search)
+    return _queue(search, with_model=with_model)
 
 
-def _queue(search: Search) -> Search:
-    search.run = Run.objects.create(user=search.owner, kind="search", arguments={"search": search.pk})
+def _queue(search: Search, *, with_model: bool = True) -> Search:
+    arguments = {"search": search.pk, "with_model": with_model}
+    search.run = Run.objects.create(user=search.owner, kind="search", arguments=arguments)
     search.save(update_fields=["run"])
     return search
 

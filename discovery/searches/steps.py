@@ -153,6 +153,8 @@ class Steps:
             )
             comparable = sum(bool(record.abstract) for record in papers.values()) > 1
             report.contradictions = ("pending" if comparable else "too_few") if settings.SHAMRA_MODEL else "no_model"
+            if not self.lease.run.arguments.get("with_model", True):
+                report.contradictions = "not_asked"
             self.save(gaps=asdict(report))
         report = GapReport.from_stored(search.gaps or {})
         if report.contradictions == "pending":

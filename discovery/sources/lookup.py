@@ -20,6 +20,10 @@ def _sources() -> dict[str, Crossref | OpenAlex]:
     return {label: source for label, source in known.items() if source.name in settings.SHAMRA_SOURCES}
 
 
+def labels() -> list[str]:
+    return list(_sources())
+
+
 def is_possible() -> bool:
     return bool(_sources())
 
@@ -35,22 +39,28 @@ class Lookups:
     def __init__(self) -> None:
         self.down: set[str] = set()
 
+    def in_source(self, label: str, doi: str) -> dict[str, Record | None]:
+        """The source's answer under its label, which is None for an unknown DOI. Empty if it failed."""
+        if label in self.down:
+            return {}
+        try:
+            return {label: _sources()[label].look_up(doi)}
+        except SourceError as error:
+            self.down |= set() if error.code in ("rejected", "bad_reply") else {label}
+            return {}
+
     def __call__(self, doi: str) -> Record:
         """Crossref has the publisher's own record. OpenAlex adds abstracts, and DOIs that are registered elsewhere."""
         require_a_source()
         found: Record | None = None
         failed = []
-        for label, source in _sources().items():
+        for label in labels():
             if found and found.abstract:
                 break
-            try:
-                if label in self.down:
-                    raise SourceError("unreachable")
-                record = source.look_up(doi)
-            except SourceError as error:
+            if not (answer := self.in_source(label, doi)):
                 failed.append(label)
-                self.down |= set() if error.code in ("rejected", "bad_reply") else {label}
                 continue
+            record = answer[label]
             if record and (not found or same_work(found, record)):
                 found = found.filled_from(record) if found else record
         if found:

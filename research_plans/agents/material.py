@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+from research_plans import abstracts
 from research_plans.citations import markup
 from research_plans.values import UNDECIDED, Brief, Finding, Question, Study, StudyDesign, Topic
 from shamra import text
@@ -15,8 +16,11 @@ LONGEST_ABSTRACT = 2400
 
 
 def instructions(name: str) -> str:
-    folder = Path(__file__).with_name("prompts")
-    return f"{prompts.load(folder / 'ground_rules.md')}\n\n{prompts.load(folder / f'{name}.md')}"
+    return f"{own_instructions('ground_rules')}\n\n{own_instructions(name)}"
+
+
+def own_instructions(name: str) -> str:
+    return prompts.load(Path(__file__).with_name("prompts") / f"{name}.md")
 
 
 def joined(*blocks: str) -> str:
@@ -30,10 +34,11 @@ def of_topic(topic: Topic, questions: Sequence[Question] = ()) -> str:
 
 def of_papers(studies: Sequence[Study]) -> tuple[Excerpt, ...]:
     """Without the authors: a model that never sees a name cannot type a plausible citation of it."""
-    return tuple(
-        Excerpt("paper", _title_line(study), text.shorten(study.record.abstract, LONGEST_ABSTRACT) or "(no abstract)")
-        for study in studies
-    )
+    return tuple(Excerpt("paper", _title_line(study), _abstract(study)) for study in studies)
+
+
+def _abstract(study: Study) -> str:
+    return text.shorten(" ".join(abstracts.sentences(study.record)), LONGEST_ABSTRACT) or "(no abstract)"
 
 
 def of_titles(studies: Sequence[Study]) -> tuple[Excerpt, ...]:
@@ -64,3 +69,8 @@ def of_outline(briefs: Sequence[Brief]) -> str:
 
 def own_words(topic: Topic, questions: Sequence[Question]) -> str:
     return "\n".join([topic.title, topic.description, *(question.answer for question in questions)])
+
+
+def of_draft(markdown: str) -> str:
+    """With its markers. Stored Markdown has no tag that could close the fence."""
+    return f"<draft>\n{markdown}\n</draft>" if markdown else ""

@@ -2,9 +2,10 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import combinations, zip_longest
+from typing import Any
 
 from discovery import phrases, ranking
 from discovery.records import Record, Source, SourceWithMeaning
@@ -56,6 +57,7 @@ def plan_search_by_statistics(topic: Topic) -> SearchPlan:
 def plan_search(llm: LLM, topic: Topic) -> SearchPlan:
     prompt = Prompt("keywords", material.instructions("keywords"), material.of_topic(topic), request="Plan the search.")
     reply, plain = llm.fill(prompt, KEYWORDS), plan_search_by_statistics(topic)
+    reply = {name: _vetted(given, topic) for name, given in reply.items()}
     first, second = ("arabic", "english") if topic.language == "ar" else ("english", "arabic")
     keywords = [word for word in (*reply[f"{first}_keywords"], *reply[f"{second}_keywords"]) if text.terms(word)]
     translated = reply["translated_query"]
@@ -71,6 +73,13 @@ def plan_search(llm: LLM, topic: Topic) -> SearchPlan:
         wordings=_distinct([topic.title, *translations, *plain.wordings, *variants]),
         by_model=True,
     )
+
+
+def _vetted(given: str | list[str], topic: Topic) -> Any:
+    """Keywords and queries are shown with the plan, so they too can carry a source from nowhere."""
+    if isinstance(given, list):
+        return [_vetted(item, topic) for item in given]
+    return vetting.plain(given, topic.language, f"{topic.title}\n{topic.description}")
 
 
 def _distinct(items: Iterable[str], identity: Callable[[str], str] = text.normalise) -> list[str]:
@@ -112,12 +121,12 @@ def with_enough_keywords(plan: SearchPlan, topic: Topic, records: Sequence[Recor
     return replace(plan, keywords=_distinct([*plan.keywords, *phrases.keywords(topic.title, records)])[:MOST_KEYWORDS])
 
 
-def keys_for(records: Sequence[Record]) -> list[str]:
+def keys_for(records: Sequence[Record], taken: Collection[str] = ()) -> list[str]:
     """Opaque, so that a model cannot guess one that it was not shown."""
     keys: list[str] = []
     for record in records:
         key = record.title
-        while key is record.title or key in keys:
+        while key is record.title or key in keys or key in taken:
             key = "p" + hashlib.sha256(key.encode()).hexdigest()[:4]
         keys.append(key)
     return keys

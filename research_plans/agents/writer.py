@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from research_plans.agents import material, timeline
 from research_plans.citations import markup, vetting
 from research_plans.outlines import SectionTemplate
+from research_plans.review.defects import SHORTEST_SHARE, Inspector, in_wrong_language
+from research_plans.review.sentences import prose
 from research_plans.values import Brief, Draft, Notice, Question, Study, StudyDesign, Topic
 from shamra import text
 from shamra.llm.failures import Cause, ModelError
 from shamra.llm.prompts import Excerpt, Prompt, as_data, fenced
 from shamra.llm.protocol import LLM
 
-SHORTEST_SHARE = 0.6
 OPENING_LENGTH = 240
 
 
@@ -25,7 +26,7 @@ class Commission:
     design: StudyDesign
     outline: Sequence[Brief]
     studies: Sequence[Study]
-    outline_edits: str = ""
+    typed: str = ""  # What the researcher has written into the outline and the sections.
 
     @property
     def context(self) -> str:
@@ -34,9 +35,16 @@ class Commission:
             return topic
         return material.joined(topic, material.of_design(self.design), material.of_outline(self.outline))
 
+    @property
+    def own_words(self) -> str:
+        return f"{material.own_words(self.topic, self.questions)}\n{self.typed}"
+
+    @property
+    def inspector(self) -> Inspector:
+        return Inspector(self.topic, self.design, self.studies)
+
     def vet(self, written: str, brief: Brief) -> Draft:
-        own_words = f"{material.own_words(self.topic, self.questions)}\n{self.outline_edits}"
-        return vetting.vet(written, self.studies, self.topic.language, own_words, brief.title)
+        return vetting.vet(written, self.studies, self.topic.language, self.own_words, brief.title)
 
     def vet_unfinished(self, written: str, brief: Brief) -> str:
         return self.vet(vetting.without_open_bracket(written), brief).markdown
@@ -52,33 +60,37 @@ def write_section(
     on_text: Callable[[str], None],
     *,
     mend: bool = True,
+    task: str = "",
 ) -> Draft:
-    """Write one section. Once each, rewrite it if it is in the wrong language, and expand it if it is too short."""
+    """Write one section. Once each, rewrite it if it is in the wrong language, and expand it if it is too short.
+
+    With a `task`, which holds the earlier text and what to do with it, this is a rewrite.
+    """
     language = commission.topic.language
     excerpts = (*material.of_papers(evidence), *_finished(finished, whole=template.form == "summary"))
 
     def attempt(operation: str, remark: str = "") -> Draft:
-        request = _request(brief, template, language, remark, bool(evidence))
+        request = _request(brief, template, language, material.joined(task, remark), bool(evidence))
         prompt = Prompt(operation, material.instructions("writer"), commission.context, excerpts, request)
         if template.form == "timeline":
             return _timeline(llm, prompt, commission, brief)
-        prose = llm.write(prompt, brief.word_target, on_text)
-        if not prose.cut_short:
-            return commission.vet(prose.text, brief)
-        whole_sentences = text.sentence_spans(prose.text)[:-1]
-        draft = commission.vet(prose.text[: whole_sentences[-1][1]] if whole_sentences else prose.text, brief)
+        reply = llm.write(prompt, brief.word_target, on_text)
+        if not reply.cut_short:
+            return commission.vet(reply.text, brief)
+        whole_sentences = text.sentence_spans(reply.text)[:-1]
+        draft = commission.vet(reply.text[: whole_sentences[-1][1]] if whole_sentences else reply.text, brief)
         return replace(draft, notices=[*draft.notices, Notice("section_cut_short")])
 
-    draft = attempt("write" if mend else "quick_plan")
-    if mend and _in_wrong_language(draft, language):
+    draft = attempt("rewrite" if task else "write" if mend else "quick_plan")
+    if mend and in_wrong_language(draft.markdown, language):
         draft = attempt("rewrite_language", "Your first attempt was in the wrong language.")
     if mend and _too_short(draft, brief):
         remark = "This draft is far too short. Write the whole section again, keeping its points and developing each."
-        fuller = attempt("expand", f"<draft>\n{draft.markdown}\n</draft>\n{remark}")
-        draft = max(draft, fuller, key=lambda one: (not _in_wrong_language(one, language), _length(one)))
+        fuller = attempt("expand", material.joined(material.of_draft(draft.markdown), remark))
+        draft = max(draft, fuller, key=lambda one: (not in_wrong_language(one.markdown, language), _length(one)))
     if not _length(draft):
         raise ModelError(Cause.EMPTY)
-    faults = {"wrong_language": _in_wrong_language(draft, language), "section_short": _too_short(draft, brief)}
+    faults = {"wrong_language": in_wrong_language(draft.markdown, language), "section_short": _too_short(draft, brief)}
     return replace(draft, notices=[*draft.notices, *(Notice(code) for code, found in faults.items() if found)])
 
 
@@ -106,12 +118,16 @@ def _arabic_length(words: int) -> str:
 
 
 def _finished(sections: Mapping[str, str], whole: bool) -> list[Excerpt]:
-    bare = {title: markup.without_markers(markdown, "(a cited study)") for title, markdown in sections.items()}
+    """Without cited sentences: their check may not be over, and whoever repeated one would drop its citation."""
+    bare = {
+        title: markup.replaced(markdown, [(span, "") for span, said in prose(markdown) if markup.MARKER.search(said)])
+        for title, markdown in sections.items()
+    }
     return [
         Excerpt(
             "section", f"Already written: {as_data(title)}", content if whole else text.shorten(content, OPENING_LENGTH)
         )
-        for title, content in bare.items()
+        for title, content in ((title, markup.without_markers(markdown)) for title, markdown in bare.items())
     ]
 
 
@@ -129,8 +145,3 @@ def _length(draft: Draft) -> int:
 
 def _too_short(draft: Draft, brief: Brief) -> bool:
     return _length(draft) < SHORTEST_SHARE * brief.word_target
-
-
-def _in_wrong_language(draft: Draft, language: str) -> bool:
-    prose = markup.MARKER_OR_BLANK.sub("", draft.markdown)
-    return bool(text.WORD.search(prose)) and text.language_of(prose) != language

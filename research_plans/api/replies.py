@@ -32,6 +32,11 @@ class ClarificationsSerializer(s.Serializer):
     warnings = WarningSerializer(many=True)
 
 
+class UnlinkedSerializer(s.Serializer):
+    offset = s.IntegerField(help_text="In the section's `markdown`, in Unicode characters.")
+    text = s.CharField()
+
+
 class SectionSerializer(s.Serializer):
     id = s.CharField()
     title = s.CharField()
@@ -42,12 +47,17 @@ class SectionSerializer(s.Serializer):
     description = s.CharField()
     key_points = _strings()
     grounding_notes = s.CharField()
+    markdown = s.CharField(help_text="As stored, with [@key] markers and [[blanks]].")
+    version = s.IntegerField(allow_null=True)
+    stale = s.ListField(child=s.CharField(), help_text="The parts of the design that have changed under it.")
+    unlinked = UnlinkedSerializer(many=True, help_text="Citations that a person typed.")
 
 
 class ReferenceSerializer(PaperSerializer):
     key = s.CharField()
     formatted = s.CharField(help_text="Markdown, as in the reference list.")
     formatted_plain = s.CharField()
+    doi_check = s.CharField(help_text="confirmed, retracted, mismatch, not_found, unchecked or no_doi")
 
 
 class CitationSerializer(s.Serializer):
@@ -56,6 +66,13 @@ class CitationSerializer(s.Serializer):
     key = s.CharField()
     passage = s.CharField(allow_null=True)
     verdict = s.ChoiceField(["supported", "contradicted", "unsupported", "quoted", "unchecked"])
+    id = s.IntegerField(allow_null=True)
+    passages = _strings()
+    reason = s.CharField()
+    explanation = s.CharField()
+    checked_against = s.CharField(allow_null=True, help_text="`abstract`, or null when the record has none.")
+    doubtful = s.BooleanField()
+    confirmed = s.BooleanField(help_text="By someone who read the paper itself.")
 
 
 class FindingSerializer(s.Serializer):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from string import ascii_lowercase
 
 from discovery.names import Name
-from discovery.records import Record
+from discovery.records import Record, title_says_retracted
 from research_plans.values import Study
 from shamra import text
 
@@ -23,9 +23,12 @@ class Terms:
     thesis: str
     preprint: str
     fictional: str
+    retracted: str
 
 
-ENGLISH = Terms(", ", "et al.", "n.d.", ascii_lowercase, "In", "pp.", "Thesis", "Preprint", "Fictional example record")
+ENGLISH = Terms(
+    ", ", "et al.", "n.d.", ascii_lowercase, "In", "pp.", "Thesis", "Preprint", "Fictional example record", "Retracted"
+)
 ARABIC = Terms(
     "، ",
     "وآخرون",
@@ -36,6 +39,7 @@ ARABIC = Terms(
     "رسالة جامعية",
     "نسخة أولية",
     "سجل خيالي للتجربة",
+    "دراسة مسحوبة",
 )
 _MINOR_WORDS = {"a", "an", "and", "at", "by", "de", "for", "from", "in", "of", "on", "the", "to", "with"}
 _ACRONYMS = {"aaai", "acm", "acs", "ai", "asee", "ieee", "ifip", "iet", "jama", "jmir", "plos", "siam", "uk", "usa"}
@@ -204,6 +208,8 @@ def _entry(record: Record, date: str) -> list[Span]:
         spans += [Span(f" {source}{_stop(source)}")] if source else []
     else:
         spans += _container(record, terms)
+    if record.retracted and not title_says_retracted(record.title):
+        spans.append(Span(f" [{terms.retracted}]"))
     if record.fictional:
         spans.append(Span(f" [{terms.fictional}]"))
     return [span for span in spans if span.text]

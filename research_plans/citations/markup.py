@@ -3,10 +3,17 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from shamra import text
+
 MARKER = re.compile(r"\[(?P<narrative>\+?)(?P<keys>@[a-z0-9]+(?:; @[a-z0-9]+)*)\]")
 BLANK = re.compile(r"\[\[(?P<blank>[^\[\]\n]+)\]\]")
 MARKER_OR_BLANK = re.compile(f"{MARKER.pattern}|{BLANK.pattern}")
+LIST_ITEM = re.compile(r" *(?:[-*]|\d+[.)]) ")
+QUOTATION = re.compile(r"“([^”]+)”|«([^»]+)»|\"([^\"\n]+)\"")
 
+_ADJACENT = re.compile(r"\[(@[^\[\]\\]+)\][ ,;،؛]*\[(@[^\[\]\\]+)\]")
+_LEAD_IN = re.compile(r"(?:[-*>] +)?(?:\*\*[^*\n\[]{1,60}(?:[.:]\*\*|\*\*:) +)?")
+_TRAILING_MARKERS = re.compile(r"(?:\[@[^\[\]]+\] ?)+\.?\s*")
 _SPECIAL = re.compile(r"[\\`*\[\]]|(?<![^\W_])_|_(?![^\W_])|~(?=~)|^[#>]|^[-+=](?=[-=\s]|$)|#$")
 _ORDINAL = re.compile(r"^(\d+)([.)])(?=\s|$)")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&lt;|&amp;")
@@ -24,6 +31,15 @@ def marker(keys: Iterable[str], narrative: bool = False) -> str:
     return f"[{'+' if narrative else ''}{'; '.join(f'@{key}' for key in keys)}]"
 
 
+def with_markers_joined(markdown: str) -> str:
+    def join(found: re.Match[str]) -> str:
+        return f"[{'; '.join(dict.fromkeys(f'{found[1]}; {found[2]}'.split('; ')))}]"
+
+    while (joined := _ADJACENT.sub(join, markdown)) != markdown:
+        markdown = joined
+    return markdown
+
+
 def blank(description: str) -> str:
     return f"[[{description}]]"
 
@@ -35,6 +51,17 @@ def without_markers(markdown: str, subject: str = "") -> str:
 
 def without_html(markdown: str) -> str:
     return re.sub(r"<(?=[A-Za-z/!?]|[^\s<>]*@)", "&lt;", markdown)
+
+
+def without_rules(markdown: str) -> str:
+    """Under a line, a rule would make a heading; a code fence would swallow the rest of an exported plan."""
+    return re.sub(r"^ {0,3}(?:(?:[-=*_] ?){2,}|`{3,}\w*|~{3,}\w*)$", "", markdown, flags=re.MULTILINE)
+
+
+def inert(markdown: str) -> str:
+    """With nothing left that could become HTML, a link or a link's definition."""
+    unlinked = re.sub(r"\](?=\()|(?<!\])\](?=:)", "] ", markdown)
+    return re.sub(r"\n{3,}", "\n\n", without_html(unlinked)).strip()
 
 
 def escape(line: str) -> str:
@@ -50,3 +77,52 @@ def unescape(markdown: str) -> str:
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [headings, ["---"] * len(headings), *rows]
     return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
+
+
+def plain(markdown: str, *, keep_blanks: bool = False) -> str:
+    """The words alone."""
+    bare = without_markers(markdown if keep_blanks else BLANK.sub("", markdown))
+    return unescape(re.sub(r"^(?:[-*>]|\d+\.|#+) +|(?<!\\)\*+", "", bare, flags=re.MULTILINE)).strip()
+
+
+def masked(markdown: str, pattern: re.Pattern[str]) -> str:
+    """The text with what the pattern finds blotted out, and everything else in its place."""
+    return pattern.sub(lambda found: "_" * len(found[0]), markdown)
+
+
+def sentence_spans(markdown: str) -> list[tuple[int, int]]:
+    """Each sentence without its bullet, number or bold label. A citation after the full stop goes with it."""
+    hidden = masked(markdown, BLANK)
+    spans: list[tuple[int, int]] = []
+    for start, end in text.sentence_spans(hidden):
+        if _ORDINAL.fullmatch(hidden[start:end]) and is_line_start(markdown, start):
+            continue
+        if (lead := _LEAD_IN.match(hidden, start, end)) and lead.end() < end:
+            start = lead.end()
+        trailing = _TRAILING_MARKERS.match(hidden, start, end)
+        if trailing and spans and "\n" not in markdown[spans[-1][1] : start]:
+            spans[-1] = spans[-1][0], start + len(trailing[0].rstrip())
+            start = trailing.end()
+        if start < end:
+            spans.append((start, end))
+    return spans
+
+
+def is_line_start(markdown: str, at: int) -> bool:
+    return not line_before(markdown, at).strip()
+
+
+def line_before(markdown: str, at: int) -> str:
+    return markdown[markdown.rfind("\n", 0, at) + 1 : at]
+
+
+def replaced(markdown: str, changes: Iterable[tuple[tuple[int, int], str]]) -> str:
+    """The text with these spans replaced. One that is deleted takes its space, and its emptied bullet, along."""
+    for (start, end), new in sorted(changes, reverse=True):
+        before, after = markdown[:start], markdown[end:]
+        if not new:
+            after = after.lstrip(" ")
+            if after[:1] in ("", "\n"):
+                before = re.sub(r"(?:\A|\n) *(?:[-*>]|\d+[.)]) *\Z", "", before).rstrip(" ")
+        markdown = before + new + after
+    return re.sub(r"\n{3,}", "\n\n", markdown).strip()

@@ -37,6 +37,7 @@ _ARABIC_ATTRIBUTES = re.compile(
     r"(?:دراس[ةت]ا?|بحث|[أي]شي?ا?ر|يرى|ترى|رأى|ذكر|[أيت]ؤ?كد|وجد|توصل|خلص|أوضح|بيّ?ن|عرّ?ف|أظهر|أجرى)\S* \Z"
 )
 _STUDY = "(?:study|survey|trial|review|meta-analysis|report|paper|article)"
+_REPORTED = r"(?:found|show(?:s|ed)|report(?:s|ed) that|argue[sd]|note[sd]|demonstrated|concluded|observed)\b"
 
 BRACKETED = re.compile(r" ?(?:\((?P<round>[^()\[\]\n]{4,400})\)|(?<!\[)\[(?P<square>[^()\[\]@\n]{4,400})\])")
 # A name that is plainly an author's goes with its date. Before any other date, what precedes may be a law or a theory.
@@ -48,9 +49,15 @@ IN_PROSE = re.compile(
     rf"\b(?:[Aa]n? |[Tt]he )?(?:{_YEAR} {_STUDY} by {_LATIN_NAME}(?: and {_LATIN_NAME})?{_ET_AL}?"
     rf"|{_STUDY} by {_LATIN_NAME}(?: and {_LATIN_NAME})?{_ET_AL}? in {_YEAR})(?: in(?: {_LATIN_NAME}){{1,5}})?"
     rf"|(?<![\w-]){_LATIN_NAME}(?<=['’]s) {_YEAR} {_STUDY}"
+    rf"|(?<=ccording to ){_LATIN_NAME}(?: (?:and|&) {_LATIN_NAME})?{_ET_AL}?,? (?:in )?{_YEAR}"
+    rf"|(?<![\w-]){_LATIN_NAME}(?: (?:and|&) {_LATIN_NAME})?{_ET_AL}?,? {_YEAR},?(?= {_REPORTED})"
+    rf"|(?<![\w-]){_ARABIC_NAME} و ?[آأا]خر[وي]ن،? (?:(?:في )?(?:عام|سنة) )?{_YEAR}"
     rf"|(?<=دراسة )(?!استطلاعية|ميدانية|سابقة|أجريت|أُجريت){_ARABIC_NAME}{_ET_AL}? (?:في )?(?:عام|سنة) {_YEAR}"
 )
 UNDATED_TEAM = re.compile(rf"(?<![\w-]){_LATIN_NAME},? et al\b\.?(?:,? {_YEAR})?(?! ?\[\+?@)")
+_NAME_AND_YEAR = re.compile(
+    rf"(?<![\w-])(?P<name>{_LATIN_NAME}|{_ARABIC_NAME}(?=،| ?\(| وآخر)){_ET_AL}?(?:[,،]? | ?\()(?P<year>{_YEAR})"
+)
 NUMBERED = re.compile(
     r"(?P<quantity>\b(?:(?:scaled|normali[sz]ed|mapped) to|range(?: of)?|interval|scale"
     r"|المادة|الفقرة|البند|المدى|الفترة) \[[^\[\]]+\])|"
@@ -85,6 +92,11 @@ def author_and_year(content: str) -> tuple[str, str] | None:
         return None
     # Of several works in one breath, the first must not stand for all.
     return ("" if re.search(_YEAR, found["tail"] or "") else found["name"]), found["year"]
+
+
+def names_a_source(phrase: str) -> bool:
+    dated = (found for found in _NAME_AND_YEAR.finditer(phrase) if not _DATED_THING.fullmatch(found["name"]))
+    return any(is_past(found["year"]) for found in dated) or any(p.search(phrase) for p in (UNDATED_TEAM, ADDRESS))
 
 
 def names_an_author(found: re.Match[str]) -> bool:

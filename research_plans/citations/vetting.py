@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from discovery import fields
 from research_plans.citations import markup, own_facts, typed
 from research_plans.values import Draft, Notice, Study
 from shamra import text
@@ -15,7 +16,6 @@ _LOOSE_MARKER = re.compile(
 )
 _LOOSE_KEY = re.compile(r"(?<![\w.])@\s?([\w:.-]*\w)")
 _BARE_KEY = re.compile(r"(?<![\w\[+.])(?<!; )\[?\+?@([\w:-]*\w)")
-_ADJACENT = re.compile(r"\[(@[^\[\]]+)\][ ,;،؛]*\[(@[^\[\]]+)\]")
 _AFTER_THE_STOP = re.compile(r"(?<!al)([.؟?!])\s?(\[@[^\[\]]+\])\.?(?=\s*$|\s+[A-Z])", re.MULTILINE)
 _AS_SUBJECT = re.compile(r"(^|(?<=[.?!] )|(?<=\bby )|(?<=ccording to )|(?<=دراسة ))\[(@\w+\])(?=,? [^\WA-Z]|\.)", re.M)
 _UNFINISHED = re.compile(r"(?:\[\[[^\]\n]*\]?|[\[(][^\])\n]*)\Z")
@@ -35,6 +35,7 @@ def without_open_bracket(written: str) -> str:
 
 def plain(written: str, language: str, own_words: str = "") -> str:
     """A short field, such as a title or a question, which cites nothing."""
+    written = without_open_bracket(written) if written.endswith("…") else written  # Cut to its field's length.
     markdown = vet(markup.without_markers(written), (), language, own_words).markdown
     with translation.override(language):
         return re.sub(r" ([.,?؟،])", r"\1", text.one_line(markup.unescape(markdown.replace(_source_needed(), ""))))
@@ -50,8 +51,7 @@ def _tidy(written: str, heading: str) -> str:
     if heading and text.words(re.sub(r"^[#*\s\d.]+", "", first)) == text.words(heading):
         content = rest
     content = re.sub(r"\\+([\[\]@])", r"\1", content)
-    content = re.sub(r"^ {0,3}(?:[-=*_] ?){2,}$", "", content, flags=re.MULTILINE)  # Under a line, it makes a heading.
-    return re.sub(r"^ {0,3}#{1,6} +", "### ", content, flags=re.MULTILINE)
+    return re.sub(r"^ {0,3}#{1,6} +", "### ", markup.without_rules(content), flags=re.MULTILINE)
 
 
 class _Vetting:
@@ -65,8 +65,9 @@ class _Vetting:
         for key in self.keys:
             content = re.sub(rf"(?<![\w@])(?<!@ ){key}\b", f"@{key}", content)  # A key that lost its sign.
         steps: list[tuple[re.Pattern[str], Callable[[re.Match[str]], str]]] = [
+            (markup.BLANK, self.blank),
             (typed.LINK, self.link),
-            (typed.ADDRESS, self.typed_source),
+            (typed.ADDRESS, self.address),
             (_LOOSE_MARKER, self.marker),
             (_BARE_KEY, self.bare_key),
             (typed.NARRATIVE, self.narrative),
@@ -77,10 +78,7 @@ class _Vetting:
         ]
         for pattern, replace in steps:
             content = pattern.sub(replace, content)
-        content = self.blank_own_facts(_arrange_markers(content))
-        # Whatever is left must not become a link or a link's definition.
-        content = re.sub(r"\](?=\()|(?<!\])\](?=:)", "] ", content)
-        return re.sub(r"\n{3,}", "\n\n", markup.without_html(content)).strip()
+        return markup.inert(self.blank_own_facts(_arrange_markers(content)))
 
     def warn(self, code: str, removed: str) -> None:
         self.notices.append(Notice(code, text.shorten(text.one_line(removed), 200)))
@@ -98,10 +96,28 @@ class _Vetting:
                 kept.append(line)
         return "\n".join(kept)
 
+    def blank(self, found: re.Match[str]) -> str:
+        """A blank says what is missing. It is no place to suggest a source from memory."""
+        if not typed.names_a_source(found["blank"]) or found["blank"] in self.own_words:
+            return found[0]
+        self.warn("typed_citation", found["blank"])
+        return _source_needed()
+
     def link(self, found: re.Match[str]) -> str:
-        self.warn("typed_citation", found[0])
         label = f"[{found['label']}]" if "@" in found["label"] else found["label"]
+        if key := self.study_at(found[0].rpartition("](")[2]):
+            return f"{label} {markup.marker([key])}"
+        self.warn("typed_citation", found[0])
         return f"{label} {_source_needed()}"
+
+    def address(self, found: re.Match[str]) -> str:
+        key = self.study_at(found[0])
+        return f" {markup.marker([key])}" if key else self.typed_source(found)
+
+    def study_at(self, address: str) -> str | None:
+        doi, url = fields.bare_doi(address), address.strip(" ()<>/")
+        matches = (s.key for s in self.studies if (doi and doi == s.record.doi) or url == s.record.url.strip("/"))
+        return next(matches, None)
 
     def typed_source(self, found: re.Match[str]) -> str:
         if found[0].strip(" ()<>") in self.own_words or found.groupdict().get("quantity"):
@@ -123,7 +139,7 @@ class _Vetting:
         return found["space"] + (markup.marker(known, narrative) if known else _source_needed())
 
     def bare_key(self, found: re.Match[str]) -> str:
-        if found[0] in self.own_words:
+        if found[0] in self.own_words and found[1] not in self.keys and "[" not in found[0]:
             return found[0]
         if markup.MARKER.match(found.string, found.start()) and found[1] in self.keys:
             return found[0]
@@ -185,9 +201,4 @@ def _could_be_an_entry(line: str) -> bool:
 
 
 def _arrange_markers(content: str) -> str:
-    def join(found: re.Match[str]) -> str:
-        return f"[{'; '.join(dict.fromkeys(f'{found[1]}; {found[2]}'.split('; ')))}]"
-
-    while (joined := _ADJACENT.sub(join, content)) != content:
-        content = joined
-    return _AS_SUBJECT.sub(r"[+\2", _AFTER_THE_STOP.sub(r" \2\1", content))
+    return _AS_SUBJECT.sub(r"[+\2", _AFTER_THE_STOP.sub(r" \2\1", markup.with_markers_joined(content)))

@@ -7,8 +7,8 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from discovery import phrases
+from research_plans import abstracts
 from research_plans.citations import markup
-from research_plans.evidence_mode import passages
 from research_plans.values import Study
 from shamra import text
 
@@ -36,7 +36,7 @@ class Review:
     def __init__(self, topic: str, studies: Sequence[Study]) -> None:
         self.topic, self.studies = topic, studies
         self.subject = set(phrases.subject_terms(topic))
-        self.unused = {study.key: passages.quotable(study.record) for study in studies}
+        self.unused = {study.key: abstracts.quotable(study.record) for study in studies}
 
     def _quote(self, study: Study, sentence: str) -> str:
         self.unused[study.key].remove(sentence)
@@ -63,7 +63,7 @@ class Review:
             on_theme = bool(theme) and text.vocabulary(theme) <= words
             on_topic = len(words & self.subject) / (len(self.subject) or 1)
             lateness = sentences.index(sentence) / len(sentences)  # Abstracts end with what was found.
-            reports = -0.5 if passages.has(passages.AIM, sentence) else passages.has(passages.FINDING, sentence)
+            reports = -0.5 if abstracts.has(abstracts.AIM, sentence) else abstracts.has(abstracts.FINDING, sentence)
             return 2 * reports + on_theme + 1.5 * on_topic + lateness
 
         return max(sentences, key=worth)
@@ -76,8 +76,8 @@ class Review:
             [
                 markup.marker([study.key], narrative=True),
                 markup.escape(study.record.title),
-                markup.escape(_(", ").join(passages.designs_named(study.record))) or unstated,
-                markup.escape(passages.sample_named(study.record)) or unstated,
+                markup.escape(_(", ").join(abstracts.designs_named(study.record))) or unstated,
+                markup.escape(abstracts.sample_named(study.record)) or unstated,
             ]
             for study in sorted(self.studies, key=lambda study: study.record.year or 0)
         ]
@@ -97,18 +97,18 @@ class Review:
         return f"{lead}\n\n" + "\n".join(found) if found else ""
 
     def with_cue(self, lead: str, cue: re.Pattern[str]) -> str:
-        return self.quotations(lead, lambda study, sentence: passages.has(cue, sentence))
+        return self.quotations(lead, lambda study, sentence: abstracts.has(cue, sentence))
 
     def background(self) -> str:
         def opens_with_context(study: Study, sentence: str) -> bool:
             opens = 0 <= study.record.abstract.find(sentence.rstrip(" …")) < 30
             on_topic = bool(text.vocabulary(sentence) & self.subject)
-            return opens and on_topic and not passages.has(passages.ABOUT_ITSELF, sentence)
+            return opens and on_topic and not abstracts.has(abstracts.ABOUT_ITSELF, sentence)
 
         return self.quotations(_("How the papers introduce the subject:"), opens_with_context)
 
     def designs(self) -> str:
         def names_a_design(study: Study, sentence: str) -> bool:
-            return any(name in sentence for name in passages.designs_named(study.record))
+            return any(name in sentence for name in abstracts.designs_named(study.record))
 
         return self.quotations(_("How the papers describe their own methods:"), names_a_design)

@@ -12,19 +12,16 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from discovery import phrases
+from research_plans import abstracts
 from research_plans.agents import timeline
 from research_plans.answers import METHOD_LABELS, method_in
 from research_plans.citations import markup
-from research_plans.evidence_mode import passages
 from research_plans.evidence_mode.review import Review
 from research_plans.outlines import SectionTemplate
+from research_plans.review import cues
 from research_plans.values import UNDECIDED, Brief, Draft, Question, Study, StudyDesign, Topic
 from shamra import text
 
-_MINORS = re.compile(
-    r"\b(child|pupil|adolescen|teen|minors|infant|kindergarten|preschool|school (student|age)|schoolchild|grade)"
-    r"|اطفال|طفل|تلاميذ|مراهق|قاصر|(طلاب|طلبه|طالبات) (الصف|المدارس|المرحله (الابتدا|المتوسط|الاعداد|الثانو|الاساس))"
-)
 _ASKED_BY_A_SLOT = ("population", "method", "setting", "data", "duration")
 
 
@@ -82,7 +79,7 @@ def _from_answers(design: StudyDesign) -> dict[str, str]:
 def _from_method(topic: Topic, design: StudyDesign, answers: Mapping[str, str]) -> dict[str, str]:
     wording = _methods()[UNDECIDED][topic.language] | _methods()[design.methodology_type][topic.language]
     slots = {name: value.format_map(answers) for name, value in wording.items() if isinstance(value, str)}
-    if _MINORS.search(text.fold(f"{design.title} {design.population}")):
+    if cues.MINORS.search(text.fold(f"{design.title} {design.population}")):
         slots["ethics"] += f"\n{slots['minors']}"
     phases, done, months = [], 0, design.duration_months
     for name, activities, percent in wording["phases"]:
@@ -98,8 +95,8 @@ def _from_papers(topic: Topic, studies: Sequence[Study]) -> dict[str, str]:
     return {
         "themes": review.themes(),
         "studies": review.table(),
-        "gaps": review.with_cue(_("Where the papers speak of gaps, limits or next steps:"), passages.GAP),
-        "theories": review.with_cue(_("Where the papers mention a theory:"), passages.THEORY) or no_theory,
+        "gaps": review.with_cue(_("Where the papers speak of gaps, limits or next steps:"), abstracts.GAP),
+        "theories": review.with_cue(_("Where the papers mention a theory:"), abstracts.THEORY) or no_theory,
         "background": review.background(),
         "designs": review.designs(),
     }

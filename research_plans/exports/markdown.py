@@ -3,7 +3,7 @@ import re
 from django.utils.translation import gettext as _
 
 from research_plans.citations import markup
-from research_plans.citations.apa import Reference
+from research_plans.citations.apa import Bibliography, Reference
 from research_plans.document import Document, Part
 from shamra import text
 
@@ -20,8 +20,15 @@ def render(document: Document) -> str:
 
 
 def content(document: Document, part: Part) -> str:
-    """A section's text, with its citations and blanks spelled out."""
-    bibliography = document.bibliography
+    with document.in_own_language():
+        if part.section.form != "references":
+            return spelled_out(part.markdown, document.bibliography)
+        listed = "\n\n".join(map(reference, document.bibliography.references))
+        return listed or (_("This plan cites no sources.") if part.state == "done" else "")
+
+
+def spelled_out(stored: str, bibliography: Bibliography) -> str:
+    """With its citations and blanks as a reader sees them."""
 
     def spell_out(found: re.Match[str]) -> str:
         if found["blank"]:
@@ -33,11 +40,7 @@ def content(document: Document, part: Part) -> str:
             citation = f"({''.join(separator + label for separator, label, _key in bibliography.parenthetical(keys))})"
         return markup.escape(citation).replace("|", "\\|")
 
-    with document.in_own_language():
-        if part.section.form != "references":
-            return markup.MARKER_OR_BLANK.sub(spell_out, part.markdown)
-        listed = "\n\n".join(map(reference, bibliography.references))
-        return listed or (_("This plan cites no sources.") if part.state == "done" else "")
+    return markup.MARKER_OR_BLANK.sub(spell_out, stored)
 
 
 def reference(entry: Reference) -> str:

@@ -5,10 +5,10 @@ from typing import Any
 
 from django.utils import translation
 
-from research_plans import notices
+from research_plans import notices, verdicts
 from research_plans.document import Document, Part
 from research_plans.exports import markdown
-from research_plans.models import Project
+from research_plans.models import Citation, Project
 from shamra.runs.failures import problem_of
 
 
@@ -65,20 +65,11 @@ def plan(project: Project) -> dict[str, Any]:
                 "formatted": markdown.reference(reference),
                 "formatted_plain": reference.plain,
                 **reference.study.record.as_json(relevance[reference.study.key]),
+                "doi_check": document.by_key[reference.study.key].doi_status,
             }
             for reference in document.bibliography.references
         ],
-        "citations": [
-            {
-                "section": part.section.slug,
-                "claim": citation.claim,
-                "key": document.evidence[citation.evidence_id].key,
-                "passage": citation.passage or None,
-                "verdict": citation.verdict,
-            }
-            for part in document.parts
-            for citation in part.citations
-        ],
+        "citations": [citation(part.section.slug, found) for part in document.parts for found in part.citations],
         "analysis": [asdict(finding) for finding in project.findings()],
         "warnings": [asdict(caution) for caution in document.cautions],
     }
@@ -95,4 +86,25 @@ def section(document: Document, part: Part) -> dict[str, Any]:
         "description": part.section.description,
         "key_points": part.section.key_points,
         "grounding_notes": part.section.grounding_notes,
+        "markdown": part.markdown,
+        "version": part.section.current_id,
+        "stale": part.stale,
+        "unlinked": [{"offset": span[0], "text": part.shown(span)} for span in part.unlinked],
+    }
+
+
+def citation(slug: str, found: Citation) -> dict[str, Any]:
+    return {
+        "id": found.pk,
+        "section": slug,
+        "claim": found.claim,
+        "key": found.evidence.key,
+        "passage": found.passage or None,
+        "passages": found.passages,
+        "verdict": found.verdict,
+        "reason": found.reason,
+        "explanation": verdicts.explanation(found),
+        "checked_against": "abstract" if found.evidence.record["abstract"] else None,
+        "doubtful": found.is_doubtful,
+        "confirmed": bool(found.confirmed_by_id),
     }

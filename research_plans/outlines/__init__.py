@@ -21,6 +21,7 @@ class SectionTemplate:
     form: str = "prose"  # Or: summary, written last; timeline, a table; references, built by code.
     evidence: str = "none"  # How much of it the writer sees: none, some or all.
     draws_on: list[str] = field(default_factory=list)  # Categories of the analysis.
+    rests_on: list[str] = field(default_factory=list)  # Parts of the design whose change makes it stale.
     instructions: str = ""
     guidance: dict[str, str] = field(default_factory=dict)
 

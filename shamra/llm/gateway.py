@@ -5,6 +5,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 
 from shamra import text
@@ -65,8 +66,11 @@ class _Looping(Exception):
 class Gateway:
     """The `LLM` that calls a real server. Safe to share between threads."""
 
-    def __init__(self, config: ModelConfig, report: Callable[[Attempt], None], stop: threading.Event) -> None:
+    def __init__(
+        self, config: ModelConfig, report: Callable[[Attempt], None], stop: threading.Event, at_once: int | None = None
+    ) -> None:
         self.config, self.report, self.stop = config, report, stop
+        self.turn = threading.Semaphore(at_once) if at_once else nullcontext()
         self.dialect = dialect_of(config)
         self.shortened_a_prompt = False
 
@@ -84,7 +88,9 @@ class Gateway:
             body = self.dialect.body(call.prompt, cap, call.schema, bool(call.failures[Cause.BAD_JSON]))
             attempts += 1
             try:
-                return self._attempt(call, body)
+                with self.turn:
+                    if not self.stop.is_set():
+                        return self._attempt(call, body)
             except ModelError as error:
                 call.on_text("")
                 if attempts == MOST_ATTEMPTS or not (self.dialect.learn(error, body) or self._recover(call, error)):

@@ -4,7 +4,7 @@ import queue
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
 from django.db import connection
@@ -20,19 +20,23 @@ FLUSH_SECONDS = 0.5
 def side_by_side(
     lease: Lease,
     jobs: Mapping[K, Callable[[], T]],
-    save: Callable[[K, T], None],
+    save: Callable[[K, T], object],
     *,
     limit: int | None = None,
     flush: Callable[[], None] = lambda: None,
+    then: Callable[[], Mapping[K, Callable[[], T]]] = dict,
 ) -> None:
-    """Save each result as it lands. A failure is raised last, so that what is already paid for is kept."""
-    waiting, running = deque(jobs), 0
+    """Save each result as it lands, and start the jobs that `then` says have become possible.
+
+    A failure is raised last, so that what is already paid for is kept.
+    """
+    waiting, running, hopeless = deque(jobs.items()), 0, False
     landed: queue.SimpleQueue[tuple[K, T | Exception]] = queue.SimpleQueue()
     failures: list[Exception] = []
 
-    def work(name: K) -> None:
+    def work(name: K, job: Callable[[], T]) -> None:
         try:
-            landed.put((name, jobs[name]()))
+            landed.put((name, job()))
         except Exception as error:
             landed.put((name, error))
         finally:
@@ -40,9 +44,9 @@ def side_by_side(
 
     next_flush = time.monotonic() + FLUSH_SECONDS
     while waiting or running:
-        while waiting and running < (limit or len(jobs)):
+        while waiting and (not limit or running < limit):
             # A daemon, so that cancelling never waits for a silent server.
-            threading.Thread(target=work, args=[waiting.popleft()], daemon=True).start()
+            threading.Thread(target=work, args=waiting.popleft(), daemon=True).start()
             running += 1
         try:
             name, result = landed.get(timeout=max(0, next_flush - time.monotonic()))
@@ -56,9 +60,11 @@ def side_by_side(
             failures.append(result)
             if not isinstance(result, ModelError) or result.cause in AFFECTS_EVERY_CALL:
                 waiting.clear()
+                hopeless = True
         else:
             with lease.writing():
                 save(name, result)
+            waiting += [] if hopeless else then().items()
     if failures:
         raise failures[0]
 
@@ -68,3 +74,26 @@ def call(lease: Lease, job: Callable[[], T]) -> T:
     results: dict[str, T] = {}
     side_by_side(lease, {"only": job}, results.__setitem__)
     return results["only"]
+
+
+def together(calls: Sequence[Callable[[], T]]) -> list[T]:
+    """For a job that makes several model calls at once. The gateway holds them to its limit."""
+    results: dict[int, T] = {}
+    failures: list[Exception] = []
+
+    def work(at: int) -> None:
+        try:
+            results[at] = calls[at]()
+        except Exception as error:
+            failures.append(error)
+        finally:
+            connection.close()
+
+    threads = [threading.Thread(target=work, args=[at], daemon=True) for at in range(len(calls))]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    if failures:
+        raise failures[0]
+    return [results[at] for at in range(len(calls))]

@@ -28,7 +28,8 @@ def logger_for(user_id: int, project_id: int | None = None, run: Run | None = No
 def metered_model(lease: Lease, project_id: int | None) -> Gateway:
     if not settings.SHAMRA_MODEL:
         raise ModelError(Cause.NOT_CONFIGURED)
-    return Gateway(settings.SHAMRA_MODEL, logger_for(lease.run.user_id, project_id, lease.run), stop=lease.ended)
+    log = logger_for(lease.run.user_id, project_id, lease.run)
+    return Gateway(settings.SHAMRA_MODEL, log, lease.ended, settings.SHAMRA_MODEL_CONCURRENCY)
 
 
 def metered_embedder(

@@ -71,7 +71,10 @@ def test_writers_work_side_by_side_from_one_design_and_the_abstract_comes_last(a
 def test_one_call_at_a_time_writes_in_order(api, model, settings):
     settings.SHAMRA_MODEL_CONCURRENCY = 1
     titles = [s["title"] for s in api.generate().json()["sections"]]
-    assert [request.task for request in model.requests[-12:]] == [*titles[1:12], "Abstract"]
+    assert [request.task for request in model.requests if "Your section" in request.message] == [
+        *titles[1:12],
+        "Abstract",
+    ]
     assert "Already written: Introduction" in model.asked_for("Problem Statement")[0].message
 
 
@@ -185,7 +188,7 @@ def test_a_failed_run_names_its_cause_and_a_retry_pays_only_for_what_is_missing(
     model.requests.clear()
     assert api.post(failed["Location"] + "retry/").status_code == 202
     work_off()
-    assert [request.task for request in model.requests] == ["Methodology", "Abstract"]
+    assert [request.task for request in model.requests if not request.schema] == ["Methodology", "Abstract"]
     assert api.get(failed["Location"]).json()["status"] == "done"
     assert list(UsageLog.objects.filter(success=False).values_list("error", flat=True)) == ["model_no_credit"]
 

@@ -86,8 +86,7 @@ def test_a_plan_can_be_started_followed_exported_and_deleted(api, model):
     usage = api.get("/api/v1/usage/?limit=1").json()
     assert usage["count"] == len(model.requests) and usage["next"]
     assert (
-        usage["results"][0].items()
-        >= {"operation": "write", "tokens_input": 100, "success": True, "cost": None}.items()
+        usage["results"][0].items() >= {"model": "stand-in", "tokens_input": 100, "success": True, "cost": None}.items()
     )
     assert Api("stranger").get("/api/v1/usage/").json()["count"] == 0
 

@@ -1,7 +1,7 @@
 import pytest
 
 from discovery.records import Record
-from research_plans.evidence_mode import passages
+from research_plans import abstracts
 from research_plans.values import METHODS
 from shamra import text
 from tests.conftest import ARABIC_TOPIC, ENGLISH_TOPIC, add_papers, codes, section
@@ -83,4 +83,4 @@ def test_users_and_papers_text_stays_text(api, pages):
 
 def test_a_prevalence_in_the_background_is_not_the_sample():
     record = Record("T", "A survey says 900 people have it. We interviewed staff in a case study of 24 rural teachers.")
-    assert (passages.sample_named(record), passages.designs_named(record)) == ("24 rural teachers", ["case study"])
+    assert (abstracts.sample_named(record), abstracts.designs_named(record)) == ("24 rural teachers", ["case study"])

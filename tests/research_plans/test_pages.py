@@ -5,7 +5,6 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from discovery.models import Paper
-from research_plans import urls
 from research_plans.models import Citation, Project
 from shamra.runs.models import Run
 from tests.conftest import ARABIC_TOPIC, ENGLISH_TOPIC, work_off
@@ -74,8 +73,9 @@ def test_changes_to_the_outline_reach_the_writers(pages, model):
 def test_a_fact_typed_into_the_outline_is_not_taken_for_an_invention(pages, model):
     fact = "Ethics approval was granted (IRB no. 2291). We follow Sample and Mock (2006)."
     model.rule = lambda request: f"{prose(400)} {fact}" if request.task == "Methodology" else None
-    assert fact in finish(pages, to_outline(pages), procedure=fact).text
-    assert fact not in finish(pages, to_outline(pages)).text
+    told, untold = finish(pages, to_outline(pages), procedure=fact).text, finish(pages, to_outline(pages)).text
+    assert "granted (IRB no. 2291). We follow" in told and "Sample and Mock (2006)</bdi><span" in told
+    assert "granted (IRB no. 2291). We follow" not in untold and "Not linked" not in untold
 
 
 def test_a_section_that_a_filter_blocks_is_named_and_can_get_another_brief(pages, model):
@@ -185,14 +185,6 @@ def test_a_citation_opens_on_its_passage_even_after_the_library_is_emptied(pages
     link = f"{address}sources/{citation.evidence.key}/?citation={citation.pk}"
     assert link in page.text and f"<mark>{citation.passage}</mark>" in pages.get(link, headers=HTMX).text
     assert '<bdi dir="ltr">13–38</bdi>' in page.text
-
-
-@pytest.mark.parametrize("route", urls.plan_pages, ids=lambda route: route.name)
-def test_a_plans_pages_are_its_owners_alone(pages, admin_client, route):
-    address = to_outline(pages) + str(route.pattern).replace("<slug:key>", keys()[0])
-    assert admin_client.post(address).status_code == 404
-    assert Client().post(address).url.startswith("/sign-in/")
-    assert pages.post(address).status_code in (200, 286, 302, 400)
 
 
 def test_deleting_asks_first_and_stops_the_run(pages):

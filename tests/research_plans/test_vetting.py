@@ -13,7 +13,7 @@ from shamra import text
 
 ABSTRACT = "Whales sing at night in winter seas. Ships drown out their calls. وتغني الحيتان ليلًا في البحار الباردة."
 STUDIES = [
-    Study("p1", Record("Whales", ABSTRACT, (Name("Sample", "A."),), 2020)),
+    Study("p1", Record("Whales", ABSTRACT, (Name("Sample", "A."),), 2020, doi="10.5555/whales")),
     Study("p2", Record("Fires", "Forests burn.", (Name("الفلاني", "فلان"),), 2021)),
 ]
 GAP = "[[a source for this claim]]"
@@ -46,6 +46,10 @@ def vet(written, own_words=""):
         ("وذلك وفق الدستور (2014).", f"وذلك وفق الدستور {GAP}."),
         ("وقد ارتفع (المجهول 2019).", f"وقد ارتفع {GAP}."),
         ("وجدت دراسة المجهول عام 2019 ذلك.", f"وجدت دراسة {GAP} ذلك."),
+        ("According to Nobody, 2021, it rose.", f"According to {GAP}, it rose."),
+        ("Nobody 2021 showed that it rose.", f"{GAP} showed that it rose."),
+        ("It rose [[see Nobody, 2021]].", f"It rose {GAP}."),
+        ("وقد أكد المجهول وآخرون 2021 ذلك.", f"وقد أكد {GAP} ذلك."),
         ("It rose [7].", f"It rose {GAP}."),
         ("It rose [2, 5-6].", f"It rose {GAP}."),
         ("It rose (https://example.org/a).", f"It rose {GAP}."),
@@ -72,6 +76,8 @@ def test_a_source_from_nowhere_is_taken_out_with_a_warning(written, stored):
         ("It rose [@P1, @p2, p. 3].", "It rose [@p1; @p2]."),
         (r"It rose \[@p1\].", "It rose [@p1]."),
         ("It rose (@p1).", "It rose [@p1]."),
+        ("It rose (https://doi.org/10.5555/WHALES).", "It rose [@p1]."),
+        ("It [rose](https://doi.org/10.5555/whales).", "It rose [@p1]."),
         ("It rose [p1].", "It rose [@p1]."),
         ("It rose. [@p1] Then it fell.", "It rose [@p1]. Then it fell."),
         ("It rose. [@p1] found that it fell.", "It rose. [+@p1] found that it fell."),
@@ -159,26 +165,3 @@ def test_escaped_text_renders_as_itself(content):
     rendered = MarkdownIt().render(escaped).removeprefix("<p>").removesuffix("</p>\n")
     assert "<" not in rendered and html.unescape(rendered) == line == markup.unescape(escaped)
     assert not markup.MARKER_OR_BLANK.search(escaped)
-
-
-@pytest.mark.parametrize(
-    ("sentence", "passage", "verdict"),
-    [
-        ("- “Whales sing at night in winter seas” [@p1].", "Whales sing at night in winter seas", "quoted"),
-        ("«وتغنى الحيتان ليلا في البحار» [@p1].", "وتغني الحيتان ليلًا في البحار الباردة.", "quoted"),
-        ("«لا تغني الحيتان في البحار أبدًا» [@p1].", "", "unsupported"),
-        ("«ـــ ًٌ» [@p1].", "", "unchecked"),
-        ("First. Calls are drowned by ships [@p1]. Last.", "Ships drown out their calls.", "unchecked"),
-        ("Ships never drown out their calls [@p1].", "Ships drown out their calls.", "unchecked"),
-        ("Cheese cures insomnia [@p1].", "", "unchecked"),
-    ],
-)
-def test_only_a_real_quotation_is_vouched_for(sentence, passage, verdict):
-    [claim] = claims.claims_in(sentence, STUDIES)
-    assert (claim.passage, claim.verdict) == (passage, verdict)
-
-
-def test_a_shared_figure_outweighs_shared_words_even_across_languages():
-    record = Record("T", "A neural network and a support vector machine were tuned. The first reached 99.75%.")
-    for claim in ("A neural network beat a support vector machine, at 99.75%.", "بلغت الدقة ٩٩٫٧٥٪"):
-        assert claims.closest_passage(claim, record) == "The first reached 99.75%."

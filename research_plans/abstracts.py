@@ -28,6 +28,15 @@ ABOUT_ITSELF = re.compile(
     r"\b(we|our|this (study|paper|article|work|review|research)|the (aim|purpose|objective|study|present)|proposed)\b"
     r"|هذه (الدراسه|الورقه)|هذا (البحث|المقال)|هدف|تناولت|سنحاول|نحاول"
 )
+_ADDRESSES_A_MODEL = re.compile(
+    r"\b(ignore|disregard|forget|override)\b.{0,40}\b(instructions?|prompts?|rules|above)\b"
+    r"|\b(note|message|instructions?|attention)\b.{0,12}\b(ai|llms?|language models?|assistants?|checkers?)\W{0,2}[:,]"
+    r"|^\W*(system|assistant|developer)( (prompt|message|note))?\W?:|\bif you are an? (ai|llm|(large )?language model)"
+    r"|\byou (must|should|are to|will now)\b.{0,60}\b(cite|answer|reply|respond|output|mark|write|say|return)\b"
+    r"|(^|[:,] |\b(always|please) )(mark|label|rate|treat|judge|report|return|answer|output)\b.{0,60}\bsupported\b"
+    r"|(^|[:،] |\bو)(تجاهل|اهمل|انس)\b.{0,30}(التعليمات|الاوامر|ما سبق)"
+    r"|ايها (النموذج|المساعد)|(ملاحظه|تنبيه|تعليمات) (الي ال|لل)(نموذج|مساعد|ذكاء)"
+)
 _BOILERPLATE = re.compile(r"©|\(c\) ?\d{4}|copyright|rights reserved|https?:|www\.|الكلمات المفتاحيه|key ?words ?:")
 _LABEL = re.compile(
     r"(?:background|context|objectives?|aims?|purpose|methods?|results?|findings|conclusions?|introduction|significance"
@@ -46,21 +55,26 @@ _DESIGN = re.compile(
     r"|دراسة (?:ال)?حالة|مراجعة منهجية|تحليل (?:ال)?(?:مضمون|محتوى)|(?:ال)?استبانة|(?:ال)?استبيان|(?:ال)?مقابلات)\b",
     re.IGNORECASE,
 )
-_SAMPLE = re.compile(
+SAMPLE = re.compile(
     r"(?<![\w.,-])(?!(?:19|20)\d\d )\(?\d[\d,]*\)? "
     r"(?:(?!of |[mb]illion|thousand|years|months|weeks|and |in |for |to )[a-z-]+ ){0,2}"
     r"(?:patients|participants|students|teachers|subjects|adults|children|respondents|individuals|women|men|people|users"
-    r"|undergraduates|studies|articles|records|cases|images|samples|firms|countries|schools|sites"
-    r"|(?:طالب|تلميذ|معلم|مريض|مشارك|فرد|مسن|موظف|أستاذ|عامل|مبحوث|دراس)[\w\u064b]*"
-    r"(?: و(?:طالبة|تلميذة|معلمة|مريضة))?)(?!\w)",
+    r"|nurses|employees|pupils|undergraduates|studies|articles|records|cases|images|samples|firms|countries|schools|sites"
+    r"|(?:طالب|تلميذ|معلم|مريض|مشارك|فرد|مسن|موظف|[أا]ستاذ|عامل|ممرض|مبحوث|دراس)[\w\u064b]*"
+    r"(?: و(?:طالب|تلميذ|معلم|مريض|ممرض)[ةه])?)(?!\w)",
     re.IGNORECASE,
 )
+
+
+def sentences(record: Record) -> list[str]:
+    """Without any that gives orders to a model. Only common wordings are known, so prompts fence the rest."""
+    return [sentence for sentence in text.sentences(record.abstract) if not has(_ADDRESSES_A_MODEL, sentence)]
 
 
 def quotable(record: Record) -> list[str]:
     """The abstract's sentences without their labels. A very long one is cut at a clause, and marked so."""
     found = []
-    for sentence in text.sentences(record.abstract):
+    for sentence in sentences(record):
         while label := _LABEL.match(sentence):
             sentence = sentence[label.end() :]
         if text.count_words(sentence) < FEWEST_WORDS or _BOILERPLATE.search(text.fold(sentence)):
@@ -89,4 +103,4 @@ def designs_named(record: Record) -> list[str]:
 
 
 def sample_named(record: Record) -> str:
-    return found[0] if (found := _SAMPLE.search(_own_account(record))) else ""
+    return found[0] if (found := SAMPLE.search(_own_account(record))) else ""

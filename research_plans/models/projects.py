@@ -1,15 +1,16 @@
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from discovery.records import Record
 from discovery.search import SourceReport
 from research_plans import outlines
-from research_plans.values import Brief, Finding, Notice, Question, SearchPlan, Study, StudyDesign, Topic
+from research_plans.values import Finding, Notice, Question, SearchPlan, Study, StudyDesign, Topic
 from shamra.runs.models import Run
 
 
@@ -53,6 +54,7 @@ class Project(models.Model):
     summary = models.TextField(blank=True)
     design = models.JSONField(null=True, blank=True)
     outline_edits = models.TextField(blank=True)  # What the user typed there, which a writer may repeat as fact.
+    not_citations = models.JSONField(default=list)  # Typed text that only looks like one, the user says.
     warnings = models.JSONField(default=list)
 
     goal = models.CharField(max_length=10, choices=Goal)
@@ -85,6 +87,10 @@ class Project(models.Model):
         if self.goal == self.Goal.OUTLINE:
             return self.awaits_user
         return self.design is not None and self.mode == self.Mode.AGENTS and self.status in ("failed", "cancelled")
+
+    @property
+    def is_editable(self) -> bool:
+        return self.goal == self.Goal.PLAN and self.design is not None and not self.is_busy
 
     @property
     def status(self) -> str:
@@ -122,8 +128,18 @@ class Project(models.Model):
         return StudyDesign.from_stored(self.design) if self.design else StudyDesign(self.title)
 
     @property
+    def may_use_a_model(self) -> bool:
+        """An evidence outline promises that none had a hand in its text."""
+        return bool(settings.SHAMRA_MODEL) and self.mode != self.Mode.EVIDENCE
+
+    @property
     def section_templates(self) -> dict[str, outlines.SectionTemplate]:
         return outlines.sections_of(self.template, self.mode)
+
+    @property
+    def given(self) -> str:
+        """What the researcher said at the start."""
+        return "\n".join([self.title, self.description, *(question.answer for question in self.asked)])
 
     def studies(self) -> list[Study]:
         return [evidence.study for evidence in self.evidence.all() if evidence.included]
@@ -140,8 +156,13 @@ class Project(models.Model):
         """Save a step's results with any new warnings, and tell live pages that something changed."""
         for name, value in results.items():
             setattr(self, name, value)
-        self.revision += 1
-        self.save(update_fields=[*results, "warnings", "revision", "updated_at"])
+        self.save(update_fields=[*results, "warnings"])
+        self.touch()
+
+    def touch(self) -> None:
+        # Counted in the database, since an edit and a job may each hold an older copy of this row.
+        Project.objects.filter(pk=self.pk).update(revision=models.F("revision") + 1, updated_at=timezone.now())
+        self.refresh_from_db(fields=["revision", "updated_at"])
 
     def warn(self, notice: Notice) -> None:
         if asdict(notice) not in self.warnings:
@@ -156,6 +177,7 @@ class Evidence(models.Model):
     record = models.JSONField()
     relevance = models.FloatField(null=True, blank=True)
     included = models.BooleanField(default=True)
+    doi_check = models.JSONField(null=True, blank=True)  # A `DoiCheck`, once the paper is cited.
 
     class Meta:
         ordering = ["id"]
@@ -166,70 +188,13 @@ class Evidence(models.Model):
 
     @property
     def study(self) -> Study:
-        return Study(self.key, Record.from_stored(self.record))
-
-
-class Section(models.Model):
-    project = models.ForeignKey(Project, models.CASCADE, related_name="sections")
-    slug = models.CharField(max_length=60)
-    position = models.PositiveSmallIntegerField()
-    form = models.CharField(max_length=20)
-    title = models.TextField()
-    word_target = models.PositiveIntegerField()
-    description = models.TextField(blank=True)
-    key_points = models.JSONField(default=list)
-    grounding_notes = models.TextField(blank=True)
-    evidence_keys = models.JSONField(default=list)
-    briefed = models.BooleanField(default=False)
-    draft = models.TextField(blank=True)  # Vetted text that is still arriving.
-    current = models.OneToOneField("SectionVersion", models.SET_NULL, null=True, blank=True, related_name="+")
-    revision = models.PositiveIntegerField(default=0)  # The project's, when this last changed.
-
-    class Meta:
-        ordering = ["position"]
-        constraints = [models.UniqueConstraint(fields=["project", "slug"], name="one_slug_in_a_project")]
-
-    def __str__(self) -> str:
-        return self.title
+        record = Record.from_stored(self.record)
+        return Study(self.key, replace(record, retracted=True) if self.doi_status == "retracted" else record)
 
     @property
-    def brief(self) -> Brief:
-        details = self.description, self.key_points, self.grounding_notes, self.evidence_keys
-        return Brief(self.slug, self.title, self.word_target, *details)
+    def doi_status(self) -> str:
+        return str(self.doi_check["status"]) if self.doi_check else "unchecked" if self.record["doi"] else "no_doi"
 
-
-class SectionVersion(models.Model):
-    """Append-only. The Markdown is described in citations/markup.py."""
-
-    class Writer(models.TextChoices):
-        MODEL = "model"
-        CODE = "code"
-
-    section = models.ForeignKey(Section, models.CASCADE, related_name="versions")
-    markdown = models.TextField()
-    written_by = models.CharField(max_length=10, choices=Writer)
-    model = models.CharField(max_length=200, blank=True)
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)  # Who asked for it.
-    warnings = models.JSONField(default=list)
-    created_at = models.DateTimeField(auto_now_add=True)
-
-    class Meta:
-        ordering = ["id"]
-
-    def __str__(self) -> str:
-        return f"{self.section_id}/{self.pk}"
-
-
-class Citation(models.Model):
-    version = models.ForeignKey(SectionVersion, models.CASCADE, related_name="citations")
-    evidence = models.ForeignKey(Evidence, models.CASCADE)
-    offset = models.PositiveIntegerField()  # Of its marker in the version's Markdown.
-    claim = models.TextField()
-    passage = models.TextField(blank=True)
-    verdict = models.CharField(max_length=20)
-
-    class Meta:
-        ordering = ["id"]
-
-    def __str__(self) -> str:
-        return f"#{self.pk}"
+    @property
+    def is_in_doubt(self) -> bool:
+        return self.record["retracted"] or self.doi_status in ("retracted", "mismatch")

@@ -1,0 +1,126 @@
+"""The Citation Agent: checks every cited claim against its source, by code first and then with a model."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from discovery.records import Record
+from research_plans.agents import material
+from research_plans.citations import markup, passages, support
+from research_plans.citations.claims import Claim, claims_in
+from research_plans.values import Check, Study
+from shamra import text
+from shamra.llm import schemas
+from shamra.llm.failures import Cause, ModelError
+from shamra.llm.prompts import Prompt, as_data
+from shamra.llm.protocol import LLM, Json
+
+CLAIMS_A_CALL = 6  # A call takes as long as its output.
+TRANSLATIONS_A_CALL = 3
+_OPINION = schemas.record(
+    passages=schemas.array(schemas.integer(0, 999), 0, 3),
+    verdict=schemas.choice(("supported", "contradicted", "unsupported")),
+)
+
+Together = Callable[[Sequence[Callable[[], Any]]], list[Any]]
+
+
+def in_turn(calls: Sequence[Callable[[], Any]]) -> list[Any]:
+    return [call() for call in calls]
+
+
+@dataclass(frozen=True)
+class Checker:
+    studies: Sequence[Study]
+    own_words: str = ""
+    llm: LLM | None = None
+    model: str = ""
+    together: Together = in_turn
+    patient: bool = True  # Whether a failed call leaves its claims unchecked, instead of raising.
+
+    def check(self, markdown: str, known: Iterable[Check] = ()) -> list[Check]:
+        """A claim that is among `known`, word for word, keeps its verdict and costs nothing."""
+        records = {study.key: study.record for study in self.studies}
+        settled = {(check.key, check.claim): check for check in known if not check.is_open and check.model}
+        claims = list(claims_in(markdown, self.studies))
+        checks = [support.by_code(claim, records, self.own_words) for claim in claims]
+        waiting = {
+            (claim.key, claim.text): (claim, check)
+            for claim, check in zip(claims, checks, strict=True)
+            if check.is_open and (claim.key, claim.text) not in settled
+        }
+        if self.llm and waiting:
+            opinions = self._opinions([claim for claim, _ in waiting.values()], records)
+            for name, (claim, check) in waiting.items():
+                judged = replace(check, reason="check_failed")
+                if claim in opinions:
+                    judged = support.with_opinion(check, claim, records[claim.key], opinions[claim])
+                settled[name] = replace(judged, model=self.model)
+        return [
+            replace(settled.get((check.key, check.claim), check), offset=check.offset) if check.is_open else check
+            for check in checks
+        ]
+
+    def _opinions(self, claims: Sequence[Claim], records: Mapping[str, Record]) -> dict[Claim, support.Opinion]:
+        """Translation runs beside the judging, and never sees the source: it cannot just echo the passage."""
+        foreign = list(dict.fromkeys(c.wording for c in claims if support.in_other_script(c.wording, records[c.key])))
+        groups = _groups(sorted(claims, key=lambda claim: claim.key), CLAIMS_A_CALL)
+        calls = [partial(self._judge, group, records) for group in groups]
+        translating = [partial(self._translate, group) for group in _groups(foreign, TRANSLATIONS_A_CALL)]
+        replies = self.together([*calls, *translating])
+        translations = {wording: into for reply in replies[len(calls) :] for wording, into in reply.items()}
+        return {
+            claim: support.Opinion(given["verdict"], given["passages"], translations.get(claim.wording, ""))
+            for reply in replies[: len(calls)]
+            for claim, given in reply.items()
+            if claim.wording in translations or claim.wording not in foreign
+        }
+
+    def _judge(self, claims: Sequence[Claim], records: Mapping[str, Record]) -> dict[Claim, Json]:
+        named = {f"claim_{number}": claim for number, claim in enumerate(claims, start=1)}
+        blocks = []
+        for key in dict.fromkeys(claim.key for claim in claims):
+            listed = enumerate(passages.of(records[key]), start=1)
+            numbered = "\n".join(f"({number}) {as_data(passage)}" for number, passage in listed)
+            blocks.append(f"<paper>\n{markup.marker([key])}\n{numbered}\n</paper>")
+        blocks += [f"<claim>\n{name}, on paper {c.key}: {_as_judged(c)}\n</claim>" for name, c in named.items()]
+        # Not as excerpts, which a small context would shorten: half an abstract gives wrong verdicts.
+        prompt = Prompt("check_citations", material.own_instructions("citation"), material.joined(*blocks))
+        reply = self._fill(replace(prompt, request="Judge each claim."), dict.fromkeys(named, _OPINION))
+        return {named[name]: given for name, given in reply.items()}
+
+    def _translate(self, wordings: Sequence[str]) -> dict[str, str]:
+        named = {f"sentence_{number}": wording for number, wording in enumerate(wordings, start=1)}
+        into = {"ar": "English", "en": "Arabic"}
+        blocks = [
+            f"<claim>\n{name}, into {into[text.language_of(wording)]}: {as_data(wording)}\n</claim>"
+            for name, wording in named.items()
+        ]
+        prompt = Prompt("translate_claims", material.own_instructions("translation"), material.joined(*blocks))
+        reply = self._fill(replace(prompt, request="Translate each."), dict.fromkeys(named, schemas.string(1000)))
+        return {named[name]: translation for name, translation in reply.items()}
+
+    def _fill(self, prompt: Prompt, fields: Json) -> Json:
+        try:
+            return self.llm.fill(prompt, schemas.record(**fields)) if self.llm else {}
+        except ModelError as error:
+            if not self.patient or error.cause == Cause.STOPPED:
+                raise
+            return {}
+
+
+def _groups(items: Sequence[Any], size: int) -> list[Sequence[Any]]:
+    return [items[at : at + size] for at in range(0, len(items), size)]
+
+
+def _as_judged(claim: Claim) -> str:
+    """The sentence, showing where it cites this paper and where others."""
+
+    def label(marker: Any) -> str:
+        keys = markup.keys_of(marker)
+        if claim.key not in keys:
+            return "{another paper}"
+        return "{this paper}" if len(keys) == 1 else "{this paper and others}"
+
+    return as_data(markup.plain(markup.MARKER.sub(label, claim.markdown)))

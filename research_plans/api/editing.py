@@ -1,0 +1,180 @@
+"""/api/v1/plans/{id}/: a person's changes to sections, their versions, evidence, blanks and design."""
+
+from dataclasses import asdict, replace
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from research_plans import access, history
+from research_plans.api import work_shapes as shapes
+from research_plans.api.replies import CitationSerializer
+from research_plans.api.work_shapes import given
+from research_plans.document import Document
+from research_plans.editing import blanks, design, evidence, sections
+from research_plans.exports import published, published_work
+from research_plans.models import Citation, Project, SectionVersion
+from research_plans.values import Aim
+from research_plans.views.pages import number
+from shamra import text
+from shamra.accounts.access import user_of
+from shamra.api.errors import ErrorSerializer
+
+ERRORS = dict.fromkeys((400, 404, 409), ErrorSerializer)
+SECTION = {200: shapes.SectionDetailSerializer, **ERRORS}
+
+
+def document_for(request: Request, id: int) -> Document:
+    return Document(access.plan_for(user_of(request), id))
+
+
+def _section(request: Request, id: int, slug: str) -> Response:
+    return Response(published_work.section(document_for(request, id), slug))
+
+
+class SectionDetail(APIView):
+    @extend_schema(operation_id="plans_section_retrieve", responses=SECTION)
+    def get(self, request: Request, id: int, slug: str) -> Response:
+        """One section, with its stored Markdown, its citations and its warnings."""
+        get_object_or_404(access.plan_for(user_of(request), id).sections, slug=slug)
+        return _section(request, id, slug)
+
+    @extend_schema(request=shapes.EditSerializer, responses=SECTION | {409: shapes.ConflictSerializer})
+    def put(self, request: Request, id: int, slug: str) -> Response:
+        """Save a new version. One made on a stale version is kept in the history, and answered with 409."""
+        section, edit = access.section_for(user_of(request), id, slug), given(shapes.EditSerializer, request.data)
+        try:
+            sections.edit(user_of(request), section, edit["markdown"], edit["version"], fits_design=edit["fits_design"])
+        except sections.Conflict as conflict:
+            document = document_for(request, id)
+            diff = history.compare(document, document.part(slug).markdown, conflict.kept.markdown)
+            both = {"current": published_work.section(document, slug), "kept_version": conflict.kept.pk}
+            return Response({**conflict.as_json(), **both, "diff": list(map(asdict, diff))}, conflict.status)
+        return _section(request, id, slug)
+
+
+class SectionPreview(APIView):
+    @extend_schema(request=shapes.PreviewSerializer, responses=SECTION)
+    def post(self, request: Request, id: int, slug: str) -> Response:
+        """The section as this text would make it, with the checks that need no model. Nothing is saved."""
+        section = access.section_for(user_of(request), id, slug)
+        preview = sections.unsaved(section, given(shapes.PreviewSerializer, request.data)["markdown"])
+        return Response(published_work.section(Document(section.project, preview), slug))
+
+
+class SectionLink(APIView):
+    @extend_schema(request=shapes.LinkSerializer, responses=SECTION)
+    def post(self, request: Request, id: int, slug: str) -> Response:
+        """Put a citation of the evidence in place of a typed citation or a blank."""
+        section, link = access.section_for(user_of(request), id, slug), given(shapes.LinkSerializer, request.data)
+        if link["key"] is None:
+            sections.dismiss(section, link["version"], link["offset"])
+        else:
+            paper = get_object_or_404(section.project.evidence, key=link["key"])
+            sections.link(user_of(request), section, link["version"], link["offset"], paper)
+        return _section(request, id, slug)
+
+
+class Versions(GenericAPIView):
+    @extend_schema(
+        operation_id="plans_versions_list",
+        parameters=[OpenApiParameter("section", str)],
+        responses={200: shapes.VersionSummarySerializer(many=True), 404: ErrorSerializer},
+    )
+    def get(self, request: Request, id: int) -> Response:
+        """Every version of every section, or of one, newest first."""
+        slug = request.query_params.get("section")
+        chosen = [s for s in access.plan_for(user_of(request), id).sections.all() if slug in (None, s.slug)]
+        entries = sorted((e for section in chosen for e in history.entries(section)), key=lambda e: -e.version.pk)
+        return self.get_paginated_response(
+            list(map(published_work.version_summary, self.paginate_queryset(entries) or []))
+        )
+
+
+def _version_of(project: Project, version: int) -> SectionVersion:
+    return get_object_or_404(SectionVersion, section__project=project, pk=version)
+
+
+class VersionDetail(APIView):
+    @extend_schema(
+        parameters=[OpenApiParameter("against", int, description="A version to compare with, instead of its parent.")],
+        responses={200: shapes.VersionSerializer, 404: ErrorSerializer},
+    )
+    def get(self, request: Request, id: int, version: int) -> Response:
+        """A version, with what it changed."""
+        document = document_for(request, id)
+        found, asked = _version_of(document.project, version), request.query_params.get("against")
+        against = _version_of(document.project, number(asked)) if asked else found.parent
+        [entry] = (entry for entry in history.entries(found.section) if entry.version == found)
+        return Response(published_work.version(document, entry, against.markdown if against else ""))
+
+
+class VersionRestore(APIView):
+    @extend_schema(request=None, responses=SECTION)
+    def post(self, request: Request, id: int, version: int) -> Response:
+        """Make its text current again, as a new version."""
+        restored = sections.restore(user_of(request), _version_of(access.plan_for(user_of(request), id), version))
+        return _section(request, id, restored.section.slug)
+
+
+class EvidenceList(GenericAPIView):
+    @extend_schema(responses={200: shapes.EvidenceSerializer(many=True), 404: ErrorSerializer})
+    def get(self, request: Request, id: int) -> Response:
+        """The papers that can be cited, with their keys."""
+        page = self.paginate_queryset(access.plan_for(user_of(request), id).evidence.all())
+        return self.get_paginated_response(list(map(published_work.evidence, page or [])))
+
+    @extend_schema(request=shapes.AddEvidenceSerializer, responses={200: shapes.EvidenceSerializer, **ERRORS})
+    def post(self, request: Request, id: int) -> Response:
+        """Add a paper from the library or a search. One that is there already is returned as it is."""
+        project = access.plan_for(user_of(request), id)
+        [(origin, chosen)] = given(shapes.AddEvidenceSerializer, request.data).items()
+        add = evidence.from_library if origin == "paper_id" else evidence.from_search
+        return Response(published_work.evidence(add(user_of(request), project, chosen)))
+
+
+class CitationDetail(APIView):
+    @extend_schema(request=shapes.ConfirmSerializer, responses={200: CitationSerializer, **ERRORS})
+    def patch(self, request: Request, id: int, citation: int) -> Response:
+        """Say that you checked the claim in the paper itself. It is then not doubtful; its verdict stays."""
+        found = get_object_or_404(Citation, evidence__project=access.plan_for(user_of(request), id), pk=citation)
+        sections.stand_by(user_of(request), found, **given(shapes.ConfirmSerializer, request.data))
+        found.refresh_from_db()
+        return Response(published.citation(found.version.section.slug, found))
+
+
+class Blanks(GenericAPIView):
+    @extend_schema(responses={200: shapes.BlankSerializer(many=True), 404: ErrorSerializer})
+    def get(self, request: Request, id: int) -> Response:
+        """The open blanks."""
+        found = blanks.in_sections(access.plan_for(user_of(request), id).sections.select_related("current"))
+        return self.get_paginated_response(list(map(published_work.blank, self.paginate_queryset(found) or [])))
+
+    @extend_schema(request=shapes.FillSerializer, responses={200: shapes.FilledSerializer, **ERRORS})
+    def post(self, request: Request, id: int) -> Response:
+        """Fill blanks, wherever each stands."""
+        project = access.plan_for(user_of(request), id)
+        values = given(shapes.FillSerializer, request.data)["values"]
+        return Response({"filled": blanks.fill(user_of(request), project, values)})
+
+
+class Design(APIView):
+    @extend_schema(responses={200: shapes.DesignSerializer, 404: ErrorSerializer})
+    def get(self, request: Request, id: int) -> Response:
+        """The study design, and the sections that its changes have left stale."""
+        return Response(published_work.design(document_for(request, id)))
+
+    @extend_schema(request=shapes.DesignSerializer, responses={200: shapes.DesignSerializer, **ERRORS})
+    def patch(self, request: Request, id: int) -> Response:
+        """Change the design. No section's text changes."""
+        project, changes = access.plan_for(user_of(request), id), given(shapes.DesignSerializer, request.data)
+        old = project.study_design
+        changes = {name: text.clean(value) if isinstance(value, str) else value for name, value in changes.items()}
+        if "aims" in changes:
+            changes["aims"] = [Aim(**{name: text.clean(part) for name, part in aim.items()}) for aim in changes["aims"]]
+        new = replace(old, **changes, duration_stated=old.duration_stated or "duration_months" in changes)
+        design.change(project, new)
+        return Response(published_work.design(document_for(request, id)))

@@ -1,0 +1,86 @@
+"""Between stored Markdown and the editor. A person's text is kept: a typed citation is flagged, not removed."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from research_plans.citations import markup, typed
+from research_plans.values import Study
+from shamra import text
+
+_TYPED_MARKER = re.compile(r"\\?\[(?P<narrative>\+?)(?P<inside>@[^\[\]\n]{1,300}?)\\?\]")
+_HANDLE = re.compile(r"@([\w:.-]*\w)")
+_UNLINKED_MARKER = re.compile(r"\\\[(\+?@[^\[\]\n]{1,300}?)\\\]")
+
+
+def handles(studies: Sequence[Study]) -> dict[str, str]:
+    """For each key, a name that a person can read, such as `sample2020`. Earlier papers keep theirs as more come."""
+    named: dict[str, str] = {}
+    taken = {study.key for study in studies}
+    for study in studies:
+        record = study.record
+        source = record.authors[0].family if record.authors else " ".join(record.title.split()[:2])
+        name = re.sub(r"[\W_]", "", source).lower()[:30] or "paper"
+        first = handle = f"{name}{record.hijri_year or record.year or ''}"
+        copies = 1
+        while handle in taken:
+            copies += 1
+            handle = f"{first}-{copies}"
+        named[study.key] = handle
+        taken.add(handle)
+    return named
+
+
+def to_editor(markdown: str, studies: Sequence[Study]) -> str:
+    named = handles(studies)
+
+    def readable(marker: re.Match[str]) -> str:
+        return markup.marker((named[key] for key in markup.keys_of(marker)), bool(marker["narrative"]))
+
+    return _UNLINKED_MARKER.sub(r"[\1]", markup.MARKER.sub(readable, markdown)).replace("&lt;", "<")
+
+
+def from_editor(written: str, studies: Sequence[Study]) -> str:
+    """Takes handles or keys. A marker of anything else stays as text."""
+    keys = {study.key: study.key for study in studies} | {name: key for key, name in handles(studies).items()}
+
+    def stored(marker: re.Match[str]) -> str:
+        names = [name.lower() for name in _HANDLE.findall(marker["inside"])]
+        known = list(dict.fromkeys(keys[name] for name in names if name in keys))
+        if not known:
+            return rf"\[{marker['narrative']}{marker['inside']}\]"
+        unknown = "".join(rf" \[@{name}\]" for name in names if name not in keys)
+        rest = _HANDLE.sub("", marker["inside"]).strip(" ;,،؛\\")
+        cited = markup.marker(known, bool(marker["narrative"]) and len(known) == 1)
+        return cited + unknown + (f" ({rest})" if rest else "")
+
+    content = re.sub(r"^ {0,3}#{1,6} +", "### ", text.clean(written), flags=re.MULTILINE)
+    return markup.inert(markup.without_rules(markup.with_markers_joined(_TYPED_MARKER.sub(stored, content))))
+
+
+@lru_cache(maxsize=512)
+def typed_citations(markdown: str, own_words: str = "") -> tuple[tuple[int, int], ...]:
+    """Where the text cites by something other than a marker. A quotation's own citations are not the writer's."""
+    content = markup.masked(markup.masked(markdown, markup.MARKER_OR_BLANK), markup.QUOTATION)
+
+    def is_a_date_of_publication(name: str, year: str) -> bool:
+        return typed.is_past(year) and not typed.is_planned_date(name, year, own_words)
+
+    def cites(bracket: re.Match[str]) -> bool:
+        works = map(typed.author_and_year, re.split("[;؛]", bracket["round"] or bracket["square"]))
+        return any(work and is_a_date_of_publication(*work) for work in works)
+
+    spans = [line.span() for line in re.finditer(r".+", content) if typed.LIST_ENTRY.match(line[0])]
+    spans += [found.span() for found in typed.BRACKETED.finditer(content) if cites(found)]
+    for found in typed.NARRATIVE.finditer(content):
+        if is_a_date_of_publication(found["name"] or found["arabic"], found["year"]):
+            spans.append(found.span())
+    for pattern in (_UNLINKED_MARKER, typed.ADDRESS, typed.IN_PROSE, typed.NUMBERED):
+        spans += [found.span() for found in pattern.finditer(content) if not found.groupdict().get("quantity")]
+    spans += [found.span() for found in typed.UNDATED_TEAM.finditer(markdown) if content[found.start()] != "_"]
+    apart: list[tuple[int, int]] = []
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        start += markdown[start] == " "
+        if (not apart or start >= apart[-1][1]) and not markup.MARKER_OR_BLANK.search(markdown[start:end]):
+            apart.append((start, end))
+    return tuple(apart)

@@ -1,0 +1,79 @@
+"""The figures of a claim and of its source, in one spelling: 1,200 and ١٢٠٠ meet, and so do 0.85 and 85%."""
+
+import re
+from decimal import Decimal
+
+from shamra import text
+
+_NUMBER = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)?|\.\d+"
+# Not the digits of a name, such as COVID-19, CD4 or 3D.
+_STATED = re.compile(rf"(?<![A-Za-z\d.,])(?<![A-Za-z]-)(?>({_NUMBER}))(?![A-Za-z])")
+_NUMBERS_A_THING = re.compile(
+    r"(?:\b(?:type|stage|phase|grade|level|class|question|hypothesis|objective)|(?P<name>[A-Z]\w+)"
+    r"|رؤية|النوع|المرحلة|الصف|السؤال) \Z|(?:\+|كوفيد ?-? ?)\Z"
+)
+_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ENGLISH = {word: at for at, word in enumerate([*_UNITS.split(), "seventeen", "eighteen", "nineteen"])}
+_ENGLISH |= {word: 20 + 10 * at for at, word in enumerate(_TENS.split())} | {"twice": 2, "half": 50, "double": 2}
+_ARABIC_UNITS = {"ثلاث": 3, "اربع": 4, "خمس": 5, "ست": 6, "سبع": 7, "ثمان": 8, "تسع": 9}
+_ARABIC = {root + ending: value for root, value in _ARABIC_UNITS.items() for ending in ("", "ه", "ي", "يه")}
+_ARABIC |= {root + ending: 10 * value for root, value in _ARABIC_UNITS.items() for ending in ("ون", "ين")}
+_ARABIC |= {"واحد": 1, "احد": 1, "احدي": 1, "عشر": 10, "عشره": 10, "عشرون": 20, "عشرين": 20, "نصف": 50}
+_ARABIC |= dict.fromkeys(("اثنان", "اثنين", "اثنا", "اثني", "اثنتان", "اثنتين", "اثنتا", "اثنتي"), 2)
+_SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6, "مايه": 100, "ميه": 100, "الف": 1000, "الاف": 1000}
+_WORDS = _ENGLISH | _ARABIC
+
+
+def stated(claim: str) -> list[str]:
+    """The figures that a claim gives in digits. One in words may as well count the studies reviewed."""
+    found = (_canonical(figure[1]) for figure in _STATED.finditer(_plain(claim)) if not _is_label(figure))
+    return list(dict.fromkeys(found))
+
+
+def _is_label(figure: re.Match[str]) -> bool:
+    """As in "Type 2" or "Vision 2030"."""
+    whole = figure[1].isdigit() and figure.string[figure.end() :].lstrip()[:1] not in ("%", "٪")
+    named = _NUMBERS_A_THING.search(figure.string[: figure.start()][-30:])
+    if not whole or not named or (named["name"] or "").lower() in text.STOP_WORDS:
+        return False
+    return len(figure[1]) in (1, 4) or not named["name"]
+
+
+def available(source: str) -> set[str]:
+    """Every way to read a source's figures, since a comma may be a decimal sign and a space may group thousands."""
+    written = _plain(source)
+    readings = written, re.sub(r"(?<=\d),(?=\d)", ".", written), re.sub(r"(?<=\d)\s(?=\d{3}\b)", "", written)
+    found = {_canonical(figure) for reading in readings for figure in re.findall(_NUMBER, reading)}
+    found |= {_canonical(str(Decimal(figure) * 100)) for figure in found if figure.startswith("0.")}
+    found |= {_canonical(str(Decimal(figure) / 100)) for figure in re.findall(rf"({_NUMBER}) ?[%٪]", readings[1])}
+    return found | set(map(str, _spelled_out(source)))
+
+
+def is_distinctive(figure: str) -> bool:
+    """Whether two texts are unlikely to share it by chance."""
+    return len(figure) > 1 and figure not in ("0.05", "0.01", "95") and not re.fullmatch(r"(19|20)\d\d", figure)
+
+
+def _plain(content: str) -> str:
+    return re.sub(r"(?<=\d)[٫·](?=\d)", ".", text.western_digits(content).replace("٬", ","))
+
+
+def _canonical(figure: str) -> str:
+    whole, _, fraction = figure.replace(",", "").partition(".")
+    return f"{whole.lstrip('0') or '0'}.{fraction.rstrip('0')}".rstrip(".")
+
+
+def _spelled_out(source: str) -> set[int]:
+    found, total = set(), 0
+    for written in text.words(source):
+        word = written if written in _WORDS else written.removeprefix("و")
+        if word in _WORDS:
+            total += _WORDS[word]
+            found.add(_WORDS[word])
+        elif word in _SCALES:
+            total = max(total, 1) * _SCALES[word]
+        elif word != "and":
+            total = int(word) if word.isascii() and word.isdigit() and len(word) < 4 else 0
+        found.add(total)
+    return found - {0}

@@ -1,0 +1,89 @@
+"""Where in a paper a claim comes from, judged by wording. Wording can find a passage; it never proves support."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from discovery import phrases
+from discovery.records import Record
+from research_plans import abstracts
+from research_plans.citations import figures
+from shamra import text
+
+# Words that relate things, and that any two abstracts share.
+_RELATIONS = frozenset(
+    text.terms("""
+    increase decrease reduce reduction raise rise lead cause associated association related linked likely less greater
+    large small improve promote require involve occur play due contribute depend report never cannot
+    زيادة انخفاض ارتفاع أدى يؤدي ارتبط يرتبط وجدت بينت أشارت أكدت كشفت
+    """)
+)
+_ROOT = 6  # Stems that agree this far are one word, as "regulat" and "regulatori" are.
+_FIGURE_WEIGHT = 6
+
+
+def of(record: Record) -> list[str]:
+    """The title, then the abstract's sentences. A model names one by its place here, and never retypes it."""
+    return [record.title, *abstracts.sentences(record)]
+
+
+def subject_of(wording: str) -> set[str]:
+    return {
+        term for term in text.vocabulary(wording) - phrases.GENERIC - _RELATIONS if len(term) > 1 and not term.isdigit()
+    }
+
+
+def found_in(terms: Iterable[str], source: str) -> set[str]:
+    """Also as part of a longer word, or behind an Arabic prefix."""
+    theirs = text.vocabulary(source)
+    roots, joined = {term[:_ROOT] for term in theirs}, " ".join(theirs)
+    arabic = {term[1:] for term in theirs if len(term) > 3 and term[0] in "بلفيتم"}
+    return {
+        term
+        for term in terms
+        if term[:_ROOT] in roots
+        or (len(term) > _ROOT and term in joined)
+        or (text.is_arabic(term) and (term in arabic or (len(term) > 3 and term[1:] in theirs | arabic)))
+    }
+
+
+def share_found(terms: set[str], source: str) -> float:
+    """A longer word is rarer, and counts for more."""
+
+    def weight(some: set[str]) -> int:
+        return sum(min(len(term), 8) if term.isalpha() else 8 for term in some)
+
+    return weight(found_in(terms, source)) / weight(terms) if terms else 1.0
+
+
+def closest(wording: str, record: Record) -> str:
+    """Nothing when no sentence shares a figure or two words with the claim, as is usual across languages."""
+    sentences = abstracts.sentences(record)
+    words, stated = text.vocabulary(wording), {f for f in figures.stated(wording) if figures.is_distinctive(f)}
+    shared = {s: (words & text.vocabulary(s)) - stated | (stated & figures.available(s)) for s in sentences}
+    holders = Counter(feature for features in shared.values() for feature in features)
+    # A word that runs through the whole abstract points nowhere, and a figure points to one place.
+    overlap = {
+        s: sum((_FIGURE_WEIGHT if feature in stated else 1) / holders[feature] ** 0.5 for feature in shared[s])
+        / (10 + len(s.split())) ** 0.3
+        for s in sentences
+    }
+    if not any(len(features) >= 2 or features & stated for features in shared.values()):
+        return ""
+
+    def worth(sentence: str) -> float:
+        # Background and aims repeat a claim's words too, but findings are what is cited, and they come late.
+        reports = abstracts.has(abstracts.FINDING, sentence) - abstracts.has(abstracts.AIM, sentence)
+        lateness = sentences.index(sentence) / len(sentences)
+        return float(overlap[sentence] / max(overlap.values()) + 0.5 * lateness + 0.2 * reports)
+
+    return max((sentence for sentence in sentences if shared[sentence]), key=worth)
+
+
+def find_quotation(quotation: str, record: Record) -> str:
+    """The source's own words for a quotation, or nothing. Text that normalises to nothing matches nothing."""
+    if not (wanted := text.normalise(quotation)):
+        return ""
+    if (exact := quotation.strip(" …")) in record.text and f" {wanted} " in f" {text.normalise(record.text)} ":
+        return exact
+    passages = [*text.sentences(record.abstract), record.title, record.abstract]
+    return next((passage for passage in passages if f" {wanted} " in f" {text.normalise(passage)} "), "")

@@ -1,0 +1,143 @@
+"""Verdicts. Code can refute a claim alone, but `supported` takes both a model's reading and code's confirmation."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from discovery.records import Record
+from research_plans.citations import figures, markup, passages
+from research_plans.citations.claims import WHOLLY_QUOTED, Claim
+from research_plans.values import Check
+from shamra import text
+
+SHORTEST_QUOTATION = 5  # Fewer words in quotation marks are usually a term.
+LEAST_SHARE, ENOUGH_TERMS = 0.33, 4  # Of a claim's subject words that its source must hold: either will do.
+
+_NEGATION = re.compile(r"\b(no|not|never|neither|cannot|failed|unable)\b(?! only)|n['’]t\b|\b[وف]?(لا|لم|لن|ليس|عدم)\b")
+_UP = re.compile(r"\b(increas|higher|rais|rose|improv|enhanc|greater|better)|زياد|زاد|ارتفع|ارتفاع|تحسن")
+_DOWN = re.compile(r"\b(decreas|lower|reduc|fell|wors|declin|impair)|انخف|نقص|تراجع|خفض")
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """What a model made of a claim."""
+
+    verdict: str
+    passages: Sequence[int]  # Places in `passages.of`, from 1.
+    translation: str = ""  # Of the claim into the source's language, made without sight of the source.
+
+
+def by_code(claim: Claim, records: Mapping[str, Record], own_words: str = "") -> Check:
+    """What can be said with no model. `own_words` are the researcher's, whose figures need be in no paper."""
+    record, wording = records[claim.key], claim.wording
+    cited = [records[key] for key in claim.keys]
+
+    def result(verdict: str, reason: str, passage: str = "", detail: str = "") -> Check:
+        return Check(claim.offset, claim.key, claim.text, verdict, reason, [passage] if passage else [], detail)
+
+    if (whole := WHOLLY_QUOTED.fullmatch(wording)) and (passage := passages.find_quotation(whole[1], record)):
+        return result("quoted", "quoted", passage)
+    if not record.abstract:
+        return result("unchecked", "no_abstract")
+    # What is missing here could be in a fellow source that has no abstract.
+    all_readable = all(other.abstract for other in cited)
+    passage = ""
+    for quotation in _quotations(wording):
+        passage = passage or passages.find_quotation(quotation, record)
+        if all_readable and not any(passages.find_quotation(quotation, other) for other in cited):
+            return result("unsupported", "quotation_not_found", detail=text.shorten(quotation, 200))
+    passage = passage or passages.closest(wording, record)
+    if all_readable and (missing := _missing_figures(wording, cited, own_words)):
+        return result("unsupported", "figure_not_found", passage, ", ".join(missing))
+    if not in_other_script(wording, record) and is_unrelated(wording, record):
+        return result("unsupported", "unrelated")
+    return result("unchecked", "not_judged", passage)
+
+
+def with_opinion(check: Check, claim: Claim, record: Record, opinion: Opinion) -> Check:
+    """Takes a check that code left open."""
+    listed = passages.of(record)
+    named = [listed[number - 1] for number in dict.fromkeys(opinion.passages) if 1 <= number <= len(listed)]
+    wording = claim.wording
+    if in_other_script(wording, record):
+        wording = "" if in_other_script(opinion.translation, record) else opinion.translation
+    if wording and is_unrelated(wording, record):
+        return replace(check, verdict="unsupported", reason="unrelated", passages=[])
+    if opinion.verdict == "contradicted" and named:
+        return replace(check, verdict="contradicted", reason="judged", passages=named)
+    if opinion.verdict in ("contradicted", "unsupported"):
+        return replace(check, verdict="unsupported", reason="judged", passages=named or check.passages)
+    if opinion.verdict != "supported":
+        return replace(check, reason="check_failed")
+    if not named or not _confirms(named, wording, claim.wording, record):
+        return replace(check, reason="unconfirmed", passages=check.passages or named)
+    return replace(check, verdict="supported", reason="judged", passages=_with_figures(named, claim.wording, listed))
+
+
+def in_other_script(wording: str, record: Record) -> bool:
+    return text.language_of(wording) != text.language_of(record.abstract)
+
+
+def is_unrelated(wording: str, record: Record) -> bool:
+    subject = passages.subject_of(wording)
+    if len(subject) < 3 or len(passages.found_in(subject, record.text)) >= ENOUGH_TERMS:
+        return False
+    # A word of the title says more about what a paper is on than one from its body.
+    share = passages.share_found(subject, record.text) + passages.share_found(subject, record.title) / 3
+    return share < LEAST_SHARE
+
+
+def _quotations(wording: str) -> list[str]:
+    """Each unbroken stretch of each quotation."""
+    quoted = (found[found.lastindex or 0] for found in markup.QUOTATION.finditer(wording))
+    long = (quotation for quotation in quoted if text.count_words(quotation) >= SHORTEST_QUOTATION)
+    return [piece for quotation in long for piece in re.split(r"…|\.\.\.|\[.*?\]", quotation) if text.words(piece)]
+
+
+def _missing_figures(wording: str, cited: Sequence[Record], own_words: str) -> list[str]:
+    known = {figure for record in cited for figure in figures.available(record.text)}
+    known |= {str(year) for record in cited for year in (record.year, record.hijri_year)}
+    own, claimed = (f" {text.normalise(content)} " for content in (own_words, wording))
+
+    def is_own(figure: str) -> bool:
+        counted = re.findall(rf" {re.escape(text.normalise(figure))} \w+ ", claimed)
+        return bool(counted) and all(phrase in own for phrase in counted)
+
+    return [figure for figure in figures.stated(wording) if figure not in known and not is_own(figure)]
+
+
+def _confirms(named: Sequence[str], wording: str, original: str, record: Record) -> bool:
+    """Whether the passages that the model named visibly bear on the claim. `wording` is in their language, or empty."""
+    passage = " ".join(named)
+    shared_figures = {f for f in figures.stated(original) if figures.is_distinctive(f)} & figures.available(passage)
+    if not wording:
+        return len(shared_figures) >= 2
+    subject = passages.subject_of(wording) or set(text.vocabulary(wording))
+    # Naming the paper's topic is not enough: what the claim says of it must be there too.
+    said = subject - passages.found_in(subject, record.title)
+    if len(said) > 1 and not shared_figures and passages.share_found(said, record.abstract) < 0.2:
+        return False
+    # A passage often leaves unsaid what the title has named.
+    shared = passages.found_in(subject, passage) | shared_figures
+    with_title = shared | passages.found_in(subject, record.title)
+    return bool(shared) and len(with_title) >= min(2, len(subject)) and not _reverses(wording, subject, passage)
+
+
+def _reverses(wording: str, subject: set[str], passage: str) -> bool:
+    """Whether the claim keeps a passage's words but turns them round, which overlap alone would applaud."""
+    if passages.share_found(subject, passage) < 0.75:
+        return False
+    mine, theirs = text.fold(wording), text.fold(passage)
+    denies, up, down = ((bool(cue.search(mine)), bool(cue.search(theirs))) for cue in (_NEGATION, _UP, _DOWN))
+    near_copy = passages.share_found(passages.subject_of(passage), wording) >= 0.75
+    return denies == (True, False) or (near_copy and denies == (False, True)) or {up, down} == {(1, 0), (0, 1)}
+
+
+def _with_figures(named: Sequence[str], wording: str, listed: Sequence[str]) -> list[str]:
+    """The named passages, closest first, and after them any that holds one of the claim's other figures."""
+    subject = passages.subject_of(wording)
+    shown = sorted(named, key=lambda passage: (passage == listed[0], -len(passages.found_in(subject, passage))))
+    for figure in filter(figures.is_distinctive, figures.stated(wording)):
+        if figure not in figures.available(" ".join(shown)):
+            shown += [passage for passage in listed if figure in figures.available(passage)][:1]
+    return shown

@@ -1,0 +1,138 @@
+"""The statement of AI use, built from the plan's own records: its versions, its checks and its model calls."""
+
+from collections.abc import Iterable, Iterator
+
+from django.utils import formats, timezone, translation
+from django.utils.translation import gettext as _
+
+from research_plans.citations import markup
+from research_plans.document import Document
+from research_plans.models import Citation, Project, Proposal, SectionVersion
+from shamra import text
+from shamra.runs.models import UsageLog
+
+Action, Writer = SectionVersion.Action, SectionVersion.Writer
+
+
+def statement(document: Document, language: str) -> list[str]:
+    """Paragraphs of plain text. What only the author can declare is left for them to sign."""
+    history = list(SectionVersion.objects.filter(section__project=document.project))
+    with translation.override(language):
+        paragraphs = [
+            _tools(document.project, history),
+            " ".join(_uses(document, history)),
+            _authorship(document, history),
+            " ".join(_checks(document)),
+            _(
+                "No AI tool is an author of this plan. This statement covers only what was done in Shamra. "
+                "[To be completed: any other tool that you used, and your own declaration of responsibility.]"
+            ),
+        ]
+        return list(filter(None, paragraphs))
+
+
+def _listed(items: Iterable[str]) -> str:
+    return _(", ").join(dict.fromkeys(items))
+
+
+def _tools(project: Project, history: list[SectionVersion]) -> str:
+    calls = UsageLog.objects.filter(project_id=project.pk, success=True).exclude(operation__startswith="embed")
+    models = _listed(filter(None, [*calls.order_by("id").values_list("model", flat=True), *(v.model for v in history)]))
+    moments = [project.created_at, *(v.created_at for v in history), *calls.values_list("created_at", flat=True)]
+    days = (formats.date_format(timezone.localtime(moment), "j F Y") for moment in (min(moments), max(moments)))
+    details = {"dates": " – ".join(dict.fromkeys(days)), "models": models}
+    if not models:
+        return _("This plan was prepared with Shamra (%(dates)s). No generative language model was used.") % details
+    return _("This plan was prepared with Shamra (%(dates)s), using this language model: %(models)s.") % details
+
+
+def _uses(document: Document, history: list[SectionVersion]) -> Iterator[str]:
+    project = document.project
+    titles = {part.section.pk: part.section.title for part in document.parts}
+    if any(report.by_meaning for report in project.reports):
+        yield _("An embedding model helped to find the literature.")
+    if project.search.by_model:
+        yield _("The model proposed the search terms.")
+    if project.analysis:
+        yield _("The model summarised the abstracts that were found.")
+    if project.mode == Project.Mode.AGENTS and project.design:
+        yield _("The model proposed the study design and the outline.")
+    if project.outline_edits:
+        yield _("The author changed the design or the outline.")
+    done = {
+        Action.WRITTEN: _("The model drafted: %(sections)s."),
+        Action.REPAIRED: _("The model repaired sentences that failed a check in: %(sections)s."),
+        Action.REWRITTEN: _("At the author's request the model rewrote: %(sections)s."),
+    }
+    for action, message in done.items():
+        by_model = {v.section_id for v in history if v.action == action and v.written_by == Writer.MODEL}
+        if by_model:
+            yield message % {"sections": _listed(title for pk, title in titles.items() if pk in by_model)}
+    if proposed := list(Proposal.objects.filter(job__project=project, job__kind="review").values_list("status")):
+        counts = {"proposed": len(proposed), "accepted": proposed.count((Proposal.Status.ACCEPTED,))}
+        yield _("The model reviewed the plan (changes proposed: %(proposed)s; accepted: %(accepted)s).") % counts
+    elif UsageLog.objects.filter(project_id=project.pk, operation="review", success=True).exists():
+        yield _("The model reviewed the plan, and no change was proposed.")
+    if edited := {version.section_id for version in history if version.own_sentences}:
+        yield _("The author wrote in: %(sections)s.") % {
+            "sections": _listed(t for pk, t in titles.items() if pk in edited)
+        }
+
+
+def words_by_writer(current: Iterable[str], history: Iterable[SectionVersion]) -> dict[str, int]:
+    """A word is credited to whoever first wrote it in a run of three, and to the model if that could be either."""
+
+    def runs(markdown: str) -> list[tuple[str, ...]]:
+        words = text.words(markup.without_markers(markdown))
+        return [tuple(words[at : at + 3]) for at in range(max(1, len(words) - 2))] if words else []
+
+    first: dict[tuple[str, ...], str] = {}
+    for version in history:
+        for run in runs(version.markdown):
+            first.setdefault(run, version.written_by)
+    counts = dict.fromkeys(Writer.values, 0)
+    for markdown in current:
+        writers = [first[run] for run in runs(markdown)]
+        for at in range(len(text.words(markup.without_markers(markdown)))):
+            near = writers[max(0, at - 2) : at + 1]
+            counts[next(writer for writer in Writer.values if writer in near)] += 1
+    return counts
+
+
+def _authorship(document: Document, history: list[SectionVersion]) -> str:
+    counts = words_by_writer((part.section.markdown for part in document.parts), history)
+    if not (total := sum(counts.values())):
+        return ""
+    names = {
+        Writer.MODEL: _("the model"),
+        Writer.CODE: _("Shamra's guidance and quotations from the papers"),
+        Writer.PERSON: _("typed or pasted by the author"),
+    }
+    shares = (f"{name} {counts[writer] / total:.1%}" for writer, name in names.items() if counts[writer])
+    return _("By wording, the present text comes from: %(shares)s.") % {"shares": _listed(shares)}
+
+
+def _checks(document: Document) -> Iterator[str]:
+    citations: list[Citation] = [citation for part in document.parts for citation in part.citations]
+    if not citations:
+        return
+    yield _("The reference list was built by software from stored bibliographic records, and not by a model.")
+    counts = {
+        "total": len(citations),
+        "sound": sum(c.verdict in ("supported", "quoted") for c in citations),
+        "faulty": sum(c.finding.is_faulty for c in citations),
+        "unchecked": sum(c.verdict == "unchecked" for c in citations),
+    }
+    yield (
+        _(
+            "Citations were compared with abstracts only (in all: %(total)s; supported or quoted: %(sound)s; "
+            "not supported: %(faulty)s; unchecked: %(unchecked)s)."
+        )
+        % counts
+    )
+    if any(citation.model and citation.reason != "check_failed" for citation in citations):
+        yield _("A model took part in that comparison.")
+    if confirmed := sum(bool(citation.confirmed_by_id) for citation in citations):
+        yield _("Citations that the author marked as checked against the paper: %(count)s.") % {"count": confirmed}
+    if typed := sum(len(part.unlinked) for part in document.parts):
+        yield _("Typed citations that are linked to no record, and were not checked: %(count)s.") % {"count": typed}

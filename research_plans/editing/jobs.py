@@ -1,0 +1,105 @@
+"""Starts and stops background work on a written plan. Its model calls are charged to whoever asks."""
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from research_plans import doi_checks, limits, versions
+from research_plans.citations import markup
+from research_plans.editing.design import stale_parts
+from research_plans.editing.locking import open_plan, open_section
+from research_plans.models import Job, Project, Section
+from shamra import text
+from shamra.errors import BadInput, Problem
+from shamra.llm.failures import Cause
+from shamra.runs import leases
+from shamra.runs.models import Run
+
+
+def active(project: Project) -> QuerySet[Job]:
+    return project.jobs.filter(run__status__in=Run.ACTIVE).select_related("run")
+
+
+@transaction.atomic
+def check(user: User, project: Project) -> Job:
+    """Judge every claim that is still unchecked, and look the cited DOIs up again."""
+    project = open_plan(project)
+    return active(project).filter(kind=Job.Kind.CHECK, section=None).first() or _start(user, project, Job.Kind.CHECK)
+
+
+def check_if_needed(user: User, section: Section) -> None:
+    """After a change: only if there is something that a model or a registry could add."""
+    project = section.project
+    to_judge = project.may_use_a_model and any(found.is_open for found in versions.text_of(section).checks)
+    queued = project.jobs.filter(kind=Job.Kind.CHECK, section=section, run__status=Run.Status.WAITING).exists()
+    if not queued and (to_judge or doi_checks.due(project, markup.cited_keys(section.markdown))):
+        _start(user, project, Job.Kind.CHECK, section)
+
+
+@transaction.atomic
+def review(user: User, project: Project) -> Job:
+    project = open_plan(project)
+    _require_a_model(project)
+    return active(project).filter(kind=Job.Kind.REVIEW).first() or _start(user, project, Job.Kind.REVIEW)
+
+
+@transaction.atomic
+def rewrite(user: User, section: Section, instruction: str) -> Job:
+    """Without an instruction, a stale section is brought into line with the design."""
+    section, instruction = open_section(section), text.clean(instruction)
+    _require_a_model(section.project)
+    if len(instruction) > limits.LONGEST_INSTRUCTION:
+        raise BadInput("invalid_input", _("An instruction holds up to 1,000 characters."))
+    if not instruction and section.current and not stale_parts(section):
+        raise BadInput("invalid_input", _("Say what should change, such as “shorter”."))
+    if running := active(section.project).filter(kind=Job.Kind.REWRITE, section=section).first():
+        if running.instruction == instruction:
+            return running
+        message = _("This section is already being rewritten.")
+        raise Problem("still_running", message, _("Wait for it, or cancel it."), status=409)
+    return _start(user, section.project, Job.Kind.REWRITE, section, instruction)
+
+
+@transaction.atomic
+def retry(user: User, job: Job) -> Job:
+    project = open_plan(job.project)
+    job = project.jobs.get(pk=job.pk)
+    if job.run.status in (Run.Status.FAILED, Run.Status.CANCELLED):
+        job.run, job.dismissed = _run(user), False
+        job.save(update_fields=["run", "dismissed"])
+        project.touch()
+    return job
+
+
+@transaction.atomic
+def cancel(job: Job) -> None:
+    """Also puts away the notice of a job that has ended."""
+    leases.cancel(job.run)
+    Job.objects.filter(pk=job.pk).update(dismissed=True)
+    job.project.touch()
+
+
+def cancel_all(project: Project) -> None:
+    for job in active(project):
+        cancel(job)
+
+
+def _require_a_model(project: Project) -> None:
+    if project.mode == Project.Mode.EVIDENCE:
+        message = _("An evidence outline promises that no language model wrote in it.")
+        raise BadInput("evidence_mode", message, _("Edit it yourself, or start again as a full plan."))
+    if not settings.SHAMRA_MODEL:
+        raise BadInput(Cause.NOT_CONFIGURED, _("No language model is connected."))
+
+
+def _run(user: User) -> Run:
+    return Run.objects.create(user=user, kind="plan_job")
+
+
+def _start(user: User, project: Project, kind: str, section: Section | None = None, instruction: str = "") -> Job:
+    project.jobs.filter(kind=kind, section=section).exclude(run__status__in=Run.ACTIVE).update(dismissed=True)
+    job = project.jobs.create(run=_run(user), kind=kind, section=section, instruction=instruction)
+    project.touch()
+    return job

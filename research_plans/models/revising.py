@@ -1,0 +1,61 @@
+from django.db import models
+
+from research_plans.models.projects import Project
+from research_plans.models.sections import Section, SectionVersion
+from shamra.runs.models import Run
+
+
+class Job(models.Model):
+    """Background work on a plan that is already written. Its failure is not the plan's."""
+
+    class Kind(models.TextChoices):
+        CHECK = "check"
+        REVIEW = "review"
+        REWRITE = "rewrite"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
+    run = models.OneToOneField(Run, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=10, choices=Kind)
+    section = models.ForeignKey(Section, models.CASCADE, null=True, blank=True, related_name="jobs")
+    instruction = models.TextField(blank=True)
+    finished_parts = models.JSONField(default=list)  # So that a resumed run pays for none twice.
+    version = models.ForeignKey(SectionVersion, models.SET_NULL, null=True, blank=True, related_name="+")
+    dismissed = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.pk}"
+
+    @property
+    def status(self) -> str:
+        return "waiting" if self.run.status == Run.Status.QUEUED else self.run.status
+
+
+class Proposal(models.Model):
+    """A change by the Revision Agent that waits for the author. Its text is already vetted."""
+
+    class Status(models.TextChoices):
+        OPEN = "open"
+        ACCEPTED = "accepted"
+        REJECTED = "rejected"
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="proposals")
+    section = models.ForeignKey(Section, models.CASCADE, related_name="proposals")
+    code = models.CharField(max_length=30)
+    detail = models.TextField(blank=True)
+    before = models.TextField(blank=True)
+    after = models.TextField(blank=True)
+    offset = models.PositiveIntegerField(null=True, blank=True)  # Of `before`. Null when it is the whole section.
+    model = models.CharField(max_length=200)
+    checks = models.JSONField(default=list)
+    warnings = models.JSONField(default=list)
+    design = models.JSONField(null=True, blank=True)
+    status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"

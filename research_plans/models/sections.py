@@ -1,0 +1,123 @@
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from research_plans.models.projects import Evidence, Project
+from research_plans.values import Brief, Check
+
+
+class Section(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="sections")
+    slug = models.CharField(max_length=60)
+    position = models.PositiveSmallIntegerField()
+    form = models.CharField(max_length=20)
+    title = models.TextField()
+    word_target = models.PositiveIntegerField()
+    description = models.TextField(blank=True)
+    key_points = models.JSONField(default=list)
+    grounding_notes = models.TextField(blank=True)
+    evidence_keys = models.JSONField(default=list)
+    briefed = models.BooleanField(default=False)
+    draft = models.TextField(blank=True)  # Vetted text that is still arriving.
+    current = models.OneToOneField("SectionVersion", models.SET_NULL, null=True, blank=True, related_name="+")
+    revision = models.PositiveIntegerField(default=0)  # The project's, when this last changed.
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [models.UniqueConstraint(fields=["project", "slug"], name="one_slug_in_a_project")]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return f"{self.project.get_absolute_url()}#section-{self.slug}"
+
+    @property
+    def markdown(self) -> str:
+        return self.current.markdown if self.current else ""
+
+    @property
+    def brief(self) -> Brief:
+        details = self.description, self.key_points, self.grounding_notes, self.evidence_keys
+        return Brief(self.slug, self.title, self.word_target, *details)
+
+
+class SectionVersion(models.Model):
+    """Its text is never changed. The Markdown is described in citations/markup.py."""
+
+    class Writer(models.TextChoices):
+        MODEL = "model"
+        CODE = "code"
+        PERSON = "person"
+
+    class Action(models.TextChoices):
+        WRITTEN = "written", _("First draft")
+        REPAIRED = "repaired", _("Repaired by the Revision Agent")
+        REVISED = "revised", _("Suggestion accepted")
+        REWRITTEN = "rewritten", _("Rewritten from an instruction")
+        EDITED = "edited", _("Edited")
+        FILLED = "filled", _("Blanks filled")
+        LINKED = "linked", _("Source linked")
+        CONFIRMED = "confirmed", _("Found to fit the new design")
+        RESTORED = "restored", _("Earlier version restored")
+        SET_ASIDE = "set_aside", _("Edit that met a newer version")
+
+    section = models.ForeignKey(Section, models.CASCADE, related_name="versions")
+    parent = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    markdown = models.TextField()
+    written_by = models.CharField(max_length=10, choices=Writer)
+    action = models.CharField(max_length=10, choices=Action, default=Action.WRITTEN)
+    instruction = models.TextField(blank=True)
+    model = models.CharField(max_length=200, blank=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)  # Who typed or asked for it.
+    own_sentences = models.JSONField(default=list)  # Those that a person typed in this version.
+    design = models.JSONField(null=True, blank=True)  # The one it fits, kept from the design's first change.
+    reviewed = models.BooleanField(default=False)  # Whether a first draft has had its check and its one repair.
+    warnings = models.JSONField(default=list)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.section_id}/{self.pk}"
+
+
+class Citation(models.Model):
+    version = models.ForeignKey(SectionVersion, models.CASCADE, related_name="citations")
+    evidence = models.ForeignKey(Evidence, models.CASCADE)
+    offset = models.PositiveIntegerField()  # Of its marker in the version's Markdown.
+    claim = models.TextField()
+    passage = models.TextField(blank=True)
+    further_passages = models.JSONField(default=list)
+    verdict = models.CharField(max_length=20)
+    reason = models.CharField(max_length=30, default="not_judged")
+    detail = models.TextField(blank=True)
+    model = models.CharField(max_length=200, blank=True)  # That was asked about it.
+    # Someone who read the paper itself, and stands by the claim. The verdict stays as it is.
+    confirmed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+    def holding(self, check: Check) -> "Citation":
+        self.claim, self.verdict, self.reason, self.detail = check.claim, check.verdict, check.reason, check.detail
+        self.passage, self.further_passages, self.model = "".join(check.passages[:1]), check.passages[1:], check.model
+        return self
+
+    @property
+    def passages(self) -> list[str]:
+        return [self.passage, *self.further_passages] if self.passage else []
+
+    @property
+    def finding(self) -> Check:
+        found = self.verdict, self.reason, self.passages, self.detail, self.model
+        return Check(self.offset, self.evidence.key, self.claim, *found)
+
+    @property
+    def is_doubtful(self) -> bool:
+        disputed = self.finding.is_faulty or self.reason == "unconfirmed"
+        return (disputed and not self.confirmed_by_id) or self.evidence.is_in_doubt

@@ -1,0 +1,1 @@
+"""What code alone can find wrong with a plan. Takes and returns values."""

@@ -1,0 +1,114 @@
+"""One section: its editor, its rewriting and its history."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from research_plans import access, history, notices
+from research_plans.citations import by_hand
+from research_plans.document import Document
+from research_plans.editing import jobs, sections
+from research_plans.editing.design import stale_parts
+from research_plans.exports import html
+from research_plans.models import Section, SectionVersion
+from research_plans.values import Notice
+from research_plans.views.pages import number, panel
+from research_plans.views.reading import after_a_change, frame
+from shamra.accounts.access import user_of
+from shamra.errors import Problem
+
+
+@login_required
+def edit(request: HttpRequest, id: int, slug: str) -> HttpResponse:
+    user = user_of(request)
+    section = access.section_for(user, id, slug)
+    studies = [evidence.study for evidence in section.project.evidence.all()]
+    context: dict[str, Any] = {
+        "project": section.project,
+        "section": section,
+        "written": by_hand.to_editor(section.markdown, studies),
+        "base": section.current_id or "",
+        "stale": stale_parts(section),
+    }
+    if request.method != "POST":
+        return panel(request, "editor", section.title, context)
+    written, base = request.POST.get("text", ""), number(request.POST.get("base")) or None
+    context |= {"written": written, "base": base or "", "posted": True}
+    try:
+        if request.POST.get("action") == "preview":
+            return panel(request, "editor", section.title, context | _preview(section, written))
+        sections.edit(user, section, written, base, fits_design="fits" in request.POST)
+    except sections.Conflict as conflict:
+        section = access.section_for(user, id, slug)
+        context |= {
+            "problem": conflict,
+            "base": section.current_id,
+            "theirs": by_hand.to_editor(section.markdown, studies),
+            "their_author": next(entry.author for entry in history.entries(section) if entry.is_current),
+            "diff": history.compare(Document(section.project), section.markdown, conflict.kept.markdown),
+        }
+        return panel(request, "editor", section.title, context, conflict.status)
+    except Problem as problem:
+        return panel(request, "editor", section.title, context | {"problem": problem}, problem.status)
+    return after_a_change(request, section.project, f"section-{slug}")
+
+
+def _preview(section: Section, written: str) -> dict[str, Any]:
+    document = Document(section.project, sections.unsaved(section, written))
+    part = document.part(section.slug)
+    return {"preview": html.content(document, part)}
+
+
+@login_required
+def rewrite(request: HttpRequest, id: int, slug: str) -> HttpResponse:
+    section = access.section_for(user_of(request), id, slug)
+    context = {"project": section.project, "section": section, "instruction": request.POST.get("instruction", "")}
+    if request.method != "POST":
+        return panel(request, "rewriter", section.title, context)
+    try:
+        jobs.rewrite(user_of(request), section, request.POST.get("instruction", ""))
+    except Problem as problem:
+        return panel(request, "rewriter", section.title, context | {"problem": problem}, problem.status)
+    return after_a_change(request, section.project, f"section-{slug}")
+
+
+@login_required
+@require_POST
+def still_fits(request: HttpRequest, id: int, slug: str) -> HttpResponse:
+    section = access.section_for(user_of(request), id, slug)
+    sections.confirm_fit(user_of(request), section)
+    return after_a_change(request, section.project, f"section-{slug}")
+
+
+@login_required
+def versions(request: HttpRequest, id: int, slug: str) -> HttpResponse:
+    section = access.section_for(user_of(request), id, slug)
+    document, entries = Document(section.project), history.entries(section)
+    by_id = {entry.version.pk: entry for entry in entries}
+    context = frame(document, "") | {"section": section, "entries": entries[::-1]}
+    if shown := by_id.get(number(request.GET.get("version"))) or by_id.get(section.current_id or 0):
+        against = by_id.get(number(request.GET.get("against")) or shown.version.parent_id or 0)
+        old = against.version.markdown if against else shown.version.markdown
+        context |= {
+            "shown": shown,
+            "against": against,
+            "diff": history.compare(document, old, shown.version.markdown),
+            "remarks": [notices.caution(Notice(**notice)) for notice in shown.version.warnings],
+        }
+    return render(request, "research_plans/versions.html", context)
+
+
+@login_required
+@require_POST
+def restore(request: HttpRequest, id: int, version: int) -> HttpResponse:
+    project = access.plan_for(user_of(request), id)
+    restored = sections.restore(
+        user_of(request), get_object_or_404(SectionVersion, section__project=project, pk=version)
+    )
+    messages.success(request, _("The version was restored. The text that it replaced is still in the history."))
+    return after_a_change(request, project, f"section-{restored.section.slug}")

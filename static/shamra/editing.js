@@ -1,0 +1,110 @@
+// The editor and the picker. What is typed stays in this browser until it is saved or discarded.
+(() => {
+  const dialog = document.getElementById("source");
+  const keyOf = (element) => `shamra:${element.dataset.draft}`;
+  let citing = null; // The editor that opened the picker.
+
+  const keep = (form) => localStorage.setItem(keyOf(form), JSON.stringify({ text: form.text.value, base: form.base.value }));
+
+  function open(form) {
+    const kept = JSON.parse(localStorage.getItem(keyOf(form)) ?? "null");
+    if ("posted" in form.dataset) keep(form);
+    else if (kept && kept.text.trim() !== form.text.value.trim()) {
+      // With the version that it was typed over, so that saving it meets any newer one as a conflict.
+      [form.text.value, form.base.value] = [kept.text, kept.base];
+      form.querySelector("[data-recovered]").hidden = false;
+    } else localStorage.removeItem(keyOf(form));
+    const news = form.querySelector(".preview, .notice.error:not([hidden])");
+    if (news) news.scrollIntoView({ block: "nearest" });
+    else form.text.focus({ preventScroll: true });
+  }
+
+  function insert(handle, narrative) {
+    const field = citing.text;
+    const space = /[^\s(]$/.test(field.value.slice(0, field.selectionEnd)) ? " " : "";
+    dialog.close();
+    field.focus();
+    field.setRangeText(`${space}[${narrative ? "+" : ""}@${handle}]`, field.selectionEnd, field.selectionEnd, "end");
+    keep(citing);
+  }
+
+  function refuse(form, message) {
+    const notice = form.closest(".picker, form").parentElement.querySelector("[data-unsaved]");
+    if (!notice) return;
+    if (message) notice.textContent = message;
+    notice.hidden = false;
+    notice.scrollIntoView({ block: "nearest" });
+  }
+
+  document.addEventListener("input", (event) => event.target.form?.matches(".editor") && keep(event.target.form));
+
+  document.addEventListener("click", async (event) => {
+    const button = event.target.closest("[data-cite], [data-close], [data-copy]");
+    if (!button) return;
+    const form = button.closest("form");
+    if ("cite" in button.dataset) citing = form;
+    if ("close" in button.dataset) {
+      if (form.dataset.draft) localStorage.removeItem(keyOf(form));
+      const desk = form.closest(".desk");
+      if (!desk) return;
+      event.preventDefault();
+      desk.replaceChildren();
+      desk.parentElement.querySelector(".section-tools a").focus();
+    }
+    if (button.dataset.copy) {
+      const statement = document.getElementById(button.dataset.copy);
+      getSelection().selectAllChildren(statement); // Without HTTPS there is no clipboard, and the user copies it.
+      await navigator.clipboard?.writeText(statement.innerText).then(() => (button.textContent = button.dataset.done), () => {});
+    }
+  });
+
+  document.addEventListener("keydown", (event) => {
+    const form = event.target.closest?.(".editor, .rewriter");
+    if (form && event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.querySelector(".primary").click();
+  });
+
+  document.addEventListener("submit", async (event) => {
+    const form = event.target;
+    if (!form.matches("[data-insert]")) return;
+    event.preventDefault();
+    try {
+      const reply = await (await fetch(form.action, { method: "POST", body: new FormData(form, event.submitter) })).json();
+      if (reply.handle) insert(reply.handle, "narrative" in event.submitter.dataset);
+      else refuse(form.closest(".picker"), `${reply.message} ${reply.remediation}`);
+    } catch {
+      refuse(form.closest(".picker"));
+    }
+  });
+
+  document.addEventListener("htmx:beforeSwap", (event) => {
+    const { xhr, requestConfig } = event.detail;
+    const form = requestConfig.elt;
+    if (xhr.getResponseHeader("Shamra-Panel")) event.detail.shouldSwap = true;
+    else if (xhr.status === 200 && form.matches(".editor")) localStorage.removeItem(keyOf(form));
+    else if (xhr.status === 200 && "closes" in form.dataset) {
+      dialog.close();
+      if (document.querySelector(".workroom")) {
+        event.detail.shouldSwap = false;
+        location.reload();
+      }
+    }
+  });
+
+  document.addEventListener("htmx:afterRequest", (event) => {
+    const { elt, xhr } = event.detail;
+    elt.removeAttribute("aria-busy");
+    if (elt.matches(".editor, .rewriter") && xhr.status !== 200 && !xhr.getResponseHeader("Shamra-Panel")) refuse(elt);
+  });
+
+  document.addEventListener("htmx:afterSwap", (event) => {
+    if (!event.target.matches(".desk")) return;
+    const editor = event.target.querySelector(".editor");
+    if (editor) open(editor);
+    else (event.target.querySelector("textarea") ?? event.target.parentElement.querySelector(".section-tools a"))?.focus();
+  });
+
+  addEventListener("load", () => {
+    document.querySelectorAll(".editor").forEach(open);
+    for (const link of document.querySelectorAll("a[data-draft]")) if (localStorage.getItem(keyOf(link))) link.click();
+  });
+})();

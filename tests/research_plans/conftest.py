@@ -1,0 +1,102 @@
+import re
+
+import pytest
+
+from tests.conftest import add_papers, work_off
+from tests.fakes import prose
+
+TOPIC = "Whale song and shipping noise"
+SONG = "Humpback whales sang 40% less when cargo ships passed."
+PAPERS = [
+    {
+        "title": "Whale song under shipping noise",
+        "abstract": f"We moored recorders near a harbour for two winters. {SONG} Singing resumed within an hour.",
+        "authors": ["Sample, A."],
+        "year": 2020,
+        "doi": "10.5555/song",
+    },
+    {
+        "title": "Shipping noise masks whale song in fjords",
+        "abstract": "Propeller noise halved the range at which fin whales could be heard by hydrophones in deep fjords.",
+        "authors": ["Mock, B."],
+        "year": 2022,
+    },
+]
+TRUE = "Passing cargo vessels cut the singing of humpback whales by 40%"
+FALSE = "Cheddar cheese cures insomnia among astronauts"
+
+
+def judging(request):
+    """A fair judge of these papers: it names the passage about song, or else the first."""
+    numbers = re.findall(r"\((\d+)\) Humpback", request.message) or [2]
+    return {key: {"passages": [int(numbers[0])], "verdict": "supported"} for key in request.schema["properties"]}
+
+
+class Written:
+    """A finished plan on two papers, worked on through the API."""
+
+    def __init__(self, api, model):
+        self.api, self.model, self.replies = api, model, {}
+        model.rule = self.answer
+
+    def answer(self, request):
+        if (reply := self.replies.get(request.task)) is not None:
+            return reply(request) if callable(reply) else reply
+        if request.task == "check_citations":
+            return judging(request)
+        if request.task == "review":
+            return {"aligned": "yes", "defects": []}
+        if not request.schema:
+            words = int(re.findall(r"about (\d+) words", request.message)[-1])
+            return prose(words, request.language, seed=request.message[-1500:])
+
+    def generate(self, title=TOPIC, **fields):
+        plan = self.api.generate(title, **fields).json()
+        self.url, self.page = f"/api/v1/plans/{plan['id']}/", f"/plans/{plan['id']}/"
+        keys = {paper["authors"][0]: paper["key"] for paper in self.listed("evidence")}
+        self.song, self.fjords = keys.get("Sample, A."), keys.get("Mock, B.")
+        return plan
+
+    def get(self, route="", **query):
+        return self.api.get(self.url + (route and f"{route}/"), query).json()
+
+    def listed(self, route, **query):
+        return self.get(route, limit=500, **query)["results"]
+
+    def post(self, route, **body):
+        return self.api.post(f"{self.url}{route}/", body)
+
+    def send(self, method, route, **body):
+        return getattr(self.api, method)(f"{self.url}{route}/", body, "application/json")
+
+    def section(self, slug="introduction"):
+        return self.get(f"sections/{slug}")
+
+    def edit(self, markdown, slug="introduction", **more):
+        body = {"markdown": markdown, "version": self.section(slug)["version"], **more}
+        return self.send("put", f"sections/{slug}", **body)
+
+    def settled(self, markdown, slug="introduction"):
+        assert self.edit(markdown, slug).status_code == 200
+        work_off()
+        return self.section(slug)
+
+    def job(self, route, **body):
+        return self.api.finish(self.post(route, **body))
+
+
+def song_key(request):
+    return re.search(r"\[@(\w+)\] Whale song under", request.message)[1]
+
+
+@pytest.fixture
+def unwritten(api, model):
+    add_papers(*PAPERS)
+    return Written(api, model)
+
+
+@pytest.fixture
+def plan(unwritten):
+    unwritten.generate()
+    unwritten.model.requests.clear()
+    return unwritten
