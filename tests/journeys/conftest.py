@@ -101,11 +101,15 @@ def browser():
 def sign_in(browser, shamra):
     faults = []
 
-    def open_link(width):
+    def open_link(width, refused=()):
+        """`refused` holds the ends of addresses that may answer with an error."""
         context = browser.new_context(viewport={"width": width, "height": 800}, locale="en")
         context.on("weberror", faults.append)
         context.on("request", lambda request: request.url.startswith(shamra.url) or faults.append(request.url))
-        context.on("response", lambda reply: reply.status < 400 or faults.append(reply.url))
+        context.on(
+            "response",
+            lambda reply: reply.status < 400 or reply.url.endswith(tuple(refused)) or faults.append(reply.url),
+        )
         page = context.new_page()
         page.goto(shamra.link)
         for field in ("#id_new_password1", "#id_new_password2"):

@@ -18,6 +18,8 @@ def busy(shamra, model):
     api = shamra.api("--demo")
     api.post("/api/v1/plans/", json={"title": ENGLISH_TOPIC})
     until(lambda: model.asked_for("Abstract"))
+    # The other sections' checks run beside the abstract.
+    until(lambda: all(c["reason"] != "not_judged" for c in api.get("/api/v1/plans/1/").json()["citations"]))
     model.requests.clear()
     model.rule = lambda request: None
     return api
