@@ -48,7 +48,8 @@ def _tools(project: Project, history: list[SectionVersion]) -> str:
 
 def _uses(document: Document, history: list[SectionVersion]) -> Iterator[str]:
     project = document.project
-    titles = {part.section.pk: part.section.title for part in document.parts}
+    templates, language = project.section_templates, translation.get_language()
+    titles = {part.section.pk: templates[part.section.slug].heading[language] for part in document.parts}
     if any(report.by_meaning for report in project.reports):
         yield _("An embedding model helped to find the literature.")
     if project.search.by_model:
@@ -126,7 +127,7 @@ def _checks(document: Document) -> Iterator[str]:
     yield (
         _(
             "Citations were compared with abstracts only (in all: %(total)s; supported or quoted: %(sound)s; "
-            "not supported: %(faulty)s; unchecked: %(unchecked)s)."
+            "not supported: %(faulty)s; not settled: %(unchecked)s)."
         )
         % counts
     )

@@ -140,6 +140,7 @@ class Report:
             for citation in (citation for citation in part.citations if citation.is_doubtful):
                 in_doubt = citation.evidence.is_in_doubt
                 why = verdicts.about_doi(citation.evidence) if in_doubt else verdicts.explanation(citation)
+                why = f"{text.shorten(citation.evidence.record['title'], 60)} — {why}"
                 yield self._item(citation.verdict, why, part, citation.claim, f"citation-{citation.pk}")
 
     def _template(self) -> Iterator[Item]:
@@ -257,7 +258,7 @@ class Report:
             address = reverse("source", args=[self.project.pk, evidence.key])
             yield Item("doi_not_found", verdicts.about_doi(evidence), address, excerpt=evidence.record["title"])
         for part in self.written.values():
-            unchecked = [c for c in part.citations if c.verdict == "unchecked" and not c.is_doubtful]
+            unchecked = [c for c in part.citations if c.reason in ("not_judged", "check_failed", "no_abstract")]
             if unchecked := [citation for citation in unchecked if not citation.confirmed_by_id]:
                 message = _("Citations that nothing has judged: %(count)s.") % {"count": len(unchecked)}
                 yield self._item("unchecked", message, part, anchor=f"citation-{unchecked[0].pk}")

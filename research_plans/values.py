@@ -126,7 +126,7 @@ class Check:
     @property
     def is_open(self) -> bool:
         """Whether a model could still settle it."""
-        return self.reason in ("not_judged", "check_failed")
+        return self.reason in ("not_judged", "check_failed", "little_overlap")
 
     @property
     def is_faulty(self) -> bool:

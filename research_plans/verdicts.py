@@ -26,6 +26,11 @@ _REASONS = {
     "quotation_not_found": gettext_lazy("The quoted words are not in this abstract."),
     "figure_not_found": gettext_lazy("This figure is not in the abstract: %(detail)s"),
     "unrelated": gettext_lazy("The abstract shares almost none of the claim's subject words."),
+    "little_overlap": gettext_lazy("The abstract shares few of the claim's subject words, and no model has judged it."),
+    "absence": gettext_lazy(
+        "A model found that the abstract sets out to study something else. Only the full text can show what a paper "
+        "leaves out."
+    ),
     "unconfirmed": gettext_lazy("A model called it supported, but code could not confirm that. Judge it yourself."),
     "check_failed": gettext_lazy("The model that judges claims did not answer. Check the citations again."),
     "not_judged": gettext_lazy(

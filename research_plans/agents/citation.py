@@ -53,7 +53,7 @@ class Checker:
         if self.llm and waiting:
             opinions = self._opinions([claim for claim, _ in waiting.values()], records)
             for name, (claim, check) in waiting.items():
-                judged = replace(check, reason="check_failed")
+                judged = support.without_opinion(check)
                 if claim in opinions:
                     judged = support.with_opinion(check, claim, records[claim.key], opinions[claim])
                 settled[name] = replace(judged, model=self.model)
@@ -64,17 +64,17 @@ class Checker:
 
     def _opinions(self, claims: Sequence[Claim], records: Mapping[str, Record]) -> dict[Claim, support.Opinion]:
         """Translation runs beside the judging, and never sees the source: it cannot just echo the passage."""
-        foreign = list(dict.fromkeys(c.wording for c in claims if support.in_other_script(c.wording, records[c.key])))
+        foreign = list(dict.fromkeys(c.own_part for c in claims if support.in_other_script(c.wording, records[c.key])))
         groups = _groups(sorted(claims, key=lambda claim: claim.key), CLAIMS_A_CALL)
         calls = [partial(self._judge, group, records) for group in groups]
         translating = [partial(self._translate, group) for group in _groups(foreign, TRANSLATIONS_A_CALL)]
         replies = self.together([*calls, *translating])
         translations = {wording: into for reply in replies[len(calls) :] for wording, into in reply.items()}
         return {
-            claim: support.Opinion(given["verdict"], given["passages"], translations.get(claim.wording, ""))
+            claim: support.Opinion(given["verdict"], given["passages"], translations.get(claim.own_part, ""))
             for reply in replies[: len(calls)]
             for claim, given in reply.items()
-            if claim.wording in translations or claim.wording not in foreign
+            if claim.own_part in translations or claim.own_part not in foreign
         }
 
     def _judge(self, claims: Sequence[Claim], records: Mapping[str, Record]) -> dict[Claim, Json]:
@@ -123,4 +123,5 @@ def _as_judged(claim: Claim) -> str:
             return "{another paper}"
         return "{this paper}" if len(keys) == 1 else "{this paper and others}"
 
-    return as_data(markup.plain(markup.MARKER.sub(label, claim.markdown)))
+    context = f"(It follows: {text.shorten(claim.preceded_by, 300)}) " if claim.preceded_by else ""
+    return as_data(context + markup.plain(markup.MARKER.sub(label, claim.markdown)))

@@ -17,7 +17,7 @@ from shamra.llm.protocol import LLM
 
 MOST_REPAIRS = 8
 FAULTS = {
-    "claim_unsupported": "paper {} does not say this",
+    "claim_unsupported": "the abstract of paper {} does not seem to say this",
     "claim_contradicted": "paper {} says otherwise",
     "figure_not_found": "the cited paper does not give the figure {}",
     "quotation_not_found": "the cited paper does not have the words: {}",

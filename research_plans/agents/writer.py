@@ -70,7 +70,7 @@ def write_section(
     excerpts = (*material.of_papers(evidence), *_finished(finished, whole=template.form == "summary"))
 
     def attempt(operation: str, remark: str = "") -> Draft:
-        request = _request(brief, template, language, material.joined(task, remark), bool(evidence))
+        request = _request(brief, template, language, task, remark, bool(evidence))
         prompt = Prompt(operation, material.instructions("writer"), commission.context, excerpts, request)
         if template.form == "timeline":
             return _timeline(llm, prompt, commission, brief)
@@ -94,7 +94,7 @@ def write_section(
     return replace(draft, notices=[*draft.notices, *(Notice(code) for code, found in faults.items() if found)])
 
 
-def _request(brief: Brief, template: SectionTemplate, language: str, remark: str, has_papers: bool) -> str:
+def _request(brief: Brief, template: SectionTemplate, language: str, task: str, remark: str, has_papers: bool) -> str:
     points = "\n".join([brief.description, *(f"- {point}" for point in brief.key_points), brief.grounding_notes])
     no_papers = template.evidence != "none" and not has_papers
     return material.joined(
@@ -103,8 +103,9 @@ def _request(brief: Brief, template: SectionTemplate, language: str, remark: str
         if no_papers
         else "",
         fenced("brief", points),
+        task,
         remark,
-        _arabic_length(brief.word_target) if language == "ar" and template.form != "timeline" else "",
+        _arabic_length(brief.word_target) if language == "ar" and template.form != "timeline" and not task else "",
         f"Write it in {material.LANGUAGES[language]}, in about {brief.word_target} words.",
     )
 

@@ -10,6 +10,16 @@ from research_plans.values import Study
 from shamra import text
 
 WHOLLY_QUOTED = re.compile(r"[“«\"](.+)[”»\"]\W*", re.DOTALL)
+SHORTEST_CLAUSE = 3
+
+# Matched against folded text.
+_FUTURE = re.compile(r"\b(will|سوف)\b|\b[وف]?س[يت]\w{3}")
+_REFERS_BACK = re.compile(r"\W*(it|its|they|their|this|these|such|the (same|latter)|[وف]?(هو|هي|هذا|هذه|ذلك|تلك))\b")
+_STUDYING = r"set out|aim|address|examin|stud[iy]|cover|investigat|consider|includ|test|validat|evaluat|focus|look"
+_ABSENCE = re.compile(
+    rf"\b(none|neither|no (study|paper|work))\b.{{0,50}}\b({_STUDYING})|\b(did|does|do|has|have) not ({_STUDYING})"
+    r"|\b[وف]?(لم|لا) [يت](تناول|ستهدف|درس|بحث|ختبر|تطرق|شمل|غط|عن)"
+)
 
 
 @dataclass(frozen=True)
@@ -19,11 +29,46 @@ class Claim:
     text: str  # As a reader sees it, with the authors that are part of the sentence.
     span: tuple[int, int]
     markdown: str
+    preceded_by: str = ""  # The sentence before, when this one opens by referring to it.
 
     @property
     def wording(self) -> str:
         """What is asserted, without names or blanks."""
         return markup.plain(self.markdown)
+
+    @property
+    def own_part(self) -> str:
+        """Of a sentence that cites in several places, the clause that this citation stands for."""
+        markers = list(markup.MARKER.finditer(self.markdown))
+        if not (own := self._marker) or len(markers) == 1:
+            return self.wording
+        start = max((other.end() for other in markers if other.end() <= own.start()), default=0)
+        end = min((other.start() for other in markers if other.start() >= own.end()), default=None)
+        clause = self.markdown[own.start() : end] if own["narrative"] else self.markdown[start : end and own.end()]
+        clause = markup.plain(clause).strip(" ,;،؛")
+        return clause if text.count_words(clause) >= SHORTEST_CLAUSE else self.wording
+
+    @property
+    def attributed(self) -> str:
+        """Without what follows the last citation, if that is about the student's own planned study."""
+        last = [*markup.MARKER.finditer(self.markdown)][-1:]
+        if last and not last[0]["narrative"] and _FUTURE.search(text.fold(self.markdown[last[0].end() :])):
+            return markup.plain(self.markdown[: last[0].end()])
+        return self.wording
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether it sums up several papers, of which each need show only its own part."""
+        return bool(self._marker and len(markup.keys_of(self._marker)) > 1)
+
+    @property
+    def is_about_an_absence(self) -> bool:
+        """It says what a paper did not study, so its words are not to be expected there."""
+        return bool(_ABSENCE.search(text.fold(self.own_part)))
+
+    @property
+    def _marker(self) -> re.Match[str] | None:
+        return markup.MARKER.match(self.markdown, self.offset - self.span[0])
 
     @property
     def keys(self) -> list[str]:
@@ -37,8 +82,11 @@ def claims_in(markdown: str, studies: Sequence[Study]) -> Iterator[Claim]:
         if _only_names_a_study(marker):
             continue
         start, end = _sentence_around(spans, marker)
+        sentence, before = markdown[start:end], ""
+        if _REFERS_BACK.match(text.fold(sentence[:40])):
+            before = next((markup.plain(markdown[i:j]) for i, j in reversed(spans) if j <= start), "")
         for key in markup.keys_of(marker):
-            yield Claim(marker.start(), key, _as_read(markdown[start:end], studies), (start, end), markdown[start:end])
+            yield Claim(marker.start(), key, _as_read(sentence, studies), (start, end), sentence, before)
 
 
 def _only_names_a_study(marker: re.Match[str]) -> bool:

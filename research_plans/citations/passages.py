@@ -14,7 +14,8 @@ _RELATIONS = frozenset(
     text.terms("""
     increase decrease reduce reduction raise rise lead cause associated association related linked likely less greater
     large small improve promote require involve occur play due contribute depend report never cannot
-    زيادة انخفاض ارتفاع أدى يؤدي ارتبط يرتبط وجدت بينت أشارت أكدت كشفت
+    agree earlier others several none one two three much many work review draw drew rely possible rather instead since
+    زيادة انخفاض ارتفاع أدى يؤدي ارتبط يرتبط وجدت بينت أشارت أكدت كشفت تتفق اتفقت أخرى غيرها عدة
     """)
 )
 _ROOT = 6  # Stems that agree this far are one word, as "regulat" and "regulatori" are.
@@ -35,6 +36,8 @@ def subject_of(wording: str) -> set[str]:
 def found_in(terms: Iterable[str], source: str) -> set[str]:
     """Also as part of a longer word, or behind an Arabic prefix."""
     theirs = text.vocabulary(source)
+    if "-" in source:  # "Pre-processing" is "preprocessing".
+        theirs |= text.vocabulary(source.replace("-", ""))
     roots, joined = {term[:_ROOT] for term in theirs}, " ".join(theirs)
     arabic = {term[1:] for term in theirs if len(term) > 3 and term[0] in "بلفيتم"}
     return {

@@ -47,10 +47,13 @@ def by_code(claim: Claim, records: Mapping[str, Record], own_words: str = "") ->
         if all_readable and not any(passages.find_quotation(quotation, other) for other in cited):
             return result("unsupported", "quotation_not_found", detail=text.shorten(quotation, 200))
     passage = passage or passages.closest(wording, record)
-    if all_readable and (missing := _missing_figures(wording, cited, own_words)):
+    if all_readable and (missing := _missing_figures(claim.attributed, cited, own_words)):
         return result("unsupported", "figure_not_found", passage, ", ".join(missing))
-    if not in_other_script(wording, record) and is_unrelated(wording, record):
-        return result("unsupported", "unrelated")
+    if not in_other_script(wording, record) and not claim.is_about_an_absence:
+        if _is_far_off(claim.own_part, claim, record):
+            return result("unsupported", "unrelated")
+        if is_unrelated(claim.own_part, record):
+            return result("unsupported", "little_overlap", passage)
     return result("unchecked", "not_judged", passage)
 
 
@@ -58,20 +61,27 @@ def with_opinion(check: Check, claim: Claim, record: Record, opinion: Opinion) -
     """Takes a check that code left open."""
     listed = passages.of(record)
     named = [listed[number - 1] for number in dict.fromkeys(opinion.passages) if 1 <= number <= len(listed)]
-    wording = claim.wording
-    if in_other_script(wording, record):
+    wording = claim.own_part
+    if in_other_script(claim.wording, record):
         wording = "" if in_other_script(opinion.translation, record) else opinion.translation
-    if wording and is_unrelated(wording, record):
+    if wording and not claim.is_about_an_absence and _is_far_off(wording, claim, record):
         return replace(check, verdict="unsupported", reason="unrelated", passages=[])
     if opinion.verdict == "contradicted" and named:
         return replace(check, verdict="contradicted", reason="judged", passages=named)
     if opinion.verdict in ("contradicted", "unsupported"):
         return replace(check, verdict="unsupported", reason="judged", passages=named or check.passages)
     if opinion.verdict != "supported":
-        return replace(check, reason="check_failed")
-    if not named or not _confirms(named, wording, claim.wording, record):
-        return replace(check, reason="unconfirmed", passages=check.passages or named)
+        return without_opinion(check)
+    if named and claim.is_about_an_absence:
+        return replace(check, verdict="unchecked", reason="absence", passages=named)
+    if not named or not _confirms(named, wording, claim, record):
+        return replace(check, verdict="unchecked", reason="unconfirmed", passages=named or check.passages)
     return replace(check, verdict="supported", reason="judged", passages=_with_figures(named, claim.wording, listed))
+
+
+def without_opinion(check: Check) -> Check:
+    """When the model did not answer, code's own doubt stands."""
+    return check if check.is_faulty else replace(check, reason="check_failed")
 
 
 def in_other_script(wording: str, record: Record) -> bool:
@@ -85,6 +95,12 @@ def is_unrelated(wording: str, record: Record) -> bool:
     # A word of the title says more about what a paper is on than one from its body.
     share = passages.share_found(subject, record.text) + passages.share_found(subject, record.title) / 3
     return share < LEAST_SHARE
+
+
+def _is_far_off(wording: str, claim: Claim, record: Record) -> bool:
+    """Too far for a paraphrase or a summary, so that no model is asked."""
+    shared = passages.found_in(passages.subject_of(wording), record.text)
+    return is_unrelated(wording, record) and len(shared) < (1 if claim.is_shared else 2)
 
 
 def _quotations(wording: str) -> list[str]:
@@ -106,21 +122,23 @@ def _missing_figures(wording: str, cited: Sequence[Record], own_words: str) -> l
     return [figure for figure in figures.stated(wording) if figure not in known and not is_own(figure)]
 
 
-def _confirms(named: Sequence[str], wording: str, original: str, record: Record) -> bool:
+def _confirms(named: Sequence[str], wording: str, claim: Claim, record: Record) -> bool:
     """Whether the passages that the model named visibly bear on the claim. `wording` is in their language, or empty."""
     passage = " ".join(named)
-    shared_figures = {f for f in figures.stated(original) if figures.is_distinctive(f)} & figures.available(passage)
+    shared_figures = set(filter(figures.is_distinctive, figures.stated(claim.wording))) & figures.available(passage)
     if not wording:
         return len(shared_figures) >= 2
     subject = passages.subject_of(wording) or set(text.vocabulary(wording))
     # Naming the paper's topic is not enough: what the claim says of it must be there too.
     said = subject - passages.found_in(subject, record.title)
-    if len(said) > 1 and not shared_figures and passages.share_found(said, record.abstract) < 0.2:
+    least = 0.1 if claim.is_shared else 0.2
+    if len(said) > 1 and not shared_figures and passages.share_found(said, record.abstract) < least:
         return False
     # A passage often leaves unsaid what the title has named.
     shared = passages.found_in(subject, passage) | shared_figures
     with_title = shared | passages.found_in(subject, record.title)
-    return bool(shared) and len(with_title) >= min(2, len(subject)) and not _reverses(wording, subject, passage)
+    needed = 1 if claim.is_shared else min(2, len(subject))
+    return bool(shared) and len(with_title) >= needed and not _reverses(wording, subject, passage)
 
 
 def _reverses(wording: str, subject: set[str], passage: str) -> bool:

@@ -66,7 +66,7 @@ def test_a_figure_is_found_in_any_spelling(claim):
 
 
 def test_the_researchers_own_figure_need_be_in_no_paper():
-    sentence = "Like work on cargo ships and singing [@p1], this study will follow 85 whales closely."
+    sentence = "This study will follow 85 whales closely, like work on cargo ships and singing [@p1]."
     assert check(sentence).reason == "figure_not_found"
     assert check(sentence, own_words="I can follow 85 whales").reason == "not_judged"
 
@@ -93,6 +93,26 @@ def test_support_takes_both_the_model_and_code():
 )
 def test_a_models_say_so_is_not_support(sentence, passages):
     assert check(sentence, Judge(passages=passages)).verdict in ("unsupported", "unchecked")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "alone", "judged"),
+    [
+        ("Evidence comes from tagging programmes, aerial photography or moored arrays [@p1; @p3].", "little_overlap", "judged"),
+        ("Some moored their recorders [@p1], while elsewhere volunteers photographed dolphins from cliffs [@p3].", "not_judged", "judged"),
+        ("Moored recorders, as used before [@p1], will run for 365 days.", "not_judged", "judged"),
+        ("None of these studies set out to compare dolphins across tropical estuaries [@p1].", "not_judged", "absence"),
+    ],
+)  # fmt: skip
+def test_honest_summaries_are_left_to_the_model(sentence, alone, judged):
+    assert (check(sentence).reason, check(sentence, Judge(passages=[4])).reason) == (alone, judged)
+    assert check(sentence, Judge("unsupported")).is_faulty
+
+
+def test_the_judge_is_told_what_a_pronoun_stands_for():
+    judge = Judge()
+    check("Cargo ships are loud. They reduced singing among humpbacks [@p1].", judge)
+    assert "Cargo ships are loud" in judge.prompts[0].message
 
 
 @pytest.mark.parametrize("verdict", ["unsupported", "contradicted"])
