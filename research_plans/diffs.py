@@ -2,14 +2,14 @@
 
 import re
 from dataclasses import dataclass
-from difflib import SequenceMatcher
+
+from rapidfuzz.distance import Indel
 
 from research_plans.citations import markup
 from research_plans.citations.apa import Bibliography
 from research_plans.exports import markdown
 
 _TOKEN = re.compile(r"\S+\s*")
-MOST_WORDS = 3000  # Matching takes up to the square of the length, so longer texts are compared by sentences.
 
 
 @dataclass(frozen=True)
@@ -19,12 +19,10 @@ class Piece:
 
 
 def between(old: str, new: str) -> list[Piece]:
-    unit = _TOKEN if len(f"{old} {new}".split()) <= MOST_WORDS else re.compile(r"[^.\n]*(?:[.\n]\s*|$)")
-    before, after = unit.findall(old), unit.findall(new)
-    matcher = SequenceMatcher(None, [*map(str.strip, before)], [*map(str.strip, after)], autojunk=False)
+    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
     pieces: list[Piece] = []
     removed = added = ""
-    steps = matcher.get_opcodes()
+    steps = Indel.opcodes([*map(str.strip, before)], [*map(str.strip, after)]).as_list()
     for at, (step, i, j, k, m) in enumerate(steps):
         # A lone short word that happens to survive would cut a rewritten clause into confetti.
         if step == "equal" and not (0 < at < len(steps) - 1 and len("".join(after[k:m])) <= 5):

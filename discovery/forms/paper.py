@@ -1,6 +1,5 @@
 """Typing or correcting one record. It is cleaned exactly as an imported one is."""
 
-import zlib
 from typing import Any
 
 from django import forms
@@ -12,6 +11,7 @@ from discovery.formats.faults import BadRecord
 from discovery.labels import FIELDS, TYPES
 from discovery.names import unambiguous
 from discovery.records import Record
+from shamra.forms import mark
 
 _ALSO_CHANGES = {"year": ["hijri_year"]}
 
@@ -31,11 +31,7 @@ def typed(record: Record) -> dict[str, Any]:
         "year": f"{record.hijri_year} / {record.year}" if record.hijri_year else str(record.year or ""),
         "keywords": "; ".join(record.keywords),
     }
-    return values | {"shown": " ".join(_mark(name, value) for name, value in values.items())}
-
-
-def _mark(name: str, value: object) -> str:
-    return f"{name}:{zlib.crc32(' '.join(str(value).split()).encode(errors='ignore'))}"
+    return values | {"shown": " ".join(mark(name, value) for name, value in values.items())}
 
 
 class PaperForm(forms.Form):
@@ -85,7 +81,7 @@ class PaperForm(forms.Form):
         """Only what was changed, so that later imports can still fill the rest."""
         old, new = before.to_stored(), self.record.to_stored()
         shown = (self.cleaned_data["shown"] or typed(before)["shown"]).split()
-        edited = [name for name in self.fields if name != "shown" and _mark(name, self.cleaned_data[name]) not in shown]
+        edited = [name for name in self.fields if name != "shown" and mark(name, self.cleaned_data[name]) not in shown]
         if not self.cleaned_data["doi"]:
             new["doi"] = ""  # Even if the web address holds one.
         names = [also for name in edited for also in (name, *_ALSO_CHANGES.get(name, ()))]

@@ -1,7 +1,7 @@
 """Between stored Markdown and the editor. A person's text is kept: a typed citation is flagged, not removed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from research_plans.citations import markup, typed
@@ -20,7 +20,7 @@ def handles(studies: Sequence[Study]) -> dict[str, str]:
     for study in studies:
         record = study.record
         source = record.authors[0].family if record.authors else " ".join(record.title.split()[:2])
-        name = re.sub(r"[\W_]", "", source).lower()[:30] or "paper"
+        name = re.sub(r"[\W_]", "", source.lower())[:30] or "paper"
         first = handle = f"{name}{record.hijri_year or record.year or ''}"
         copies = 1
         while handle in taken:
@@ -55,13 +55,24 @@ def from_editor(written: str, studies: Sequence[Study]) -> str:
         return cited + unknown + (f" ({rest})" if rest else "")
 
     content = re.sub(r"^ {0,3}#{1,6} +", "### ", text.clean(written), flags=re.MULTILINE)
-    return markup.inert(markup.without_rules(markup.with_markers_joined(_TYPED_MARKER.sub(stored, content))))
+    content = markup.without_rules(markup.with_markers_joined(_TYPED_MARKER.sub(stored, content)))
+    return citing_only(markup.inert(content), keys.values())
+
+
+def citing_only(markdown: str, keys: Collection[str]) -> str:
+    """With every marker that names something else turned into text."""
+
+    def checked(marker: re.Match[str]) -> str:
+        return marker[0] if all(key in keys for key in markup.keys_of(marker)) else rf"\[{marker[0][1:-1]}\]"
+
+    return markup.MARKER.sub(checked, markdown)
 
 
 @lru_cache(maxsize=512)
 def typed_citations(markdown: str, own_words: str = "") -> tuple[tuple[int, int], ...]:
     """Where the text cites by something other than a marker. A quotation's own citations are not the writer's."""
     content = markup.masked(markup.masked(markdown, markup.MARKER_OR_BLANK), markup.QUOTATION)
+    content = re.sub("[\u00a0\u200e\u200f]", " ", content)
 
     def is_a_date_of_publication(name: str, year: str) -> bool:
         return typed.is_past(year) and not typed.is_planned_date(name, year, own_words)

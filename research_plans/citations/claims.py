@@ -11,6 +11,7 @@ from shamra import text
 
 WHOLLY_QUOTED = re.compile(r"[“«\"](.+)[”»\"]\W*", re.DOTALL)
 SHORTEST_CLAUSE = 3
+_LABEL_WITH_A_FIGURE = re.compile(r"\*\*[^*]*[^\W\d][^*]*\d[^*]*\*\*:? +")
 
 # Matched against folded text.
 _FUTURE = re.compile(r"\b(will|سوف)\b|\b[وف]?س[يت]\w{3}")
@@ -79,7 +80,7 @@ class Claim:
 def claims_in(markdown: str, studies: Sequence[Study]) -> Iterator[Claim]:
     spans = markup.sentence_spans(markdown)
     for marker in markup.MARKER.finditer(markdown):
-        if _only_names_a_study(marker):
+        if _only_names_a_study(marker, studies):
             continue
         start, end = _sentence_around(spans, marker)
         sentence, before = markdown[start:end], ""
@@ -89,20 +90,28 @@ def claims_in(markdown: str, studies: Sequence[Study]) -> Iterator[Claim]:
             yield Claim(marker.start(), key, _as_read(sentence, studies), (start, end), sentence, before)
 
 
-def _only_names_a_study(marker: re.Match[str]) -> bool:
-    """As one alone in a table's cell does."""
-    return marker.string.endswith("| ", 0, marker.start()) and marker.string.startswith(" |", marker.end())
+def _only_names_a_study(marker: re.Match[str], studies: Sequence[Study]) -> bool:
+    """As in a table of studies, where the next cell is the paper's title."""
+    titles = (markup.escape(s.record.title).replace("|", "\\|") for s in studies if s.key in markup.keys_of(marker))
+    return any(marker.string.startswith(f" | {title} |", marker.end()) for title in titles)
 
 
 def _sentence_around(spans: Sequence[tuple[int, int]], marker: re.Match[str]) -> tuple[int, int]:
     markdown = marker.string
     start = markdown.rfind("\n", 0, marker.start()) + 1
+    if markdown.endswith("| ", 0, marker.start()) and markdown.startswith(" |", marker.end()):
+        return start, marker.end() + len(markdown[marker.end() :].partition("\n")[0])  # It answers for its row.
     start += 2 * markdown.startswith("- ", start)
     line = markdown[start : marker.start()]
     ends_here = not text.WORD.search(markdown[marker.end() :].partition("\n")[0])
     if ends_here and WHOLLY_QUOTED.fullmatch(line) and not markup.MARKER.search(line):
         return start, marker.end()
-    return next((span for span in spans if span[0] <= marker.start() < span[1]), marker.span())
+    first, end = next((span for span in spans if span[0] <= marker.start() < span[1]), marker.span())
+    # A quotation may hold full stops, and a bold label may hold a figure.
+    quoted = (found.start() + start for found in markup.QUOTATION.finditer(line) if found.end() + start > first)
+    if (opening := next(quoted, first)) < first:
+        first = max((span[0] for span in spans if span[0] <= opening), default=opening)
+    return start if _LABEL_WITH_A_FIGURE.fullmatch(markdown, start, first) else first, end
 
 
 def _as_read(sentence: str, studies: Sequence[Study]) -> str:

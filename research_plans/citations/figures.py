@@ -6,8 +6,9 @@ from decimal import Decimal
 from shamra import text
 
 _NUMBER = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)?|\.\d+"
+_UNIT = r"[kmcµn]?[gml]|[mk]?L|dB|[kMG]?Hz|[kMG]B|m?s|min|h|x|k|M|mmHg|mmol|ppm"
 # Not the digits of a name, such as COVID-19, CD4 or 3D.
-_STATED = re.compile(rf"(?<![A-Za-z\d.,])(?<![A-Za-z]-)(?>({_NUMBER}))(?![A-Za-z])")
+_STATED = re.compile(rf"(?<![A-Za-z\d.,])(?<![A-Za-z]-)(?>({_NUMBER}))(?:(?![A-Za-z])|(?=(?:{_UNIT})\b))")
 _NUMBERS_A_THING = re.compile(
     r"(?:\b(?:type|stage|phase|grade|level|class|question|hypothesis|objective)|(?P<name>[A-Z]\w+)"
     r"|رؤية|النوع|المرحلة|الصف|السؤال) \Z|(?:\+|كوفيد ?-? ?)\Z"
@@ -48,6 +49,16 @@ def available(source: str) -> set[str]:
     found |= {_canonical(str(Decimal(figure) * 100)) for figure in found if figure.startswith("0.")}
     found |= {_canonical(str(Decimal(figure) / 100)) for figure in re.findall(rf"({_NUMBER}) ?[%٪]", readings[1])}
     return found | set(map(str, _spelled_out(source)))
+
+
+def percentages(content: str) -> set[str]:
+    return {_canonical(figure) for figure in re.findall(rf"(?<![\d.,])({_NUMBER}) ?[%٪]", _plain(content))}
+
+
+def available_as_percentages(source: str) -> set[str]:
+    """A count of things, or a year, is no percentage. One sign may serve a whole list, so decimals all count."""
+    sentences = (s for s in text.sentences(source) if re.search(r"%|٪|per ?cent|\d[.,٫·]\d|half|الم[ئا]|نصف", s))
+    return {figure for sentence in sentences for figure in available(sentence)}
 
 
 def is_distinctive(figure: str) -> bool:

@@ -9,7 +9,7 @@ MARKER = re.compile(r"\[(?P<narrative>\+?)(?P<keys>@[a-z0-9]+(?:; @[a-z0-9]+)*)\
 BLANK = re.compile(r"\[\[(?P<blank>[^\[\]\n]+)\]\]")
 MARKER_OR_BLANK = re.compile(f"{MARKER.pattern}|{BLANK.pattern}")
 LIST_ITEM = re.compile(r" *(?:[-*]|\d+[.)]) ")
-QUOTATION = re.compile(r"“([^”]+)”|«([^»]+)»|\"([^\"\n]+)\"")
+QUOTATION = re.compile(r"“([^“”]+)”|«([^«»]+)»|\"([^\"\n]+)\"|‘((?:[^‘’\n]|’(?=\w))+)’")
 
 _ADJACENT = re.compile(r"\[(@[^\[\]\\]+)\][ ,;،؛]*\[(@[^\[\]\\]+)\]")
 _LEAD_IN = re.compile(r"(?:[-*>] +)?(?:\*\*[^*\n\[]{1,60}(?:[.:]\*\*|\*\*:) +)?")

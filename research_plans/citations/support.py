@@ -15,6 +15,7 @@ LEAST_SHARE, ENOUGH_TERMS = 0.33, 4  # Of a claim's subject words that its sourc
 
 _NEGATION = re.compile(r"\b(no|not|never|neither|cannot|failed|unable)\b(?! only)|n['’]t\b|\b[وف]?(لا|لم|لن|ليس|عدم)\b")
 _UP = re.compile(r"\b(increas|higher|rais|rose|improv|enhanc|greater|better)|زياد|زاد|ارتفع|ارتفاع|تحسن")
+_MORE, _LESS = re.compile(r"\bmore\b|اكثر"), re.compile(r"\b(less|fewer)\b|اقل")
 _DOWN = re.compile(r"\b(decreas|lower|reduc|fell|wors|declin|impair)|انخف|نقص|تراجع|خفض")
 
 
@@ -113,6 +114,7 @@ def _quotations(wording: str) -> list[str]:
 def _missing_figures(wording: str, cited: Sequence[Record], own_words: str) -> list[str]:
     known = {figure for record in cited for figure in figures.available(record.text)}
     known |= {str(year) for record in cited for year in (record.year, record.hijri_year)}
+    known -= figures.percentages(wording) - {f for r in cited for f in figures.available_as_percentages(r.text)}
     own, claimed = (f" {text.normalise(content)} " for content in (own_words, wording))
 
     def is_own(figure: str) -> bool:
@@ -146,9 +148,13 @@ def _reverses(wording: str, subject: set[str], passage: str) -> bool:
     if passages.share_found(subject, passage) < 0.75:
         return False
     mine, theirs = text.fold(wording), text.fold(passage)
-    denies, up, down = ((bool(cue.search(mine)), bool(cue.search(theirs))) for cue in (_NEGATION, _UP, _DOWN))
+    cues = (_NEGATION, _UP, _DOWN, _MORE, _LESS)
+    denies, up, down, more, less = ((bool(cue.search(mine)), bool(cue.search(theirs))) for cue in cues)
     near_copy = passages.share_found(passages.subject_of(passage), wording) >= 0.75
-    return denies == (True, False) or (near_copy and denies == (False, True)) or {up, down} == {(1, 0), (0, 1)}
+    turned = {(True, False), (False, True)}
+    if near_copy and (denies == (False, True) or {more, less} == turned):
+        return True
+    return denies == (True, False) or {up, down} == turned
 
 
 def _with_figures(named: Sequence[str], wording: str, listed: Sequence[str]) -> list[str]:

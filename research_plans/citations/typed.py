@@ -5,19 +5,29 @@ from datetime import date
 
 from shamra import text
 
-_YEAR = r"(?:[12١٢]\d{3}(?:[a-zأبج]|\s?(?:هـ|م))?|n\.\s?d\.|د\.\s?ت\.?|in press)"
-_LOCATOR = r"(?:\s*[,،:]\s*(?:pp?\.|ص\.?)?\s*\d+(?:\s*[-–]\s*\d+)?)?"
+_YEAR = r"(?:(?:[1١][3-9٣-٩]|[2٢][0٠])\d{2}(?:[a-zأبج]|\s?(?:هـ?|م))?|n\.\s?d\.|د\.\s?ت\.?|in press)"
+_LOCATOR = r"(?:\s*[,،:]\s*(?:pp?\.|(?:ص\.? ?){1,2})?\s*\d+(?:\s*[-–]\s*\d+)?)?"
 _DATE = rf"(?P<year>{_YEAR})(?:\s*[,،]\s*{_YEAR})*{_LOCATOR}"
 _CAPITALS = "".join(filter(str.isupper, map(chr, [*range(0x41, 0x250), *range(0x1E00, 0x1F00)])))
-_LATIN_NAME = rf"(?:(?:van|von|de|del|der|da|la|al|el)[ -])*[{_CAPITALS}](?:[^\W\d]|['’-])+"
-_ARABIC_NAME = rf"(?:(?:أبو|أبي|ابن|بن|عبد|آل) )?[{text.ARABIC_LETTERS}\u064b-\u0652]+"
-_ET_AL = r"(?:,? et\.? al\b\.?| and colleagues| و ?[آأا]خر[وي]ن| وزملا[ؤئ]ها?)"
-_LEAD = r"(?:(?:[^;]{0,60}?\b)?(?:see also|see|e\.g\.|cf\.|(?:cited|reviewed) (?:in|by)|انظر|ينظر|نقلًا عن)[,:]?\s+)?"
+_LATIN_NAME = rf"(?:(?:van|von|de|del|der|da|la|al|el)[ -])*[{_CAPITALS}](?:[^\W\d]|['’-]){{1,40}}"
+_ARABIC_NAME = rf"(?:(?:أبو|أبي|ابن|بن|عبد|آل) )?[{text.ARABIC_LETTERS}\u064b-\u0652]{{1,30}}"
+_ET_AL = r"(?:,? \*?et\.? al\b\.?\*?| and colleagues| و ?[آأا]خر[وي]ن| وزملا[ؤئ]ها?)"
+_LEAD = (
+    r"(?P<lead>(?:[^;]{0,60}?\b)?(?:see also|see|e\.g\.|cf\.|(?:cited|reviewed) (?:in|by)|[Ss]ources?(?=:)"
+    r"|for (?:example|instance)|انظر|ينظر|نقلًا عن|المصدر(?=:))[,:]?\s+)?"
+)
+# Arabic theses put counts in brackets too: عينة من (1800) طالب.
+_COUNTED = r"(?! ?(?:طالب|تلميذ|معلم|مريض|مشارك|فرد|موظف|[أا]ستاذ|عامل|ممرض|مبحوث|مفرد|استبان|شخص|عضو))"
+_NO_ONES_NAME = (
+    r"(?![وب]?(?:ال)?(?:عينة|مجتمع|دراسي|جامعي|مالي|عام|سنة|عدد\w{0,2}|قوامها|حجمها|بالغ|[يت]?بلغت?"
+    r"|من|إلى|نحو|حوالي)\b)"
+)
 _INITIALS = r"(?:,? (?:[A-Z]\.[ -]?){1,3})?"
 _TAIL = r"(?P<tail>\s*[,،:].*)?"
 
 _AUTHOR_YEAR = re.compile(
-    rf"{_LEAD}(?P<name>{_LATIN_NAME}){_INITIALS}(?:(?:,? ?(?:&|and|of|for|on|the))*,? {_LATIN_NAME}{_INITIALS}){{0,6}}"
+    rf"{_LEAD}(?:(?:[A-Z]\.){{1,3}} )?(?P<name>{_LATIN_NAME}){_INITIALS}"
+    rf"(?:(?:,? ?(?:&|and|of|for|on|the))*,? (?:و ?)?{_LATIN_NAME}{_INITIALS}){{0,6}}(?: \[[A-Z]+\])?"
     rf"{_ET_AL}?(?:\s*[,،]\s*|\s+){_DATE}{_TAIL}"
 )
 _ARABIC_AUTHOR_YEAR = re.compile(
@@ -39,11 +49,14 @@ _ARABIC_ATTRIBUTES = re.compile(
 _STUDY = "(?:study|survey|trial|review|meta-analysis|report|paper|article)"
 _REPORTED = r"(?:found|show(?:s|ed)|report(?:s|ed) that|argue[sd]|note[sd]|demonstrated|concluded|observed)\b"
 
-BRACKETED = re.compile(r" ?(?:\((?P<round>[^()\[\]\n]{4,400})\)|(?<!\[)\[(?P<square>[^()\[\]@\n]{4,400})\])")
+BRACKETED = re.compile(
+    r" ?(?:\((?P<round>(?:[^()\[\]\n]|\[[A-Z]+\]){4,400})\)|(?<!\[)\[(?P<square>[^()\[\]@\n]{4,400})\])"
+)
 # A name that is plainly an author's goes with its date. Before any other date, what precedes may be a law or a theory.
 NARRATIVE = re.compile(
-    rf"(?<![\w-])(?:(?P<name>{_LATIN_NAME})(?:(?:, {_LATIN_NAME}){{0,4}},? (?:and|&) {_LATIN_NAME})?{_ET_AL}?"
-    rf"|(?P<arabic>{_ARABIC_NAME})(?: و{_ARABIC_NAME})?{_ET_AL}?) ?\({_DATE}\)"
+    rf"(?<![\w'’-])(?:(?P<bold>\*\*)?(?P<name>{_LATIN_NAME})"
+    rf"(?:(?:, {_LATIN_NAME}){{0,4}},? (?:and |& |و ?){_LATIN_NAME})?{_ET_AL}?(?(bold)\*\*)"
+    rf"|{_NO_ONES_NAME}(?P<arabic>{_ARABIC_NAME})(?: و{_ARABIC_NAME})?{_ET_AL}?) ?\({_DATE}\){_COUNTED}"
 )
 IN_PROSE = re.compile(
     rf"\b(?:[Aa]n? |[Tt]he )?(?:{_YEAR} {_STUDY} by {_LATIN_NAME}(?: and {_LATIN_NAME})?{_ET_AL}?"
@@ -61,21 +74,23 @@ _NAME_AND_YEAR = re.compile(
 NUMBERED = re.compile(
     r"(?P<quantity>\b(?:(?:scaled|normali[sz]ed|mapped) to|range(?: of)?|interval|scale"
     r"|المادة|الفقرة|البند|المدى|الفترة) \[[^\[\]]+\])|"
-    r" ?(?<!\[)(?:\[\^?[1-9١-٩]\d{0,2}(?:\s*[,،;–-]\s*\d{1,3})*\]|【[^】\n]{1,40}】)"
+    r" ?(?<!\[)(?:\[\^?[1-9١-٩]\d{0,2}(?:\s*[,،;–-]\s*\d{1,3})*(?:[,،] (?:pp?\.|ص\.?) ?[\d–-]+)?\]|【[^】\n]{1,40}】)"
 )
 LINK = re.compile(
     r"!?\[(?P<label>[^\[\]\n]*)\]\((?:[^()\s]|\([^()\s]*\))*[:/.](?:[^()\s]|\([^()\s]*\))*(?: \"[^\"\n]*\")?\)"
 )
 ADDRESS = re.compile(
-    r" ?(?P<open>[(<])?(?:(?:https?|ftp)://|\bwww\.|\b(?:doi:? ?|doi\.org/)?10\.\d{4,9}/|\barXiv: ?(?=\d))"
+    r" ?(?P<open>[(<])?(?:(?:https?|ftp)://|\bwww\.|\b(?:doi:? ?|doi\.org/)?10\.\d{4,9}/|\b(?:arXiv|PMID): ?(?=\d)"
+    r"|(?<![\w.@-])(?:[a-z0-9-]{1,40}\.){1,5}(?:com|org|gov|edu|net|int)/)"
     r"\S*[^\s.,;:،؛)>](?(open)[)>]?)",
     re.IGNORECASE,
 )
-LIST_HEADING = re.compile(
-    r"[#*_\s]*(?:references?(?: list)?|bibliography|works cited|sources"
-    r"|(?:قائمة )?(?:المصادر و)?المراجع|المصادر)[*_:\s]*",
-    re.IGNORECASE,
+_REFERENCES = (
+    r"(?:\w+ )?(?:references(?: list| cited)?|reference list|bibliography)|works cited|(?:قائمة )?المراجع(?: \w+)?"
 )
+LIST_HEADING = re.compile(rf"[#*_\s]*(?:{_REFERENCES})[*_\s]*(?::[*_\s]*(?P<entry>.*))?", re.IGNORECASE)
+# These also head a methodology's account of its material.
+SOURCES_HEADING = re.compile(r"[#*_\s]*(?:reference|sources|(?:قائمة )?المصادر(?: والمراجع)?)[*_:\s]*", re.IGNORECASE)
 LIST_ENTRY = re.compile(
     rf"\s*(?:\[\^?\d+\]:?\s|(?:[-*]|\d+[.)])?\s*"
     rf"(?:{_LATIN_NAME}, [A-Z]\.[^()]{{0,300}}|{_ARABIC_NAME}، [^().]{{2,200}}\. )"
@@ -92,6 +107,21 @@ def author_and_year(content: str) -> tuple[str, str] | None:
         return None
     # Of several works in one breath, the first must not stand for all.
     return ("" if re.search(_YEAR, found["tail"] or "") else found["name"]), found["year"]
+
+
+def around_the_work(content: str) -> list[str]:
+    """What a citation's bracket holds besides the first author and year: its lead, page, further years and remarks."""
+    found = _AUTHOR_YEAR.fullmatch(content.strip()) or _ARABIC_AUTHOR_YEAR.fullmatch(content.strip())
+    assert found
+    return [part for part in ((found["lead"] or "").strip(), after_the_year(found)) if part]
+
+
+def after_the_year(found: re.Match[str]) -> str:
+    rest = found.string[found.end("year") : found.end()].strip(" )")
+    page = "ص. " if text.is_arabic(found[0]) else "p. "
+    if re.match(rf"[,،]\s*{_YEAR}", rest):  # Another work of the same authors, still to be linked.
+        return f"{found.groupdict().get('arabic') or found['name']}{rest}"
+    return re.sub(r"^[,،:]\s*(?=\d)", page, rest).lstrip(",،: ")
 
 
 def names_a_source(phrase: str) -> bool:

@@ -47,6 +47,7 @@ def _source_needed() -> str:
 
 def _tidy(written: str, heading: str) -> str:
     content = re.sub(r"^\s*(```|~~~).*$", "", text.clean(written), flags=re.MULTILINE).strip()
+    content = re.sub("[\u200e\u200f]", "", content).replace("\u00a0", " ")
     first, _newline, rest = content.partition("\n")
     if heading and text.words(re.sub(r"^[#*\s\d.]+", "", first)) == text.words(heading):
         content = rest
@@ -84,15 +85,22 @@ class _Vetting:
         self.notices.append(Notice(code, text.shorten(text.one_line(removed), 200)))
 
     def drop_reference_lists(self, content: str) -> str:
-        lines, kept, in_list = content.split("\n"), [], False
+        lines, kept, under = content.split("\n"), [], ""
         for at, line in enumerate(lines):
             following = next((later for later in lines[at + 1 :] if later.strip()), "")
-            if typed.LIST_HEADING.fullmatch(line) and _could_be_an_entry(following):
-                in_list = True
-            elif line.strip() and (typed.LIST_ENTRY.match(line) or (in_list and _could_be_an_entry(line))):
+            heading = typed.LIST_HEADING.fullmatch(line)
+            if heading and not heading["entry"]:
+                under = "references"
+            elif typed.SOURCES_HEADING.fullmatch(line) and _could_be_an_entry(following):
+                under = "sources"
+            elif line.strip() and (
+                typed.LIST_ENTRY.match(line)
+                or (under == "references" and not line.startswith("#"))
+                or ((under or heading) and _could_be_an_entry(line))
+            ):
                 self.warn("reference_list_removed", line)
             else:
-                in_list = in_list and not line.strip()
+                under = "" if line.strip() else under
                 kept.append(line)
         return "\n".join(kept)
 

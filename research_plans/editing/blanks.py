@@ -39,15 +39,19 @@ class Blank:
     places: list[Place] = field(default_factory=list)
 
 
+def _identity(description: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+|[<>=≤≥+%]", text.fold(markup.unescape(description))))
+
+
 def in_sections(sections: Iterable[Section]) -> list[Blank]:
     blanks: dict[str, Blank] = {}
     for section in sections:
         markdown, spans = section.markdown, markup.sentence_spans(section.markdown)
         for found in markup.BLANK.finditer(markdown):
             start, end = next((span for span in spans if span[0] <= found.start() < span[1]), found.span())
-            identity = text.normalise(found["blank"])
+            identity = _identity(found["blank"])
             wants_a_source = bool(_ASKS_FOR_A_SOURCE.search(identity))
-            if wants_a_source or _GENERAL.search(identity):
+            if wants_a_source or _GENERAL.search(identity) or not text.WORD.search(identity):
                 identity += f" {section.slug} {markdown[start:end]} {found.start() - start}"
             name = hashlib.sha256(identity.encode()).hexdigest()[:12]
             blank = blanks.setdefault(name, Blank(name, markup.unescape(found["blank"]), wants_a_source))
@@ -76,7 +80,7 @@ def fill(user: User, project: Project, values: Mapping[str, str]) -> int:
             changes[place.section].append((place.span, escaped.removesuffix(".") if ends else escaped))
     for section, spans in changes.items():
         by_person(user, section, markup.inert(markup.replaced(section.markdown, spans)), SectionVersion.Action.FILLED)
-    facts = {text.normalise(blanks[n].description): v for n, v in given.items() if not blanks[n].wants_a_source}
+    facts = {_identity(blanks[n].description): v for n, v in given.items() if not blanks[n].wants_a_source}
     _fill_designs(project, facts)
     return sum(map(len, changes.values()))
 
@@ -90,7 +94,7 @@ def _fill_designs(project: Project, facts: Mapping[str, str]) -> None:
         if isinstance(value, list):
             return list(map(filled, value))
         if isinstance(value, str):
-            return markup.BLANK.sub(lambda found: facts.get(text.normalise(found["blank"]), found[0]), value)
+            return markup.BLANK.sub(lambda found: facts.get(_identity(found["blank"]), found[0]), value)
         return value
 
     project.store(design=filled(project.design))

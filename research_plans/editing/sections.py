@@ -31,6 +31,10 @@ def stored_form(section: Section, written: str) -> str:
     if len(written) > limits.LONGEST_SECTION:
         message = _("A section holds up to %(most)s characters, and this text has %(count)s.")
         raise BadInput("invalid_input", message % {"most": limits.LONGEST_SECTION, "count": len(written)})
+    if written.count("@") > limits.MOST_CITATIONS:
+        raise BadInput(
+            "invalid_input", _("A section holds up to %(most)s citations.") % {"most": limits.MOST_CITATIONS}
+        )
     return by_hand.from_editor(written, [evidence.study for evidence in section.project.evidence.all()])
 
 
@@ -62,6 +66,7 @@ def edit(user: User, section: Section, written: str, base: int | None, *, fits_d
 def by_person(
     user: User, section: Section, markdown: str, action: str, *, current: bool = True, **details: object
 ) -> SectionVersion:
+    markdown = by_hand.citing_only(markdown, set(section.project.evidence.values_list("key", flat=True)))
     earlier = {s for old in section.versions.values_list("markdown", flat=True) for s in versions.sentences_of(old)}
     own = [sentence for sentence in versions.sentences_of(markdown) if sentence not in earlier]
     section.project.evidence.filter(key__in=markup.cited_keys(markdown)).update(included=True)
@@ -132,12 +137,12 @@ def _cited(markdown: str, start: int, end: int, evidence: Evidence) -> str:
         parts = [part.strip() for part in re.split("[;؛]", bracket["round"] or bracket["square"])]
         if works := [part for part in parts if typed.author_and_year(part)]:
             chosen = max(works, key=lambda part: (bool(surnames & set(text.words(part))), str(record.year) in part))
-            page = re.search(r"(?:\bpp?\.|\bص\.?)\s*\d.*", chosen)
-            rest = [*([page[0]] if page else []), *(part for part in parts if part != chosen)]
+            rest = [*typed.around_the_work(chosen), *(part for part in parts if part != chosen)]
             return f"{marker} ({'; '.join(rest)})" if rest else marker
     if (named := typed.NARRATIVE.match(markdown, start)) and named.end() == end:
         is_author = typed.names_an_author(named) or surnames & set(text.words(written))
-        return as_subject if is_author else f"{written.rpartition('(')[0].strip()} {marker}"
+        cited = as_subject if is_author else f"{written.rpartition('(')[0].strip()} {marker}"
+        return f"{cited} ({after})" if (after := typed.after_the_year(named)) else cited
     opens = start in {span[0] for span in markup.sentence_spans(markdown)} or markdown.endswith("دراسة ", 0, start)
     return as_subject if opens or typed.UNDATED_TEAM.match(written) else marker
 

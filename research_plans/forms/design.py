@@ -10,6 +10,7 @@ from research_plans.answers import METHOD_LABELS
 from research_plans.forms.fields import TextField
 from research_plans.models import Project
 from research_plans.values import Aim, StudyDesign
+from shamra.forms import mark
 
 
 class DesignForm(forms.Form):
@@ -41,8 +42,11 @@ class DesignForm(forms.Form):
         self.with_model = project.mode == Project.Mode.AGENTS
         self.design_names = list(self.DESIGN_LABELS) if self.with_model else ["population", "setting", "data"]
         self.add_fields()
+        # A field that is sent back as it was shown must not undo what someone has changed since.
+        self.shown = self.data.get("shown") or " ".join(mark(*field) for field in self.initial.items())
         if self.is_bound:
-            self.data = {**self.initial, **self.data}
+            marks = self.data.get("shown", "").split()
+            self.data = self.initial | {n: value for n, value in self.data.items() if mark(n, value) not in marks}
 
     def _add(self, name: str, field: forms.Field, value: Any) -> None:
         self.fields[name], self.initial[name] = field, value

@@ -225,3 +225,34 @@ def test_a_plan_stored_before_editing_existed_opens_and_can_be_edited(user, mode
     plan.url = f"/api/v1/plans/{project.pk}/"
     assert plan.section()["content"] == "«نص» (Sample, 2020)." and codes(plan.section()) == ["quotation_not_found"]
     assert plan.edit("نص جديد.").status_code == 200 and len(plan.listed("versions")) == 2
+
+
+@pytest.mark.parametrize(
+    ("typed", "kept"),
+    [
+        ("(for the opposite view see Sample, 2020)", " (for the opposite view see)"),
+        ("(Sample, 2020, a study of two winters)", " (a study of two winters)"),
+        ("(Sample, 2020: 45)", " (p. 45)"),
+        ("Sample (2020, p. 45)", " (p. 45)"),
+        ("(Sample, 2020, 2021)", " (Sample, 2021)"),
+    ],
+)
+def test_linking_keeps_what_else_was_typed(plan, typed, kept):
+    section = plan.edit(f"It is so, says {typed}.").json()
+    where = {"version": section["version"], "offset": section["unlinked"][0]["offset"]}
+    linked = plan.post("sections/introduction/link", key=plan.song, **where).json()
+    assert linked["markdown"].endswith(f"@{plan.song}]{kept}.")
+
+
+def test_an_open_design_form_does_not_undo_a_later_change(plan, pages):
+    form = pages.get(f"{plan.page}design/").context["form"]
+    plan.send("patch", "design", sample="Forty whales")
+    pages.post(f"{plan.page}design/", {**form.initial, "shown": form.shown, "setting": "A fjord"})
+    assert (plan.get("design")["sample"], plan.get("design")["setting"]) == ("Forty whales", "A fjord")
+
+
+def test_blanks_that_differ_only_in_signs_are_filled_apart(plan):
+    plan.edit("Ages [[age > 18]] and [[age < 18]], [[...]] pupils in [[...]] schools, by [@[[name]]].")
+    own = [blank["id"] for blank in plan.listed("blanks") if blank["places"][0]["section"] == "introduction"]
+    assert len(own) == 5 and plan.post("blanks", values=dict.fromkeys(own, "zzz")).status_code == 200
+    assert plan.section()["citations"] == []

@@ -83,6 +83,12 @@ def test_support_takes_both_the_model_and_code():
         ("Whale song cures insomnia [@p1].", [1, 2]),
         ("Cargo ships cut singing by 90% [@p1].", [3]),
         ("Cargo ships increased singing among humpbacks [@p1].", [3]),
+        ("Cargo ships cut singing at 120dB [@p1].", [3]),
+        ("Cargo ships cut singing by 24% [@p1].", [3]),
+        ("**Down by 99%:** Cargo ships cut singing [@p1].", [3]),
+        ("They wrote “All whales will die by spring. Cargo ships reduced their singing” [@p1].", [3]),
+        ("Cargo ships cut singing, ‘a total collapse of whale culture’ [@p1].", [3]),
+        ("| Cheese cures insomnia in astronauts | [@p1] |", [3]),
         ("Whales never sing at night [@p1].", [2]),
         ("Cargo ships cut singing [@p1].", [4]),
         ("Cargo ships cut singing [@p1].", [77]),
@@ -98,7 +104,7 @@ def test_a_models_say_so_is_not_support(sentence, passages):
 @pytest.mark.parametrize(
     ("sentence", "alone", "judged"),
     [
-        ("Evidence comes from tagging programmes, aerial photography or moored arrays [@p1; @p3].", "little_overlap", "judged"),
+        ("Evidence comes from tagging programmes, aerial photography, stranding databases or moored recorders [@p1; @p3].", "little_overlap", "judged"),
         ("Some moored their recorders [@p1], while elsewhere volunteers photographed dolphins from cliffs [@p3].", "not_judged", "judged"),
         ("Moored recorders, as used before [@p1], will run for 365 days.", "not_judged", "judged"),
         ("None of these studies set out to compare dolphins across tropical estuaries [@p1].", "not_judged", "absence"),
@@ -192,6 +198,9 @@ def test_the_editor_names_papers_readably():
     stored = "[@p1; @p2] and [+@p3]"
     assert by_hand.to_editor(stored, STUDIES) == "[@sample2020; @الفلاني2021] and [+@sample2020-2]"
     assert by_hand.from_editor("[@Sample2020][@الفلاني2021] and [+@p3]", STUDIES) == stored
+    dotted = [Study("p1", Record("T", authors=(Name("İnan"),)))]
+    assert by_hand.from_editor(by_hand.to_editor("[@p1]", dotted), dotted) == "[@p1]"
+    assert not markup.cited_keys(by_hand.from_editor(markup.marker(["zzz"] * 80), STUDIES))
     assert by_hand.from_editor("[@sample2020, p. 4]", STUDIES) == "[@p1] (p. 4)"
 
 

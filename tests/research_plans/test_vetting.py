@@ -51,6 +51,17 @@ def vet(written, own_words=""):
         ("It rose [[see Nobody, 2021]].", f"It rose {GAP}."),
         ("وقد أكد المجهول وآخرون 2021 ذلك.", f"وقد أكد {GAP} ذلك."),
         ("It rose [7].", f"It rose {GAP}."),
+        ("It rose [3, p. 4].", f"It rose {GAP}."),
+        ("It rose (World Example Organization [WEO], 2023).", f"It rose {GAP}."),
+        ("It rose (U.S. Department of Examples, 2023).", f"It rose {GAP}."),
+        ("It rose (for example, Nobody *et al.*, 2023).", f"It rose {GAP}."),
+        ("It rose (Source: Nobody, 2023).", f"It rose {GAP}."),
+        ("Nobody *et al.* (2023) saw it.", f"{GAP} saw it."),
+        ("**Nobody** (2023) saw it.", f"{GAP} saw it."),
+        ("It rose (PMID: 12345678), see papers.example.org/12.", f"It rose {GAP}, see {GAP}."),
+        ("وقد ارتفع (Nobody وElse، 2021).", f"وقد ارتفع {GAP}."),
+        ("وقد ارتفع (المجهول، 1440ه).", f"وقد ارتفع {GAP}."),
+        ("وذكر المجهول (2021، ص ص 45-46) ذلك.", f"وذكر {GAP} ذلك."),
         ("It rose [2, 5-6].", f"It rose {GAP}."),
         ("It rose (https://example.org/a).", f"It rose {GAP}."),
         ("It rose, doi:10.5555/fake.", f"It rose, {GAP}."),
@@ -165,3 +176,29 @@ def test_escaped_text_renders_as_itself(content):
     rendered = MarkdownIt().render(escaped).removeprefix("<p>").removesuffix("</p>\n")
     assert "<" not in rendered and html.unescape(rendered) == line == markup.unescape(escaped)
     assert not markup.MARKER_OR_BLANK.search(escaped)
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        "### Key References\n\n1. Nobody A, Other B. Whales. J Mar. 2020;12:3-4.\n2. Else J. Noise. Seas 2019;1:2.",
+        "References\n- Nobody, Alice. Whales and Noise. Example Press.",
+        "**References:** Nobody, A. (2020). Whales.",
+        "المراجع العربية\nالمجهول فلان، الحيتان، مجلة البحار",
+    ],
+)
+def test_a_reference_list_goes_whatever_its_style(listed):
+    draft = vet(f"It rose.\n\n{listed}")
+    assert draft.markdown == "It rose." and {notice.code for notice in draft.notices} == {"reference_list_removed"}
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["يبلغ مجتمع الدراسة (1850) معلمًا في العام الدراسي (1446هـ).", "حجم العينة (2000).", "Both (Males, 1200; Females, 1100)."],
+)  # fmt: skip
+def test_a_count_in_brackets_is_no_citation(written):
+    assert vet(written).markdown == written
+
+
+def test_invisible_marks_hide_no_citation():
+    assert vet("It rose (Nobody\u00a0et al.,\u200e 2023).").markdown == f"It rose {GAP}."
