@@ -13,11 +13,13 @@ TYPES = {
     "report": _("Report"),
     "preprint": _("Preprint"),
 }
+DEGREES = {"masters": _("Master's"), "doctoral": _("Doctoral")}
 FIELDS: dict[str, Any] = {
     "title": _("Title"),
     "authors": _("Authors"),
     "year": _("Year"),
     "type": _("Kind of work"),
+    "degree": _("Degree, for a thesis"),
     "venue": _("Journal, conference or book"),
     "volume": _("Volume"),
     "issue": _("Issue"),

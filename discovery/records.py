@@ -38,6 +38,7 @@ class Record:
     source: str = "library"
     source_id: str = ""
     paper_id: str = ""
+    degree: str = ""  # Of a thesis: masters or doctoral.
 
     @property
     def text(self) -> str:
@@ -76,6 +77,7 @@ class Record:
             "year": self.year,
             "hijri_year": self.hijri_year,
             **{name: getattr(self, name) or None for name in optional},
+            "degree": self.degree or None,
             "venue_tier": None,
             "citations": self.citations,
             "keywords": list(self.keywords),

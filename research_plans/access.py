@@ -1,21 +1,51 @@
-"""A plan is its owner's alone. To anyone else, administrators included, it does not exist."""
+"""A plan is its owner's and its members'. To anyone else, administrators included, it does not exist."""
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 
-from research_plans.models import Project, Section
+from research_plans import roles
+from research_plans.models import Link, Project, Section
+from shamra.errors import Problem
 
 
 def plans_of(user: User) -> QuerySet[Project]:
-    return Project.objects.filter(owner=user).select_related("run")
+    return Project.objects.filter(owner=user).select_related("run", "owner")
 
 
-def plan_for(user: User, project_id: int) -> Project:
-    return get_object_or_404(plans_of(user), pk=project_id)
+def shared_with(user: User) -> QuerySet[Project]:
+    shared = Project.objects.filter(members__user=user).select_related("run", "owner")
+    return shared.annotate(role=F("members__role"))  # type: ignore[no-redef]
 
 
-def section_for(user: User, project_id: int, slug: str) -> Section:
+def plan_for(user: User, project_id: int, needs: str = roles.OWNER) -> Project:
+    project = plans_of(user).filter(pk=project_id).first() or get_object_or_404(shared_with(user), pk=project_id)
+    require(project, needs)
+    return project
+
+
+def require(project: Project, needs: str) -> None:
+    if not roles.allows(project.role, needs):
+        advice = _("Only its owner can.") if needs == roles.OWNER else _("Ask its owner for another role.")
+        raise Problem("forbidden", _("Your role in this plan does not allow that."), advice, status=403)
+
+
+def section_for(user: User, project_id: int, slug: str, needs: str = roles.EDITOR) -> Section:
     """One that holds text: the reference list is built by code."""
-    sections = plan_for(user, project_id).sections.select_related("current").exclude(form="references")
+    sections = plan_for(user, project_id, needs).sections.select_related("current").exclude(form="references")
     return get_object_or_404(sections, slug=slug)
+
+
+def link_for(token: str, *, invites: bool) -> Link:
+    link = Link.objects.filter(token=token, project__owner__is_active=True).select_related("project__run").first()
+    if not link or link.invites != invites or link.has_expired:
+        message = _("This link has expired, or was used or revoked.")
+        raise Problem("not_found", message, _("Ask the plan's owner for a new one."), status=404)
+    return link
+
+
+def plan_behind(token: str) -> Project:
+    link = link_for(token, invites=False)
+    link.project.role, link.project.shared_at = roles.READER, link.get_absolute_url()
+    return link.project

@@ -8,6 +8,8 @@ from django.utils.translation import gettext as _
 from research_plans.citations import markup
 from research_plans.document import Document
 from research_plans.models import Citation, Project, Proposal, SectionVersion
+from research_plans.outlines import translated
+from research_plans.values import RESEARCHERS
 from shamra import text
 from shamra.runs.models import UsageLog
 
@@ -28,7 +30,12 @@ def statement(document: Document, language: str) -> list[str]:
                 "[To be completed: any other tool that you used, and your own declaration of responsibility.]"
             ),
         ]
-        return list(filter(None, paragraphs))
+        return [_addressed(paragraph, document.project.researcher) for paragraph in paragraphs if paragraph]
+
+
+def _addressed(paragraph: str, researcher: str) -> str:
+    """The Arabic is worded so that no verb agrees with the author, and only the noun has to."""
+    return paragraph.replace("صاحب الخطة", RESEARCHERS[researcher]) if researcher else paragraph
 
 
 def _listed(items: Iterable[str]) -> str:
@@ -48,8 +55,8 @@ def _tools(project: Project, history: list[SectionVersion]) -> str:
 
 def _uses(document: Document, history: list[SectionVersion]) -> Iterator[str]:
     project = document.project
-    templates, language = project.section_templates, translation.get_language()
-    titles = {part.section.pk: templates[part.section.slug].heading[language] for part in document.parts}
+    templates = project.section_templates
+    titles = {part.section.pk: translated(templates[part.section.slug].heading) for part in document.parts}
     if any(report.by_meaning for report in project.reports):
         yield _("An embedding model helped to find the literature.")
     if project.search.by_model:
@@ -59,11 +66,11 @@ def _uses(document: Document, history: list[SectionVersion]) -> Iterator[str]:
     if project.mode == Project.Mode.AGENTS and project.design:
         yield _("The model proposed the study design and the outline.")
     if project.outline_edits:
-        yield _("The author changed the design or the outline.")
+        yield _("The design or the outline was changed by hand.")
     done = {
         Action.WRITTEN: _("The model drafted: %(sections)s."),
         Action.REPAIRED: _("The model repaired sentences that failed a check in: %(sections)s."),
-        Action.REWRITTEN: _("At the author's request the model rewrote: %(sections)s."),
+        Action.REWRITTEN: _("On request the model rewrote: %(sections)s."),
     }
     for action, message in done.items():
         by_model = {v.section_id for v in history if v.action == action and v.written_by == Writer.MODEL}
@@ -74,10 +81,9 @@ def _uses(document: Document, history: list[SectionVersion]) -> Iterator[str]:
         yield _("The model reviewed the plan (changes proposed: %(proposed)s; accepted: %(accepted)s).") % counts
     elif UsageLog.objects.filter(project_id=project.pk, operation="review", success=True).exists():
         yield _("The model reviewed the plan, and no change was proposed.")
-    if edited := {version.section_id for version in history if version.own_sentences}:
-        yield _("The author wrote in: %(sections)s.") % {
-            "sections": _listed(t for pk, t in titles.items() if pk in edited)
-        }
+    for own, message in ((True, _("The author wrote in: %(sections)s.")), (False, _("Others wrote in: %(sections)s."))):
+        if edited := {v.section_id for v in history if v.own_sentences and (v.user_id == project.owner_id) == own}:
+            yield message % {"sections": _listed(title for pk, title in titles.items() if pk in edited)}
 
 
 def words_by_writer(current: Iterable[str], history: Iterable[SectionVersion]) -> dict[str, int]:
@@ -107,7 +113,7 @@ def _authorship(document: Document, history: list[SectionVersion]) -> str:
     names = {
         Writer.MODEL: _("the model"),
         Writer.CODE: _("Shamra's guidance and quotations from the papers"),
-        Writer.PERSON: _("typed or pasted by the author"),
+        Writer.PERSON: _("typed or pasted by hand"),
     }
     shares = (f"{name} {counts[writer] / total:.1%}" for writer, name in names.items() if counts[writer])
     return _("By wording, the present text comes from: %(shares)s.") % {"shares": _listed(shares)}
@@ -134,6 +140,6 @@ def _checks(document: Document) -> Iterator[str]:
     if any(citation.model and citation.reason != "check_failed" for citation in citations):
         yield _("A model took part in that comparison.")
     if confirmed := sum(bool(citation.confirmed_by_id) for citation in citations):
-        yield _("Citations that the author marked as checked against the paper: %(count)s.") % {"count": confirmed}
+        yield _("Citations that a person marked as checked against the paper: %(count)s.") % {"count": confirmed}
     if typed := sum(len(part.unlinked) for part in document.parts):
         yield _("Typed citations that are linked to no record, and were not checked: %(count)s.") % {"count": typed}

@@ -7,8 +7,8 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from research_plans import notices, verdicts, versions
-from research_plans.citations import copying, markup
-from research_plans.citations.apa import Bibliography
+from research_plans.citations import copying, markup, styles
+from research_plans.citations.styles.lists import Bibliography
 from research_plans.editing import design, sections
 from research_plans.models import Citation, Project, Section, SectionVersion
 from research_plans.notices import Caution
@@ -93,8 +93,13 @@ class Document:
         self.studies = [evidence.study for evidence in self.evidence.values()]
         rows = project.sections.select_related("current").prefetch_related("current__citations")
         self.parts = [self._part(section) for section in rows]
-        cited = {key for part in self.parts for key in markup.cited_keys(part.markdown)}
-        self.bibliography = Bibliography([study for study in self.studies if study.key in cited], project.language)
+        cited = dict.fromkeys(key for part in self.parts for key in markup.cited_keys(part.markdown))
+        self.bibliography = styles.bibliography(
+            project.style,
+            [self.by_key[key].study for key in cited],
+            project.language,
+            skips_kinship=project.plan_template.skips_kinship,
+        )
 
     def _part(self, section: Section) -> Part:
         if self.preview and self.preview.section_id == section.pk:
@@ -120,8 +125,8 @@ class Document:
 
     @cached_property
     def every_paper(self) -> Bibliography:
-        """For earlier versions and proposals, which may cite what the plan now does not."""
-        return Bibliography(self.studies, self.project.language)
+        """For earlier versions and proposals, which may cite what the plan now does not, and so have no numbers."""
+        return styles.bibliography("apa", self.studies, self.project.language)
 
     @property
     def labels(self) -> list[str]:

@@ -14,6 +14,7 @@ from research_plans.values import Notice
 FEW_PAPERS = 5
 MESSAGES = {
     "no_model": gettext_lazy("No language model is connected, so this plan was made in evidence mode."),
+    "evidence_only": gettext_lazy("This installation makes evidence outlines only, so this plan is one."),
     "context_small": gettext_lazy("The model's context is small, so it was shown less of the evidence."),
     "narrowed": gettext_lazy(
         "Few of the papers are about the narrower final title, so the gap may only be a gap in this search. "

@@ -8,7 +8,7 @@ from datetime import date
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from research_plans import notices, verdicts
+from research_plans import cover, notices, outlines, verdicts
 from research_plans.citations import markup, passages
 from research_plans.document import DOI_WARNINGS, Document, Part
 from research_plans.editing import blanks
@@ -23,6 +23,7 @@ RECENT_YEARS = 10
 REAL_REFERENCES = 9
 POINT_OF = {
     **dict.fromkeys(("wrong_language", "sentence_language", "section_short", "section_long", "repetition"), 1),
+    "wrong_researcher": 1,
     **dict.fromkeys(("no_question", "no_objective", "no_instrument", "no_analysis", "uneven_objectives"), 4),
     **dict.fromkeys(("sample_differs", "sample_arithmetic", "method_differs"), 7),
     "copied_text": 10,
@@ -120,7 +121,10 @@ class Report:
         return part, text.fold(part.markdown) if part and not part.is_guidance else ""
 
     def _unwritten(self, *slugs: str) -> Iterator[Item]:
-        if not all(self._own_text(slug)[1] for slug in slugs):
+        """A section that the template lacks is not missed. A sketch lacks them all."""
+        if self.project.mode == Project.Mode.QUICK or not all(
+            self._own_text(slug)[1] for slug in slugs if slug in self._slugs
+        ):
             yield self._item("not_checked", _("This can be checked once its sections are written."))
 
     def _defects(self, number: int) -> Iterator[Item]:
@@ -151,6 +155,9 @@ class Report:
                 yield self._item("not_written", _("This section is not written yet."), part)
             elif part.is_guidance:
                 yield self._item("guidance", _("This is still guidance, not your own text."), part)
+        if unfilled := [outlines.translated(field.label) for field in cover.unfilled(self.project)]:
+            message = _("The cover still lacks: %(fields)s.") % {"fields": _(", ").join(unfilled)}
+            yield self._item("cover_incomplete", message, anchor="hand-in")
 
     def _title(self) -> Iterator[Item]:
         title = self.project.final_title
@@ -182,8 +189,9 @@ class Report:
             yield self._item("section_stale", notices.caution(Notice("section_stale")).message, part)
 
     def _scope(self) -> Iterator[Item]:
-        yield from self._unwritten("limitations")
-        part, scope = self._own_text("limitations")
+        slug = self._either("scope", "limitations")
+        yield from self._unwritten(slug)
+        part, scope = self._own_text(slug)
         if not scope:
             return
         if not any(cues.DEFINITION.search(self._own_text(slug)[1]) for slug in self.written):
@@ -199,7 +207,7 @@ class Report:
 
     def _literature(self) -> Iterator[Item]:
         yield from self._unwritten("literature_review")
-        part, review = self._own_text("literature_review")
+        part = self.written.get("literature_review")
         records = [evidence.study.record for evidence in self.cited]
         if len(records) < notices.FEW_PAPERS:
             message = _("The plan rests on few papers (%(count)s). A committee will expect more.")
@@ -209,6 +217,7 @@ class Report:
             yield self._item("old_papers", _("Most of the cited papers are over ten years old."), part)
         if self.project.language == "ar" and len({record.language == "ar" for record in records}) == 1:
             yield self._item("one_language", _("A committee will expect both Arabic and foreign studies."), part)
+        part, review = self._own_text(self._either("commentary", "literature_review"))
         if review and not cues.THIS_STUDY.search(review):
             yield self._item("no_commentary", _("The review does not seem to say what this study adds."), part)
 
@@ -216,17 +225,20 @@ class Report:
         return self._unwritten("methodology")
 
     def _feasibility(self) -> Iterator[Item]:
-        yield from self._unwritten(*(slug for slug in ("timeline", "ethical_considerations") if slug in self._slugs))
+        yield from self._unwritten("timeline", "ethical_considerations")
         part, timeline = self._own_text("timeline")
         last = max(map(int, re.findall(r"(?<!\d)(\d{1,3}) *\|$", timeline, flags=re.MULTILINE)), default=None)
         if last and last != self.design.duration_months:
             message = _("The timeline ends in month %(last)s, and the design in month %(months)s.")
             yield self._item("timeline_differs", message % {"last": last, "months": self.design.duration_months}, part)
-        part, ethics = self._own_text("ethical_considerations")
+        part, ethics = self._own_text(self._either("ethical_considerations", "methodology"))
         with_minors = cues.MINORS.search(text.fold(f"{self.design.title} {self.design.population}"))
         if ethics and with_minors and not cues.GUARDIAN.search(ethics):
             message = _("The study seems to involve minors, and a guardian's consent is not mentioned.")
             yield self._item("no_guardian", message, part)
+
+    def _either(self, own_section: str, otherwise: str) -> str:
+        return own_section if own_section in self._slugs else otherwise
 
     @property
     def _slugs(self) -> set[str]:

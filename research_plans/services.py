@@ -9,12 +9,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from research_plans import access, answers
+from research_plans import access, answers, cover, outlining
 from research_plans.editing import jobs
 from research_plans.editing.design import set_design
 from research_plans.editing.locking import locked
 from research_plans.from_search import Groundwork
-from research_plans.models import Evidence, Project
+from research_plans.models import Evidence, Policy, Project
+from research_plans.models.templates import offered_templates
 from research_plans.values import Brief, Notice, StudyDesign
 from shamra import text
 from shamra.errors import BadInput, Problem
@@ -24,7 +25,8 @@ from shamra.runs.failures import EXPLANATIONS
 from shamra.runs.models import Run
 
 RESEARCH_FIELDS = ("search_plan", "source_reports", "analysis")
-CHOICES = ("title", "description", "language", "template", "style", "words", "sources")
+CHOICES: tuple[str, ...] = ("title", "description", "language", "template", "style", "words", "sources")
+CHOICES += ("optional_sections", "researcher", "cover")
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,9 @@ class PlanRequest:
     style: str | None = None
     words: int | None = None
     sources: list[str] | None = None
+    optional_sections: list[str] | None = None
+    researcher: str | None = None
+    cover: dict[str, str] | None = None
     answers: Mapping[str, str] = field(default_factory=dict)
     wordings: Mapping[str, str] = field(default_factory=dict)  # Of questions that the caller asked on its own.
 
@@ -88,7 +93,9 @@ def reword(project: Project, request: PlanRequest, submission: UUID | None) -> P
         return repeated
     questions = project.questions if any(question.answer for question in project.asked) else None
     if project.goal == Project.Goal.PLAN:
-        project = Project(owner=project.owner, origin=Project.Origin.PAGE)
+        project = Project(
+            owner=project.owner, origin=Project.Origin.PAGE, researcher=project.researcher, cover=project.cover
+        )
     else:
         cancel(project)
         _forget_research(project)
@@ -99,7 +106,7 @@ def reword(project: Project, request: PlanRequest, submission: UUID | None) -> P
 
 
 @transaction.atomic
-def answer(project: Project, given: Mapping[str, str], included: Collection[str]) -> None:
+def answer(project: Project, given: Mapping[str, str], included: Collection[str], researcher: str = "") -> None:
     """Take the answers and the choice of papers, and go on to the outline. Quick mode has none, and writes at once."""
     project = locked(project)
     if project.is_busy or project.goal == Project.Goal.PLAN:
@@ -107,19 +114,22 @@ def answer(project: Project, given: Mapping[str, str], included: Collection[str]
     questions = [asdict(question) for question in answers.answered(project.asked, given)]
     if questions != project.questions or set(included) != {study.key for study in project.studies()}:
         _forget_outline(project)
-    project.questions = questions
+    project.questions, project.researcher = questions, researcher or project.researcher
     project.evidence.update(included=False)
     project.evidence.filter(key__in=included).update(included=True)
     _start(project, Project.Goal.PLAN if project.mode == Project.Mode.QUICK else Project.Goal.OUTLINE)
 
 
 @transaction.atomic
-def accept_outline(project: Project, design: StudyDesign, briefs: Sequence[Brief], edits: str) -> None:
+def accept_outline(
+    project: Project, design: StudyDesign, briefs: Sequence[Brief], edits: str, optional: Collection[str]
+) -> None:
     project = locked(project)
     if not project.outline_is_open:
         return
     project.outline_edits = f"{project.outline_edits}\n{edits}".strip()
     set_design(project, design)
+    outlining.set_sections(project, optional)
     for brief in briefs:
         project.sections.filter(slug=brief.id).update(
             word_target=brief.word_target, description=brief.description, key_points=brief.key_points
@@ -161,6 +171,8 @@ def _repeated(user: User, request: PlanRequest, submission: UUID | None) -> Proj
 
 
 def _start(project: Project, goal: str) -> Project:
+    if project.mode != Project.Mode.EVIDENCE:
+        jobs.refuse_if_evidence_only()
     project.goal = goal
     project.revision += 1
     project.save()
@@ -173,6 +185,7 @@ def _start(project: Project, goal: str) -> Project:
 
 def _apply(project: Project, request: PlanRequest) -> None:
     searched_for = project.title, project.sources
+    _take_template(project, request)
     for name in CHOICES:
         if (value := getattr(request, name)) is not None:
             setattr(project, name, value)
@@ -182,14 +195,33 @@ def _apply(project: Project, request: PlanRequest) -> None:
         project.language = text.language_of(project.title)
     project.mode = _mode(request, project.mode)
     project.warnings = []
-    if request.use_agent is not None and not request.mode and not settings.SHAMRA_MODEL:
-        project.warn(Notice("no_model"))
+    if request.use_agent is not None and not request.mode and project.mode == Project.Mode.EVIDENCE:
+        project.warn(Notice("evidence_only" if settings.SHAMRA_MODEL else "no_model"))
     if project.mode == Project.Mode.EVIDENCE and project.search.by_model:
         # Its label promises that no chat model had a hand in it, which includes choosing the papers.
         _forget_research(project)
 
 
+def _take_template(project: Project, request: PlanRequest) -> None:
+    """Another template brings its own length and style. One that is no longer offered lives on in the plan's copy."""
+    name = request.template or project.template
+    if template := offered_templates().get(name):
+        if name != project.template:
+            project.words, project.style, project.optional_sections = template.words, template.style, []
+        project.template_copy = asdict(template)
+    template = template or project.plan_template
+    cover.check(template, request.cover or {})
+    optional = [section.id for section in template.optional]
+    if not set(request.optional_sections or ()) <= set(optional):
+        message = _("This template's optional sections are: %(names)s.")
+        raise BadInput("invalid_input", message % {"names": ", ".join(optional) or "—"})
+
+
 def _mode(request: PlanRequest, earlier: str) -> str:
+    if Policy.forbids_models():
+        if request.mode not in (None, Project.Mode.EVIDENCE):
+            jobs.refuse_if_evidence_only()
+        return Project.Mode.EVIDENCE
     if not settings.SHAMRA_MODEL:
         if request.mode not in (None, Project.Mode.EVIDENCE):
             raise BadInput(Cause.NOT_CONFIGURED, *EXPLANATIONS[Cause.NOT_CONFIGURED])
@@ -211,10 +243,18 @@ def _forget_outline(project: Project) -> None:
 
 
 def _copy_research(earlier: Project, origin: str) -> Project:
-    kept = {name: getattr(earlier, name) for name in (*CHOICES, *RESEARCH_FIELDS, "mode", "questions", "summary")}
+    names = (*CHOICES, *RESEARCH_FIELDS, "template_copy", "mode", "questions", "summary")
+    kept = {name: getattr(earlier, name) for name in names}
     project = Project.objects.create(owner_id=earlier.owner_id, origin=origin, **kept)
     Evidence.objects.bulk_create(
-        Evidence(project=project, key=e.key, record=e.record, relevance=e.relevance, included=e.included)
+        Evidence(
+            project=project,
+            key=e.key,
+            record=e.record,
+            corrections=e.corrections,
+            relevance=e.relevance,
+            included=e.included,
+        )
         for e in earlier.evidence.all()
     )
     return project

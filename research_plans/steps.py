@@ -8,10 +8,10 @@ from typing import Any
 from django.conf import settings
 
 from discovery.sources import registry
-from research_plans import outlines
+from research_plans import outlining
 from research_plans.agents import clarifier, planner, retrieval
 from research_plans.answers import standard_questions
-from research_plans.models import Evidence, Project, Section
+from research_plans.models import Evidence, Project
 from research_plans.values import Brief, Notice
 from research_plans.writing import write_sections
 from shamra.llm.failures import Cause, ModelError
@@ -110,22 +110,7 @@ class Steps:
         else:
             design = planner.design_from_answers(project.topic, project.asked)
         with self.lease.writing():
-            Section.objects.bulk_create(
-                Section(
-                    project=project,
-                    slug=brief.id,
-                    position=position,
-                    form=project.section_templates[brief.id].form,
-                    title=brief.title,
-                    word_target=brief.word_target,
-                    description=brief.description,
-                    briefed=not (self.with_agents and brief.word_target),
-                    revision=project.revision + 1,
-                )
-                for position, brief in enumerate(
-                    outlines.outline(project.template, project.mode, project.language, project.words)
-                )
-            )
+            outlining.set_sections(project, outlining.chosen_at_first(project, design), to_brief=self.with_agents)
             project.store(design=asdict(design))
 
     def brief(self) -> None:

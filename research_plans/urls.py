@@ -1,10 +1,12 @@
 from django.urls import include, path
 
+from research_plans.api import discussing as discuss_api
 from research_plans.api import editing as edit_api
 from research_plans.api import plans as api
 from research_plans.api import playground
 from research_plans.api import revising as revise_api
-from research_plans.views import citing, editing, plans, preparing, reading, revising
+from research_plans.api import sharing as share_api
+from research_plans.views import citing, discussing, editing, handing_in, plans, preparing, reading, revising, sharing
 
 plan_pages = [
     path("", reading.plan, name="plan"),
@@ -16,7 +18,16 @@ plan_pages = [
     path("cancel/", plans.cancel, name="cancel"),
     path("retry/", plans.retry, name="retry"),
     path("delete/", plans.delete, name="delete"),
-    path("export.md", plans.markdown, name="markdown"),
+    path("export.<slug:extension>", plans.export, name="export"),
+    path("hand-in/", handing_in.hand_in, name="hand-in"),
+    path("sources/<slug:key>/correct/", handing_in.correct, name="correct-reference"),
+    path("share/", sharing.share, name="share"),
+    path("leave/", sharing.leave, name="leave"),
+    path("changes/", discussing.changes, name="changes"),
+    path("comments/", discussing.threads, name="comments"),
+    path("comments/<int:comment>/", discussing.act, name="comment"),
+    path("comments/<int:comment>/revise/", discussing.hand_over, name="hand-over"),
+    path("sections/<slug:slug>/comment/", discussing.start, name="new-comment"),
     path("sections/<slug:slug>/edit/", editing.edit, name="edit-section"),
     path("sections/<slug:slug>/rewrite/", editing.rewrite, name="rewrite"),
     path("sections/<slug:slug>/fits/", editing.still_fits, name="still-fits"),
@@ -38,7 +49,7 @@ plan_pages = [
 plan_api = [
     path("", api.PlanDetail.as_view(), name="api-plan"),
     path("sections/", api.PlanSections.as_view()),
-    path("export.md", api.PlanMarkdown.as_view()),
+    path("export.<slug:extension>", api.PlanExport.as_view()),
     path("cancel/", api.PlanCancel.as_view()),
     path("retry/", api.PlanRetry.as_view()),
     path("sections/<slug:slug>/", edit_api.SectionDetail.as_view()),
@@ -49,6 +60,7 @@ plan_api = [
     path("versions/<int:version>/", edit_api.VersionDetail.as_view()),
     path("versions/<int:version>/restore/", edit_api.VersionRestore.as_view()),
     path("evidence/", edit_api.EvidenceList.as_view()),
+    path("evidence/<slug:key>/", edit_api.EvidenceDetail.as_view()),
     path("citations/<int:citation>/", edit_api.CitationDetail.as_view()),
     path("blanks/", edit_api.Blanks.as_view()),
     path("design/", edit_api.Design.as_view()),
@@ -63,9 +75,25 @@ plan_api = [
     path("proposals/<int:proposal>/reject/", revise_api.ProposalReject.as_view()),
     path("readiness/", revise_api.Readiness.as_view()),
     path("ai-statement/", revise_api.Statement.as_view()),
+    path("members/", share_api.Members.as_view()),
+    path("members/<int:member>/", share_api.MemberDetail.as_view()),
+    path("links/", share_api.Links.as_view()),
+    path("links/<int:link>/", share_api.LinkDetail.as_view()),
+    path("comments/", discuss_api.Comments.as_view()),
+    path("comments/<int:comment>/", discuss_api.CommentDetail.as_view()),
+    path("comments/<int:comment>/replies/", discuss_api.Replies.as_view()),
+    path("comments/<int:comment>/revise/", discuss_api.HandOver.as_view()),
+    path("changes/", discuss_api.Changes.as_view()),
 ]
 urlpatterns = [
     path("", plans.plans, name="plans"),
+    path("plans/shared/", plans.plans, {"shared": True}, name="shared-with-me"),
+    path("invitations/<slug:token>/", sharing.invitation, name="invitation"),
+    path("read/<slug:token>/", sharing.public_plan, name="public-plan"),
+    path("read/<slug:token>/sources/<slug:key>/", sharing.public_source),
+    path("read/<slug:token>/export.<slug:extension>", sharing.public_export),
+    path("api/v1/invitations/<slug:token>/", share_api.Invitation.as_view()),
+    path("api/v1/templates/", api.Templates.as_view()),
     path("plans/new/", preparing.topic, name="new-plan"),
     path("plans/<int:id>/", include(plan_pages)),
     path("api/playground/research-plan/initiate", playground.Initiate.as_view()),

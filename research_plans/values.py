@@ -7,6 +7,7 @@ from discovery.records import Record
 
 METHODS = ("quantitative", "qualitative", "mixed", "computational", "documentary")
 UNDECIDED = "undecided"
+RESEARCHERS = {"male": "الباحث", "female": "الباحثة"}
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class Topic:
     title: str
     description: str
     language: str
+    researcher: str = ""  # One of RESEARCHERS, in an Arabic plan whose author has said.
 
 
 @dataclass(frozen=True)

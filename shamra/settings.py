@@ -196,6 +196,7 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
         "AcquisitionStatusEnum": "discovery.models.Acquisition.STATUSES",
+        "RoleEnum": ["viewer", "commenter", "editor"],
         "StatusEnum": ["waiting", "running", "done", "failed", "cancelled"],
     },
 }

@@ -43,9 +43,11 @@ _english_lock = threading.Lock()  # A Stemmer keeps state between calls.
 
 def clean(text: str) -> str:
     """The text without characters that cannot be shown or stored, and with plain line ends."""
-    if text.isprintable():
-        return text.strip()
-    return _UNPRINTABLE.sub("", _LINE_BREAK.sub("\n", text)).strip()
+    return printable(text).strip()
+
+
+def printable(text: str) -> str:
+    return text if text.isprintable() else _UNPRINTABLE.sub("", _LINE_BREAK.sub("\n", text))
 
 
 def one_line(text: str) -> str:

@@ -113,6 +113,7 @@ def _entry(kind: str, key: str, found: dict[str, str]) -> Entry:
         "abstract": first("abstract"),
         "year": first("year", "date"),
         "type": "preprint" if on_arxiv and kind in ("misc", "online") else kind,
+        "degree": first("type"),
         "venue": first("journal", "journaltitle", "booktitle", "venue"),
         "volume": first("volume"),
         "issue": first("number", "issue"),
@@ -157,10 +158,7 @@ def _name(written: str) -> Name:
 
 
 def write(records: Iterable[Record]) -> Iterator[str]:
-    taken: Counter[str] = Counter()
-    for record in records:
-        key = _key(record)
-        taken[key] += 1
+    for key, record in keyed(records):
         plain = {
             _VENUES.get(record.type, "venue"): record.venue,
             "year": str(record.year or ""),
@@ -182,8 +180,15 @@ def write(records: Iterable[Record]) -> Iterator[str]:
             "keywords": ", ".join(f"{{{word}}}" if re.search("[,،]", word) else word for word in keywords),
         }
         lines = [f"  {name} = {{{value}}},\n" for name, value in written.items() if value]
-        head = f"@{_TYPES[record.type]}{{{key}{f'-{taken[key]}' if taken[key] > 1 else ''},\n"
+        head = f"@{'mastersthesis' if record.degree == 'masters' else _TYPES[record.type]}{{{key},\n"
         yield f"{head}{''.join(lines)}  source_id = {{{latex.from_text(record.source_id)}}}\n}}\n\n"
+
+
+def keyed(records: Iterable[Record]) -> Iterator[tuple[str, Record]]:
+    taken: Counter[str] = Counter()
+    for record in records:
+        taken[key := _key(record)] += 1
+        yield key + (f"-{taken[key]}" if taken[key] > 1 else ""), record
 
 
 def _address(value: str) -> str:

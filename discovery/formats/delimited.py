@@ -16,7 +16,7 @@ from discovery.records import Record
 
 COLUMNS = (
     *("source_id", "title", "authors", "year", "hijri_year", "type", "venue", "volume", "issue", "pages", "publisher"),
-    *("doi", "url", "language", "keywords", "citations", "retracted", "fictional", "abstract"),
+    *("doi", "url", "language", "keywords", "citations", "retracted", "fictional", "abstract", "degree"),
 )
 MOST_LINES_A_ROW = 500
 csv.field_size_limit(2**28)

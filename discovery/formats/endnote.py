@@ -73,6 +73,7 @@ def _entry(record: Element) -> Entry:
         "abstract": first("abstract"),
         "year": first("dates/year") or str(fields.years(first("dates/pub-dates/date"))[0] or ""),
         "type": (kind.get("name", "") if kind is not None else "") or _TYPES.get(first("ref-type"), ""),
+        "degree": first("work-type"),
         "venue": first("titles/secondary-title", "periodical/full-title"),
         "volume": first("volume"),
         "issue": first("number", "issue"),

@@ -18,7 +18,8 @@ _UNKNOWN = {"", "n/a", "na", "#n/a", "nan", "null", "none", "unknown", "-", "--"
 _UNDATED = re.compile(r"n\.? ?d\.?|in press|forthcoming|submitted|to appear|د\.? ?ت\.?|قيد النشر|بدون تاريخ", re.I)
 _NO_ABSTRACT = re.compile(r"\[?(?:no abstract(?: is)? available|abstract not available)[.\]]*", re.IGNORECASE)
 _NOTE = re.compile(
-    r"\b(cited by|times cited|hijri year|retracted|fictional|work type)(?:: *| +(?=\d))(\w+(?:,\d{3})*)", re.IGNORECASE
+    r"\b(cited by|times cited|hijri year|retracted|fictional|work type|thesis degree)(?:: *| +(?=\d))(\w+(?:,\d{3})*)",
+    re.IGNORECASE,
 )
 _NOTED = {"cited by": "citations", "times cited": "citations", "hijri year": "hijri_year", "work type": "type"}
 
@@ -44,6 +45,8 @@ def notes_for(record: Record) -> list[str]:
         "Hijri year": record.hijri_year,
         "Retracted": "yes" if record.retracted else None,
         "Fictional": "yes" if record.fictional else None,
+        # Even when unknown, since BibTeX has no type for a thesis that does not name one.
+        "Thesis degree": (record.degree or "unstated") if record.type == "thesis" else None,
         "Work type": "preprint" if record.type == "preprint" else None,
     }
     return [f"{label}: {value}" for label, value in facts.items() if value is not None]
@@ -80,13 +83,16 @@ def to_record(entry: Entry) -> Record:
         drop("doi")
     authors = [name for author in entry.authors for name in _names(author)]
     authors += _names(given["authors"], in_a_cell=True) if "authors" in given else []
+    kind = vocabulary.work_type(noted.get("type") or known("type"))
+    degree = vocabulary.degree(known("thesis degree") or known("degree") or known("type"))
     return Record(
         title=title,
         abstract="" if _NO_ABSTRACT.fullmatch(abstract) else abstract,
         authors=tuple(filter(_is_a_name, authors)),
         year=year,
         hijri_year=hijri_year,
-        type=vocabulary.work_type(noted.get("type") or known("type")),
+        type=kind,
+        degree=degree if kind == "thesis" else "",
         venue=known("venue"),
         volume=text.western_digits(known("volume")),
         issue=text.western_digits(known("issue")),

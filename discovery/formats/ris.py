@@ -51,6 +51,7 @@ def _entry(tags: tagged.Tags) -> Entry:
         "abstract": " ".join(abstract),
         "year": next((date for date in dates if fields.years(date)[0]), tags.first("PY", "Y1").strip("/")),
         "type": kind,
+        "degree": tags.first("M3"),
         "venue": tags.first("JF", "T2", "JO", "JA", "J2", *(["BT"] if kind in ("CHAP", "CONF", "CPAPER") else [])),
         "volume": tags.first("VL"),
         "issue": tags.first("IS", "CP"),

@@ -37,6 +37,7 @@ _HEADINGS = {
     "times cited wos core, الاستشهادات, عدد الاستشهادات",
     "type": "type, document type, item type, publication type, content type, DT, document identifier, النوع, "
     "نوع الوثيقة, نوع المرجع, نوع المصدر, نوع المحتوى",
+    "degree": "degree, genre, thesis type, الدرجة العلمية, الدرجة, نوع الرسالة",
     "language": "language, language of original document, lang, LA, اللغة",
     "retracted": "retracted, is retracted, مسحوب",
     "fictional": "fictional",
@@ -53,6 +54,7 @@ _TYPES = {
     "report": "report techreport rprt تقرير",
     "book": "book books monograph ebook edbook كتاب",
 }
+_DEGREES = {"masters": r"master|\bm ?(a|sc?|ed|phil)\b|ماجستير", "doctoral": r"doctor|\b(ph|ed) ?d|دكتورا"}
 _LANGUAGES = {
     "fr": "french fre fra francais فرنسيه",
     "de": "german ger deu",
@@ -109,3 +111,7 @@ def language(stated: str, title: str, abstract: str = "") -> str:
     word = next(iter(_bare_words(stated)), "") if stated else ""
     code = _LANGUAGE_OF.get(word, word)
     return code if by_script != "ar" and code != "ar" and re.fullmatch("[a-z]{2}", code) else by_script
+
+
+def degree(written: str) -> str:
+    return next((name for name, cue in _DEGREES.items() if re.search(cue, text.normalise(written[:200]))), "")

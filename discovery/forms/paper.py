@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from discovery import fields
 from discovery.formats.entries import LONGEST_ABSTRACT, LONGEST_TITLE, Entry, to_record
 from discovery.formats.faults import BadRecord
-from discovery.labels import FIELDS, TYPES
+from discovery.labels import DEGREES, FIELDS, TYPES
 from discovery.names import unambiguous
 from discovery.records import Record
 from shamra.forms import mark
@@ -36,6 +36,7 @@ def typed(record: Record) -> dict[str, Any]:
 
 class PaperForm(forms.Form):
     type = forms.ChoiceField(label=FIELDS["type"], required=False, choices=[*TYPES.items(), ("", _("Other"))])
+    degree = forms.ChoiceField(label=FIELDS["degree"], required=False, choices=[("", "—"), *DEGREES.items()])
     title = _text("title", LONGEST_TITLE, rows=1, required=True)
     authors = _text(
         "authors",

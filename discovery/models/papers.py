@@ -27,6 +27,7 @@ class Paper(models.Model):
     year = models.PositiveSmallIntegerField(null=True, blank=True)
     hijri_year = models.PositiveSmallIntegerField(null=True, blank=True)
     type = models.CharField(max_length=20, blank=True)
+    degree = models.CharField(max_length=10, blank=True, default="")
     venue = models.TextField(blank=True)
     volume = models.TextField(blank=True)
     issue = models.TextField(blank=True)

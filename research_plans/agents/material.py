@@ -6,7 +6,7 @@ from pathlib import Path
 
 from research_plans import abstracts
 from research_plans.citations import markup
-from research_plans.values import UNDECIDED, Brief, Finding, Question, Study, StudyDesign, Topic
+from research_plans.values import RESEARCHERS, UNDECIDED, Brief, Finding, Question, Study, StudyDesign, Topic
 from shamra import text
 from shamra.llm import prompts
 from shamra.llm.prompts import Excerpt, as_data, fenced
@@ -29,7 +29,16 @@ def joined(*blocks: str) -> str:
 
 def of_topic(topic: Topic, questions: Sequence[Question] = ()) -> str:
     answers = "\n".join(f"- {q.question} {q.answer}" for q in questions if q.answer)
-    return joined(fenced("topic", f"{topic.title}\n{topic.description}"), fenced("answers", answers))
+    return joined(fenced("topic", f"{topic.title}\n{topic.description}"), fenced("answers", answers), _voice(topic))
+
+
+def _voice(topic: Topic) -> str:
+    if not topic.researcher:
+        return ""
+    who, forms = {"male": ("man", "masculine"), "female": ("woman", "feminine")}[topic.researcher]
+    return (
+        f"The student is a {who}. Call the student «{RESEARCHERS[topic.researcher]}», with {forms} verbs and pronouns."
+    )
 
 
 def of_papers(studies: Sequence[Study]) -> tuple[Excerpt, ...]:

@@ -108,7 +108,7 @@ def write_briefs(
     choosing = [brief.id for brief in group if templates[brief.id].evidence == "some" and studies]
     schema = schemas.record(**{brief.id: _brief_schema(brief.id in choosing) for brief in group})
     wanted = "\n".join(
-        f"- {brief.id}, a section of {brief.word_target} words. Its rules: {templates[brief.id].rules}"
+        f"- {brief.id}, a section of {brief.word_target} words. Its rules: {templates[brief.id].rules(design)}"
         for brief in group
     )
     prompt = Prompt(

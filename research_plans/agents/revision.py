@@ -24,6 +24,7 @@ FAULTS = {
     "copied_text": "it copies the wording of paper {}; say it in other words, and cite it",
     "retracted_source": "paper {} has been retracted, and must not be cited",
     "sentence_language": "it is in the wrong language",
+    "wrong_researcher": "the student is {}: use that word, and make the verbs and pronouns agree with it",
     "repetition": "it repeats what the plan has already said; delete it, unless the paragraph needs a short link",
     "sample_differs": "its sample size differs from the study's (here / the study's: {})",
     "sample_arithmetic": "its groups do not add up: {}",

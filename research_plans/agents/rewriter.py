@@ -9,7 +9,7 @@ from research_plans.citations import markup
 from research_plans.outlines import SectionTemplate
 from research_plans.values import Brief, Draft, Finding
 from shamra import text
-from shamra.llm.prompts import as_data
+from shamra.llm.prompts import as_data, fenced
 from shamra.llm.protocol import LLM
 
 FEWEST_WORDS, MOST_WORDS = 20, 3000
@@ -44,6 +44,7 @@ def rewrite(
     instruction: str,
     own_sentences: Sequence[str] = (),
     design_changes: Mapping[str, str] | None = None,
+    passage: str = "",
 ) -> Draft:
     """`written` is every section's Markdown by title. `design_changes` gives what each changed part was before."""
     markdown = written.get(brief.title, "")
@@ -51,7 +52,9 @@ def rewrite(
     citable = [study for study in commission.studies if not study.record.retracted]
     cited = [study for study in citable if study.key in markup.cited_keys(markdown)]
     # The brief's points were made for the first draft, and may be what the researcher wants changed.
-    words = length_asked(instruction, text.count_words(markdown) or brief.word_target)
+    words = text.count_words(markdown) or brief.word_target
+    quoted = min(words, text.count_words(passage)) or words
+    words += length_asked(instruction, quoted) - quoted
     brief = replace(brief, word_target=words, description="", key_points=[], grounding_notes="")
     share = planner.evidence_for(replace(brief, description=f"{instruction} {markdown}"), template, analysis, citable)
     changes = "\n".join(f"- {name} was: {as_data(was)}" for name, was in (design_changes or {}).items())
@@ -61,6 +64,7 @@ def rewrite(
         material.own_instructions("rewrite"),
         changes and f"The design has changed since the draft. Bring the section into line with it.\n{changes}",
         own and f"The student wrote these. Keep each word for word, unless the change cannot be made so:\n{own}",
+        passage and f"The instruction is about this passage. Leave the rest as it is.\n{fenced('sentence', passage)}",
         instruction and f"The student's instruction: {as_data(instruction)}",
     )
     others = {title: other for title, other in written.items() if title != brief.title and template.form == "summary"}

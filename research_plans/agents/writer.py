@@ -70,7 +70,7 @@ def write_section(
     excerpts = (*material.of_papers(evidence), *_finished(finished, whole=template.form == "summary"))
 
     def attempt(operation: str, remark: str = "") -> Draft:
-        request = _request(brief, template, language, task, remark, bool(evidence))
+        request = _request(commission, brief, template, task, remark, bool(evidence))
         prompt = Prompt(operation, material.instructions("writer"), commission.context, excerpts, request)
         if template.form == "timeline":
             return _timeline(llm, prompt, commission, brief)
@@ -94,11 +94,14 @@ def write_section(
     return replace(draft, notices=[*draft.notices, *(Notice(code) for code, found in faults.items() if found)])
 
 
-def _request(brief: Brief, template: SectionTemplate, language: str, task: str, remark: str, has_papers: bool) -> str:
+def _request(
+    commission: Commission, brief: Brief, template: SectionTemplate, task: str, remark: str, has_papers: bool
+) -> str:
+    language = commission.topic.language
     points = "\n".join([brief.description, *(f"- {point}" for point in brief.key_points), brief.grounding_notes])
     no_papers = template.evidence != "none" and not has_papers
     return material.joined(
-        f"Your section: {brief.title}\n{template.rules}",
+        f"Your section: {brief.title}\n{template.rules(commission.design)}",
         "There are no papers, so describe no studies: say what must be searched for and shown, and leave blanks."
         if no_papers
         else "",

@@ -5,30 +5,37 @@ from dataclasses import asdict, replace
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.generics import GenericAPIView
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from research_plans import access, history
+from research_plans import access, history, roles
 from research_plans.api import work_shapes as shapes
 from research_plans.api.replies import CitationSerializer
 from research_plans.api.work_shapes import given
 from research_plans.document import Document
-from research_plans.editing import blanks, design, evidence, sections
+from research_plans.editing import blanks, design, evidence, presentation, sections
 from research_plans.exports import published, published_work
+from research_plans.forms.handing_in import ReferenceForm
 from research_plans.models import Citation, Project, SectionVersion
 from research_plans.values import Aim
 from research_plans.views.pages import number
 from shamra import text
 from shamra.accounts.access import user_of
-from shamra.api.errors import ErrorSerializer
+from shamra.api.errors import ErrorSerializer, invalid_input
 
-ERRORS = dict.fromkeys((400, 404, 409), ErrorSerializer)
+ERRORS = dict.fromkeys((400, 403, 404, 409), ErrorSerializer)
 SECTION = {200: shapes.SectionDetailSerializer, **ERRORS}
 
 
+def plan_for(request: Request, id: int, to_change: str = roles.EDITOR) -> Project:
+    """Any member may read. `to_change` is the role that every other method needs."""
+    return access.plan_for(user_of(request), id, roles.VIEWER if request.method in SAFE_METHODS else to_change)
+
+
 def document_for(request: Request, id: int) -> Document:
-    return Document(access.plan_for(user_of(request), id))
+    return Document(plan_for(request, id))
 
 
 def _section(request: Request, id: int, slug: str) -> Response:
@@ -39,7 +46,7 @@ class SectionDetail(APIView):
     @extend_schema(operation_id="plans_section_retrieve", responses=SECTION)
     def get(self, request: Request, id: int, slug: str) -> Response:
         """One section, with its stored Markdown, its citations and its warnings."""
-        get_object_or_404(access.plan_for(user_of(request), id).sections, slug=slug)
+        get_object_or_404(plan_for(request, id).sections, slug=slug)
         return _section(request, id, slug)
 
     @extend_schema(request=shapes.EditSerializer, responses=SECTION | {409: shapes.ConflictSerializer})
@@ -87,7 +94,7 @@ class Versions(GenericAPIView):
     def get(self, request: Request, id: int) -> Response:
         """Every version of every section, or of one, newest first."""
         slug = request.query_params.get("section")
-        chosen = [s for s in access.plan_for(user_of(request), id).sections.all() if slug in (None, s.slug)]
+        chosen = [s for s in plan_for(request, id).sections.all() if slug in (None, s.slug)]
         entries = sorted((e for section in chosen for e in history.entries(section)), key=lambda e: -e.version.pk)
         return self.get_paginated_response(
             list(map(published_work.version_summary, self.paginate_queryset(entries) or []))
@@ -116,7 +123,7 @@ class VersionRestore(APIView):
     @extend_schema(request=None, responses=SECTION)
     def post(self, request: Request, id: int, version: int) -> Response:
         """Make its text current again, as a new version."""
-        restored = sections.restore(user_of(request), _version_of(access.plan_for(user_of(request), id), version))
+        restored = sections.restore(user_of(request), _version_of(plan_for(request, id), version))
         return _section(request, id, restored.section.slug)
 
 
@@ -124,23 +131,36 @@ class EvidenceList(GenericAPIView):
     @extend_schema(responses={200: shapes.EvidenceSerializer(many=True), 404: ErrorSerializer})
     def get(self, request: Request, id: int) -> Response:
         """The papers that can be cited, with their keys."""
-        page = self.paginate_queryset(access.plan_for(user_of(request), id).evidence.all())
+        page = self.paginate_queryset(plan_for(request, id).evidence.all())
         return self.get_paginated_response(list(map(published_work.evidence, page or [])))
 
     @extend_schema(request=shapes.AddEvidenceSerializer, responses={200: shapes.EvidenceSerializer, **ERRORS})
     def post(self, request: Request, id: int) -> Response:
         """Add a paper from the library or a search. One that is there already is returned as it is."""
-        project = access.plan_for(user_of(request), id)
+        project = plan_for(request, id)
         [(origin, chosen)] = given(shapes.AddEvidenceSerializer, request.data).items()
         add = evidence.from_library if origin == "paper_id" else evidence.from_search
         return Response(published_work.evidence(add(user_of(request), project, chosen)))
+
+
+class EvidenceDetail(APIView):
+    @extend_schema(request=shapes.CorrectionSerializer, responses={200: shapes.EvidenceSerializer, **ERRORS})
+    def patch(self, request: Request, id: int, key: str) -> Response:
+        """Correct how a paper is cited in this plan. Its title, abstract and DOI stay."""
+        paper = get_object_or_404(plan_for(request, id).evidence, key=key)
+        sent = given(shapes.CorrectionSerializer, request.data).items()
+        form = ReferenceForm(paper, {name: "\n".join(v) if isinstance(v, list) else v for name, v in sent})
+        if not form.is_valid():
+            raise invalid_input({name: list(errors) for name, errors in form.errors.items()})
+        presentation.correct(paper, form.changes)
+        return Response(published_work.evidence(paper))
 
 
 class CitationDetail(APIView):
     @extend_schema(request=shapes.ConfirmSerializer, responses={200: CitationSerializer, **ERRORS})
     def patch(self, request: Request, id: int, citation: int) -> Response:
         """Say that you checked the claim in the paper itself. It is then not doubtful; its verdict stays."""
-        found = get_object_or_404(Citation, evidence__project=access.plan_for(user_of(request), id), pk=citation)
+        found = get_object_or_404(Citation, evidence__project=plan_for(request, id), pk=citation)
         sections.stand_by(user_of(request), found, **given(shapes.ConfirmSerializer, request.data))
         found.refresh_from_db()
         return Response(published.citation(found.version.section.slug, found))
@@ -150,13 +170,13 @@ class Blanks(GenericAPIView):
     @extend_schema(responses={200: shapes.BlankSerializer(many=True), 404: ErrorSerializer})
     def get(self, request: Request, id: int) -> Response:
         """The open blanks."""
-        found = blanks.in_sections(access.plan_for(user_of(request), id).sections.select_related("current"))
+        found = blanks.in_sections(plan_for(request, id).sections.select_related("current"))
         return self.get_paginated_response(list(map(published_work.blank, self.paginate_queryset(found) or [])))
 
     @extend_schema(request=shapes.FillSerializer, responses={200: shapes.FilledSerializer, **ERRORS})
     def post(self, request: Request, id: int) -> Response:
         """Fill blanks, wherever each stands."""
-        project = access.plan_for(user_of(request), id)
+        project = plan_for(request, id)
         values = given(shapes.FillSerializer, request.data)["values"]
         return Response({"filled": blanks.fill(user_of(request), project, values)})
 
@@ -170,7 +190,7 @@ class Design(APIView):
     @extend_schema(request=shapes.DesignSerializer, responses={200: shapes.DesignSerializer, **ERRORS})
     def patch(self, request: Request, id: int) -> Response:
         """Change the design. No section's text changes."""
-        project, changes = access.plan_for(user_of(request), id), given(shapes.DesignSerializer, request.data)
+        project, changes = plan_for(request, id), given(shapes.DesignSerializer, request.data)
         old = project.study_design
         changes = {name: text.clean(value) if isinstance(value, str) else value for name, value in changes.items()}
         if "aims" in changes:

@@ -3,22 +3,26 @@
 from django.http import HttpResponse
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from research_plans import access, services
-from research_plans.api.replies import PlanSerializer, PlanSummarySerializer, SectionSerializer
-from research_plans.api.requests import GenerateSerializer
+from research_plans.api.editing import ERRORS, plan_for
+from research_plans.api.replies import PlanSerializer, PlanSummarySerializer, SectionSerializer, TemplateSerializer
+from research_plans.api.requests import GenerateSerializer, PresentationSerializer
+from research_plans.api.work_shapes import given
 from research_plans.document import Document
+from research_plans.editing import presentation
 from research_plans.exports import download, published
 from research_plans.models import Project
+from research_plans.models.templates import offered_templates
 from shamra.accounts.access import user_of
 from shamra.api.errors import ErrorSerializer
 
-NOT_FOUND = {404: ErrorSerializer}
+NOT_FOUND = {403: ErrorSerializer, 404: ErrorSerializer}
 
 
 def start_plan(request: Request) -> Project:
@@ -38,10 +42,15 @@ def accepted(request: Request, project: Project) -> Response:
 
 
 class PlanList(GenericAPIView):
-    @extend_schema(operation_id="plans_list", responses=PlanSummarySerializer(many=True))
+    @extend_schema(
+        operation_id="plans_list",
+        parameters=[OpenApiParameter("shared", bool, description="Those shared with the caller, instead.")],
+        responses=PlanSummarySerializer(many=True),
+    )
     def get(self, request: Request) -> Response:
         """The caller's plans, newest first."""
-        page = self.paginate_queryset(access.plans_of(user_of(request)))
+        shared = request.query_params.get("shared", "").lower() in ("1", "true")
+        page = self.paginate_queryset((access.shared_with if shared else access.plans_of)(user_of(request)))
         return self.get_paginated_response([published.summary(project) for project in page or []])
 
     @extend_schema(request=GenerateSerializer, responses={202: PlanSerializer, 400: ErrorSerializer, **NOT_FOUND})
@@ -54,7 +63,14 @@ class PlanDetail(APIView):
     @extend_schema(responses={200: PlanSerializer, **NOT_FOUND})
     def get(self, request: Request, id: int) -> Response:
         """The plan, as far as it is written."""
-        return Response(published.plan(access.plan_for(user_of(request), id)))
+        return Response(published.plan(plan_for(request, id)))
+
+    @extend_schema(request=PresentationSerializer, responses={200: PlanSerializer, **ERRORS})
+    def patch(self, request: Request, id: int) -> Response:
+        """Change the citation style or the cover. No model is called."""
+        project, sent = plan_for(request, id), given(PresentationSerializer, request.data)
+        presentation.change(project, sent.get("style"), sent.get("researcher"), sent.get("cover"))
+        return Response(published.plan(plan_for(request, id)))
 
     @extend_schema(responses={204: None, **NOT_FOUND})
     def delete(self, request: Request, id: int) -> Response:
@@ -67,16 +83,31 @@ class PlanSections(GenericAPIView):
     @extend_schema(responses={200: SectionSerializer(many=True), **NOT_FOUND})
     def get(self, request: Request, id: int) -> Response:
         """The plan's sections, in order."""
-        document = Document(access.plan_for(user_of(request), id))
+        document = Document(plan_for(request, id))
         page = self.paginate_queryset(document.parts)
         return self.get_paginated_response([published.section(document, part) for part in page or []])
 
 
-class PlanMarkdown(APIView):
-    @extend_schema(responses={(200, "text/markdown"): OpenApiTypes.STR, 404: ErrorSerializer})
-    def get(self, request: Request, id: int) -> HttpResponse:
-        """The plan as a Markdown file."""
-        return download.as_markdown(access.plan_for(user_of(request), id))
+class PlanExport(APIView):
+    @extend_schema(
+        parameters=[
+            OpenApiParameter("extension", str, "path", enum=list(download.FORMATS)),
+            OpenApiParameter("statement", bool, description="Add the statement of AI use."),
+            OpenApiParameter("claims", bool, description="Add an appendix of the claims and their passages."),
+        ],
+        responses={(200, "*/*"): OpenApiTypes.BINARY, 404: ErrorSerializer},
+    )
+    def get(self, request: Request, id: int, extension: str) -> HttpResponse:
+        """The plan as a file, or with `bib` and `ris`, its references."""
+        return download.response(request, plan_for(request, id), extension)
+
+
+class Templates(GenericAPIView):
+    @extend_schema(responses=TemplateSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The templates that a new plan can use."""
+        page = self.paginate_queryset(list(offered_templates().values()))
+        return self.get_paginated_response(list(map(published.template, page or [])))
 
 
 class PlanCancel(APIView):

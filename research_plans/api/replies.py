@@ -28,6 +28,9 @@ class ClarificationsSerializer(s.Serializer):
     success = s.BooleanField()
     project_id = s.IntegerField()
     clarifications = ClarificationSerializer(many=True)
+    researcher_question = ClarificationSerializer(
+        allow_null=True, help_text="For an Arabic plan. Answer it as the others."
+    )
     context_summary = s.CharField()
     warnings = WarningSerializer(many=True)
 
@@ -103,6 +106,10 @@ class PlanSummarySerializer(s.Serializer):
     status = s.ChoiceField(["waiting", "running", "done", "failed", "cancelled"])
     mode = s.ChoiceField(Project.Mode.values)
     language = s.CharField()
+    owner = s.CharField()
+    role = s.CharField(help_text="The caller's: owner, editor, commenter or viewer.")
+    template = s.CharField()
+    style = s.CharField()  # type: ignore[assignment]
     created_at = s.DateTimeField()
     updated_at = s.DateTimeField()
 
@@ -117,8 +124,36 @@ class PlanSerializer(PlanSummarySerializer):
     sources_used = s.IntegerField()
     agent_used = s.BooleanField()
     metadata = MetadataSerializer()
+    researcher = s.CharField(allow_null=True)
+    cover = s.DictField(child=s.CharField(allow_null=True))
     sections = SectionSerializer(many=True)
     references = ReferenceSerializer(many=True)
     citations = CitationSerializer(many=True)
     analysis = FindingSerializer(many=True)
     warnings = WarningSerializer(many=True)
+
+
+def _wording() -> s.DictField:
+    return s.DictField(child=s.CharField(), help_text="By language.")
+
+
+class TemplateSectionSerializer(s.Serializer):
+    id = s.CharField()
+    heading = _wording()
+    words = s.IntegerField(help_text="Its share.")
+    include = s.CharField(help_text="always, optional or with_hypotheses")
+
+
+class CoverFieldSerializer(s.Serializer):
+    id = s.CharField()
+    label = _wording()  # type: ignore[assignment]
+    required = s.BooleanField()  # type: ignore[assignment]
+
+
+class TemplateSerializer(s.Serializer):
+    id = s.CharField()
+    name, about = _wording(), _wording()
+    words = s.IntegerField()
+    style = s.CharField()  # type: ignore[assignment]
+    sections = TemplateSectionSerializer(many=True)
+    cover = CoverFieldSerializer(many=True)

@@ -8,9 +8,11 @@ from rest_framework import serializers
 from discovery.api.searches import ChosenHitsSerializer
 from discovery.sources import registry
 from research_plans import limits
+from research_plans.citations import styles
 from research_plans.models import Project
-from research_plans.outlines import TEMPLATES
+from research_plans.models.templates import offered_templates
 from research_plans.services import PlanRequest
+from research_plans.values import RESEARCHERS
 from shamra import text
 
 OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
@@ -57,6 +59,9 @@ class InitiateSerializer(serializers.Serializer):
     def plan_request(self) -> PlanRequest:
         given = {name: value for name, value in self.validated_data.items() if name != "project_id"}
         listed = {text.one_line(item["id"]): item for item in given.pop("clarifications", None) or []}
+        by_word = {word: name for name, word in RESEARCHERS.items()}
+        if listed.get("researcher", {}).get("answer") in by_word:
+            given["researcher"] = by_word[listed.pop("researcher")["answer"]]
         return PlanRequest(
             **given,
             answers={name: text.clean(item.get("answer") or "") for name, item in listed.items()},
@@ -69,7 +74,22 @@ class FromSearchSerializer(InitiateSerializer, ChosenHitsSerializer):
     gap = serializers.IntegerField(help_text="A gap's `id`.", **OPTIONAL)
 
 
-class GenerateSerializer(InitiateSerializer):
+class PresentationSerializer(serializers.Serializer):
+    """What can still be changed on a finished plan, with no model call."""
+
+    style = Choice(list(styles.LABELS), **OPTIONAL)  # type: ignore[assignment]
+    researcher = Choice(
+        Project.Researcher.values, help_text="Whether an Arabic plan says الباحث or الباحثة.", **OPTIONAL
+    )
+    cover = serializers.DictField(
+        child=Text(max_length=limits.LONGEST_TITLE, allow_blank=True), help_text="By the template's fields.", **OPTIONAL
+    )
+
+    def validate_cover(self, values: dict[str, str] | None) -> dict[str, str] | None:
+        return values and {name: text.one_line(value) for name, value in values.items()}
+
+
+class GenerateSerializer(InitiateSerializer, PresentationSerializer):
     title = Text(
         min_length=limits.SHORTEST_TITLE,
         max_length=limits.LONGEST_TITLE,
@@ -81,9 +101,14 @@ class GenerateSerializer(InitiateSerializer):
     use_agent = serializers.BooleanField(
         help_text="True for `agents`, false for `quick`. `mode` overrides it.", **OPTIONAL
     )
-    template = Choice(TEMPLATES, **OPTIONAL)
-    style = Choice(limits.STYLES, **OPTIONAL)  # type: ignore[assignment]
+    template = Text(max_length=60, help_text="An id from /api/v1/templates/.", **OPTIONAL)
+    optional_sections = serializers.ListField(child=Text(max_length=60), max_length=50, **OPTIONAL)
     words = serializers.IntegerField(min_value=limits.FEWEST_WORDS, max_value=limits.MOST_WORDS, **OPTIONAL)
+
+    def validate_template(self, name: str | None) -> str | None:
+        if name and name not in (offered := offered_templates()):
+            raise serializers.ValidationError(_("Choose one of: %(choices)s.") % {"choices": ", ".join(offered)})
+        return name
 
     def validate_clarifications(self, answers: list[dict[str, Any]] | None) -> list[dict[str, Any]] | None:
         if answers and len({answer["id"] for answer in answers}) < len(answers):

@@ -10,7 +10,7 @@ from rest_framework.views import APIView
 
 from research_plans import access, disclosure, history, readiness
 from research_plans.api import work_shapes as shapes
-from research_plans.api.editing import ERRORS, document_for
+from research_plans.api.editing import ERRORS, document_for, plan_for
 from research_plans.api.work_shapes import given
 from research_plans.editing import jobs, proposals
 from research_plans.exports import published_work
@@ -23,27 +23,27 @@ JOB = {200: shapes.JobSerializer, 404: ErrorSerializer}
 PROPOSAL = {200: shapes.ProposalSerializer, **ERRORS}
 
 
-def _started(request: Request, job: Job) -> Response:
+def started(request: Request, job: Job) -> Response:
     location = request.build_absolute_uri(reverse("api-job", args=[job.project_id, job.pk]))
     return Response(published_work.job(job), 202, headers={"Location": location})
 
 
 def _job(request: Request, id: int, job: int) -> Job:
-    return get_object_or_404(access.plan_for(user_of(request), id).jobs, pk=job)
+    return get_object_or_404(plan_for(request, id).jobs, pk=job)
 
 
 class Check(APIView):
     @extend_schema(request=None, responses=STARTED)
     def post(self, request: Request, id: int) -> Response:
         """Judge the claims that are still unchecked, and look the cited DOIs up."""
-        return _started(request, jobs.check(user_of(request), access.plan_for(user_of(request), id)))
+        return started(request, jobs.check(user_of(request), plan_for(request, id)))
 
 
 class Review(APIView):
     @extend_schema(request=None, responses=STARTED)
     def post(self, request: Request, id: int) -> Response:
         """Have the Revision Agent read the plan. It changes nothing, and makes proposals."""
-        return _started(request, jobs.review(user_of(request), access.plan_for(user_of(request), id)))
+        return started(request, jobs.review(user_of(request), plan_for(request, id)))
 
 
 class Rewrite(APIView):
@@ -51,7 +51,7 @@ class Rewrite(APIView):
     def post(self, request: Request, id: int, slug: str) -> Response:
         """Rewrite one section. The result is a version, or a proposal if it would replace what a person wrote."""
         section = access.section_for(user_of(request), id, slug)
-        return _started(
+        return started(
             request, jobs.rewrite(user_of(request), section, **given(shapes.RewriteSerializer, request.data))
         )
 
@@ -62,7 +62,7 @@ class Jobs(GenericAPIView):
     )
     def get(self, request: Request, id: int) -> Response:
         """Checks, reviews and rewrites, newest first."""
-        listed = access.plan_for(user_of(request), id).jobs.select_related("run", "section").order_by("-id")
+        listed = plan_for(request, id).jobs.select_related("run", "section").order_by("-id")
         return self.get_paginated_response(list(map(published_work.job, self.paginate_queryset(listed) or [])))
 
 
@@ -85,7 +85,7 @@ class JobRetry(APIView):
     @extend_schema(request=None, responses=STARTED)
     def post(self, request: Request, id: int, job: int) -> Response:
         """Do what a failed or cancelled job still lacks."""
-        return _started(request, jobs.retry(user_of(request), _job(request, id, job)))
+        return started(request, jobs.retry(user_of(request), _job(request, id, job)))
 
 
 class Proposals(GenericAPIView):
@@ -102,7 +102,7 @@ class Proposals(GenericAPIView):
 
 
 def _proposal(request: Request, id: int, proposal: int) -> Proposal:
-    return get_object_or_404(Proposal, section__project=access.plan_for(user_of(request), id), pk=proposal)
+    return get_object_or_404(Proposal, section__project=plan_for(request, id), pk=proposal)
 
 
 class ProposalAccept(APIView):

@@ -49,6 +49,13 @@ class AddEvidenceSerializer(s.Serializer):
         return attrs
 
 
+class CorrectionSerializer(s.Serializer):
+    authors = s.ListField(child=Text(max_length=1000), max_length=5000, required=False)
+    year = s.CharField(allow_blank=True, help_text="Gregorian or Hijri.", **OPTIONAL)
+    type, degree, venue, publisher = _wording(), _wording(), _wording(), _wording()
+    volume, issue, pages = _wording(), _wording(), _wording()
+
+
 class ConfirmSerializer(s.Serializer):
     confirmed = s.BooleanField()
 

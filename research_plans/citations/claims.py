@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from research_plans.citations import markup
-from research_plans.citations.apa import Bibliography
+from research_plans.citations import markup, styles
 from research_plans.values import Study
 from shamra import text
 
@@ -119,6 +118,6 @@ def _as_read(sentence: str, studies: Sequence[Study]) -> str:
         if not marker["narrative"]:
             return marker[0]
         [study] = (study for study in studies if study.key == markup.keys_of(marker)[0])
-        return markup.escape(Bibliography([study], "").narrative(study.key, sentence[: marker.start()]))
+        return markup.escape(styles.bibliography("apa", [study], "").cite(marker)[0].text)
 
-    return markup.plain(markup.MARKER.sub(authors, sentence), keep_blanks=True)
+    return markup.plain(markup.CITATION_OR_BLANK.sub(authors, sentence), keep_blanks=True)

@@ -8,6 +8,9 @@ from shamra import text
 MARKER = re.compile(r"\[(?P<narrative>\+?)(?P<keys>@[a-z0-9]+(?:; @[a-z0-9]+)*)\]")
 BLANK = re.compile(r"\[\[(?P<blank>[^\[\]\n]+)\]\]")
 MARKER_OR_BLANK = re.compile(f"{MARKER.pattern}|{BLANK.pattern}")
+# As a reader meets them: a page in brackets after a marker is part of the citation.
+_CITATION = rf"{MARKER.pattern}(?: \((?P<page>(?:pp?\.|(?:ص\.? ?){{1,2}}) ?\d[\d–, -]{{0,20}})\))?"
+CITATION_OR_BLANK = re.compile(f"{_CITATION}|{BLANK.pattern}")
 LIST_ITEM = re.compile(r" *(?:[-*]|\d+[.)]) ")
 QUOTATION = re.compile(r"“([^“”]+)”|«([^«»]+)»|\"([^\"\n]+)\"|‘((?:[^‘’\n]|’(?=\w))+)’")
 
@@ -46,7 +49,7 @@ def blank(description: str) -> str:
 
 def without_markers(markdown: str, subject: str = "") -> str:
     """`subject` stands in for a marker that is part of its sentence."""
-    return re.sub(rf"( ?){MARKER.pattern}", lambda m: m[1] + subject if m["narrative"] and subject else "", markdown)
+    return re.sub(rf"( ?){_CITATION}", lambda m: m[1] + subject if m["narrative"] and subject else "", markdown)
 
 
 def without_html(markdown: str) -> str:

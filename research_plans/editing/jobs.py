@@ -10,7 +10,7 @@ from research_plans import doi_checks, limits, versions
 from research_plans.citations import markup
 from research_plans.editing.design import stale_parts
 from research_plans.editing.locking import open_plan, open_section
-from research_plans.models import Job, Project, Section
+from research_plans.models import Job, Policy, Project, Section
 from shamra import text
 from shamra.errors import BadInput, Problem
 from shamra.llm.failures import Cause
@@ -46,26 +46,30 @@ def review(user: User, project: Project) -> Job:
 
 
 @transaction.atomic
-def rewrite(user: User, section: Section, instruction: str) -> Job:
+def rewrite(
+    user: User, section: Section, instruction: str, passage: str = "", *, longest: int = limits.LONGEST_INSTRUCTION
+) -> Job:
     """Without an instruction, a stale section is brought into line with the design."""
     section, instruction = open_section(section), text.clean(instruction)
     _require_a_model(section.project)
-    if len(instruction) > limits.LONGEST_INSTRUCTION:
-        raise BadInput("invalid_input", _("An instruction holds up to 1,000 characters."))
+    if len(instruction) > longest:
+        raise BadInput("invalid_input", _("An instruction holds up to %(most)s characters.") % {"most": longest})
     if not instruction and section.current and not stale_parts(section):
         raise BadInput("invalid_input", _("Say what should change, such as “shorter”."))
     if running := active(section.project).filter(kind=Job.Kind.REWRITE, section=section).first():
-        if running.instruction == instruction:
+        if (running.instruction, running.passage) == (instruction, passage):
             return running
         message = _("This section is already being rewritten.")
         raise Problem("still_running", message, _("Wait for it, or cancel it."), status=409)
-    return _start(user, section.project, Job.Kind.REWRITE, section, instruction)
+    return _start(user, section.project, Job.Kind.REWRITE, section, instruction=instruction, passage=passage)
 
 
 @transaction.atomic
 def retry(user: User, job: Job) -> Job:
     project = open_plan(job.project)
     job = project.jobs.get(pk=job.pk)
+    if job.kind != Job.Kind.CHECK:
+        _require_a_model(project)
     if job.run.status in (Run.Status.FAILED, Run.Status.CANCELLED):
         job.run, job.dismissed = _run(user), False
         job.save(update_fields=["run", "dismissed"])
@@ -86,7 +90,14 @@ def cancel_all(project: Project) -> None:
         cancel(job)
 
 
+def refuse_if_evidence_only() -> None:
+    if Policy.forbids_models():
+        message = _("This installation's administrator allows evidence outlines only.")
+        raise BadInput("evidence_only", message, _("Make an evidence outline, and write the text yourself."))
+
+
 def _require_a_model(project: Project) -> None:
+    refuse_if_evidence_only()
     if project.mode == Project.Mode.EVIDENCE:
         message = _("An evidence outline promises that no language model wrote in it.")
         raise BadInput("evidence_mode", message, _("Edit it yourself, or start again as a full plan."))
@@ -98,8 +109,8 @@ def _run(user: User) -> Run:
     return Run.objects.create(user=user, kind="plan_job")
 
 
-def _start(user: User, project: Project, kind: str, section: Section | None = None, instruction: str = "") -> Job:
+def _start(user: User, project: Project, kind: str, section: Section | None = None, **details: str) -> Job:
     project.jobs.filter(kind=kind, section=section).exclude(run__status__in=Run.ACTIVE).update(dismissed=True)
-    job = project.jobs.create(run=_run(user), kind=kind, section=section, instruction=instruction)
+    job = project.jobs.create(run=_run(user), kind=kind, section=section, **details)
     project.touch()
     return job

@@ -17,9 +17,13 @@ def open_plan(project: Project) -> Project:
         raise Problem(
             "still_running", _("The plan is still being written."), _("Wait for it, or cancel it."), status=409
         )
-    if not project.is_editable:
-        raise Problem("not_written", _("The plan has no sections yet."), _("Write the plan first."), status=409)
+    require_sections(project)
     return project
+
+
+def require_sections(project: Project) -> None:
+    if not project.has_sections:
+        raise Problem("not_written", _("The plan has no sections yet."), _("Write the plan first."), status=409)
 
 
 def open_section(section: Section) -> Section:

@@ -133,7 +133,7 @@ class _Work:
 
         def draft_it() -> tuple[Draft, list[Check]]:
             draft = rewriter.rewrite(
-                llm, commission, section.brief, template, findings, written, instruction, own, stale
+                llm, commission, section.brief, template, findings, written, instruction, own, stale, self.job.passage
             )
             text = Text(section.brief, section.form, draft.markdown, checker.check(draft.markdown, known))
             defects = [

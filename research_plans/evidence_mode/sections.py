@@ -15,14 +15,20 @@ from discovery import phrases
 from research_plans import abstracts
 from research_plans.agents import timeline
 from research_plans.answers import METHOD_LABELS, method_in
-from research_plans.citations import markup
+from research_plans.citations import by_hand, markup
 from research_plans.evidence_mode.review import Review
 from research_plans.outlines import SectionTemplate
 from research_plans.review import cues
-from research_plans.values import UNDECIDED, Brief, Draft, Question, Study, StudyDesign, Topic
+from research_plans.values import RESEARCHERS, UNDECIDED, Brief, Draft, Question, Study, StudyDesign, Topic
 from shamra import text
 
 _ASKED_BY_A_SLOT = ("population", "method", "setting", "data", "duration")
+SLOTS = (
+    *("title", "concepts", "researcher", *_ASKED_BY_A_SLOT),
+    *("verbs", "outputs", "risks", "question_patterns", "method_steps", "ethics", "timeline"),
+    *("themes", "studies", "gaps", "theories", "background", "designs"),
+)
+_SLOT = re.compile(r"\{(\w+)\}")
 
 
 @cache
@@ -39,16 +45,25 @@ def assemble(
     studies: Sequence[Study],
 ) -> dict[str, Draft]:
     with translation.override(topic.language):
-        slots = _from_answers(design)
+        slots = _from_answers(design) | {"researcher": RESEARCHERS.get(topic.researcher, _("the researcher"))}
         slots |= _from_method(topic, design, slots) | _from_papers(topic, studies)
         drafts = {}
-        for brief in (brief for brief in briefs if templates[brief.id].guidance):
+        for brief in (brief for brief in briefs if brief.word_target):
             notes = list(brief.key_points)
             if brief.id == "problem_statement":
                 notes += [topic.description, *(q.answer for q in questions if q.about not in _ASKED_BY_A_SLOT)]
-            blocks = [templates[brief.id].guidance[topic.language].format_map(slots), _own_notes(notes)]
-            drafts[brief.id] = Draft(re.sub(r"\n{3,}", "\n\n", "\n\n".join(blocks)).strip())
+            guidance = templates[brief.id].guidance.get(topic.language) or markup.escape(
+                brief.description or brief.title
+            )
+            filled = _SLOT.sub(lambda slot: slots.get(slot[1], slot[0]), by_hand.from_editor(guidance, ()))
+            # A slot may come out empty, and a section cannot.
+            written = f"{filled.strip() or markup.escape(brief.title)}\n\n{_own_notes(notes)}"
+            drafts[brief.id] = Draft(re.sub(r"\n{3,}", "\n\n", written).strip())
         return drafts
+
+
+def unknown_slots(guidance: str) -> list[str]:
+    return [slot[0] for slot in _SLOT.finditer(guidance) if slot[1] not in SLOTS]
 
 
 def _own_notes(notes: Sequence[str]) -> str:

@@ -3,25 +3,20 @@
 import re
 
 from django.urls import reverse
-from django.utils.html import escape, format_html, format_html_join
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
-from markdown_it import MarkdownIt
 
 from research_plans import verdicts
 from research_plans.citations import markup
-from research_plans.citations.apa import Reference
+from research_plans.citations.styles.parts import Reference, Span
 from research_plans.document import Document, Part
+from research_plans.exports import parsing
+from research_plans.exports.typeset.directions import FIGURES
 from research_plans.models import Section
 
-# No HTML, links or images: nothing in a section can load or lead anywhere.
-_markdown = MarkdownIt("zero").enable(
-    ["blockquote", "emphasis", "entity", "escape", "heading", "list", "newline", "table"]
-)
-_SLOT = re.compile("\ue000([0-9]+)\ue001")  # Private-use characters, which `text.clean` keeps out of all stored text.
-# In right-to-left text a range would read backwards, and a quotation in the other script would lose its ending.
-_FIGURES = re.compile(r"(?<![\w.,])\d[\d.,]*(?:(?:[-–]\d[\d.,]*(?<=\d))+%?|%)")
+# A quotation in the other script would lose its ending.
 _QUOTED = re.compile("(?<=[«“])[^«»“”<>\ue000]+(?=[»”])")
 
 
@@ -29,26 +24,30 @@ def content(document: Document, part: Part) -> SafeString:
     markdown = part.markdown
     pieces = {
         found.span(): _blank(document, part, found) if found["blank"] else _citation(document, part, found)
-        for found in markup.MARKER_OR_BLANK.finditer(markdown)
+        for found in markup.CITATION_OR_BLANK.finditer(markdown)
     }
     pieces |= {span: _unlinked(part, span) for span in part.unlinked}
     pieces |= {(end, end): _copied(document, key) for (_start, end), key in part.copied}
     slots = list(pieces.values())
-    for number, (start, end) in sorted(enumerate(pieces), key=lambda piece: piece[1], reverse=True):
-        markdown = f"{markdown[:start]}\ue000{number}\ue001{markdown[end:]}"
-    # An entity could spell a slot's characters, so only those that we write ourselves are read as entities.
-    source = re.sub(r"&(?!amp;|lt;)", "&amp;", markdown)
-    html = _isolated(_markdown.render(source)).replace("<table>", '<div class="scrolls" tabindex="0"><table>')
-    return mark_safe(_SLOT.sub(lambda slot: slots[int(slot[1])], html.replace("</table>", "</table></div>")))
+    html = _isolated(parsing.parser.render(parsing.with_slots(markdown, pieces)))
+    html = html.replace("<table>", '<div class="scrolls" tabindex="0"><table>')
+    return mark_safe(parsing.SLOT.sub(lambda slot: slots[int(slot[1])], html.replace("</table>", "</table></div>")))
 
 
 def reference(entry: Reference) -> SafeString:
-    spans = [f"<i>{escape(span.text)}</i>" if span.italic else escape(span.text) for span in entry.spans]
-    return mark_safe(_isolated("".join(spans)))
+    return mark_safe("".join(map(_span, entry.spans)))
+
+
+def _span(span: Span) -> str:
+    if span.link:
+        return format_html(
+            '<a dir="ltr" href="{}" target="_blank" rel="noopener noreferrer">{}</a>', span.link, span.text
+        )
+    return _isolated(f"<i>{escape(span.text)}</i>" if span.italic else escape(span.text))
 
 
 def _isolated(html: str) -> str:
-    return _FIGURES.sub(r'<bdi dir="ltr">\g<0></bdi>', _QUOTED.sub(r"<bdi>\g<0></bdi>", html))
+    return FIGURES.sub(r'<bdi dir="ltr">\g<0></bdi>', _QUOTED.sub(r"<bdi>\g<0></bdi>", html))
 
 
 def _flag(label: str) -> SafeString:
@@ -69,7 +68,7 @@ def link_address(section: Section, offset: int) -> str:
 
 def _is_open(part: Part) -> bool:
     """Neither a preview nor text that is still arriving."""
-    return bool(part.section.current_id) and part.section.project.is_editable
+    return bool(part.section.current_id) and part.section.project.may_edit
 
 
 def _blank(document: Document, part: Part, found: re.Match[str]) -> str:
@@ -92,14 +91,14 @@ def _unlinked(part: Part, span: tuple[int, int]) -> str:
 
 
 def _copied(document: Document, key: str) -> str:
-    return _opens(reverse("source", args=[document.project.pk, key]), "copied", _flag(_("Copied wording")))
+    return _opens(document.project.source_address(key), "copied", _flag(_("Copied wording")))
 
 
 def _citation(document: Document, part: Part, marker: re.Match[str]) -> str:
     claims = {c.evidence.key: c for c in part.citations if c.offset == marker.start()}
 
     def link(key: str, label: str) -> str:
-        address, shown = reverse("source", args=[document.project.pk, key]), format_html("<bdi>{}</bdi>", label)
+        address, shown = document.project.source_address(key), format_html("<bdi>{}</bdi>", label)
         if not (claim := claims.get(key)):
             return _opens(address, "cite", shown)
         if claim.is_doubtful:
@@ -107,10 +106,5 @@ def _citation(document: Document, part: Part, marker: re.Match[str]) -> str:
         address, anchor = (f"{address}?citation={claim.pk}", f"citation-{claim.pk}") if claim.pk else (address, "")
         return _opens(address, "cite doubtful" if claim.is_doubtful else "cite", shown, anchor)
 
-    keys = markup.keys_of(marker)
-    if marker["narrative"]:
-        return link(keys[0], document.bibliography.narrative(keys[0], marker.string[: marker.start()]))
-    parts = [
-        (escape(separator), link(key, label)) for separator, label, key in document.bibliography.parenthetical(keys)
-    ]
-    return format_html("({})", format_html_join("", "{}{}", parts))
+    pieces = document.bibliography.cite(marker, each_apart=True)
+    return "".join(link(piece.key, piece.text) if piece.key else escape(piece.text) for piece in pieces)

@@ -3,12 +3,14 @@ import re
 from django.utils.translation import gettext as _
 
 from research_plans.citations import markup
-from research_plans.citations.apa import Bibliography, Reference
+from research_plans.citations.styles.lists import Bibliography
+from research_plans.citations.styles.parts import Reference, Span
 from research_plans.document import Document, Part
+from research_plans.exports.extras import Extras
 from shamra import text
 
 
-def render(document: Document) -> str:
+def render(document: Document, extras: Extras | None = None) -> str:
     blocks = [f"# {markup.escape(document.project.final_title)}", *(f"> {label}" for label in document.labels)]
     for part in document.parts:
         with document.in_own_language():
@@ -16,6 +18,9 @@ def render(document: Document) -> str:
                 f"## {markup.escape(part.section.title)}",
                 content(document, part) or "[{}]".format(_("Not written yet")),
             ]
+    for title, stored in extras.of(document) if extras else ():
+        with document.in_own_language():
+            blocks += [f"## {title}", spelled_out(stored, document.bibliography)]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -33,24 +38,28 @@ def spelled_out(stored: str, bibliography: Bibliography) -> str:
     def spell_out(found: re.Match[str]) -> str:
         if found["blank"]:
             return "[{}: {}]".format(_("To be completed"), found["blank"])
-        keys = markup.keys_of(found)
-        if found["narrative"]:
-            citation = bibliography.narrative(keys[0], found.string[: found.start()])
-        else:
-            citation = f"({''.join(separator + label for separator, label, _key in bibliography.parenthetical(keys))})"
-        return markup.escape(citation).replace("|", "\\|")
+        written = "".join(piece.text for piece in bibliography.cite(found))
+        return _numbers_bare(markup.escape(written).replace("|", "\\|"))
 
-    return markup.MARKER_OR_BLANK.sub(spell_out, stored)
+    return markup.CITATION_OR_BLANK.sub(spell_out, stored)
+
+
+def _numbers_bare(escaped: str) -> str:
+    """No plan holds a link's definition, so [1] is safe as it is."""
+    return re.sub(r"\\\[(\d[^\\]*)\\\]", r"[\1]", escaped)
 
 
 def reference(entry: Reference) -> str:
-    spans = [
-        f"*{markup.escape(span.text)}*"
-        if span.italic
-        else span.text.replace(span.text.strip(), markup.escape(span.text))
-        for span in entry.spans
-    ]
-    return f"{''.join(spans)} {entry.study.record.link}".strip()
+    return f"{entry.label} {''.join(map(_span, entry.spans))}".strip()
+
+
+def _span(span: Span) -> str:
+    if span.link:
+        address = span.link.replace("(", "%28").replace(")", "%29")
+        return span.link if span.text == span.link else f"[{markup.escape(span.text)}]({address})"
+    if span.italic:
+        return f"*{markup.escape(span.text)}*"
+    return span.text.replace(span.text.strip(), markup.escape(span.text))
 
 
 def words(document: Document, part: Part) -> int:

@@ -4,23 +4,28 @@ from dataclasses import asdict
 from typing import Any
 
 from django.utils import translation
+from django.utils.translation import gettext as _
 
-from research_plans import notices, verdicts
+from research_plans import cover, notices, verdicts
 from research_plans.document import Document, Part
 from research_plans.exports import markdown
 from research_plans.models import Citation, Project
+from research_plans.outlines import Template
+from research_plans.values import RESEARCHERS
 from shamra.runs.failures import problem_of
 
 
 def clarifications(project: Project) -> dict[str, Any]:
     with translation.override(project.language):  # As the questions are.
         context_summary = f"{notices.search_summary(project)} {project.summary}".strip()
+        researcher = {"id": "researcher", "question": _("How should the plan refer to you?"), "type": "select"}
     return {
         "success": True,
         "project_id": project.pk,
         "clarifications": [
             {"id": q.id, "question": q.question, "type": q.type, "options": q.options} for q in project.asked
         ],
+        "researcher_question": {**researcher, "options": [*RESEARCHERS.values()]} if project.language == "ar" else None,
         "context_summary": context_summary,
         "warnings": [asdict(caution) for caution in notices.about_research(project)],
     }
@@ -34,6 +39,10 @@ def summary(project: Project) -> dict[str, Any]:
         "status": project.status,
         "mode": project.mode,
         "language": project.language,
+        "owner": project.owner.get_username(),
+        "role": project.role,
+        "template": project.template,
+        "style": project.style,
         "created_at": project.created_at.isoformat(),
         "updated_at": project.updated_at.isoformat(),
     }
@@ -58,6 +67,8 @@ def plan(project: Project) -> dict[str, Any]:
             "keywords_used": keywords,
         },
         **summary(project),
+        "researcher": project.researcher or None,
+        "cover": {field.id: cover.value(project, field) or None for field in project.plan_template.cover},
         "sections": [section(document, part) for part in document.parts],
         "references": [
             {
@@ -107,4 +118,13 @@ def citation(slug: str, found: Citation) -> dict[str, Any]:
         "checked_against": "abstract" if found.evidence.record["abstract"] else None,
         "doubtful": found.is_doubtful,
         "confirmed": bool(found.confirmed_by_id),
+    }
+
+
+def template(found: Template) -> dict[str, Any]:
+    sections = [{"id": s.id, "heading": s.heading, "words": s.words, "include": s.include} for s in found.sections]
+    fields = [{"id": field.id, "label": field.label, "required": field.required} for field in found.cover]
+    return {name: getattr(found, name) for name in ("id", "name", "about", "words", "style")} | {
+        "sections": sections,
+        "cover": fields,
     }

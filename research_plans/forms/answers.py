@@ -11,9 +11,12 @@ from research_plans.models import Project
 class AnswersForm(forms.Form):
     """A select question has its options and a field for another answer, which wins when both are given."""
 
+    researcher = forms.ChoiceField(choices=Project.Researcher, required=False)
+
     def __init__(self, project: Project, data: Any = None) -> None:
         super().__init__(data)
         self.questions, self.evidence = project.asked, list(project.evidence.all())
+        self.initial["researcher"] = project.researcher
         for question in self.questions:
             is_option = question.answer in (question.options or [])
             self.fields[question.id] = TextField(

@@ -46,7 +46,8 @@ class DesignForm(forms.Form):
         self.shown = self.data.get("shown") or " ".join(mark(*field) for field in self.initial.items())
         if self.is_bound:
             marks = self.data.get("shown", "").split()
-            self.data = self.initial | {n: value for n, value in self.data.items() if mark(n, value) not in marks}
+            typed = {name: value for name, value in self.data.items() if mark(name, value) not in marks}
+            self.data = {**self.initial, **typed}
 
     def _add(self, name: str, field: forms.Field, value: Any) -> None:
         self.fields[name], self.initial[name] = field, value

@@ -18,11 +18,26 @@ class OutlineForm(DesignForm):
         super().add_fields()
         self.sections = list(self.project.sections.all())
         for section in (section for section in self.sections if section.word_target):
-            words = forms.IntegerField(label=_("Words"), min_value=20, max_value=3000)
+            words = forms.IntegerField(label=_("Words"), min_value=20, max_value=limits.MOST_WORDS)
             self._add(f"{section.slug}-words", words, section.word_target)
             self._add(f"{section.slug}-description", TextField(_("Purpose"), 1000), section.description)
             points = TextField(_("Key points, one on each line"), limits.LONGEST_ANSWER, rows=3)
             self._add(f"{section.slug}-points", points, "\n".join(section.key_points))
+        present = {section.slug: section for section in self.sections}
+        self.optional = [
+            s for s in self.project.plan_template.optional if not (s.id in present and present[s.id].current)
+        ]
+        for optional in self.optional:
+            tick = forms.BooleanField(label=optional.heading[self.project.language], required=False)
+            self._add(f"with-{optional.id}", tick, optional.id in present)
+
+    @property
+    def optional_fields(self) -> list[forms.BoundField]:
+        return [self[f"with-{optional.id}"] for optional in self.optional]
+
+    @property
+    def chosen(self) -> list[str]:
+        return [optional.id for optional in self.optional if self.cleaned_data[f"with-{optional.id}"]]
 
     @property
     def section_rows(self) -> list[dict[str, Any]]:
@@ -37,7 +52,8 @@ class OutlineForm(DesignForm):
         ]
 
     def clean(self) -> None:
-        total = sum(value for name, value in self.cleaned_data.items() if name.endswith("-words"))
+        lengths = {f"{section.slug}-words" for section in self.sections}
+        total = sum(value for name, value in self.cleaned_data.items() if name in lengths)
         if not self.errors and not limits.FEWEST_WORDS <= total <= limits.MOST_WORDS:
             message = _("The sections add up to %(total)s words. A plan takes 800 to 10,000.")
             raise forms.ValidationError(message, params={"total": total})

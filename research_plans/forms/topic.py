@@ -1,4 +1,5 @@
 import uuid
+from typing import Any
 
 from django import forms
 from django.conf import settings
@@ -6,8 +7,9 @@ from django.utils.translation import gettext_lazy as _
 
 from research_plans import limits
 from research_plans.forms.fields import TextField
-from research_plans.models import Project
-from research_plans.outlines import DEFAULT_WORDS
+from research_plans.models import Policy, Project
+from research_plans.models.templates import offered_templates
+from research_plans.outlines import translated
 from research_plans.services import PlanRequest
 from shamra import text
 
@@ -30,11 +32,32 @@ class TopicForm(forms.Form):
         label=_("Length in words"),
         min_value=limits.FEWEST_WORDS,
         max_value=limits.MOST_WORDS,
-        initial=DEFAULT_WORDS,
         required=False,
-        help_text=_("800 to 10,000, without the references."),
+        help_text=_("800 to 10,000, without the references. Leave it empty for the template's own."),
     )
     submission = forms.UUIDField(initial=uuid.uuid4, widget=forms.HiddenInput, required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.templates, self.evidence_only = offered_templates(), Policy.forbids_models()
+        self.allows_models = bool(settings.SHAMRA_MODEL) and not self.evidence_only
+        choices = [(name, name) for name in self.templates]
+        self.fields["template"] = forms.ChoiceField(label=_("Template"), choices=choices, required=False)
+
+    @property
+    def template_options(self) -> list[dict[str, Any]]:
+        chosen = self["template"].value()
+        chosen = chosen if chosen in self.templates else next(iter(self.templates))
+        return [
+            {
+                "id": t.id,
+                "name": translated(t.name),
+                "about": translated(t.about),
+                "words": t.words,
+                "on": t.id == chosen,
+            }
+            for t in self.templates.values()
+        ]
 
     def clean_title(self) -> str:
         return limits.valid_title(self.cleaned_data["title"])
@@ -42,7 +65,7 @@ class TopicForm(forms.Form):
     @property
     def modes(self) -> list[tuple[str, object, object]]:
         explanations = {
-            "agents": _("All 13 sections, drafted by the model from the papers found."),
+            "agents": _("Every section, drafted by the model from the papers found."),
             "quick": _("About 350 words from one model call, to try out an idea."),
             "evidence": _("No generated text: quotations from the papers, and guidance for you to write from."),
         }
@@ -50,10 +73,11 @@ class TopicForm(forms.Form):
 
     @property
     def chosen_mode(self) -> str:
-        return (self["mode"].value() or Project.Mode.AGENTS) if settings.SHAMRA_MODEL else Project.Mode.EVIDENCE
+        return (self["mode"].value() or Project.Mode.AGENTS) if self.allows_models else Project.Mode.EVIDENCE
 
     @property
     def plan_request(self) -> PlanRequest:
         given = self.cleaned_data
         language = given["language"] or text.language_of(given["title"])
-        return PlanRequest(given["title"], given["description"], language, given["mode"] or None, words=given["words"])
+        choices: dict[str, Any] = {name: given[name] or None for name in ("mode", "template", "words")}
+        return PlanRequest(given["title"], given["description"], language, **choices)

@@ -1,5 +1,23 @@
 from research_plans.models.projects import Evidence, Project
 from research_plans.models.revising import Job, Proposal
 from research_plans.models.sections import Citation, Section, SectionVersion
+from research_plans.models.sharing import Comment, Link, Membership, Visit
+from research_plans.models.templates import PlanTemplate, Policy, TemplateCoverField, TemplateSection
 
-__all__ = ["Citation", "Evidence", "Job", "Project", "Proposal", "Section", "SectionVersion"]
+__all__ = [
+    "Citation",
+    "Comment",
+    "Evidence",
+    "Job",
+    "Link",
+    "Membership",
+    "PlanTemplate",
+    "Policy",
+    "Project",
+    "Proposal",
+    "Section",
+    "SectionVersion",
+    "TemplateCoverField",
+    "TemplateSection",
+    "Visit",
+]

@@ -1,4 +1,5 @@
 from dataclasses import asdict, replace
+from functools import cached_property
 from typing import Any
 
 from django.conf import settings
@@ -9,8 +10,9 @@ from django.utils.translation import gettext_lazy as _
 
 from discovery.records import Record
 from discovery.search import SourceReport
-from research_plans import outlines
-from research_plans.values import Finding, Notice, Question, SearchPlan, Study, StudyDesign, Topic
+from research_plans import outlines, roles
+from research_plans.models.templates import Policy
+from research_plans.values import RESEARCHERS, Finding, Notice, Question, SearchPlan, Study, StudyDesign, Topic
 from shamra.runs.models import Run
 
 
@@ -35,6 +37,10 @@ class Project(models.Model):
         API = "api"
         COMMAND = "command"
 
+    class Researcher(models.TextChoices):
+        MALE = "male", RESEARCHERS["male"]
+        FEMALE = "female", RESEARCHERS["female"]
+
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
     origin = models.CharField(max_length=10, choices=Origin)
     submission = models.UUIDField(null=True, blank=True)  # Of the form, so that a double click makes one plan.
@@ -43,6 +49,10 @@ class Project(models.Model):
     language = models.CharField(max_length=8)
     mode = models.CharField(max_length=10, choices=Mode)
     template = models.CharField(max_length=60, default="standard")
+    template_copy = models.JSONField(null=True, blank=True)  # As it was then. Null stands for the shipped one.
+    optional_sections = models.JSONField(default=list)  # Those of the template's that were asked for.
+    researcher = models.CharField(max_length=10, choices=Researcher, blank=True)  # For an Arabic plan.
+    cover = models.JSONField(default=dict)  # By the id of the template's field.
     style = models.CharField(max_length=20, default="apa")
     words = models.PositiveIntegerField(default=outlines.DEFAULT_WORDS)
     sources = models.JSONField(default=list)  # Empty for every enabled source.
@@ -63,6 +73,10 @@ class Project(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(auto_now=True)
 
+    # Not stored: who is looking, and through which link. access.py sets them.
+    role = roles.OWNER
+    shared_at = ""
+
     class Meta:
         ordering = ["-id"]
         constraints = [models.UniqueConstraint(fields=["owner", "submission"], name="one_project_a_submission")]
@@ -71,7 +85,7 @@ class Project(models.Model):
         return f"#{self.pk}"  # No text: the admin lists these before it deletes an account.
 
     def get_absolute_url(self) -> str:
-        return reverse("plan", args=[self.pk])
+        return self.shared_at or reverse("plan", args=[self.pk])
 
     @property
     def is_busy(self) -> bool:
@@ -89,8 +103,27 @@ class Project(models.Model):
         return self.design is not None and self.mode == self.Mode.AGENTS and self.status in ("failed", "cancelled")
 
     @property
+    def has_sections(self) -> bool:
+        return self.goal == self.Goal.PLAN and self.design is not None
+
+    @property
     def is_editable(self) -> bool:
-        return self.goal == self.Goal.PLAN and self.design is not None and not self.is_busy
+        return self.has_sections and not self.is_busy
+
+    @property
+    def is_own(self) -> bool:
+        return self.role == roles.OWNER
+
+    @property
+    def may_edit(self) -> bool:
+        return self.is_editable and roles.allows(self.role, roles.EDITOR)
+
+    @property
+    def may_comment(self) -> bool:
+        return roles.allows(self.role, roles.COMMENTER)
+
+    def source_address(self, key: str) -> str:
+        return f"{self.get_absolute_url()}sources/{key}/"
 
     @property
     def status(self) -> str:
@@ -109,7 +142,7 @@ class Project(models.Model):
 
     @property
     def topic(self) -> Topic:
-        return Topic(self.title, self.description, self.language)
+        return Topic(self.title, self.description, self.language, self.researcher if self.language == "ar" else "")
 
     @property
     def search(self) -> SearchPlan:
@@ -127,14 +160,19 @@ class Project(models.Model):
     def study_design(self) -> StudyDesign:
         return StudyDesign.from_stored(self.design) if self.design else StudyDesign(self.title)
 
-    @property
+    @cached_property
     def may_use_a_model(self) -> bool:
         """An evidence outline promises that none had a hand in its text."""
-        return bool(settings.SHAMRA_MODEL) and self.mode != self.Mode.EVIDENCE
+        return bool(settings.SHAMRA_MODEL) and self.mode != self.Mode.EVIDENCE and not Policy.forbids_models()
+
+    @property
+    def plan_template(self) -> outlines.Template:
+        copy = self.template_copy
+        return (outlines.Template.from_stored(copy) if copy else outlines.shipped(self.template)).in_mode(self.mode)
 
     @property
     def section_templates(self) -> dict[str, outlines.SectionTemplate]:
-        return outlines.sections_of(self.template, self.mode)
+        return {section.id: section for section in self.plan_template.sections}
 
     @property
     def given(self) -> str:
@@ -177,6 +215,7 @@ class Evidence(models.Model):
     record = models.JSONField()
     relevance = models.FloatField(null=True, blank=True)
     included = models.BooleanField(default=True)
+    corrections = models.JSONField(null=True, blank=True)  # Of how it is cited. Never of its title, abstract or DOI.
     doi_check = models.JSONField(null=True, blank=True)  # A `DoiCheck`, once the paper is cited.
 
     class Meta:
@@ -188,7 +227,7 @@ class Evidence(models.Model):
 
     @property
     def study(self) -> Study:
-        record = Record.from_stored(self.record)
+        record = Record.from_stored(self.record | (self.corrections or {}))
         return Study(self.key, replace(record, retracted=True) if self.doi_status == "retracted" else record)
 
     @property

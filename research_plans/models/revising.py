@@ -18,6 +18,7 @@ class Job(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     section = models.ForeignKey(Section, models.CASCADE, null=True, blank=True, related_name="jobs")
     instruction = models.TextField(blank=True)
+    passage = models.TextField(blank=True, default="")  # That the instruction is about, if not the whole section.
     finished_parts = models.JSONField(default=list)  # So that a resumed run pays for none twice.
     version = models.ForeignKey(SectionVersion, models.SET_NULL, null=True, blank=True, related_name="+")
     dismissed = models.BooleanField(default=False)

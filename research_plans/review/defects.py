@@ -38,6 +38,7 @@ class Inspector:
             *sentences.of_citations(slug, markdown, section.checks, self.studies),
             *sentences.of_copying(slug, markdown, self.studies, f"{self.topic.title}.\n{self.design.title}"),
             *([] if foreign else sentences.of_language(slug, markdown, self.topic.language)),
+            *sentences.of_researcher(slug, markdown, self.topic.researcher),
             *sentences.of_repetition(slug, markdown, earlier if section.form == "prose" else {}),
             *alignment.of_sample(slug, markdown, self.design, methodology),
             *alignment.of_method(slug, markdown, self.design),

@@ -1,11 +1,12 @@
 """Defects that lie in one sentence, and that replacing it would mend."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from research_plans.citations import copying, markup
 from research_plans.citations.claims import claims_in
-from research_plans.values import Check, Defect, Study
+from research_plans.values import RESEARCHERS, Check, Defect, Study
 from shamra import text
 
 SHORTEST_JUDGED = 8  # Words. Shorter sentences repeat innocently, and may be a foreign term.
@@ -38,6 +39,15 @@ def of_language(slug: str, markdown: str, language: str) -> Iterator[Defect]:
         arabic = text.arabic_share(own)
         if text.count_words(own) >= SHORTEST_JUDGED and (arabic < 0.1 if language == "ar" else arabic > 0.6):
             yield Defect("sentence_language", slug, span)
+
+
+def of_researcher(slug: str, markdown: str, researcher: str) -> Iterator[Defect]:
+    """In a cited sentence or a quotation the word may be someone else."""
+    wrong = {"male": "باحثه", "female": "باحث"}.get(researcher)
+    for span, sentence in prose(markdown) if wrong else ():
+        own = text.fold(markup.QUOTATION.sub("", sentence))
+        if not markup.MARKER.search(sentence) and re.search(rf"\b[وف]?(?:[بك]?ال|لل){wrong}\b", own):
+            yield Defect("wrong_researcher", slug, span, RESEARCHERS[researcher])
 
 
 def of_repetition(slug: str, markdown: str, earlier: Mapping[str, str]) -> Iterator[Defect]:

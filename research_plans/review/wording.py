@@ -10,6 +10,7 @@ DEFECTS = {
     "retracted_source": _("This paper has been retracted."),
     "copied_text": _("This sentence takes a paper's words without quotation marks."),
     "sentence_language": _("This sentence is not in the plan's language."),
+    "wrong_researcher": _("This plan calls its author %(detail)s, and this sentence does not."),
     "wrong_language": _("This section is not in the plan's language."),
     "section_short": _("This section is far under its target (words: %(detail)s)."),
     "section_long": _("This section is far over its target (words: %(detail)s)."),

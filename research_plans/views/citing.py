@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
@@ -17,9 +18,8 @@ from discovery.records import Record
 from discovery.searches import requests as search_requests
 from discovery.searches import services as searches
 from discovery.sources import registry
-from research_plans import access, verdicts
-from research_plans.citations import by_hand, markup
-from research_plans.citations.apa import Bibliography
+from research_plans import access, roles, verdicts
+from research_plans.citations import by_hand, markup, styles
 from research_plans.editing import evidence, sections
 from research_plans.exports import html
 from research_plans.models import Citation, Evidence, Project, Section
@@ -35,15 +35,22 @@ ORIGINS = {"evidence": _("This plan's papers"), "library": _("Library"), "search
 
 @login_required
 def source(request: HttpRequest, id: int, key: str) -> HttpResponse:
-    project = access.plan_for(user_of(request), id)
+    return source_panel(request, access.plan_for(user_of(request), id, roles.VIEWER), key)
+
+
+def source_panel(request: HttpRequest, project: Project, key: str) -> HttpResponse:
     paper = get_object_or_404(project.evidence, key=key)
-    citation = Citation.objects.filter(evidence=paper, pk=number(request.GET.get("citation"))).first()
+    citations = Citation.objects.filter(evidence=paper, pk=number(request.GET.get("citation")))
+    if project.role == roles.READER:  # A link shows the plan as it stands, and none of its history.
+        citations = citations.filter(version__in=project.sections.values("current"))
+    citation = citations.first()
     record, passages = paper.study.record, citation.passages if citation else []
-    reference = Bibliography([paper.study], project.language).references[0]
+    reference = styles.bibliography(project.style, [paper.study], project.language).references[0]
     context = {
         "project": project,
         "record": record,
-        "reference": reference,
+        "key": key,
+        "reference": replace(reference, label=""),
         "entry": html.reference(reference),
         "citation": citation,
         "verdict": citation and {"label": verdicts.of_claim(citation), "why": verdicts.explanation(citation)},
@@ -65,7 +72,7 @@ def highlighted(content: str, passages: Sequence[str]) -> list[tuple[str, bool]]
 @login_required
 @require_POST
 def stand_by(request: HttpRequest, id: int, citation: int) -> HttpResponse:
-    project = access.plan_for(user_of(request), id)
+    project = access.plan_for(user_of(request), id, roles.EDITOR)
     found = get_object_or_404(Citation, evidence__project=project, pk=citation)
     sections.stand_by(user_of(request), found, confirmed=request.POST.get("confirmed") == "yes")
     return after_a_change(request, project, f"citation-{found.pk}")
@@ -75,7 +82,7 @@ def stand_by(request: HttpRequest, id: int, citation: int) -> HttpResponse:
 def picker(request: HttpRequest, id: int) -> HttpResponse:
     """With `link`, the paper takes the place of a typed citation or a blank. Without, it goes to the editor."""
     user = user_of(request)
-    project, given = access.plan_for(user, id), request.POST or request.GET
+    project, given = access.plan_for(user, id, roles.EDITOR), request.POST or request.GET
     origin = given["from"] if given.get("from") in ORIGINS else "evidence"
     query = text.one_line(given.get("q", ""))[:LONGEST_QUERY]
     context: dict[str, Any] = {"project": project, "origin": origin, "query": query, "link": given.get("link", "")}
@@ -145,7 +152,7 @@ def _chosen(user: User, project: Project, written: str) -> Evidence:
 @require_POST
 def cite(request: HttpRequest, id: int) -> HttpResponse:
     user = user_of(request)
-    project = access.plan_for(user, id)
+    project = access.plan_for(user, id, roles.EDITOR)
     if not (link := request.POST.get("link")):
         try:
             key = _chosen(user, project, request.POST.get("paper", "")).key

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from research_plans import access, history, notices
+from research_plans import access, history, notices, roles
 from research_plans.citations import by_hand
 from research_plans.document import Document
 from research_plans.editing import jobs, sections
@@ -87,7 +87,7 @@ def still_fits(request: HttpRequest, id: int, slug: str) -> HttpResponse:
 
 @login_required
 def versions(request: HttpRequest, id: int, slug: str) -> HttpResponse:
-    section = access.section_for(user_of(request), id, slug)
+    section = access.section_for(user_of(request), id, slug, roles.VIEWER)
     document, entries = Document(section.project), history.entries(section)
     by_id = {entry.version.pk: entry for entry in entries}
     context = frame(document, "") | {"section": section, "entries": entries[::-1]}
@@ -106,7 +106,7 @@ def versions(request: HttpRequest, id: int, slug: str) -> HttpResponse:
 @login_required
 @require_POST
 def restore(request: HttpRequest, id: int, version: int) -> HttpResponse:
-    project = access.plan_for(user_of(request), id)
+    project = access.plan_for(user_of(request), id, roles.EDITOR)
     restored = sections.restore(
         user_of(request), get_object_or_404(SectionVersion, section__project=project, pk=version)
     )

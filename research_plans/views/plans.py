@@ -10,16 +10,20 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from research_plans import access, services
+from research_plans import access, roles, services
+from research_plans.collaboration import news
 from research_plans.exports import download
 from shamra.accounts.access import user_of
 from shamra.errors import Problem
 
 
 @login_required
-def plans(request: HttpRequest) -> HttpResponse:
-    page = Paginator(access.plans_of(user_of(request)), 25).get_page(request.GET.get("page"))
-    return render(request, "research_plans/plans.html", {"page": page})
+def plans(request: HttpRequest, shared: bool = False) -> HttpResponse:
+    user = user_of(request)
+    page = Paginator((access.shared_with if shared else access.plans_of)(user), 25).get_page(request.GET.get("page"))
+    rows = [(project, roles.GRANTABLE.get(project.role), news.of(user, project).count) for project in page]
+    context = {"page": page, "rows": rows, "shared": shared, "shared_count": access.shared_with(user).count()}
+    return render(request, "research_plans/plans.html", context)
 
 
 @login_required
@@ -50,5 +54,5 @@ def delete(request: HttpRequest, id: int) -> HttpResponse:
 
 
 @login_required
-def markdown(request: HttpRequest, id: int) -> HttpResponse:
-    return download.as_markdown(access.plan_for(user_of(request), id))
+def export(request: HttpRequest, id: int, extension: str) -> HttpResponse:
+    return download.response(request, access.plan_for(user_of(request), id, roles.VIEWER), extension)

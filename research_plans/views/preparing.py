@@ -53,7 +53,8 @@ def topic(request: HttpRequest, id: int | None = None) -> HttpResponse:
     if groundwork := None if earlier else _groundwork(request):
         initial = {"title": groundwork.title, "description": groundwork.description}
     if earlier:
-        initial = {name: getattr(earlier, name) for name in ("title", "description", "mode", "words")}
+        initial = {name: getattr(earlier, name) for name in ("title", "description", "mode", "template")}
+        initial["words"] = None if earlier.words == earlier.plan_template.words else earlier.words
         if any(notice["code"] == "narrowed" for notice in earlier.warnings):
             initial["title"] = earlier.final_title
         initial["language"] = "" if earlier.language == text.language_of(earlier.title) else earlier.language
@@ -88,7 +89,7 @@ def questions(request: HttpRequest, id: int) -> HttpResponse:
         return redirect(project)
     form = AnswersForm(project, _submitted(request))
     if form.is_valid():
-        services.answer(project, form.answers, form.cleaned_data["papers"])
+        services.answer(project, form.answers, form.cleaned_data["papers"], form.cleaned_data["researcher"])
         return redirect(project)
     numbers = {evidence.key: number for number, evidence in enumerate(form.evidence, start=1)}
     analysis = [
@@ -116,7 +117,7 @@ def outline(request: HttpRequest, id: int) -> HttpResponse:
         return redirect(project)
     form = OutlineForm(project, _submitted(request))
     if form.is_valid():
-        services.accept_outline(project, form.study_design, form.briefs, form.edits)
+        services.accept_outline(project, form.study_design, form.briefs, form.edits, form.chosen)
         return redirect(project)
     return _form_page(
         request, "outline", {"form": form, "project": project, "cautions": notices.about_research(project)}

@@ -7,7 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django_htmx.http import HTMX_STOP_POLLING, HttpResponseClientRefresh
 
-from research_plans import access, history, progress
+from research_plans import access, history, progress, roles
+from research_plans.collaboration import comments, news
 from research_plans.document import Document, Part
 from research_plans.editing import blanks, jobs, proposals
 from research_plans.exports import html, markdown
@@ -21,17 +22,23 @@ from shamra.runs.models import Run
 
 @login_required
 def plan(request: HttpRequest, id: int) -> HttpResponse:
-    project = access.plan_for(user_of(request), id)
+    project = access.plan_for(user_of(request), id, roles.VIEWER)
     if project.awaits_user:
         return redirect(project.goal, project.pk)
     page = "plan" if project.goal == Project.Goal.PLAN else "working"
-    return render(request, f"research_plans/{page}.html", _context(project, since=-1))
+    context = plan_context(project)
+    context["news"] = news.of(user_of(request), project)
+    news.look(user_of(request), project)
+    threads = comments.threads(context["document"], resolved_at=None)
+    for item in context["parts"]:
+        item["threads"] = [thread for thread in threads if thread.comment.section_id == item["part"].section.pk]
+    return render(request, f"research_plans/{page}.html", context)
 
 
 @login_required
 def live(request: HttpRequest, id: int) -> HttpResponse:
     """What changed after `since`, as out-of-band swaps: 204 for nothing, 286 to end the polling."""
-    project = access.plan_for(user_of(request), id)
+    project = access.plan_for(user_of(request), id, roles.VIEWER)
     revision, _, stage = request.GET.get("since", "").partition(":")
     position = _position(project)
     if _is_moving(project) and request.GET.get("since") == position:
@@ -40,7 +47,7 @@ def live(request: HttpRequest, id: int) -> HttpResponse:
         return HttpResponseClientRefresh()
     # The end redraws every section, since the last citation can turn an earlier 2020 into 2020a.
     since = int(revision) if project.is_busy and revision.isdecimal() and len(revision) < 12 else -1
-    context = _context(project, since)
+    context = plan_context(project, since)
     status = 200 if context["is_moving"] else HTMX_STOP_POLLING
     return render(request, "research_plans/partials/changes.html", context, status=status)
 
@@ -49,7 +56,7 @@ def after_a_change(request: HttpRequest, project: Project, anchor: str = "") -> 
     """Redraws the plan in place. The element that asked is emptied, and any other editor stays open."""
     if not request.headers.get("HX-Request"):
         return redirect(f"{project.get_absolute_url()}{anchor and '#'}{anchor}")
-    context = _context(access.plan_for(user_of(request), project.pk), since=-1)
+    context = plan_context(access.plan_for(user_of(request), project.pk, roles.VIEWER))
     return render(request, "research_plans/partials/changes.html", {**context, "restart": True})
 
 
@@ -64,6 +71,7 @@ def frame(document: Document, tab: str) -> dict[str, Any]:
         "suggestions": [history.Suggestion(document, proposal) for proposal in proposals.waiting(project)],
         "blanks": len(blanks.in_sections(part.section for part in document.parts)),
         "jobs": [{"job": job, "problem": problem_of(job.run)} for job in shown],
+        "open_threads": comments.of_plan(project).filter(parent=None, resolved_at=None).count(),
         "stranded": _stranded(project),
     }
 
@@ -91,7 +99,7 @@ def _stranded(project: Project) -> bool:
     return waits and not workers_are_alive()
 
 
-def _context(project: Project, since: int) -> dict[str, Any]:
+def plan_context(project: Project, since: int = -1) -> dict[str, Any]:
     # Read before the text: what lands in between is then fetched by the next poll, not missed.
     position, is_moving = _position(project), _is_moving(project)
     document = Document(project)

@@ -1,44 +1,26 @@
 """The pages about a whole written plan: readiness, suggestions, blanks, design and the statement of AI use."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Any
-
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from research_plans import access, diffs, disclosure, readiness
+from research_plans import access, diffs, disclosure, readiness, roles
 from research_plans.document import Document
 from research_plans.editing import blanks, design, jobs, proposals
 from research_plans.exports import html
 from research_plans.forms.design import DesignForm
 from research_plans.models import Job, Project, Proposal
 from research_plans.views.pages import number
-from research_plans.views.reading import after_a_change, frame, stale_labels
+from research_plans.views.reading import after_a_change, stale_labels
+from research_plans.views.tabs import tab_page, written_plan
 from shamra.accounts.access import user_of
 from shamra.errors import Problem
 
-TABS = ("readiness", "suggestions", "blanks", "design", "statement")
-
-
-def written_plan(view: Callable[[HttpRequest, Project], HttpResponse]) -> Callable[..., HttpResponse]:
-    @login_required
-    @wraps(view)
-    def page(request: HttpRequest, id: int) -> HttpResponse:
-        project = access.plan_for(user_of(request), id)
-        is_written = project.goal == Project.Goal.PLAN and project.design is not None
-        return view(request, project) if is_written else redirect(project)
-
-    return page
-
-
-def _page(request: HttpRequest, document: Document, tab: str, status: int = 200, **context: Any) -> HttpResponse:
-    return render(request, f"research_plans/{tab}.html", frame(document, tab) | context, status=status)
+TABS = ("readiness", "suggestions", "blanks", "design", "statement", "comments", "changes", "hand-in", "share")
 
 
 def _back(request: HttpRequest, project: Project, anchor: str = "") -> HttpResponse:
@@ -46,28 +28,28 @@ def _back(request: HttpRequest, project: Project, anchor: str = "") -> HttpRespo
     return redirect(tab, project.pk) if tab in TABS else after_a_change(request, project, anchor)
 
 
-@written_plan
+@written_plan()
 def report(request: HttpRequest, project: Project) -> HttpResponse:
     document = Document(project)
-    return _page(request, document, "readiness", report=readiness.Report(document))
+    return tab_page(request, document, "readiness", report=readiness.Report(document))
 
 
-@written_plan
+@written_plan()
 def suggestions(request: HttpRequest, project: Project) -> HttpResponse:
     reviewed = project.jobs.filter(kind=Job.Kind.REVIEW, run__status="done").exists()
     reviewing = jobs.active(project).filter(kind=Job.Kind.REVIEW).exists()
-    return _page(request, Document(project), "suggestions", reviewed=reviewed, reviewing=reviewing)
+    return tab_page(request, Document(project), "suggestions", reviewed=reviewed, reviewing=reviewing)
 
 
-@written_plan
+@written_plan()
 def statement(request: HttpRequest, project: Project) -> HttpResponse:
     document = Document(project)
     languages = sorted(("en", "ar"), key=lambda language: language != project.language)
     statements = [(language, disclosure.statement(document, language)) for language in languages]
-    return _page(request, document, "statement", statements=statements)
+    return tab_page(request, document, "statement", statements=statements)
 
 
-@written_plan
+@written_plan()
 def fill(request: HttpRequest, project: Project) -> HttpResponse:
     values = {name[6:]: request.POST.get(name, "") for name in request.POST if name.startswith("blank-")}
     problem = None
@@ -90,10 +72,10 @@ def fill(request: HttpRequest, project: Project) -> HttpResponse:
             }
             for blank in blanks.in_sections(part.section for part in document.parts)
         ]
-    return _page(request, document, "blanks", problem.status if problem else 200, rows=rows, problem=problem)
+    return tab_page(request, document, "blanks", problem.status if problem else 200, rows=rows, problem=problem)
 
 
-@written_plan
+@written_plan()
 def redesign(request: HttpRequest, project: Project) -> HttpResponse:
     form = DesignForm(project, request.POST if request.method == "POST" else None)
     if form.is_valid():
@@ -106,11 +88,11 @@ def redesign(request: HttpRequest, project: Project) -> HttpResponse:
             return redirect("design", project.pk)
     document = Document(project)
     stale = [(part.section, stale_labels(part)) for part in document.parts if part.stale]
-    return _page(request, document, "design", 400 if form.errors else 200, form=form, stale=stale)
+    return tab_page(request, document, "design", 400 if form.errors else 200, form=form, stale=stale)
 
 
 @require_POST
-@written_plan
+@written_plan()
 def start(request: HttpRequest, project: Project) -> HttpResponse:
     user, kind = user_of(request), request.POST.get("kind")
     if kind == "stale":
@@ -125,7 +107,7 @@ def start(request: HttpRequest, project: Project) -> HttpResponse:
 @login_required
 @require_POST
 def steer(request: HttpRequest, id: int, job: int) -> HttpResponse:
-    project = access.plan_for(user_of(request), id)
+    project = access.plan_for(user_of(request), id, roles.EDITOR)
     found = get_object_or_404(project.jobs, pk=job)
     if request.POST.get("action") == "retry":
         jobs.retry(user_of(request), found)
@@ -134,7 +116,7 @@ def steer(request: HttpRequest, id: int, job: int) -> HttpResponse:
     return _back(request, project, f"section-{found.section.slug}" if found.section else "")
 
 
-@written_plan
+@written_plan()
 def wait(request: HttpRequest, project: Project) -> HttpResponse:
     """For a page that only needs reloading once the work is over."""
     return HttpResponse(status=204) if jobs.active(project).exists() else HttpResponseClientRefresh()
@@ -143,7 +125,7 @@ def wait(request: HttpRequest, project: Project) -> HttpResponse:
 @login_required
 @require_POST
 def decide(request: HttpRequest, id: int, proposal: int) -> HttpResponse:
-    project = access.plan_for(user_of(request), id)
+    project = access.plan_for(user_of(request), id, roles.EDITOR)
     found = get_object_or_404(Proposal, section__project=project, pk=proposal)
     try:
         if request.POST.get("action") == "accept":

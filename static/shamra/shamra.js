@@ -29,7 +29,9 @@ document.getElementById("sign-out")?.addEventListener("submit", () => {
   Object.keys(localStorage).filter((key) => key.startsWith("shamra:")).forEach((key) => localStorage.removeItem(key));
 });
 
-document.addEventListener("submit", (event) => event.target.setAttribute("aria-busy", "true"));
+document.addEventListener("submit", (event) => {
+  if (!event.submitter?.matches("[data-downloads]")) event.target.setAttribute("aria-busy", "true"); // That page stays.
+});
 addEventListener("pageshow", () => all("form[aria-busy]").forEach((form) => form.removeAttribute("aria-busy")));
 
 document.addEventListener("click", (event) => {

@@ -9,9 +9,10 @@ from tests.fakes import Raw, as_model_reply, delta, error, events
 from tests.journeys.conftest import fits
 
 
-def give_topic(page, topic):
+def give_topic(page, topic, template="standard"):
     page.click("main a[href='/plans/new/']")
     page.fill("#id_title", topic)
+    page.check(f"[name=template][value={template}]")
     assert fits(page)
     page.dblclick("#topic .primary")
     expect(page.locator("#questions")).to_be_visible()
@@ -70,11 +71,14 @@ def test_from_a_topic_to_a_plan(shamra, model, sign_in, language, topic, introdu
     page.keyboard.press("Enter")
     expect(page.locator("#source .reference")).to_be_visible()
     page.keyboard.press("Escape")
+    page.click("#download")
     with page.expect_download() as download:
-        page.click("#download")
+        page.click("#as-md")
     markdown = Path(download.value.path()).read_text(encoding="utf-8")
     assert markdown.startswith(f"# {topic} 2") and markdown.count("\n## ") == 13 and unticked not in markdown
 
+    page.go_back()
+    page.click("#status summary")
     page.click("#status a[href$='delete/']")
     page.click(".danger")
     expect(page.locator(".empty")).to_be_visible()

@@ -32,6 +32,15 @@ def test_import_library_and_plan_in_a_new_data_folder(shamra):
     assert "Searching the literature" in progress
 
 
+def test_one_plan_is_saved_in_every_format(shamra):
+    files = [word for name in ("خطة.docx", "خطة.PDF", "خطة.tex") for word in ("--out", name)]
+    options = ["--template", "arabic-thesis", "--style", "ieee", "--cover", "university=جامعة المثال"]
+    shamra.run("plan", ARABIC_TOPIC, "--demo", *options, *files)
+    starts = {path.suffix: path.read_bytes()[:2] for path in shamra.folder.glob("خطة.*")}
+    assert starts == {".docx": b"PK", ".PDF": b"%P", ".tex": b"% ", ".bib": b"@a"}
+    assert "جامعة المثال" in (shamra.folder / "خطة.tex").read_text(encoding="utf-8")
+
+
 def test_the_demo_keeps_to_a_data_folder_of_its_own(shamra):
     assert "fictional example records" in shamra.run("plan", ENGLISH_TOPIC, "--demo")[0]
     out, warnings = shamra.run("plan", ENGLISH_TOPIC)
@@ -42,7 +51,7 @@ def test_bad_input_exits_2_and_names_its_cause(shamra):
     cases = {
         "title": ["plan", "ab"],
         "words": ["plan", "Whales", "--words", "5"],
-        "Markdown": ["plan", "Whales", "--out", "plan.xyz"],
+        ".docx": ["plan", "Whales", "--out", "plan.xyz"],
         "no such file": ["import", "missing.jsonl"],
         "no user named": ["library", "--user", "nobody"],
         "Unknown command": ["paln"],

@@ -67,7 +67,7 @@ class Written:
         return self.api.post(f"{self.url}{route}/", body)
 
     def send(self, method, route, **body):
-        return getattr(self.api, method)(f"{self.url}{route}/", body, "application/json")
+        return getattr(self.api, method)(self.url + (route and f"{route}/"), body, "application/json")
 
     def section(self, slug="introduction"):
         return self.get(f"sections/{slug}")

@@ -207,7 +207,7 @@ def test_a_small_context_costs_evidence_and_says_so(api, model):
 
 @given(st.integers(800, 10_000))
 def test_targets_scale_to_the_words_asked_for(words):
-    targets = [brief.word_target for brief in outlines.outline("standard", "agents", "en", words)]
+    targets = [brief.word_target for brief in outlines.shipped("standard").outline("en", words, ())]
     assert sum(targets) == words
     assert all(abs(target - usual * words / 2500) <= 1 for target, usual in zip(targets, TARGETS, strict=True))
 

@@ -230,4 +230,4 @@ def test_the_statement_of_ai_use_tells_what_happened(plan):
     plan.settled(" ".join(f"own{number}" for number in range(300)))
     work_off()
     assert "rewrote: Objectives." in statement() and "The author wrote in: Introduction." in statement()
-    assert "typed or pasted by the author 12." in statement() and text.language_of(statement("ar")) == "ar"
+    assert "typed or pasted by hand 12." in statement() and text.language_of(statement("ar")) == "ar"

@@ -15,7 +15,8 @@ from discovery import demo
 from discovery.formats.files import encoding_of
 from research_plans import access, progress, services
 from research_plans.api.requests import GenerateSerializer
-from research_plans.exports import published
+from research_plans.exports import download, published
+from research_plans.exports.extras import Extras
 from research_plans.models import Project
 from shamra.accounts.services import acting_user
 from shamra.api.errors import invalid_input
@@ -39,11 +40,23 @@ class Command(ShamraCommand):
         )
         add("--language", metavar="ar|en", help=_("the plan's language (the title's)"))
         add("--mode", metavar="agents|quick|evidence", help=_("agents, or evidence when no model is connected"))
-        add("--template", metavar="standard")
-        add("--style", metavar="apa")
-        add("--words", metavar="N", help=_("800 to 10,000, without the references (2,500)"))
+        add("--template", metavar="standard|arabic-thesis|…")
+        add("--optional-sections", metavar="A,B", help=_("which of the template's optional sections to include"))
+        add("--style", metavar="apa|ieee|vancouver")
+        add("--researcher", metavar="male|female", help=_("how an Arabic plan refers to you"))
+        add("--cover", action="append", default=[], metavar="FIELD=VALUE", help=_("a field of the cover page"))
+        add("--words", metavar="N", help=_("800 to 10,000, without the references (the template's)"))
         add("--sources", metavar="A,B", help=_("where to search (every enabled source)"))
-        add("--out", type=Path, action="append", default=[], metavar="FILE.md", help=_("write the plan to this file"))
+        add(
+            "--out",
+            type=Path,
+            action="append",
+            default=[],
+            metavar="FILE",
+            help=_("write a .md, .docx, .pdf, .tex, .bib or .ris file"),
+        )
+        add("--with-statement", action="store_true", help=_("add the statement of AI use to the files"))
+        add("--with-claims", action="store_true", help=_("add an appendix of the claims and their passages"))
         add("--json", action="store_true", help=_("print the result as JSON"))
         add("--retry", type=int, metavar="ID", help=_("finish a failed or cancelled plan"))
         add("--user", metavar="NAME", help=_("act as this user, not the owner"))
@@ -58,7 +71,8 @@ class Command(ShamraCommand):
         with transaction.atomic():
             project = start(options)
             token = leases.reserve(project.run_id or 0, holder="command")
-        plan = published.plan(self.work_on(project, token or ""))
+        project = self.work_on(project, token or "")
+        plan = published.plan(project)
         for warning in plan["warnings"]:
             self.say(_("Warning: %(message)s") % warning)
         if options["json"]:
@@ -67,8 +81,11 @@ class Command(ShamraCommand):
             self.say(f"{plan.get('message', '')} {plan.get('remediation', '')}")
             self.say(_("What was finished is kept. To go on: shamra plan --retry %(id)s") % plan)
             raise SystemExit(1)
-        for path in options["out"]:
-            self.write_file(path, plan["research_plan"])
+        # A .bib that is there already may be the user's own.
+        beside = (path.with_suffix(".bib") for path in options["out"] if path.suffix.lower() == ".tex")
+        extras = Extras(options["with_statement"], options["with_claims"])
+        for path in dict.fromkeys([*options["out"], *(path for path in beside if not path.exists())]):
+            self.write_file(path, download.content(project, path.suffix.lower()[1:], extras))
         if not options["json"] and not options["out"]:
             self.stdout.write(plan["research_plan"])
 
@@ -108,9 +125,9 @@ class Command(ShamraCommand):
                 shown.add(line)
                 self.say(line)
 
-    def write_file(self, path: Path, content: str) -> None:
+    def write_file(self, path: Path, content: bytes) -> None:
         try:
-            path.write_text(content, encoding="utf-8")
+            path.write_bytes(content)
         except OSError as error:
             advice = _("The plan is kept, and can be downloaded from My plans.")
             raise Problem("cannot_write", f"{path}: {file_problem(error)}", advice) from None
@@ -124,10 +141,14 @@ def start(options: dict[str, Any]) -> Project:
             return services.retry(access.plan_for(user, options["retry"]))
         except Http404:
             raise BadInput("not_found", _("This user has no plan with that id.")) from None
-    names = ("title", "description", "language", "mode", "template", "style", "words")
+    names = ("title", "description", "language", "mode", "template", "style", "words", "researcher")
     data = {name: options[name] for name in names if options[name] is not None}
     if options["sources"] is not None:
         data["sources"] = [name.strip().lower() for name in options["sources"].split(",") if name.strip()]
+    if options["optional_sections"]:
+        data["optional_sections"] = [name.strip() for name in options["optional_sections"].split(",") if name.strip()]
+    if options["cover"]:
+        data["cover"] = dict(field.partition("=")[::2] for field in options["cover"])
     if options["answers"]:
         data["clarifications"] = read_answers(options["answers"])
     given = GenerateSerializer(data=data)
@@ -154,8 +175,11 @@ def read_answers(path: Path) -> Any:
 
 def check_output(path: Path) -> None:
     """Before the work, not after it is paid for."""
-    if path.suffix.lower() != ".md":
-        raise BadInput("invalid_input", f"{path}: " + _("A plan can be saved only as Markdown (.md)."))
+    if path.suffix.lower()[1:] not in download.FORMATS:
+        endings = ", ".join(f".{extension}" for extension in download.FORMATS)
+        raise BadInput(
+            "invalid_input", f"{path}: " + _("The name must end with one of: %(endings)s.") % {"endings": endings}
+        )
     if path.is_dir() or not path.parent.is_dir():
         raise BadInput(
             "invalid_input", f"{path}: {file_problem(IsADirectoryError() if path.is_dir() else FileNotFoundError())}"

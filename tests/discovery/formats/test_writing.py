@@ -22,6 +22,7 @@ values = st.fixed_dictionaries(
         **dict.fromkeys(("abstract", "venue", "volume", "issue", "publisher", "source_id"), awkward),
         "year": st.sampled_from(["", "2020", "1440", "1440/2018"]),
         "type": st.sampled_from(["", *WORK_TYPES]),
+        "degree": st.sampled_from(["", "MSc", "دكتوراه"]),
         "pages": st.sampled_from(["", "3", "3-9", "e12", "iv-x", "1-2, 7-9"]),
         "doi": st.sampled_from(["", "10.5555/a_b", "10.5555/(abc)12:3<45::x>2.0.co;2-#"]),
         "url": st.sampled_from(["", "https://example.org/a_b?c=%20&d=~#e"]),
@@ -54,6 +55,22 @@ def test_real_records_import_again_unchanged(name, shared_data):
     files = [*(shared_data / "exports").glob("*.[!j]*"), shared_data / "corpora/arabic_titles.jsonl.gz"]
     records = [record for path in files for record in read(path.read_bytes())[1]]
     assert len(records) > 800 and read(exported(name, *records))[1] == records
+
+
+@pytest.mark.parametrize(
+    ("content", "degree"),
+    [
+        ("@mastersthesis{a, title={T}}", "masters"),
+        ("@phdthesis{a, title={T}}", "doctoral"),
+        ("TY  - THES\nTI  - T\nM3  - Ph.D.\nER  - ", "doctoral"),
+        ("TY  - THES\nTI  - T\nER  - ", ""),
+        ("العنوان,النوع\nت,رسالة ماجستير", "masters"),
+    ],
+)
+def test_a_thesis_keeps_its_degree_in_every_format(content, degree):
+    [thesis] = read(content)[1]
+    assert (thesis.type, thesis.degree) == ("thesis", degree)
+    assert {read(exported(name, thesis))[1][0].degree for name in EXPORTS} == {degree}
 
 
 def test_bibtex_keys_are_ascii_and_distinct():

@@ -1,0 +1,27 @@
+"""The timeline's table as a chart. It is read from the text, so that it follows the author's edits."""
+
+import math
+import re
+
+from research_plans.exports.typeset.blocks import Gantt, Table
+from shamra import text
+
+MOST_COLUMNS = 18
+_MONTHS = re.compile(r"\D{0,12}?(\d{1,2})(?:\D{1,12}?(\d{1,2}))?\D{0,12}")
+
+
+def of(table: Table) -> Gantt | None:
+    """None unless every row ends with a month or a range of months."""
+    head, *rows = table.rows
+    spans = []
+    for row in rows:
+        if not (found := _MONTHS.fullmatch(text.western_digits(row[-1].text))) or not int(found[1]):
+            return None
+        spans.append(sorted((int(found[1]), int(found[2] or found[1]))))
+    if not spans or len(head) < 2:
+        return None
+    months = max(last for _first, last in spans)
+    step = math.ceil(months / MOST_COLUMNS)
+    starts = range(1, months + 1, step)
+    bars = [[first < start + step and start <= last for start in starts] for first, last in spans]
+    return Gantt(head[0], list(map(str, starts)), [(row[0], bar) for row, bar in zip(rows, bars, strict=True)])

@@ -1,0 +1,112 @@
+"""A document as its writers get it. All text is plain, and every run knows its direction."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from research_plans.outlines import Page
+
+
+@dataclass(frozen=True)
+class Run:
+    text: str
+    bold: bool = False
+    italic: bool = False
+    blank: bool = False
+    link: str = ""  # A web address.
+    cites: str = ""  # A reference's anchor, which is also its key in the .bib file.
+    rtl: bool = False
+    figure: bool = False  # Runs left to right within Arabic, but keeps the Arabic font.
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    runs: list[Run]
+    rtl: bool
+    role: str = "body"  # Or: section, subsection, quote, note, caption, reference, title, cover.
+    anchor: str = ""
+    label: str = ""  # A reference's number.
+    new_page: bool = False
+
+    @property
+    def text(self) -> str:
+        return "".join(run.text for run in self.runs)
+
+    @property
+    def is_heading(self) -> bool:
+        return self.role in ("section", "subsection")
+
+
+@dataclass(frozen=True)
+class Listing:
+    items: list[list["Paragraph | Listing"]]
+    start: int | None = None  # None for bullets.
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: list[list[Paragraph]]  # The first holds the headings.
+
+    @property
+    def is_short(self) -> bool:
+        """Whether to keep it on one page."""
+        return len(self.rows) <= 10 and sum(len(cell.text) for row in self.rows for cell in row) < 1200
+
+    @property
+    def widths(self) -> list[float]:
+        """Each column's share of the line: by its text, yet wide enough for its longest word."""
+        weights = [
+            max(
+                (sum(len(cell.text) for cell in column) / len(column)) ** 0.7 * 1.6,
+                3 + min(16, max(len(word) for cell in column for word in ["", *cell.text.split()])),
+            )
+            for column in zip(*self.rows, strict=True)
+        ]
+        return [weight / sum(weights) for weight in weights]
+
+
+@dataclass(frozen=True)
+class Gantt:
+    corner: Paragraph
+    columns: list[str]
+    rows: list[tuple[Paragraph, list[bool]]]
+
+    NAME_SHARE = 0.3
+
+
+Block = Paragraph | Listing | Table | Gantt
+
+
+@dataclass(frozen=True)
+class Layout:
+    title: str
+    rtl: bool
+    page: Page
+    contents: str  # That page's heading.
+    author: str = ""
+    cover: dict[str, list[list[Paragraph]]] = field(
+        default_factory=dict
+    )  # For top, title and bottom: each field's lines.
+    blocks: list[Block] = field(default_factory=list)
+
+    @property
+    def has_arabic(self) -> bool:
+        lines = [line for fields in self.cover.values() for lines in fields for line in lines]
+        return self.rtl or any(run.rtl for block in (*lines, *self.blocks) for p in paragraphs(block) for run in p.runs)
+
+    @property
+    def margins(self) -> dict[str, float]:
+        sides = self.page.margin_start, self.page.margin_end
+        left, right = reversed(sides) if self.rtl else sides
+        return {"top": self.page.margin_top, "bottom": self.page.margin_bottom, "left": left, "right": right}
+
+
+def paragraphs(block: Block) -> Iterator[Paragraph]:
+    match block:
+        case Paragraph():
+            yield block
+        case Listing():
+            yield from (paragraph for item in block.items for inner in item for paragraph in paragraphs(inner))
+        case Table():
+            yield from (cell for row in block.rows for cell in row)
+        case Gantt():
+            yield from (block.corner, *(name for name, _filled in block.rows))

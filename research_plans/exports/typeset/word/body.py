@@ -1,0 +1,202 @@
+"""The cover, the contents and the blocks."""
+
+import io
+from collections.abc import Sequence
+from itertools import count
+from typing import Any
+
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.oxml.ns import qn
+
+from research_plans.exports.typeset import directions
+from research_plans.exports.typeset.blocks import Block, Gantt, Layout, Listing, Paragraph, Run, Table
+from research_plans.exports.typeset.word import setup
+from research_plans.exports.typeset.word.elements import close_field, open_field, put, put_field, twips
+
+STYLES = {"section": "Heading1", "subsection": "Heading2", "quote": "Quote", "note": "Note", "caption": "Caption"}
+STYLES |= {"reference": "Bibliography", "title": "Title", "cover": "Cover", "body": "Normal"}
+
+
+def render(layout: Layout, pages: Sequence[int] = ()) -> bytes:
+    """`pages` says where each heading is expected to fall, until Word works that out."""
+    document = setup.new_document(layout)
+    ending = document.element.body.sectPr
+    writer = _Writer(document, layout)
+    writer.cover()
+    writer.contents(pages)
+    for at, block in enumerate(layout.blocks):
+        writer.block(block, new_page=at == 0)
+    writer.body.append(ending)
+    document.save(written := io.BytesIO())
+    return written.getvalue()
+
+
+class _Writer:
+    def __init__(self, document: Any, layout: Layout) -> None:
+        self.part, self.body, self.layout = document.part, document.element.body, layout
+        self.numbering = document.part.numbering_part.element
+        self.numbering.clear()
+        self.headings, self.lists = count(1), count(1)
+        self.scale: float = 1  # Of the paragraph being written.
+
+    def cover(self) -> None:
+        # LibreOffice ignores a page's vertical alignment, so the gaps are estimated, at 1.2 cm a line.
+        page, cover = self.layout.page, self.layout.cover.values()
+        used = 1.2 * sum(1 + len(line.text) // 45 for fields in cover for lines in fields for line in lines)
+        spare = max(1.0, setup.PAPERS[page.paper][1] - page.margin_top - page.margin_bottom - used - 2.5)
+        for place, fields in self.layout.cover.items():
+            for at, lines in enumerate(fields):
+                gap = {"top": (0, 0), "title": (spare * 0.55, 0.7), "bottom": (spare * 0.45, 0.4)}[place][at > 0]
+                shapes = [self.paragraph(self.body, line) for line in lines]
+                put(shapes[0], "spacing", before=twips(gap))
+
+    def contents(self, pages: Sequence[int]) -> None:
+        title = directions.plain(self.layout.contents, self.layout.rtl)
+        put(self.paragraph(self.body, title, "TOCHeading"), "pageBreakBefore")
+        headings = [block for block in self.layout.blocks if isinstance(block, Paragraph) and block.is_heading]
+        for number, heading in enumerate(headings, start=1):
+            entry = self.open(self.body, "TOC1" if heading.role == "section" else "TOC2", self.layout.rtl).getparent()
+            if number == 1:
+                open_field(entry, r'TOC \o "1-2" \h \z')
+            link = put(entry, "hyperlink", anchor=f"_Toc{number}")
+            for run in directions.with_marks(heading):
+                self.letters(link, run)
+            put(put(link, "r"), "tab")
+            put_field(link, rf"PAGEREF _Toc{number} \h", "".join(map(str, pages[number - 1 : number])))
+            if number == len(headings):
+                close_field(entry)
+
+    def block(self, block: Block, *, new_page: bool = False) -> None:
+        match block:
+            case Paragraph():
+                shape = self.paragraph(self.body, block)
+                if new_page or block.new_page:
+                    put(shape, "pageBreakBefore")
+            case Listing():
+                self.listing(block, 0)
+            case Table():
+                self.table(block)
+            case Gantt():
+                self.gantt(block)
+
+    def open(self, parent: Any, style: str, rtl: bool) -> Any:
+        """A new paragraph's properties."""
+        shape = put(put(parent, "p"), "pPr")
+        put(shape, "pStyle", val=style)
+        if rtl or self.layout.rtl:
+            put(shape, "bidi", **({} if rtl else {"val": 0}))
+        return shape
+
+    def paragraph(self, parent: Any, line: Paragraph, style: str = "") -> Any:
+        shape = self.open(parent, style or STYLES[line.role], line.rtl)
+        written, self.scale = shape.getparent(), setup.STYLES[style or STYLES[line.role]][1]
+        if number := line.is_heading and next(self.headings):
+            put(written, "bookmarkStart", id=number, name=f"_Toc{number}")
+        if line.label:
+            self.letters(written, Run(line.label, rtl=line.rtl))
+            put(put(written, "r"), "tab")
+        for run in directions.with_marks(line):
+            self.run(written, run)
+        if number:
+            put(written, "bookmarkEnd", id=number)
+        return shape
+
+    def run(self, parent: Any, run: Run) -> None:
+        if run.link:
+            parent = put(parent, "hyperlink")
+            parent.set(qn("r:id"), self.part.relate_to(run.link, RELATIONSHIP_TYPE.HYPERLINK, is_external=True))
+        self.letters(parent, run)
+
+    def letters(self, parent: Any, run: Run) -> None:
+        written = put(parent, "r")
+        look = put(written, "rPr")
+        if run.link:
+            put(look, "rStyle", val="Hyperlink")
+        for tag in (*("b", "bCs") * run.bold, *("i", "iCs") * run.italic, *("rtl",) * run.rtl):
+            put(look, tag)
+        if run.figure:
+            put(look, "rFonts", ascii=self.layout.page.font_ar, hAnsi=self.layout.page.font_ar)
+            put(look, "sz", val=round(2 * self.scale * self.layout.page.size_ar))
+        if run.blank:
+            put(look, "highlight", val="yellow")
+        content = put(written, "t")
+        content.text = run.text
+        content.set(qn("xml:space"), "preserve")
+
+    def listing(self, listing: Listing, depth: int) -> None:
+        number, indent = next(self.lists), 567 * (depth + 1)
+        definition = put(self.numbering, "abstractNum", abstractNumId=number)
+        self.numbering.insert(0, definition)  # All definitions come before their uses.
+        level = put(definition, "lvl", ilvl=0)
+        put(level, "start", val=listing.start or 0)
+        put(level, "numFmt", val="bullet" if listing.start is None else "decimal")
+        put(level, "lvlText", val="•" if listing.start is None else "%1.")
+        put(level, "lvlJc", val="left")
+        put(put(level, "pPr"), "ind", left=indent, hanging=397)
+        put(put(self.numbering, "num", numId=number), "abstractNumId", val=number)
+        for at, block in (placed for item in listing.items for placed in enumerate(item)):
+            if isinstance(block, Listing):
+                self.listing(block, depth + 1)
+            elif at:
+                put(self.paragraph(self.body, block, "ListParagraph"), "ind", left=indent)
+            else:
+                numbered = put(self.paragraph(self.body, block, "ListParagraph"), "numPr")
+                put(numbered, "ilvl", val=0)
+                put(numbered, "numId", val=number)
+
+    def grid(self, shares: Sequence[float], rows: int, padding: int) -> list[list[Any]]:
+        """An empty table's cells."""
+        widths = [round(share * setup.text_width(self.layout)) for share in shares]
+        table = put(self.body, "tbl")
+        shape, columns = put(table, "tblPr"), put(table, "tblGrid")
+        if self.layout.rtl:
+            put(shape, "bidiVisual")
+        put(shape, "tblW", w=sum(widths), type="dxa")
+        put(shape, "tblLayout", type="fixed")
+        borders, margins = put(shape, "tblBorders"), put(shape, "tblCellMar")
+        for edge in ("top", "left", "bottom", "right", "insideH", "insideV"):
+            put(borders, edge, val="single", sz=4, color="A0A0A0")
+        for edge in ("left", "right"):
+            put(margins, edge, w=padding, type="dxa")
+        for width in widths:
+            put(columns, "gridCol", w=width)
+        cells = []
+        for at in range(rows):
+            row = put(table, "tr")
+            keeping = put(row, "trPr")
+            for tag in ("cantSplit", "tblHeader")[: 1 if at else 2]:
+                put(keeping, tag)
+            cells.append([put(row, "tc") for _width in widths])
+            for cell, width in zip(cells[-1], widths, strict=True):
+                put(put(cell, "tcPr"), "tcW", w=width, type="dxa")
+        # Without a paragraph between, Word would run the next table into this one.
+        put(
+            self.open(self.body, "TableText", self.layout.rtl), "spacing", before=0, after=0, line=160, lineRule="exact"
+        )
+        return cells
+
+    def cell(self, cell: Any, line: Paragraph, fill: str = "", *, centred: bool = False) -> Any:
+        if fill:
+            put(cell.tcPr, "shd", val="clear", color="auto", fill=fill)
+        shape = self.paragraph(cell, line, "TableText")
+        if centred or line.rtl != self.layout.rtl:
+            put(shape, "jc", val="center" if centred else "right")
+        return shape
+
+    def table(self, table: Table) -> None:
+        for at, (cells, row) in enumerate(zip(self.grid(table.widths, len(table.rows), 100), table.rows, strict=True)):
+            for cell, line in zip(cells, row, strict=True):
+                shape = self.cell(cell, line, "" if at else setup.SHADE)
+                if table.is_short and at + 1 < len(table.rows):
+                    put(shape, "keepNext")
+
+    def gantt(self, chart: Gantt) -> None:
+        shares = [chart.NAME_SHARE, *[(1 - chart.NAME_SHARE) / len(chart.columns)] * len(chart.columns)]
+        head, *rows = self.grid(shares, 1 + len(chart.rows), 30)
+        put(self.cell(head[0], chart.corner), "keepNext")
+        for cell, month in zip(head[1:], chart.columns, strict=True):
+            self.cell(cell, Paragraph([Run(month)], self.layout.rtl), centred=True)
+        for cells, (name, bar) in zip(rows, chart.rows, strict=True):
+            put(self.cell(cells[0], name), "keepNext")
+            for cell, filled in zip(cells[1:], bar, strict=True):
+                self.cell(cell, Paragraph([], self.layout.rtl), setup.ACCENT if filled else "")
