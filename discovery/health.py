@@ -15,13 +15,14 @@ from discovery.queries import Query
 from discovery.search import Answer, ask
 from discovery.sources import registry
 from shamra.accounts.services import owner
+from shamra.database.connections import is_shared
 from shamra.errors import Problem
 from shamra.llm.failures import ModelError
-from shamra.llm.gateway import Gateway
 from shamra.llm.prompts import Prompt
+from shamra.runs.admission import Caller
 from shamra.runs.dispatcher import workers_are_alive
 from shamra.runs.failures import EXPLANATIONS
-from shamra.runs.usage import logger_for, metered_embedder
+from shamra.runs.usage import metered, metered_embedder
 
 KEYS = {"openalex": "OPENALEX_API_KEY", "semantic_scholar": "SEMANTIC_SCHOLAR_API_KEY", "pubmed": "NCBI_API_KEY"}
 KEYS |= {"google_scholar": "SERPAPI_API_KEY"}
@@ -47,13 +48,11 @@ def examine() -> list[Check]:
 
 def _database() -> Check:
     with connection.cursor() as cursor:
-        cursor.execute("PRAGMA quick_check(1)")
+        cursor.execute("SELECT 'ok'" if is_shared() else "PRAGMA quick_check(1)")
         [result] = cursor.fetchone()
     if result != "ok":
-        return Check(
-            "database", _("Database"), "failed", result, _("Stop Shamra, and restore the data folder from a copy.")
-        )
-    return Check("database", _("Database"), "ok", str(settings.DATABASES["default"]["NAME"]))
+        return Check("database", _("Database"), "failed", result, _("Stop Shamra, and use `shamra restore`."))
+    return Check("database", _("Database"), "ok", f"{connection.display_name}: {connection.settings_dict['NAME']}")
 
 
 def _workers() -> Check:
@@ -92,7 +91,7 @@ def _model() -> Check:
     config = replace(config, timeout=min(config.timeout, MODEL_SECONDS))
     prompt = Prompt("doctor", "You are being tested.", "", request="Say that you are ready, in about 5 words.")
     try:
-        Gateway(config, logger_for(owner().pk), threading.Event()).write(prompt, 5, lambda content: None)
+        metered(config, Caller(owner().pk), threading.Event(), MODEL_SECONDS).write(prompt, 5, lambda content: None)
     except ModelError as error:
         return Check("model", _("Model"), "failed", *map(str, EXPLANATIONS[error.cause]))
     return Check("model", _("Model"), "ok", config.name)

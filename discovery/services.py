@@ -54,6 +54,10 @@ def delete(chosen: QuerySet[Paper]) -> int:
     return len(ids)
 
 
+def delete_library(owner_id: int) -> None:
+    delete(Paper.objects.filter(owner=owner_id))
+
+
 def unlink(copy: Copy) -> Paper | None:
     """The copy as a paper of its own, unless someone else was quicker."""
     with _changing():

@@ -87,6 +87,15 @@ def quotable(record: Record) -> list[str]:
     return found
 
 
+def gist(record: Record) -> str:
+    """What a study set out to do and what it leaves open or concludes, with the methods and sample that it names."""
+    found = quotable(record)
+    cued = [next((one for one in found if has(cue, one)), "") for cue in (AIM, THEORY, GAP)]
+    chosen = list(dict.fromkeys(filter(None, [*cued, *found[-1:]])))[:2]
+    named = ", ".join(filter(None, [*designs_named(record), sample_named(record)]))
+    return " ".join([*(f"{one}." for one in found if one in chosen), *([f"({named})"] if named else [])])
+
+
 def has(cue: re.Pattern[str], sentence: str) -> bool:
     return bool(cue.search(text.fold(sentence)))
 

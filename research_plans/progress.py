@@ -21,6 +21,7 @@ def steps_of(project: Project, sections: Sequence[Section]) -> list[Step]:
     to_write = [section for section in sections if section.form != "references"]
     written = sum(section.current_id is not None for section in to_write)
     reviewed = sum(bool(section.current and section.current.reviewed) for section in to_write)
+    analyse, outline = _("Reading the abstracts"), _("Outlining the sections")
     check = _("Checking and repairing the claims")
     briefed = bool(sections) and all(section.briefed for section in sections)
     asking, writing = project.goal == Project.Goal.QUESTIONS, project.goal == Project.Goal.PLAN
@@ -28,10 +29,10 @@ def steps_of(project: Project, sections: Sequence[Section]) -> list[Step]:
     tasks = [  # Whether it applies, whose it is, what it is, whether it is done.
         (with_agents, _("Retrieval"), _("Choosing keywords"), project.search_plan is not None),
         (True, _("Retrieval"), _("Searching the literature"), project.source_reports is not None),
-        (with_agents, _("Retrieval"), _("Reading the abstracts"), project.analysis is not None),
+        (with_agents, _("Retrieval"), analyse, project.analysis is not None),
         (asking, _("Clarifier"), _("Preparing your questions"), project.questions is not None),
         (with_agents and not asking, _("Planner"), _("Designing the study"), project.design is not None),
-        (with_agents and not asking, _("Planner"), _("Outlining the sections"), briefed),
+        (with_agents and not asking, _("Planner"), outline, briefed),
         (writing, _("Writer"), write, bool(to_write) and written == len(to_write)),
         (writing and with_agents, _("Citation Agent"), check, bool(to_write) and reviewed == len(to_write)),
     ]
@@ -42,6 +43,7 @@ def steps_of(project: Project, sections: Sequence[Section]) -> list[Step]:
             counted = {write: written, check: reviewed}
             count = f"{counted[task]}/{len(to_write)}" if task in counted and to_write else ""
             steps.append(Step(agent, task, "done" if done else upcoming, count))
-            # Sections are checked while others are still being written.
-            upcoming = upcoming if done or (task == write and written) else "pending"
+            # Steps overlap: the design is made beside the analysis, and sections are written as their briefs arrive.
+            overlaps = {analyse: not asking, outline: any(s.briefed for s in to_write), write: written > 0}
+            upcoming = upcoming if done or overlaps.get(task) else "pending"
     return steps

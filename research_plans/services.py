@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from research_plans import access, answers, cover, outlining
+from research_plans import access, answers, cover, estimates, outlining
 from research_plans.editing import jobs
 from research_plans.editing.design import set_design
 from research_plans.editing.locking import locked
@@ -83,6 +83,11 @@ def generate(user: User, request: PlanRequest, origin: str, project_id: int | No
     asked = answers.with_wordings(asked or answers.standard_questions(project.language), request.wordings)
     project.questions = [asdict(question) for question in answers.answered(asked, request.answers)]
     return _start(project, Project.Goal.PLAN)
+
+
+def estimate(user: User, request: PlanRequest) -> estimates.Estimate:
+    _apply(project := Project(owner=user), request)
+    return estimates.of_request(user.pk, project.plan_template, project.mode, project.language, project.words)
 
 
 @transaction.atomic

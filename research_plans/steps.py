@@ -1,4 +1,4 @@
-"""A plan's run. Each step loads rows, calls an agent and saves; one whose result is stored is skipped."""
+"""A plan's run. Each step starts as soon as what it needs is stored, and is skipped if its own result is."""
 
 from collections.abc import Callable
 from dataclasses import asdict
@@ -12,12 +12,14 @@ from research_plans import outlining
 from research_plans.agents import clarifier, planner, retrieval
 from research_plans.answers import standard_questions
 from research_plans.models import Evidence, Project
-from research_plans.values import Brief, Notice
-from research_plans.writing import write_sections
+from research_plans.outlines import SectionTemplate
+from research_plans.values import Brief, Notice, Question, StudyDesign
+from research_plans.writing import Jobs, Writing
 from shamra.llm.failures import Cause, ModelError
 from shamra.llm.gateway import Gateway
 from shamra.runs import parallel
 from shamra.runs.leases import Lease, LeaseLost
+from shamra.runs.parallel import Saving
 from shamra.runs.usage import metered_model
 
 
@@ -27,14 +29,15 @@ def advance(lease: Lease) -> None:
     steps = Steps(lease, project)
     try:
         steps.search()
-        steps.analyse()
-        if project.goal == Project.Goal.QUESTIONS:
-            steps.ask()
-            return
-        steps.design()
-        steps.brief()
-        if project.goal == Project.Goal.PLAN:
-            write_sections(lease, project, lambda: steps.llm)
+        parallel.side_by_side(
+            lease,
+            {},
+            lambda name, saving: saving(),
+            limit=settings.SHAMRA_MODEL_CONCURRENCY,
+            flush=steps.flush,
+            then=steps.possible,
+            inbox=steps.inbox,
+        )
     finally:
         if "llm" in vars(steps) and steps.llm.shortened_a_prompt:
             project.warn(Notice("context_small"))
@@ -45,6 +48,10 @@ class Steps:
     def __init__(self, lease: Lease, project: Project) -> None:
         self.lease, self.project = lease, project
         self.with_agents = project.mode == Project.Mode.AGENTS
+        self.inbox = parallel.Inbox()
+        self.started: set[str] = set()
+        self.groups: list[list[Brief]] | None = None  # Of the briefs to be asked for.
+        self.writing: Writing | None = None
 
     @cached_property
     def llm(self) -> Gateway:
@@ -86,62 +93,104 @@ class Steps:
             )
             project.store(search_plan=asdict(plan), source_reports=[asdict(report) for report in reports])
 
-    def analyse(self) -> None:
-        if self.with_agents and self.project.analysis is None:
-            findings = self.call(retrieval.analyse, self.llm, self.project.topic, self.project.studies())
-            self.save(analysis=[asdict(finding) for finding in findings])
-
-    def ask(self) -> None:
+    def possible(self, busy: bool) -> Jobs:
+        """The jobs that can start now, and have not yet."""
         project = self.project
-        if project.questions is None:
-            questions, summary = standard_questions(project.language), ""
-            if self.with_agents:
-                questions, summary = self.call(clarifier.clarify, self.llm, project.topic, project.findings())
-            self.save(questions=[asdict(question) for question in questions], summary=summary)
+        jobs = {name: prepare() for name, prepare in self.planning().items() if name not in self.started}
+        self.started |= set(jobs)
+        if project.goal != Project.Goal.PLAN or project.design is None:
+            return jobs
+        if self.writing is None:
+            llm = None if project.mode == Project.Mode.EVIDENCE else self.llm
+            self.writing = Writing(self.lease, project, llm, self.inbox)
+        return jobs | self.writing.possible(busy or bool(jobs))
 
-    def design(self) -> None:
+    def planning(self) -> dict[str, Callable[[], Callable[[], Saving]]]:
+        """What is due before the writing. Each value reads what its job needs, on this thread, and returns the job."""
         project = self.project
-        if project.design is not None:
-            return
-        if self.with_agents:
-            design = self.call(planner.design_study, self.llm, project.topic, project.asked, project.findings())
-            if planner.outgrows_the_evidence(design, project.topic, project.studies()):
+        analysed = project.analysis is not None or not self.with_agents
+        due = {} if analysed else {"analysis": self.analyse}
+        if project.goal == Project.Goal.QUESTIONS:
+            return due | ({"questions": self.ask} if analysed and project.questions is None else {})
+        if project.design is None:
+            # One call at a time gains nothing by not waiting for the analysis.
+            return due | ({"design": self.design} if analysed or settings.SHAMRA_MODEL_CONCURRENCY != 1 else {})
+        templates = self.templates
+        if self.groups is None:
+            self.groups = planner.brief_groups([s.brief for s in project.sections.filter(briefed=False)], templates)
+        return due | {
+            f"briefs {number}": partial(self.brief, group)
+            for number, group in enumerate(self.groups)
+            if analysed or all(templates[brief.id].evidence == "none" for brief in group)
+        }
+
+    @cached_property
+    def templates(self) -> dict[str, SectionTemplate]:
+        return self.project.section_templates
+
+    def flush(self) -> None:
+        if self.writing:
+            self.writing.flush()
+
+    def analyse(self) -> Callable[[], Saving]:
+        analyse = partial(retrieval.analyse, self.llm, self.project.topic, self.project.studies())
+        return lambda: partial(self.project.store, analysis=[asdict(finding) for finding in analyse()])
+
+    def ask(self) -> Callable[[], Saving]:
+        def save(questions: list[Question], summary: str = "") -> None:
+            self.project.store(questions=[asdict(question) for question in questions], summary=summary)
+
+        if not self.with_agents:
+            return lambda: partial(save, standard_questions(self.project.language))
+        clarify = partial(clarifier.clarify, self.llm, self.project.topic, self.project.findings())
+        return lambda: partial(save, *clarify())
+
+    def design(self) -> Callable[[], Saving]:
+        project, studies = self.project, self.project.studies()
+
+        def save(design: StudyDesign) -> None:
+            if self.with_agents and planner.outgrows_the_evidence(design, project.topic, studies):
                 project.warn(Notice("narrowed"))
-        else:
-            design = planner.design_from_answers(project.topic, project.asked)
-        with self.lease.writing():
             outlining.set_sections(project, outlining.chosen_at_first(project, design), to_brief=self.with_agents)
             project.store(design=asdict(design))
 
-    def brief(self) -> None:
-        project = self.project
-        sections = list(project.sections.all())
-        groups = planner.brief_groups([section.brief for section in sections if not section.briefed])
-        if not groups:
-            return
-        llm, outline = self.llm, [section.brief for section in sections]
-        material = outline, project.section_templates, project.study_design, project.findings(), project.studies()
+        if not self.with_agents:
+            return lambda: partial(save, planner.design_from_answers(project.topic, project.asked))
+        settle = partial(planner.design_study, self.llm, project.topic, project.asked, project.findings(), studies)
+        return lambda: partial(save, settle())
 
-        def write(group: list[Brief]) -> list[Brief] | None:
-            try:
-                return planner.write_briefs(llm, group, *material, project.language)
-            except ModelError as error:
-                if error.cause != Cause.BAD_JSON:
-                    raise
-                return None  # The template's briefs are enough to write from.
+    def brief(self, group: list[Brief]) -> Callable[[], Saving]:
+        project, llm = self.project, self.llm
+        outline = [section.brief for section in project.sections.all()]
+        material = outline, self.templates, project.study_design, project.findings(), project.studies()
 
-        def save(number: int, briefs: list[Brief] | None) -> None:
-            if briefs is None:
-                project.warn(Notice("standard_briefs"))
-            for brief in briefs or groups[number]:
-                project.sections.filter(slug=brief.id).update(
+        def save(briefs: list[Brief], readable: bool = True) -> None:
+            # One that came early is already being written from, and stays.
+            taken = [
+                project.sections.filter(slug=brief.id, briefed=False).update(
                     description=brief.description,
                     key_points=brief.key_points,
                     grounding_notes=brief.grounding_notes,
                     evidence_keys=brief.evidence_keys,
                     briefed=True,
                 )
+                for brief in briefs
+            ]
+            if any(taken) and not readable:
+                project.warn(Notice("standard_briefs"))
             project.store()
+            if self.writing:
+                self.writing.read_briefs()
 
-        jobs = {number: partial(write, group) for number, group in enumerate(groups)}
-        parallel.side_by_side(self.lease, jobs, save, limit=settings.SHAMRA_MODEL_CONCURRENCY)
+        def post(brief: Brief) -> None:
+            self.inbox.post(partial(save, [brief]))
+
+        def write() -> Saving:
+            try:
+                return partial(save, planner.write_briefs(llm, group, *material, project.language, post))
+            except ModelError as error:
+                if error.cause != Cause.BAD_JSON:
+                    raise
+                return partial(save, group, readable=False)  # The template's briefs are enough to write from.
+
+        return write

@@ -94,6 +94,8 @@ urlpatterns = [
     path("read/<slug:token>/export.<slug:extension>", sharing.public_export),
     path("api/v1/invitations/<slug:token>/", share_api.Invitation.as_view()),
     path("api/v1/templates/", api.Templates.as_view()),
+    path("api/v1/estimate/", api.Estimate.as_view()),
+    path("plans/estimate/", preparing.estimate, name="estimate"),
     path("plans/new/", preparing.topic, name="new-plan"),
     path("plans/<int:id>/", include(plan_pages)),
     path("api/playground/research-plan/initiate", playground.Initiate.as_view()),

@@ -23,7 +23,9 @@ def commission_of(project: Project) -> Commission:
     outline = [section.brief for section in project.sections.all()]
     rows = SectionVersion.objects.filter(section__project=project).values_list("own_sentences", "instruction")
     typed = [project.outline_edits, *(line for own, instruction in rows for line in (*own, instruction) if line)]
-    return Commission(project.topic, project.asked, project.study_design, outline, project.studies(), "\n".join(typed))
+    citing = [section.id for section in project.plan_template.sections if section.evidence != "none"]
+    given = project.topic, project.asked, project.study_design
+    return Commission(*given, outline, project.studies(), "\n".join(typed), citing)
 
 
 def checker_of(commission: Commission, llm: Gateway | None = None) -> Checker:

@@ -1,7 +1,8 @@
 """The last step of a run: the missing sections, each saved as it lands, then checked and repaired beside the rest."""
 
-from collections.abc import Callable
-from contextlib import suppress
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,87 +14,123 @@ from research_plans.citations import markup
 from research_plans.evidence_mode.sections import assemble
 from research_plans.models import Project, Section, SectionVersion
 from research_plans.review.defects import Text
-from research_plans.values import Change, Check, Draft
-from shamra.llm.failures import ModelError
+from research_plans.values import Change, Check, Draft, Finding
+from shamra.llm.failures import HALTS_THE_WORK, ModelError
 from shamra.llm.gateway import Gateway
-from shamra.runs import parallel
 from shamra.runs.leases import Lease
+from shamra.runs.parallel import Inbox, Saving
 
-Saving = Callable[[], object]  # What a job returns, for the run's own thread to do.
+Jobs = dict[str, Callable[[], Saving]]
 Action, Writer = SectionVersion.Action, SectionVersion.Writer
+GATHER_SECONDS = 4  # A section's claims wait this long for those of others, which cite the same papers.
 
 
-def write_sections(lease: Lease, project: Project, model: Callable[[], Gateway]) -> None:
-    writing = _Writing(lease, project, None if project.mode == Project.Mode.EVIDENCE else model())
-    if not writing.llm:
-        writing.assemble()
-    parallel.side_by_side(
-        lease,
-        writing.possible(),
-        lambda name, save: save(),
-        limit=settings.SHAMRA_MODEL_CONCURRENCY,
-        flush=writing.flush,
-        then=writing.possible,
-    )
-
-
-class _Writing:
-    def __init__(self, lease: Lease, project: Project, llm: Gateway | None) -> None:
-        self.lease, self.project, self.llm = lease, project, llm
+class Writing:
+    def __init__(self, lease: Lease, project: Project, llm: Gateway | None, inbox: Inbox) -> None:
+        self.lease, self.project, self.llm, self.inbox = lease, project, llm, inbox
         self.sections = [section for section in project.sections.select_related("current") if section.word_target]
-        self.commission, self.findings = versions.commission_of(project), project.findings()
+        self.commission, self.templates = versions.commission_of(project), project.section_templates
         self.with_agents = project.mode == Project.Mode.AGENTS  # Quick mode promises one call.
         self.started: set[str] = set()
         self.arriving: dict[Section, str] = {}  # Filled by the writers' threads, emptied by `flush`.
+        self.shown_text = False
+        self.unjudged: dict[Section, float] = {}  # With the time at which each began to wait.
+        self.judged: dict[Section, list[Check]] = {}
+        if not llm:
+            self.assemble()
 
     def assemble(self) -> None:
-        given, templates = self.commission, self.project.section_templates
-        drafts = assemble(given.topic, given.questions, given.design, given.outline, templates, given.studies)
+        given = self.commission
+        drafts = assemble(given.topic, given.questions, given.design, given.outline, self.templates, given.studies)
         with self.lease.writing():
             for section in (section for section in self.sections if not section.current):
                 self.save_draft(section, drafts[section.slug])
 
-    def possible(self) -> dict[str, Callable[[], Saving]]:
+    def read_briefs(self) -> None:
+        fields = ("description", "key_points", "grounding_notes", "evidence_keys", "briefed")
+        stored = {section.pk: section for section in self.project.sections.all()}
+        for section in self.sections:
+            for name in fields:
+                setattr(section, name, getattr(stored[section.pk], name))
+        self.commission = replace(self.commission, outline=[section.brief for section in stored.values()])
+
+    def possible(self, busy: bool) -> Jobs:
         """The jobs that can start now, and have not yet."""
-        jobs: dict[str, Callable[[], Saving]] = {}
-        body_is_written = all(section.current for section in self.sections if section.form != "summary")
-        for section in self.sections if self.llm else ():
-            if not section.current and (body_is_written or section.form != "summary"):
-                jobs[f"write {section.slug}"] = partial(self.write, section)
-            elif section.current and not section.current.reviewed and f"review {section.slug}" not in self.started:
-                earlier = (other for other in self.sections if f"review {other.slug}" in self.started)
-                others = {other.slug: Text(other.brief, other.form, other.markdown) for other in earlier}
-                jobs[f"review {section.slug}"] = partial(self.review, section, others)
-        if body_is_written and "dois" not in self.started:
+        missing = [section for section in self.sections if not section.current and section.form != "summary"]
+        in_order = settings.SHAMRA_MODEL_CONCURRENCY == 1
+        jobs: Jobs = {}
+        for section in self.sections:
+            briefed = all(other.briefed for other in self.sections) if in_order else section.briefed
+            if not section.current and briefed and not (missing and section.form == "summary"):
+                if self.is_new(name := f"write {section.slug}"):
+                    jobs[name] = partial(self.write, section, self.project.findings())
+            elif section.current and not section.current.reviewed and self.is_new(f"check {section.slug}"):
+                if markup.cited_keys(section.markdown):
+                    self.unjudged[section] = time.monotonic()
+                else:
+                    self.judged[section] = []
+        more_will_cite = (busy or jobs) and any(self.templates[s.slug].evidence != "none" for s in missing)
+        if self.unjudged and (not more_will_cite or time.monotonic() > min(self.unjudged.values()) + GATHER_SECONDS):
+            sections, self.unjudged = list(self.unjudged), {}
+            known = [finding for section in sections for finding in versions.findings(section)]
+            jobs[f"judge {sections[0].slug}"] = partial(self.judge, sections, known)
+        for section in (section for section in self.sections if section in self.judged):
+            earlier = (other for other in self.sections if f"repair {other.slug}" in self.started)
+            others = {other.slug: Text(other.brief, other.form, other.markdown) for other in earlier}
+            self.started.add(name := f"repair {section.slug}")
+            jobs[name] = partial(self.repair, section, self.judged.pop(section), others)
+        if not missing and self.is_new("dois"):
             cited = [key for section in self.sections for key in markup.cited_keys(section.markdown)]
             due = doi_checks.due(self.project, cited)
             jobs["dois"] = lambda: partial(doi_checks.store, self.project, doi_checks.check(due) if due else {})
-        jobs = {name: job for name, job in jobs.items() if name not in self.started}
-        self.started |= set(jobs)
         return jobs
 
-    def write(self, section: Section) -> Saving:
+    def is_new(self, name: str) -> bool:
+        new = name not in self.started
+        self.started.add(name)
+        return new
+
+    def write(self, section: Section, findings: Sequence[Finding]) -> Saving:
         assert self.llm
-        brief, template = section.brief, self.project.section_templates[section.slug]
-        evidence = planner.evidence_for(brief, template, self.findings, self.commission.studies)
-        finished = {other.title: other.markdown for other in self.sections if other.current}
-        on_text = partial(self.arriving.__setitem__, section)
+        brief, template = section.brief, self.templates[section.slug]
+        evidence = planner.evidence_for(brief, template, findings, self.commission.studies)
+        finished = {other.title: other.markdown for other in self.sections if other.current and other.form == "prose"}
+
+        def on_text(so_far: str) -> None:
+            self.arriving[section] = so_far
+            if so_far and not self.shown_text:  # The first words do not wait for the next flush.
+                self.shown_text = True
+                self.inbox.post(self.flush)
+
         draft = writer.write_section(
             self.llm, self.commission, brief, template, evidence, finished, on_text, mend=self.with_agents
         )
         return partial(self.save_draft, section, draft)
 
-    def review(self, section: Section, others: dict[str, Text]) -> Saving:
-        """One check and one repair. If either call fails, the draft stands with its flags."""
-        assert self.llm
+    def judge(self, sections: Sequence[Section], known: Sequence[Check]) -> Saving:
         checker = versions.checker_of(self.commission, self.llm)
-        text = Text(section.brief, section.form, section.markdown, checker.check(section.markdown))
-        changes: list[Change] = []
-        known: list[Check] = []
-        with suppress(ModelError):
+        found = checker.check_each([section.markdown for section in sections], known)
+
+        def save() -> None:
+            for section, checks in zip(sections, found, strict=True):
+                assert section.current
+                versions.record(section.current, checks)
+                self.judged[section] = checks
+
+        return save
+
+    def repair(self, section: Section, checks: Sequence[Check], others: dict[str, Text]) -> Saving:
+        """Once. If a call fails, the draft stands with its flags."""
+        assert self.llm
+        text = Text(section.brief, section.form, section.markdown, checks)
+        checker = versions.checker_of(self.commission, self.llm)
+        try:
             defects = self.commission.inspector.in_sentences(text, others)
-            changes, known = revision.mend(self.llm, self.commission, text, defects, checker)
-        return partial(self.save_review, section, text, changes, known)
+            return partial(self.save_repair, section, *revision.mend(self.llm, self.commission, text, defects, checker))
+        except ModelError as error:
+            if error.cause in HALTS_THE_WORK:
+                raise
+            return partial(self.save_repair, section, [], [])
 
     def flush(self) -> None:
         for section in list(self.arriving):
@@ -105,13 +142,12 @@ class _Writing:
         self.arriving.pop(section, None)
         versions.add(section, draft, Action.WRITTEN, reviewed=not self.with_agents, **self._author())
 
-    def save_review(self, section: Section, text: Text, changes: list[Change], known: list[Check]) -> None:
+    def save_repair(self, section: Section, changes: list[Change], known: list[Check]) -> None:
         assert section.current
-        versions.record(section.current, text.checks)
         section.current.reviewed = True
         section.current.save(update_fields=["reviewed"])
         if changes:
-            repaired = Draft(revision.applied(text.markdown, changes))
+            repaired = Draft(revision.applied(section.markdown, changes))
             versions.add(section, repaired, Action.REPAIRED, known, **self._author())
         else:
             versions.announce(section)

@@ -12,7 +12,21 @@ from django.utils.translation import gettext as _
 
 from shamra import __version__
 
-COMMANDS = ("serve", "plan", "search", "import", "library", "dedupe", "venues", "reindex", "doctor", "token", "worker")
+COMMANDS = (
+    "serve",
+    "plan",
+    "search",
+    "import",
+    "library",
+    "dedupe",
+    "venues",
+    "reindex",
+    "doctor",
+    "token",
+    "worker",
+    "backup",
+    "restore",
+)
 
 
 def main() -> None:

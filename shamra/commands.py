@@ -10,9 +10,9 @@ from django.core.management.base import CommandParser, DjangoHelpFormatter
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils.translation import gettext as _
-from filelock import FileLock
 
 from shamra.accounts.services import owner
+from shamra.database.connections import migration_lock
 from shamra.errors import BadInput, Problem
 
 
@@ -59,6 +59,11 @@ def check_settings() -> None:
         "index": _("%(name)s must be a name of its own, in lower-case letters, digits, dots, hyphens and underscores."),
         "weights": _("%(name)s must look like %(detail)s, and its first number must be above 0."),
         "file": _("%(name)s names a file that does not exist."),
+        "short": _("%(name)s must have at least %(detail)s characters."),
+        "database_url": _("%(name)s must look like postgresql://NAME:PASSWORD@HOST/DATABASE."),
+        "database": _("The database in %(name)s cannot be used: %(detail)s."),
+        "mail_url": _("%(name)s must look like smtp://NAME:PASSWORD@HOST:587, or start with smtps://."),
+        "site_url": _("%(name)s must look like https://shamra.example.org, with no path."),
         "rate": _("%(name)s must look like 600/min."),
     }
     found = [explanations[kind] % {"name": name, "detail": why} for name, kind, why in settings.SHAMRA_SETTING_PROBLEMS]
@@ -67,7 +72,7 @@ def check_settings() -> None:
 
 
 def prepare_data_folder() -> None:
-    with FileLock(settings.SHAMRA_HOME / "migrate.lock"):  # Two commands may start at once.
+    with migration_lock():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", interactive=False, verbosity=0)

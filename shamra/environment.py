@@ -83,3 +83,9 @@ def secret_key(home: Path) -> str:
             path.touch(mode=0o600)
             path.write_text(secrets.token_urlsafe(64))
         return path.read_text().strip()
+
+
+def child_environment() -> dict[str, str]:
+    """For `python -P`, which keeps the working folder off the import path: a checkout must be put there instead."""
+    import_path = filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])
+    return {**os.environ, "PYTHONPATH": os.pathsep.join(import_path)}

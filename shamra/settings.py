@@ -3,10 +3,13 @@
 import gc
 import re
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from discovery.indexes.elastic.config import cluster_config
 from shamra import __version__
-from shamra.environment import Environment, secret_key
+from shamra.accounts.config import mail_config, public_url
+from shamra.database.config import database_and_key
+from shamra.environment import Environment
 from shamra.llm.config import embedding_config, model_config
 
 # At Python's default of 700, a quarter of a large import goes on looking for cycles that are not there.
@@ -22,6 +25,8 @@ SHAMRA_ENV_FILE = env.home / ".env"
 SHAMRA_HOME = env.home / "demo" if SHAMRA_DEMO else env.home
 SHAMRA_MODEL = model_config(env)
 SHAMRA_MODEL_CONCURRENCY = int(env.number("SHAMRA_MODEL_CONCURRENCY", minimum=1) or 0) or None
+SHAMRA_TOTAL_CONCURRENCY = int(env.number("SHAMRA_TOTAL_CONCURRENCY", minimum=1) or 64)
+SHAMRA_CURRENCY = env.text("SHAMRA_CURRENCY", "USD")
 SHAMRA_EMBEDDER = embedding_config(env, SHAMRA_MODEL)
 SHAMRA_EMBEDDING_CUTOFF = env.number("SHAMRA_EMBEDDING_CUTOFF", minimum=0.01) or 0.5
 # The demo's papers must not enter the real library's indexes.
@@ -62,10 +67,24 @@ SHAMRA_RUN_HANDLERS = {
     "embed": "discovery.upkeep.embed",
 }
 SHAMRA_CHORES = ["discovery.upkeep.request"]  # The supervisor calls each every few seconds.
-SHAMRA_ALLOWED_HOSTS = env.items("SHAMRA_ALLOWED_HOSTS")
+SHAMRA_ACCOUNT_CLEANUPS = ["discovery.services.delete_library"]  # What deleting a user's rows would leave behind.
 SHAMRA_SETTING_PROBLEMS = env.problems
 
-SECRET_KEY = secret_key(SHAMRA_HOME)
+SHAMRA_PUBLIC_URL = "" if SHAMRA_DEMO else public_url(env)
+SHAMRA_ALLOWED_HOSTS = env.items("SHAMRA_ALLOWED_HOSTS") + list(filter(None, [urlsplit(SHAMRA_PUBLIC_URL).hostname]))
+SHAMRA_TRUSTED_PROXY = env.text("SHAMRA_TRUSTED_PROXY", "127.0.0.1" if SHAMRA_PUBLIC_URL else "")
+SHAMRA_SIGN_UP_IS_OPEN = env.items("SHAMRA_SIGN_UP", ["closed", "open"]) == ["open"]
+SHAMRA_MAIL = mail_config(env)
+globals().update(SHAMRA_MAIL)
+
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SHAMRA_PUBLIC_URL.startswith("https:")
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+CSRF_TRUSTED_ORIGINS = [SHAMRA_PUBLIC_URL] if SHAMRA_PUBLIC_URL else []
+
+_database, SECRET_KEY = database_and_key(env, SHAMRA_HOME, "" if SHAMRA_DEMO else env.text("DATABASE_URL"))
+DATABASES = {"default": _database}
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *SHAMRA_ALLOWED_HOSTS]
 ROOT_URLCONF = "shamra.urls"
@@ -75,11 +94,11 @@ INSTALLED_APPS = [
     "shamra",
     "django_q",  # Before shamra.runs, whose admin replaces its pages.
     "shamra.runs",
-    "shamra.accounts",
     "discovery",
     "research_plans",
     "django.contrib.admin",
     "django.contrib.auth",
+    "shamra.accounts",  # After django.contrib.auth, whose admin it extends.
     "django.contrib.contenttypes",
     "django.contrib.messages",
     "django.contrib.sessions",
@@ -92,9 +111,11 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "shamra.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
+    "shamra.middleware.refuse_null_characters",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -121,19 +142,6 @@ TEMPLATES = [
         },
     }
 ]
-
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": SHAMRA_HOME / "shamra.sqlite3",
-        # A deferred transaction that turns into a write fails at once with "locked"; an immediate one waits its turn.
-        "OPTIONS": {
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 20,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
-        },
-    }
-}
 
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
@@ -178,7 +186,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "shamra.api.parsers.OneFormatPerRoute",
     "DEFAULT_PAGINATION_CLASS": "shamra.api.pagination.Pagination",
-    "DEFAULT_THROTTLE_CLASSES": ["rest_framework.throttling.UserRateThrottle"],
+    "DEFAULT_THROTTLE_CLASSES": ["shamra.accounts.throttling.ApiThrottle"],
     "DEFAULT_THROTTLE_RATES": {"user": SHAMRA_API_RATE},
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "shamra.api.errors.handle",

@@ -13,6 +13,7 @@ import Stemmer
 
 ARABIC_LETTERS = "\u0621-\u063f\u0641-\u064a\u0671-\u06d3"
 WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f\u064b-\u065f\u0670])*")
+FORMULA = re.compile(r"'*[=+\-@＝＋－＠\t\r]")  # What a spreadsheet would run.
 
 _ARABIC = re.compile(f"[{ARABIC_LETTERS}\ufb50-\ufdff\ufe70-\ufefc]")
 # Colour codes, controls, lone surrogates, direction overrides and private use. Joiners and marks carry meaning.
@@ -177,3 +178,8 @@ def count_words(text: str) -> int:
 def shorten(text: str, length: int) -> str:
     """At most `length` characters, cut between words."""
     return text if len(text) <= length else text[: length - 1].rsplit(" ", 1)[0] + "…"
+
+
+def as_cell(value: str) -> str:
+    """An apostrophe keeps a spreadsheet from running the cell. Importing takes it off again."""
+    return f"'{value}" if FORMULA.match(value) else value

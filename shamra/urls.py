@@ -1,5 +1,4 @@
 from django.contrib import admin
-from django.contrib.auth import views as auth
 from django.urls import include, path
 from django.utils.translation import gettext_lazy as _
 from django.views.i18n import set_language
@@ -7,18 +6,18 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from rest_framework.negotiation import DefaultContentNegotiation
 
 from shamra import views
-from shamra.accounts import views as accounts
+from shamra.accounts.forms import AdminSignInForm
 from shamra.runs.api import UsageList
+from shamra.runs.views import own_usage
 
 admin.site.site_header = admin.site.site_title = _("Shamra administration")
+admin.site.login_form = AdminSignInForm
 
 urlpatterns = [
     path("", include("research_plans.urls")),
     path("", include("discovery.urls")),
-    path("sign-in/", auth.LoginView.as_view(template_name="accounts/sign_in.html"), name="sign-in"),
-    path("sign-out/", auth.LogoutView.as_view(), name="sign-out"),
-    path("welcome/<str:token>/", accounts.welcome, name="welcome"),
-    path("password/", accounts.password, name="password"),
+    path("", include("shamra.accounts.urls")),
+    path("usage/", own_usage, name="usage"),
     path("language/", set_language, name="set-language"),
     path("connect-a-model/", views.connect_model, name="connect-model"),
     path("healthz", views.healthz, name="healthz"),

@@ -32,6 +32,7 @@ hypothesis.settings.register_profile("seeded", derandomize=True, database=None, 
 hypothesis.settings.load_profile("seeded")
 
 ENGLISH_TOPIC, ARABIC_TOPIC = demo.TOPICS[:2]
+ON_POSTGRESQL = "DATABASE_URL" in os.environ  # See tests/settings.py.
 
 
 @pytest.fixture(autouse=True)
@@ -78,7 +79,7 @@ def embedder(settings, monkeypatch):
 
 def real_server(variable):
     if not (url := os.environ.get(variable)):
-        assert not os.environ.get("CI") or variable != "SHAMRA_TEST_CLUSTER", "CI must run the cluster tests"
+        assert not os.environ.get("CI") or variable == "SHAMRA_TEST_EMBEDDINGS", f"CI must set {variable}"
         pytest.skip(f"{variable} does not give a server's address")
     return url
 

@@ -69,7 +69,7 @@ class Request:
 
     @property
     def keys(self):
-        return re.findall(r"<paper>\n\[@(\w+)\]", self.message)
+        return re.findall(r"^\[@(\w+)\]", self.message, re.MULTILINE)
 
     @property
     def papers(self):

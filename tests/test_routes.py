@@ -8,6 +8,8 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver
 
 from discovery.models import Acquisition, Copy, Import, Pair, Paper
+from shamra.accounts.models import ApiToken, Invitation
+from shamra.accounts.services import invite, reset_path
 from tests.conftest import Api, add_papers, work_off
 from tests.fakes import prose
 from tests.research_plans.conftest import FALSE, PAPERS, Written
@@ -18,16 +20,17 @@ METHODS = ("get", "post", "put", "patch", "delete")
 # "private" is the owner's alone and no part of the plan, so that to members too it does not exist.
 PLAN, PLAN_API, SEARCH, SEARCH_API = "plans/<id>/", "api/v1/plans/<id>/", "searches/<pk>/", "api/v1/searches/<pk>/"
 ROUTES = {
-    ("anonymous", "anonymous"): "sign-in/ language/ healthz",
+    ("anonymous", "anonymous"): "sign-in/ language/ healthz sign-up/ sign-up/<token>/ password/forgot/ password/reset/<uidb64>/<token>/",
     ("-", "anonymous"): "sign-out/",
     ("anonymous", "-"): "welcome/<token>/ read/<token>/ read/<token>/sources/<key>/ read/<token>/export.<extension>",
     ("stranger", "stranger"): """/ plans/new/ plans/shared/ invitations/<token>/ password/ connect-a-model/ searches/
+        usage/ settings/ settings/delete/
         searches/systematic/ searches/queue/ searches/queue/export.<extension> library/ library/export/ library/imports/
         library/papers/new/ library/duplicates/ library/delete/ api/v1/plans/ api/v1/searches/ api/v1/papers/
         api/v1/imports/""",
     ("stranger", "-"): """api/v1/templates/ api/v1/usage/ api/v1/schema/ api/v1/docs/ api/v1/acquisitions/
         api/v1/acquisitions/export.<extension> api/v1/papers/export.<extension> api/v1/duplicates/""",
-    ("-", "stranger"): "library/duplicates/<pk>/ api/v1/invitations/<token>/ api/playground/research-plan/initiate api/playground/research-plan/generate",
+    ("-", "stranger"): "plans/estimate/ api/v1/estimate/ library/duplicates/<pk>/ api/v1/invitations/<token>/ api/playground/research-plan/initiate api/playground/research-plan/generate",
     ("viewer", "viewer"): f"""{PLAN} {PLAN}live/ {PLAN}sources/<key>/ {PLAN}export.<extension> {PLAN}changes/
         {PLAN}sections/<slug>/versions/ {PLAN_API}changes/""",
     ("viewer", "editor"): f"""{PLAN}readiness/ {PLAN}suggestions/ {PLAN}blanks/ {PLAN}design/ {PLAN}ai-use/ {PLAN}hand-in/
@@ -55,15 +58,15 @@ ROUTES = {
     ("private", "-"): f"{SEARCH_API}<name>.<extension>",
     ("-", "private"): f"""{SEARCH}act/ {SEARCH_API}rerun/ {SEARCH_API}retry/ {SEARCH_API}cancel/ {SEARCH_API}chain/
         {SEARCH_API}queue/ {SEARCH_API}gaps/<gap>/test/ {SEARCH_API}hits/<hit_id>/decision/ api/v1/searches/<id>/plan/
-        api/v1/acquisitions/<pk>/ library/copies/<pk>/unlink/ api/v1/duplicates/<pk>/
+        settings/tokens/<pk>/revoke/ api/v1/acquisitions/<pk>/ library/copies/<pk>/unlink/ api/v1/duplicates/<pk>/
         api/v1/papers/<pk>/copies/<copy_id>/unlink/ api/v1/imports/<pk>/retry/""",
 }  # fmt: skip
 RULES = {route: rule for rule, routes in ROUTES.items() for route in routes.split()}
 # Where one request differs from its route's rule.
 EXCEPTIONS = {(PLAN_API, "delete"): "owner", (f"{PLAN_API}comments/<comment>/", "delete"): "owner"}
 
-# Refusals that are not about access: a spent link, an owner who cannot leave, and a gap that this search lacks.
-SPENT = {("welcome/<token>/", person, 403) for person in PEOPLE}
+# Refusals that are not about access: a spent link, closed sign-up, an owner who cannot leave, and a gap that this search lacks.
+SPENT = {(route, person, 403) for person in PEOPLE for route in ("welcome/<token>/", "sign-up/")}
 SPENT |= {(f"{PLAN}leave/", "owner", 403), (f"{SEARCH_API}gaps/<gap>/test/", "owner", 404)}
 
 
@@ -113,6 +116,9 @@ def world(api, model, user, django_user_model):
         "read": links["reader"]["token"],
         "invitations": links["viewer"]["token"],
         "welcome": "spent",
+        "up": invite(Invitation(note="A class")).split("/")[2],
+        "reset": reset_path(user).split("/", 3)[3].strip("/"),
+        "tokens": ApiToken.objects.get(user=user).pk,
         "sources": plan.song,
         "evidence": plan.song,
         "sections": "introduction",
@@ -129,7 +135,9 @@ def world(api, model, user, django_user_model):
     }
 
     def address(route, **others):
-        route = route.replace("<name>.<extension>", "results.json").replace("<extension>", "ris")
+        route = (
+            route.replace("<name>.<extension>", "results.json").replace("<extension>", "ris").replace("<uidb64>/", "")
+        )
         route += {"library/export/": "?format=ris", f"{SEARCH}screen/": f"?hit={rows['hits']}"}.get(route, "")
         return "/" + re.sub(r"(\w+)/<\w+>", lambda part: f"{part[1]}/{(rows | others)[part[1]]}", route).lstrip("/")
 

@@ -13,6 +13,7 @@ from discovery.formats.faults import BadRecord
 from discovery.formats.files import Text
 from discovery.names import unambiguous
 from discovery.records import Record
+from shamra import text
 
 COLUMNS = (
     *("source_id", "title", "authors", "year", "hijri_year", "type", "venue", "volume", "issue", "pages", "publisher"),
@@ -113,5 +114,5 @@ def write(records: Iterable[Record]) -> Iterator[str]:
         cells = ["yes" if value is True else "" if value is None or value is False else str(value) for value in values]
         line = io.StringIO()
         # All quoted, so that a spreadsheet that also splits at semicolons cannot start a cell inside one.
-        csv.writer(line, quoting=csv.QUOTE_ALL).writerow(map(sheets.as_text_cell, cells))
+        csv.writer(line, quoting=csv.QUOTE_ALL).writerow(map(text.as_cell, cells))
         yield line.getvalue()

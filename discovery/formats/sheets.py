@@ -11,17 +11,11 @@ from discovery.formats.faults import BadRecord
 from shamra import text
 
 HEADER_WITHIN = 50  # Rows of titles and notes may stand above it.
-_FORMULA = re.compile(r"'*[=+\-@＝＋－＠\t\r]")
 _NUMERIC = ("year", "hijri_year", "volume", "issue", "pages", "first_page", "last_page", "citations")
 _DECIMAL = re.compile(r"[0-9]{1,9}(?:[.,]0{1,2}|(?:[.,][0-9]{1,9})?[eE]\+0?[0-9])")
 _TOTALS = {text.normalise(word) for word in ("total", "totals", "grand total", "المجموع", "الإجمالي")}
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _MANGLED = re.compile(rf"\d\d?-(?:{_MONTH})|(?:{_MONTH})-\d\d", re.IGNORECASE)  # What Excel makes of "3-9".
-
-
-def as_text_cell(value: str) -> str:
-    """An apostrophe keeps a spreadsheet from running the cell. Reading takes it off again."""
-    return f"'{value}" if _FORMULA.match(value) else value
 
 
 def _written(cell: object) -> str:
@@ -30,7 +24,7 @@ def _written(cell: object) -> str:
     value = "" if cell is None else str(cell).strip()
     if value.startswith('="') and value.endswith('"'):  # How some exports keep digits as text.
         return value[2:-1]
-    return value[1:] if value.startswith("'") and _FORMULA.match(value) else value
+    return value[1:] if value.startswith("'") and text.FORMULA.match(value) else value
 
 
 def _whole_number(value: str) -> str:

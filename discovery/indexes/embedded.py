@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 
 from django.db import connection, transaction
 
+from discovery.indexes import postgresql
 from discovery.indexes.scope import TITLE_WEIGHT, Hits, Scope, query_terms, stems_of
 from discovery.models import Paper
 
@@ -15,6 +16,8 @@ BATCH = 500
 
 
 def add(papers: Iterable[Paper]) -> None:
+    if connection.vendor == "postgresql":
+        return postgresql.add(papers)
     rows = [(paper.pk, *stems_of(paper)) for paper in papers]
     with connection.cursor() as cursor:
         cursor.executemany("INSERT OR REPLACE INTO discovery_index (rowid, title, body) VALUES (%s, %s, %s)", rows)
@@ -31,6 +34,8 @@ def search(query: str, user_id: int, limit: int) -> Hits:
 
 class Embedded:
     def matches(self, terms: list[str], scope: Scope, limit: int) -> Hits:
+        if connection.vendor == "postgresql":
+            return postgresql.matches(terms, scope, limit)
         in_scope, parameters = scope.papers().order_by().values("pk").query.sql_with_params()
         condition = in_scope.partition(" WHERE ")[2]
         with connection.cursor() as cursor:

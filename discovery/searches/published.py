@@ -11,13 +11,13 @@ from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
 
 from discovery.formats import ris
-from discovery.formats.sheets import as_text_cell
 from discovery.models import Acquisition, Search
 from discovery.prisma import diagram, documents
 from discovery.prisma.flow import flow_of
 from discovery.searches import wording
 from discovery.searches.gaps import GapView
 from discovery.searches.suggestions import suggestions_for
+from shamra import text
 from shamra.runs.failures import problem_of
 
 COLUMNS = (
@@ -79,7 +79,7 @@ def _table(search: Search) -> str:
     writer = csv.writer(content := io.StringIO(), quoting=csv.QUOTE_ALL)
     for paper in (hit.as_json() for hit in search.results):
         cells = ("; ".join(value) if isinstance(value := paper[name], list) else value for name in COLUMNS)
-        writer.writerow(as_text_cell("" if cell is None else str(cell)) for cell in cells)
+        writer.writerow(text.as_cell("" if cell is None else str(cell)) for cell in cells)
     return "\ufeff" + ",".join(COLUMNS) + "\r\n" + content.getvalue()
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from discovery.records import Record
@@ -12,11 +13,11 @@ from research_plans.citations.claims import Claim, claims_in
 from research_plans.values import Check, Study
 from shamra import text
 from shamra.llm import schemas
-from shamra.llm.failures import Cause, ModelError
+from shamra.llm.failures import HALTS_THE_WORK, ModelError
 from shamra.llm.prompts import Prompt, as_data
 from shamra.llm.protocol import LLM, Json
 
-CLAIMS_A_CALL = 6  # A call takes as long as its output.
+CLAIMS_A_CALL = 10  # A call takes as long as its output.
 TRANSLATIONS_A_CALL = 3
 _OPINION = schemas.record(
     passages=schemas.array(schemas.integer(0, 999), 0, 3),
@@ -41,13 +42,19 @@ class Checker:
 
     def check(self, markdown: str, known: Iterable[Check] = ()) -> list[Check]:
         """A claim that is among `known`, word for word, keeps its verdict and costs nothing."""
+        return self.check_each([markdown], known)[0]
+
+    def check_each(self, texts: Sequence[str], known: Iterable[Check] = ()) -> list[list[Check]]:
+        """Sections cite the same papers. Judged together, they pay for each paper once."""
         records = {study.key: study.record for study in self.studies}
         settled = {(check.key, check.claim): check for check in known if not check.is_open and check.model}
-        claims = list(claims_in(markdown, self.studies))
-        checks = [support.by_code(claim, records, self.own_words) for claim in claims]
+        found = [
+            [(claim, support.by_code(claim, records, self.own_words)) for claim in claims_in(markdown, self.studies)]
+            for markdown in texts
+        ]
         waiting = {
             (claim.key, claim.text): (claim, check)
-            for claim, check in zip(claims, checks, strict=True)
+            for claim, check in chain.from_iterable(found)
             if check.is_open and (claim.key, claim.text) not in settled
         }
         if self.llm and waiting:
@@ -58,15 +65,14 @@ class Checker:
                     judged = support.with_opinion(check, claim, records[claim.key], opinions[claim])
                 settled[name] = replace(judged, model=self.model)
         return [
-            replace(settled.get((check.key, check.claim), check), offset=check.offset) if check.is_open else check
-            for check in checks
+            [replace(settled.get((c.key, c.claim), c), offset=c.offset) if c.is_open else c for _, c in pairs]
+            for pairs in found
         ]
 
     def _opinions(self, claims: Sequence[Claim], records: Mapping[str, Record]) -> dict[Claim, support.Opinion]:
         """Translation runs beside the judging, and never sees the source: it cannot just echo the passage."""
         foreign = list(dict.fromkeys(c.own_part for c in claims if support.in_other_script(c.wording, records[c.key])))
-        groups = _groups(sorted(claims, key=lambda claim: claim.key), CLAIMS_A_CALL)
-        calls = [partial(self._judge, group, records) for group in groups]
+        calls = [partial(self._judge, group, records) for group in _by_paper(claims)]
         translating = [partial(self._translate, group) for group in _groups(foreign, TRANSLATIONS_A_CALL)]
         replies = self.together([*calls, *translating])
         translations = {wording: into for reply in replies[len(calls) :] for wording, into in reply.items()}
@@ -105,9 +111,21 @@ class Checker:
         try:
             return self.llm.fill(prompt, schemas.record(**fields)) if self.llm else {}
         except ModelError as error:
-            if not self.patient or error.cause == Cause.STOPPED:
+            if not self.patient or error.cause in HALTS_THE_WORK:
                 raise
             return {}
+
+
+def _by_paper(claims: Sequence[Claim]) -> list[list[Claim]]:
+    """The claims of each call. A paper's stay together where they fit."""
+    papers = [[claim for claim in claims if claim.key == key] for key in dict.fromkeys(claim.key for claim in claims)]
+    calls: list[list[Claim]] = []
+    for part in sorted((part for own in papers for part in _groups(own, CLAIMS_A_CALL)), key=len, reverse=True):
+        if call := next((call for call in calls if len(call) + len(part) <= CLAIMS_A_CALL), None):
+            call += part
+        else:
+            calls.append(list(part))
+    return calls
 
 
 def _groups(items: Sequence[Any], size: int) -> list[Sequence[Any]]:

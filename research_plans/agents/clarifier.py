@@ -29,7 +29,8 @@ def clarify(llm: LLM, topic: Topic, analysis: Sequence[Finding]) -> tuple[list[Q
 
     context = material.joined(material.of_topic(topic), material.of_analysis(analysis))
     request = f"Ask your questions. Write in {material.LANGUAGES[topic.language]}."
-    reply = llm.fill(Prompt("clarify", material.instructions("clarifier"), context, request=request), QUESTIONS)
+    instructions = material.instructions(topic.language, "papers", "clarifier")
+    reply = llm.fill(Prompt("clarify", instructions, context, request=request), QUESTIONS)
     asked: dict[str, Question] = {}
     for item in reply["questions"]:
         options = list(dict.fromkeys(filter(None, map(plain, item["options"]))))

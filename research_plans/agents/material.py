@@ -1,7 +1,7 @@
 """How each kind of material is set before the model."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, astuple
 from pathlib import Path
 
 from research_plans import abstracts
@@ -15,8 +15,9 @@ LANGUAGES = {"en": "English", "ar": "Arabic"}
 LONGEST_ABSTRACT = 2400
 
 
-def instructions(name: str) -> str:
-    return f"{own_instructions('ground_rules')}\n\n{own_instructions(name)}"
+def instructions(language: str, *names: str) -> str:
+    """Every call pays for these, so each takes only the parts that it needs."""
+    return joined(*map(own_instructions, ("ground_rules", *(["arabic"] if language == "ar" else []), *names)))
 
 
 def own_instructions(name: str) -> str:
@@ -50,13 +51,29 @@ def _abstract(study: Study) -> str:
     return text.shorten(" ".join(abstracts.sentences(study.record)), LONGEST_ABSTRACT) or "(no abstract)"
 
 
+def of_numbered_papers(studies: Sequence[Study]) -> tuple[Excerpt, ...]:
+    """For a reply that names many papers: a number takes a third of the time that a key does."""
+    return tuple(
+        Excerpt("paper", f"Paper {number}: {_title(study)}", _abstract(study))
+        for number, study in enumerate(studies, start=1)
+    )
+
+
+def of_gists(studies: Sequence[Study]) -> tuple[Excerpt, ...]:
+    return tuple(Excerpt("paper", _title(study), abstracts.gist(study.record)) for study in studies)
+
+
 def of_titles(studies: Sequence[Study]) -> tuple[Excerpt, ...]:
-    return tuple(Excerpt("paper", _title_line(study), "") for study in studies)
+    return (Excerpt("papers", "\n".join(map(_title_line, studies)), ""),)
 
 
 def _title_line(study: Study) -> str:
+    return f"{markup.marker([study.key])} {_title(study)}"
+
+
+def _title(study: Study) -> str:
     year = f", {study.record.year}" if study.record.year else ""
-    return f"{markup.marker([study.key])} {as_data(text.shorten(study.record.title, 300))}{year}"
+    return f"{as_data(text.shorten(study.record.title, 300))}{year}"
 
 
 def of_analysis(analysis: Sequence[Finding], with_keys: bool = False) -> str:
@@ -67,13 +84,17 @@ def of_analysis(analysis: Sequence[Finding], with_keys: bool = False) -> str:
 def of_design(design: StudyDesign) -> str:
     stated = {name: value for name, value in asdict(design).items() if isinstance(value, str)}
     lines = [f"{name}: {value}" for name, value in stated.items() if value and value != UNDECIDED]
-    for number, aim in enumerate(design.aims, start=1):
-        lines.append(" | ".join(f"{name} {number}: {value}" for name, value in asdict(aim).items() if value))
+    lines += ["aims (question | objective | instrument | analysis):"] if design.aims else []
+    lines += (f"{number}. {' | '.join(astuple(aim))}" for number, aim in enumerate(design.aims, start=1))
     return fenced("design", "\n".join([*lines, f"duration: {design.duration_months} months"]))
 
 
-def of_outline(briefs: Sequence[Brief]) -> str:
-    return fenced("outline", "\n".join(f"{brief.title}: {brief.description}" for brief in briefs if brief.word_target))
+def of_outline(briefs: Sequence[Brief], described: Collection[str]) -> str:
+    """Every heading, with the descriptions of the `described`: those that the reader might repeat."""
+    written = [brief for brief in briefs if brief.word_target]
+    return fenced(
+        "outline", "\n".join(f"{b.title}: {b.description}" if b.id in described else b.title for b in written)
+    )
 
 
 def own_words(topic: Topic, questions: Sequence[Question]) -> str:

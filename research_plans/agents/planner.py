@@ -1,6 +1,6 @@
 """The architect: one study design, then a brief for each section."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from discovery import phrases, ranking
@@ -51,7 +51,11 @@ def design_from_answers(topic: Topic, questions: Sequence[Question]) -> StudyDes
     )
 
 
-def design_study(llm: LLM, topic: Topic, questions: Sequence[Question], analysis: Sequence[Finding]) -> StudyDesign:
+def design_study(
+    llm: LLM, topic: Topic, questions: Sequence[Question], analysis: Sequence[Finding], studies: Sequence[Study] = ()
+) -> StudyDesign:
+    """While the analysis is still being made, the gist of each of `studies` stands in for it."""
+
     def plain(fields: Json) -> dict[str, str]:
         own_words = material.own_words(topic, questions)
         written = {name: value for name, value in fields.items() if isinstance(value, str) and value}
@@ -59,7 +63,9 @@ def design_study(llm: LLM, topic: Topic, questions: Sequence[Question], analysis
 
     context = material.joined(material.of_topic(topic, questions), material.of_analysis(analysis))
     request = f"Design the study. Write in {material.LANGUAGES[topic.language]}."
-    reply = llm.fill(Prompt("design", material.instructions("design"), context, request=request), DESIGN)
+    instructions = material.instructions(topic.language, "papers", "design")
+    gists = () if analysis else material.of_gists(studies)
+    reply = llm.fill(Prompt("design", instructions, context, gists, request), DESIGN)
     given = design_from_answers(topic, questions)
     proposed: Json = plain(reply) | {"aims": [Aim(**plain(aim)) for aim in reply["aims"] if aim["question"]]}
     if not _fits_as_title(proposed.get("title", ""), topic):
@@ -89,9 +95,23 @@ def outgrows_the_evidence(design: StudyDesign, topic: Topic, studies: Sequence[S
     return len(ranking.select(comparable, [design.title], len(comparable))) < min(FEW_PAPERS, len(comparable))
 
 
-def brief_groups(outline: Sequence[Brief]) -> list[list[Brief]]:
+def brief_groups(outline: Sequence[Brief], templates: Mapping[str, SectionTemplate]) -> list[list[Brief]]:
+    """Sections on the literature go together, being the likeliest to repeat each other.
+
+    A section is written as soon as its brief arrives, so each call begins with its longest.
+    """
     written = [brief for brief in outline if brief.word_target]
-    return [written[at : at + BRIEFS_A_CALL] for at in range(0, len(written), BRIEFS_A_CALL)]
+    written.sort(key=lambda brief: (templates[brief.id].form == "summary", -brief.word_target))
+    groups = []
+    for wanted in (True, False):
+        alike = [brief for brief in written if _is_on_the_literature(templates[brief.id]) == wanted]
+        calls = -(-len(alike) // BRIEFS_A_CALL)
+        groups += [alike[at::calls] for at in range(calls)]
+    return groups
+
+
+def _is_on_the_literature(template: SectionTemplate) -> bool:
+    return template.evidence != "none" and "procedure" not in template.rests_on
 
 
 def write_briefs(
@@ -103,33 +123,38 @@ def write_briefs(
     analysis: Sequence[Finding],
     studies: Sequence[Study],
     language: str,
+    on_brief: Callable[[Brief], None] = lambda brief: None,
 ) -> list[Brief]:
-    """The group's briefs. Where the model gives none, the template's own stands."""
-    choosing = [brief.id for brief in group if templates[brief.id].evidence == "some" and studies]
+    """The group's briefs, which `on_brief` gets as they arrive. Where the model gives none, the template's stands."""
+    own = {brief.id: templates[brief.id] for brief in group}
+    choosing = [slug for slug, template in own.items() if template.evidence == "some" and studies]
     schema = schemas.record(**{brief.id: _brief_schema(brief.id in choosing) for brief in group})
-    wanted = "\n".join(
-        f"- {brief.id}, a section of {brief.word_target} words. Its rules: {templates[brief.id].rules(design)}"
-        for brief in group
-    )
+    wanted = "\n".join(f"- {brief.id} ({brief.word_target} words): {own[brief.id].rules(design)}" for brief in group)
+    on_the_literature = any(map(_is_on_the_literature, own.values()))
+    drawn_on = {category for template in own.values() for category in template.draws_on}
+    findings = [finding for finding in analysis if on_the_literature or finding.category in drawn_on]
+    rivals = [slug for slug, other in templates.items() if _is_on_the_literature(other) == on_the_literature]
+    context = material.of_design(design), material.of_outline(outline, set(rivals) - set(own))
     prompt = Prompt(
         "briefs",
-        material.instructions("briefs"),
-        material.joined(material.of_design(design), material.of_outline(outline), material.of_analysis(analysis, True)),
-        material.of_titles(studies) if choosing else (),
-        f"Write the briefs of these sections, in {material.LANGUAGES[language]}:\n{wanted}",
+        material.instructions(language, "briefs"),
+        material.joined(*context, material.of_analysis(findings, True)),
+        material.of_titles(studies) if choosing and on_the_literature else (),
+        f"Write in {material.LANGUAGES[language]} the briefs of these sections, given with their rules:\n{wanted}",
     )
-    reply = llm.fill(prompt, schema)
-    return [
-        replace(
+
+    def filled(slug: str, given: Json) -> Brief:
+        [brief] = (brief for brief in group if brief.id == slug)
+        return replace(
             brief,
             description=vetting.plain(given["description"], language) or brief.description,
             key_points=list(filter(None, (vetting.plain(point, language) for point in given["key_points"]))),
             grounding_notes=vetting.plain(given["grounding_notes"], language),
             evidence_keys=known_keys(given.get("evidence_keys", []), studies),
         )
-        for brief in group
-        for given in [reply[brief.id]]
-    ]
+
+    reply = llm.fill(prompt, schema, lambda slug, given: on_brief(filled(slug, given)))
+    return [filled(slug, given) for slug, given in reply.items()]
 
 
 def _brief_schema(with_papers: bool) -> Json:

@@ -36,7 +36,7 @@ KEYWORDS = schemas.record(
     translated_query=schemas.string(150),
     queries=schemas.array(schemas.string(80), 0, 4),
 )
-_ITEM = schemas.record(text=schemas.string(300), keys=schemas.array(schemas.string(20), 1, 6))
+_ITEM = schemas.record(text=schemas.string(300), papers=schemas.array(schemas.integer(0, 999), 1, 6))
 ANALYSIS = schemas.record(**{category: schemas.array(_ITEM, 0, 4) for category in CATEGORIES})
 
 
@@ -55,7 +55,8 @@ def plan_search_by_statistics(topic: Topic) -> SearchPlan:
 
 
 def plan_search(llm: LLM, topic: Topic) -> SearchPlan:
-    prompt = Prompt("keywords", material.instructions("keywords"), material.of_topic(topic), request="Plan the search.")
+    instructions = material.instructions("", "keywords")
+    prompt = Prompt("keywords", instructions, material.of_topic(topic), request="Plan the search.")
     reply, plain = llm.fill(prompt, KEYWORDS), plan_search_by_statistics(topic)
     reply = {name: _vetted(given, topic) for name, given in reply.items()}
     first, second = ("arabic", "english") if topic.language == "ar" else ("english", "arabic")
@@ -142,11 +143,15 @@ def analyse(llm: LLM, topic: Topic, studies: Sequence[Study]) -> list[Finding]:
     if not studies:
         return []
     request = f"Analyse these papers. Write in {material.LANGUAGES[topic.language]}."
-    prompt = Prompt(
-        "analysis", material.instructions("analysis"), material.of_topic(topic), material.of_papers(studies), request
-    )
+    instructions = material.instructions(topic.language, "papers", "analysis")
+    prompt = Prompt("analysis", instructions, material.of_topic(topic), material.of_numbered_papers(studies), request)
+    keys = {number: study.key for number, study in enumerate(studies, start=1)}
     findings = [
-        Finding(category, vetting.plain(item["text"], topic.language), known_keys(item["keys"], studies))
+        Finding(
+            category,
+            vetting.plain(item["text"], topic.language),
+            [keys[number] for number in dict.fromkeys(item["papers"]) if number in keys],
+        )
         for category, items in llm.fill(prompt, ANALYSIS).items()
         for item in items
     ]

@@ -55,7 +55,7 @@ def repairs(llm: LLM, commission: Commission, section: Text, defects: Sequence[D
     language = material.LANGUAGES[commission.topic.language]
     prompt = Prompt(
         "repair",
-        material.instructions("repair"),
+        material.instructions(commission.topic.language, "papers", "repair"),
         material.of_design(commission.design),
         material.of_papers([study for study in commission.studies if study.key in keys]),
         material.joined(material.of_draft(section.markdown), *blocks, f"Mend these sentences. Write in {language}."),
@@ -89,7 +89,7 @@ def realignments(
         f"Review the plan. Write in {material.LANGUAGES[language]}.",
     )
     context = material.joined(material.of_design(commission.design), *blocks)
-    reply = llm.fill(Prompt("review", material.instructions("review"), context, request=request), REVIEW)
+    reply = llm.fill(Prompt("review", material.instructions(language, "review"), context, request=request), REVIEW)
     return [
         Change(slug, span, given["replacement"], "misaligned", problem)
         for given in reply["defects"]

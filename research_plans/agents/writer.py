@@ -1,6 +1,6 @@
 """The researcher: writes one section from its brief."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from research_plans.agents import material, timeline
@@ -27,13 +27,14 @@ class Commission:
     outline: Sequence[Brief]
     studies: Sequence[Study]
     typed: str = ""  # What the researcher has written into the outline and the sections.
+    citing: Collection[str] = ()  # The sections that draw on the papers, and so could say the same things.
 
-    @property
-    def context(self) -> str:
+    def context(self, cites: bool) -> str:
         topic = material.of_topic(self.topic, self.questions)
         if sum(1 for brief in self.outline if brief.word_target) == 1:
             return topic
-        return material.joined(topic, material.of_design(self.design), material.of_outline(self.outline))
+        outline = material.of_outline(self.outline, self.citing if cites else ())
+        return material.joined(topic, material.of_design(self.design), outline)
 
     @property
     def own_words(self) -> str:
@@ -68,10 +69,13 @@ def write_section(
     """
     language = commission.topic.language
     excerpts = (*material.of_papers(evidence), *_finished(finished, whole=template.form == "summary"))
+    cites = bool(evidence) or template.evidence != "none"
+    rules = ("prose", "papers", "citing") if cites else ("prose", "not_citing")
+    instructions = material.instructions(language, "writer", *(() if template.form == "timeline" else rules))
 
     def attempt(operation: str, remark: str = "") -> Draft:
         request = _request(commission, brief, template, task, remark, bool(evidence))
-        prompt = Prompt(operation, material.instructions("writer"), commission.context, excerpts, request)
+        prompt = Prompt(operation, instructions, commission.context(cites), excerpts, request)
         if template.form == "timeline":
             return _timeline(llm, prompt, commission, brief)
         reply = llm.write(prompt, brief.word_target, on_text)

@@ -1,5 +1,6 @@
 """/api/v1/plans/"""
 
+from django.conf import settings
 from django.http import HttpResponse
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
@@ -11,7 +12,13 @@ from rest_framework.views import APIView
 
 from research_plans import access, services
 from research_plans.api.editing import ERRORS, plan_for
-from research_plans.api.replies import PlanSerializer, PlanSummarySerializer, SectionSerializer, TemplateSerializer
+from research_plans.api.replies import (
+    EstimateSerializer,
+    PlanSerializer,
+    PlanSummarySerializer,
+    SectionSerializer,
+    TemplateSerializer,
+)
 from research_plans.api.requests import GenerateSerializer, PresentationSerializer
 from research_plans.api.work_shapes import given
 from research_plans.document import Document
@@ -108,6 +115,18 @@ class Templates(GenericAPIView):
         """The templates that a new plan can use."""
         page = self.paginate_queryset(list(offered_templates().values()))
         return self.get_paginated_response(list(map(published.template, page or [])))
+
+
+class Estimate(APIView):
+    @extend_schema(request=GenerateSerializer, responses={200: EstimateSerializer, 400: ErrorSerializer})
+    def post(self, request: Request) -> Response:
+        """What a new plan with these choices would probably use. No model is called."""
+        sent = GenerateSerializer(data=request.data)
+        sent.is_valid(raise_exception=True)
+        found = services.estimate(user_of(request), sent.plan_request)
+        figures = {"tokens_input": found.tokens.input, "tokens_output": found.tokens.output, "cost": found.cost}
+        reply = figures | {"currency": settings.SHAMRA_CURRENCY, "within_budget": found.fits}
+        return Response(EstimateSerializer(reply).data)
 
 
 class PlanCancel(APIView):

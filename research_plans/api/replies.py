@@ -157,3 +157,11 @@ class TemplateSerializer(s.Serializer):
     style = s.CharField()  # type: ignore[assignment]
     sections = TemplateSectionSerializer(many=True)
     cover = CoverFieldSerializer(many=True)
+
+
+class EstimateSerializer(s.Serializer):
+    tokens_input = s.IntegerField()
+    tokens_output = s.IntegerField()
+    cost = s.FloatField(allow_null=True, help_text="Null while the model's price is unknown.")
+    currency = s.CharField()
+    within_budget = s.BooleanField()

@@ -17,11 +17,11 @@ from research_plans.models import Job, Proposal, Section, SectionVersion
 from research_plans.review import sentences
 from research_plans.review.defects import WHOLE_SECTION, Text
 from research_plans.values import Change, Check, Defect, Draft
-from research_plans.writing import Saving
 from shamra.llm.failures import ModelError
 from shamra.llm.gateway import Gateway
 from shamra.runs import parallel
 from shamra.runs.leases import Lease, LeaseLost
+from shamra.runs.parallel import Saving
 from shamra.runs.usage import metered_model
 
 REGISTRY_PATIENCE = 90  # Seconds. Nobody waits for a plan here.

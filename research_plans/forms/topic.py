@@ -5,7 +5,7 @@ from django import forms
 from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
-from research_plans import limits
+from research_plans import estimates, limits
 from research_plans.forms.fields import TextField
 from research_plans.models import Policy, Project
 from research_plans.models.templates import offered_templates
@@ -74,6 +74,14 @@ class TopicForm(forms.Form):
     @property
     def chosen_mode(self) -> str:
         return (self["mode"].value() or Project.Mode.AGENTS) if self.allows_models else Project.Mode.EVIDENCE
+
+    def estimate(self, user_id: int) -> estimates.Estimate:
+        """From whatever is valid so far."""
+        self.is_valid()
+        given = self.cleaned_data if self.is_bound else self.initial
+        template = self.templates.get(given.get("template") or "") or next(iter(self.templates.values()))
+        language = given.get("language") or text.language_of(given.get("title") or "")
+        return estimates.of_request(user_id, template, self.chosen_mode, language, given.get("words"))
 
     @property
     def plan_request(self) -> PlanRequest:

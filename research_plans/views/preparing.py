@@ -7,11 +7,12 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_POST
 
 from discovery import demo
 from discovery.sources import registry
 from discovery.views.searching import ticked
-from research_plans import access, notices, services
+from research_plans import access, estimates, notices, services
 from research_plans.forms.answers import AnswersForm
 from research_plans.forms.outline import OutlineForm
 from research_plans.forms.topic import TopicForm
@@ -71,10 +72,19 @@ def topic(request: HttpRequest, id: int | None = None) -> HttpResponse:
         "form": form,
         "project": earlier,
         "groundwork": groundwork,
+        "estimate": form.estimate(user.pk),
         "examples": demo.TOPICS if settings.SHAMRA_DEMO else (),
         "sources": [registry.LABELS[name] for name in registry.first_asked()],
     }
     return _form_page(request, "topic", context)
+
+
+@login_required
+@require_POST
+def estimate(request: HttpRequest) -> HttpResponse:
+    """For the topic form as it stands."""
+    context = {"estimate": TopicForm(request.POST).estimate(user_of(request).pk)}
+    return render(request, "research_plans/partials/estimate.html", context)
 
 
 @login_required
@@ -119,6 +129,5 @@ def outline(request: HttpRequest, id: int) -> HttpResponse:
     if form.is_valid():
         services.accept_outline(project, form.study_design, form.briefs, form.edits, form.chosen)
         return redirect(project)
-    return _form_page(
-        request, "outline", {"form": form, "project": project, "cautions": notices.about_research(project)}
-    )
+    context = {"form": form, "project": project, "cautions": notices.about_research(project)}
+    return _form_page(request, "outline", context | {"estimate": estimates.of_the_rest(project)})

@@ -1,5 +1,8 @@
+from datetime import datetime, timedelta
+
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 
@@ -7,6 +10,7 @@ class ApiToken(models.Model):
     """Only the token's hash is kept, so a copy of the database opens no account."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, verbose_name=_("user"))
+    name = models.CharField(_("name"), max_length=100, blank=True)
     digest = models.CharField(max_length=64, unique=True)
     prefix = models.CharField(_("first characters"), max_length=8)
     created_at = models.DateTimeField(_("created"), auto_now_add=True)
@@ -17,3 +21,42 @@ class ApiToken(models.Model):
 
     def __str__(self) -> str:
         return f"{self.prefix}…"
+
+
+def in_two_weeks() -> datetime:
+    return timezone.now() + timedelta(days=14)
+
+
+class Invitation(models.Model):
+    """Lets its holders make accounts. Only the hash of its link is kept."""
+
+    note = models.CharField(_("for whom"), max_length=200, help_text=_("For your own records."))
+    places = models.PositiveIntegerField(_("places left"), default=1, help_text=_("How many accounts it can make."))
+    group = models.ForeignKey(
+        "auth.Group",
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        verbose_name=_("group"),
+        help_text=_("The new accounts join it, so that their usage can be totalled."),
+    )
+    expires_at = models.DateTimeField(_("expires"), default=in_two_weeks)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+
+    class Meta:
+        verbose_name = _("invitation to sign up")
+        verbose_name_plural = _("invitations to sign up")
+
+    def __str__(self) -> str:
+        return self.note
+
+
+class Tally(models.Model):
+    """How often something was tried in one span of time."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    count = models.PositiveIntegerField()
+    ends_at = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return self.key

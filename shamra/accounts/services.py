@@ -1,14 +1,23 @@
 import hashlib
 import secrets
 
+from django.conf import settings
 from django.contrib.auth.models import User
-from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.contrib.auth.tokens import PasswordResetTokenGenerator, default_token_generator
 from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import F
 from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import urlsafe_base64_encode
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
-from shamra.accounts.models import ApiToken
-from shamra.errors import BadInput
+from shamra.accounts.models import ApiToken, Invitation
+from shamra.errors import BadInput, Problem
+from shamra.runs import leases
+
+MOST_TOKENS = 50  # That a user can make on the settings page.
 
 
 class WelcomeTokens(PasswordResetTokenGenerator):
@@ -45,10 +54,60 @@ def acting_user(name: str | None) -> User:
 def issue_token(name: str) -> str:
     """A new token for the user, who is created if needed. Earlier tokens stay valid."""
     name = _valid_name(name)
-    user = User.objects.filter(username=name).first() or User.objects.create_user(name)
+    return new_token(User.objects.filter(username=name).first() or User.objects.create_user(name))
+
+
+def new_token(user: User, name: str = "") -> str:
     token = secrets.token_hex(20)
-    ApiToken.objects.create(user=user, digest=_digest(token), prefix=token[:6])
+    ApiToken.objects.create(user=user, name=name, digest=_digest(token), prefix=token[:6])
     return token
+
+
+def invite(invitation: Invitation) -> str:
+    """Saves it, and returns the path of its link, which cannot be had again."""
+    invitation.digest = _digest(token := secrets.token_urlsafe(24))
+    invitation.save()
+    return reverse("sign-up", args=[token])
+
+
+def invitation_for(token: str) -> Invitation | None:
+    """None if anyone may sign up."""
+    valid = Invitation.objects.filter(digest=_digest(token), places__gt=0, expires_at__gt=timezone.now())
+    if (invitation := valid.first()) or (settings.SHAMRA_SIGN_UP_IS_OPEN and not token):
+        return invitation
+    message = _("This invitation is used up or has expired.") if token else _("Accounts here are made by invitation.")
+    raise Problem("sign_up_closed", message, _("Ask your administrator for an invitation."), status=403)
+
+
+@transaction.atomic
+def sign_up(user: User, token: str) -> None:
+    invitation = invitation_for(token)
+    if User.objects.filter(username__iexact=user.username).exists():  # Taken while the password was being hashed.
+        raise BadInput("invalid_user_name", User._meta.get_field("username").error_messages["unique"])
+    user.save()
+    if invitation:
+        Invitation.objects.filter(pk=invitation.pk).update(places=F("places") - 1)
+        user.groups.set(filter(None, [invitation.group]))
+
+
+def reset_path(user: User) -> str:
+    """It works once, within three days."""
+    name = urlsafe_base64_encode(str(user.pk).encode())
+    return reverse("password_reset_confirm", args=[name, default_token_generator.make_token(user)])
+
+
+def delete_account(user: User) -> None:
+    """With its plans, searches and library. Its usage rows stay, without its name."""
+    with transaction.atomic():
+        others = User.objects.filter(is_superuser=True, is_active=True).exclude(pk=user.pk)
+        if user.is_superuser and not others.exists():
+            message = _("The last administrator's account cannot be deleted.")
+            raise Problem("last_administrator", message, _("Make someone else an administrator first."), status=409)
+        User.objects.filter(pk=user.pk).update(is_active=False)
+        leases.cancel_all(user.pk)  # So that no worker adds to what is being removed.
+    for cleanup in settings.SHAMRA_ACCOUNT_CLEANUPS:
+        import_string(cleanup)(user.pk)
+    user.delete()
 
 
 def user_of_token(token: str) -> User | None:

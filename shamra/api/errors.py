@@ -50,7 +50,7 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if response and isinstance(error, exceptions.APIException):
         remediation = {
             400: _("Send a JSON object, with Content-Type: application/json."),
-            401: _("Send the header `Authorization: Token …`. `shamra token NAME` prints a token."),
+            401: _("Send the header `Authorization: Token …`. Make a token on the Settings page."),
             415: _("Send a JSON object, with Content-Type: application/json."),
             429: _("Wait, then try again."),
         }.get(response.status_code, _("See /api/v1/docs/."))

@@ -20,14 +20,14 @@ class Dialect:
     context: int | None
     refused: set[str] = field(default_factory=set)
 
-    def body(self, prompt: Prompt, cap: int, schema: Json | None, spell_out_schema: bool) -> Json:
+    def body(self, prompt: Prompt, cap: int, schema: Json | None, spell_out_schema: bool, stream: bool = False) -> Json:
         body: Json = {"model": self.config.name}
         instructions = prompt.instructions
         if schema:
             body |= self._response_format(prompt.operation, schema)
             if spell_out_schema or "json_schema" in self.refused:
                 instructions += f"\n\nReply with one JSON object, and nothing else, that fits:\n{json.dumps(schema)}"
-        elif "stream" not in self.refused:
+        if "stream" not in self.refused and (not schema or (stream and "streamed_json" not in self.refused)):
             body["stream"] = True
             if "stream_options" not in self.refused:
                 body["stream_options"] = {"include_usage": True}
@@ -63,6 +63,8 @@ class Dialect:
 
 
 def _blamed(complaint: str, sent: Json) -> str:
+    if "stream" in sent and "response_format" in sent and re.search(r"\bstream(ing)?\b", complaint):
+        return "streamed_json"  # Some servers stream prose only.
     for name in (*CAP_FIELDS, "temperature", "stream_options", "stream"):
         if name in sent and re.search(rf"\b{name}(ing)?\b", complaint):
             return name

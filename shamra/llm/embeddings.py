@@ -11,7 +11,8 @@ from shamra import text
 from shamra.llm import client, gateway
 from shamra.llm.config import ModelConfig
 from shamra.llm.failures import Cause, ModelError
-from shamra.llm.gateway import Attempt
+from shamra.llm.metering import MARGIN, Admit, Attempt, Tokens, freely
+from shamra.llm.prompts import estimate_tokens
 
 Vector = NDArray[np.float32]
 LONGEST_TEXT = 1000  # Characters, or about 250 tokens: most small models stop at 512.
@@ -21,9 +22,15 @@ _TOO_LONG = re.compile(r"too (?:large|long)|less than \d+ tokens", re.IGNORECASE
 
 class Embedder:
     def __init__(
-        self, config: ModelConfig, operation: str, report: Callable[[Attempt], None], retries: int = 3
+        self,
+        config: ModelConfig,
+        operation: str,
+        report: Callable[[Attempt], None],
+        retries: int = 3,
+        admit: Admit = freely,
     ) -> None:
         self.config, self.operation, self.report, self.retries = config, operation, report, retries
+        self.admit = admit
 
     def embed(self, texts: Sequence[str]) -> list[Vector | None]:
         """A unit vector for each text, or None for one that the model refuses although it takes others."""
@@ -57,6 +64,8 @@ class Embedder:
                 time.sleep(wait)
 
     def _attempt(self, texts: list[str]) -> list[Vector]:
+        guess = Tokens(sum(map(estimate_tokens, texts)))
+        ticket = self.admit(self.operation, self.config.name, Tokens(round(guess.input * MARGIN)))
         started, tokens, cause = time.monotonic(), None, ""
         try:
             rows, tokens = client.embed(self.config, texts)
@@ -68,7 +77,8 @@ class Embedder:
             raise ModelError(cause, retry_after=error.retry_after) from None
         finally:
             latency = round((time.monotonic() - started) * 1000)
-            self.report(Attempt(self.operation, self.config.name, tokens, None if cause else 0, None, latency, cause))
+            used = tokens, None if cause else 0, None
+            self.report(Attempt(self.operation, self.config.name, *used, latency, cause, ticket, guess))
 
 
 def _unit_vectors(rows: list[object], expected: int) -> list[Vector]:

@@ -27,10 +27,15 @@ class Cause(StrEnum):
     BAD_JSON = "model_bad_json"
     NOT_CONFIGURED = "model_not_configured"
     STOPPED = "stopped"
+    OVER_BUDGET = "budget_exceeded"
+    INSTALLATION_OVER_BUDGET = "installation_budget_exceeded"
+    PRICE_UNKNOWN = "price_unknown"
 
 
+# Even a check must wait for the cure of one of these, and is not passed over with a warning.
+HALTS_THE_WORK = frozenset({Cause.STOPPED, Cause.OVER_BUDGET, Cause.INSTALLATION_OVER_BUDGET, Cause.PRICE_UNKNOWN})
 # After one of these, the calls that have not started yet would fail in the same way.
-AFFECTS_EVERY_CALL = frozenset(
+AFFECTS_EVERY_CALL = HALTS_THE_WORK.union(
     {Cause.BAD_KEY, Cause.NOT_FOUND, Cause.NO_CREDIT, Cause.RATE_LIMITED, Cause.UNREACHABLE, Cause.NOT_A_MODEL}
 )
 

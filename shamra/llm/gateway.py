@@ -1,5 +1,6 @@
 """Calls the model: bounded retries, each attempt reported."""
 
+import json
 import random
 import threading
 import time
@@ -7,13 +8,15 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from typing import Any
 
 from shamra import text
 from shamra.llm import client, replies, schemas
 from shamra.llm.config import ModelConfig
 from shamra.llm.dialect import dialect_of
 from shamra.llm.failures import Cause, ModelError
-from shamra.llm.prompts import Prompt
+from shamra.llm.metering import MARGIN, Admit, Attempt, Tokens, freely
+from shamra.llm.prompts import Prompt, estimate_tokens
 from shamra.llm.protocol import Json, Prose
 
 MOST_ATTEMPTS = 10
@@ -37,17 +40,6 @@ TOKENS_A_WORD = 3  # Arabic takes about twice as many as English.
 STRUCTURED_TOKENS = 1200
 
 
-@dataclass(frozen=True)
-class Attempt:
-    operation: str
-    model: str
-    tokens_input: int | None
-    tokens_output: int | None
-    tokens_cached: int | None
-    latency_ms: int
-    error: str  # The cause alone: a server's message may echo the prompt.
-
-
 @dataclass
 class _Call:
     prompt: Prompt
@@ -55,6 +47,7 @@ class _Call:
     schema: Json | None = None
     words: int = 0
     on_text: Callable[[str], None] = lambda content: None
+    streams_json: bool = False
     spare_tokens: int = THINKING_TOKENS
     failures: Counter[Cause] = field(default_factory=Counter)
 
@@ -67,9 +60,14 @@ class Gateway:
     """The `LLM` that calls a real server. Safe to share between threads."""
 
     def __init__(
-        self, config: ModelConfig, report: Callable[[Attempt], None], stop: threading.Event, at_once: int | None = None
+        self,
+        config: ModelConfig,
+        report: Callable[[Attempt], None],
+        stop: threading.Event,
+        at_once: int | None = None,
+        admit: Admit = freely,
     ) -> None:
-        self.config, self.report, self.stop = config, report, stop
+        self.config, self.report, self.stop, self.admit = config, report, stop, admit
         self.turn = threading.Semaphore(at_once) if at_once else nullcontext()
         self.dialect = dialect_of(config)
         self.shortened_a_prompt = False
@@ -77,20 +75,30 @@ class Gateway:
     def write(self, prompt: Prompt, words: int, on_text: Callable[[str], None]) -> Prose:
         return self._complete(_Call(prompt, words * TOKENS_A_WORD, words=words, on_text=on_text))
 
-    def fill(self, prompt: Prompt, schema: Json) -> Json:
-        reply = self._complete(_Call(prompt, STRUCTURED_TOKENS, schema))
+    def fill(self, prompt: Prompt, schema: Json, on_field: Callable[[str, Any], None] | None = None) -> Json:
+        awaited = dict(schema["properties"])
+
+        def hand_on(so_far: str) -> None:
+            for name, value in replies.finished_fields(so_far).items():
+                if on_field and name in awaited and schemas.has_content(value := schemas.conform(value, awaited[name])):
+                    del awaited[name]
+                    on_field(name, value)
+
+        reply = self._complete(_Call(prompt, STRUCTURED_TOKENS, schema, on_text=hand_on, streams_json=bool(on_field)))
         return dict(schemas.conform(replies.json_object(reply.text), schema))
 
     def _complete(self, call: _Call) -> Prose:
         attempts = 0
         while not self.stop.is_set():
             cap = self._fit(call)
-            body = self.dialect.body(call.prompt, cap, call.schema, bool(call.failures[Cause.BAD_JSON]))
+            body = self.dialect.body(
+                call.prompt, cap, call.schema, bool(call.failures[Cause.BAD_JSON]), call.streams_json
+            )
             attempts += 1
             try:
                 with self.turn:
                     if not self.stop.is_set():
-                        return self._attempt(call, body)
+                        return self._attempt(call, body, cap)
             except ModelError as error:
                 call.on_text("")
                 if attempts == MOST_ATTEMPTS or not (self.dialect.learn(error, body) or self._recover(call, error)):
@@ -114,15 +122,17 @@ class Gateway:
             call.prompt, self.shortened_a_prompt = smaller, True
         return smaller is not None
 
-    def _attempt(self, call: _Call, body: Json) -> Prose:
-        completion, started, error = client.Completion(), time.monotonic(), ""
+    def _attempt(self, call: _Call, body: Json, cap: int) -> Prose:
+        sent = call.prompt.tokens + (estimate_tokens(json.dumps(call.schema)) if call.schema else 0)
+        ticket = self.admit(call.prompt.operation, self.config.name, Tokens(round(sent * MARGIN), cap))
+        completion, started, error, pause = client.Completion(), time.monotonic(), "", 0.0
 
         def on_chunk() -> None:
             if self.stop.is_set():
                 raise ModelError(Cause.STOPPED)
             so_far = replies.without_thinking(completion.content)
             # A small model can loop until the cap, which is generous for the sake of thinking ones.
-            if (kept := replies.before_loop(so_far)) and text.count_words(so_far) > 1.5 * call.words:
+            if call.words and (kept := replies.before_loop(so_far)) and text.count_words(so_far) > 1.5 * call.words:
                 raise _Looping(kept)
             call.on_text(so_far)
 
@@ -133,11 +143,14 @@ class Gateway:
             return Prose(looping.args[0], cut_short=True)
         except Exception as failure:
             error = failure.cause if isinstance(failure, ModelError) else "internal_error"
+            if isinstance(failure, ModelError) and error == Cause.RATE_LIMITED:
+                pause = min(_wait(failure, call.failures[Cause.RATE_LIMITED]), LONGEST_WAIT)
             raise
         finally:
             used = completion.tokens_input, completion.tokens_output, completion.tokens_cached
             latency = round((time.monotonic() - started) * 1000)
-            self.report(Attempt(call.prompt.operation, self.config.name, *used, latency, error))
+            guess = Tokens(sent, estimate_tokens(completion.content))
+            self.report(Attempt(call.prompt.operation, self.config.name, *used, latency, error, ticket, guess, pause))
 
     def _recover(self, call: _Call, error: ModelError) -> bool:
         """Prepare another attempt, if one could succeed."""
@@ -152,8 +165,7 @@ class Gateway:
         if error.cause == Cause.RATE_LIMITED and self.config.azure and count == allowed:
             self._shorten(call)  # Azure also answers 429 to a prompt that its quota can never hold.
         if error.cause in BACKS_OFF:
-            backoff = FIRST_BACKOFF * 2 ** (count - 1) * random.uniform(1, 1.5)
-            self.stop.wait(backoff if error.retry_after is None else error.retry_after)
+            self.stop.wait(_wait(error, count - 1))
         return True
 
     def _make_room(self, call: _Call, error: ModelError) -> bool:
@@ -169,6 +181,11 @@ class Gateway:
         if len(self.config.api_key) >= 8:
             detail = detail.replace(self.config.api_key, "…")
         return ModelError(error.cause, text.shorten(text.one_line(detail), 300), retry_after=error.retry_after)
+
+
+def _wait(error: ModelError, earlier_failures: int) -> float:
+    backoff: float = FIRST_BACKOFF * 2**earlier_failures * random.uniform(1, 1.5)
+    return backoff if error.retry_after is None else error.retry_after
 
 
 def _judge(call: _Call, completion: client.Completion) -> Prose:

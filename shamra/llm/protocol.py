@@ -19,5 +19,8 @@ class LLM(Protocol):
     def write(self, prompt: Prompt, words: int, on_text: Callable[[str], None]) -> Prose:
         """Stream prose of about `words` words. `on_text` gets all the text so far, which a retry starts anew."""
 
-    def fill(self, prompt: Prompt, schema: Json) -> Json:
-        """An object with every field of the schema. What the model left out is empty."""
+    def fill(self, prompt: Prompt, schema: Json, on_field: Callable[[str, Any], None] | None = None) -> Json:
+        """An object with every field of the schema. What the model left out is empty.
+
+        If the reply can be streamed, `on_field` gets each field that has content once, as soon as it is whole.
+        """

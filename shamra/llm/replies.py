@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 
 import json_repair
 
@@ -11,6 +12,7 @@ _TAG = "(?:think|thinking|reasoning)"
 _THOUGHT = re.compile(rf"<{_TAG}>.*?(?:</{_TAG}>|\Z)", re.DOTALL | re.IGNORECASE)
 _CLOSING = re.compile(rf"</{_TAG}>", re.IGNORECASE)
 _FENCE = re.compile(r"```(?:json)?\s*(\{.*?)```", re.DOTALL | re.IGNORECASE)
+_MEMBER = re.compile(r'[\s,]*"([\w-]+)"\s*:\s*(?=[\[{"])')
 
 
 def without_thinking(content: str) -> str:
@@ -43,3 +45,12 @@ def json_object(content: str) -> Json | None:
     if isinstance(value, list):
         value = next((item for item in value if isinstance(item, dict)), None)
     return value if isinstance(value, dict) else None
+
+
+def finished_fields(content: str) -> Json:
+    """Of an object that is still arriving: its leading objects, lists and strings that have been closed."""
+    fields, at, decoder = {}, content.find("{") + 1, json.JSONDecoder(strict=False)
+    with suppress(ValueError, RecursionError):
+        while at and (member := _MEMBER.match(content, at)):
+            fields[member[1]], at = decoder.raw_decode(content, member.end())
+    return fields

@@ -1,11 +1,18 @@
 from typing import Any
 
 from django.apps import apps
+from django.conf import settings
 from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.db.models import Avg, Count, Q, Sum
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.urls import URLPattern, path
+from django.utils.translation import gettext_lazy as _
 
-from shamra.runs.models import Run, UsageLog
+from shamra.runs import budgets, dashboard
+from shamra.runs.models import Budget, Price, Run, UsageLog
+from shamra.runs.templatetags.usage import figure, money
 
 TOTALS = {
     "calls": Count("pk"),
@@ -28,12 +35,24 @@ class ReadOnlyAdmin(admin.ModelAdmin):
 class UsageLogAdmin(ReadOnlyAdmin):
     list_display = [
         *("created_at", "user", "project_id", "operation", "model"),
-        *("tokens_input", "tokens_output", "latency_ms", "success", "error"),
+        *("tokens_input", "tokens_output", "priced", "latency_ms", "success", "error"),
     ]
     list_filter = ["success", "operation", "model", "error", ("user", admin.RelatedOnlyFieldListFilter)]
     list_select_related = ["user"]
     search_fields = ["user__username", "=project_id"]
     date_hierarchy = "created_at"
+
+    @admin.display(description=_("cost"), ordering="cost")
+    def priced(self, call: UsageLog) -> str:
+        return money(call.cost)
+
+    def get_urls(self) -> list[URLPattern]:
+        return [path("dashboard/", self.admin_site.admin_view(self.dashboard), name="usage"), *super().get_urls()]
+
+    def dashboard(self, request: HttpRequest) -> HttpResponseBase:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        return dashboard.page(request, self.admin_site.each_context(request))
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
@@ -44,6 +63,33 @@ class UsageLogAdmin(ReadOnlyAdmin):
             by_model = listing.queryset.values("model").annotate(**TOTALS).order_by("model")
             context["totals"] = [*by_model, listing.queryset.aggregate(**TOTALS)]
         return response
+
+
+@admin.register(Price)
+class PriceAdmin(admin.ModelAdmin):
+    list_display = ["model", "input", "output", "cached"]
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        in_use = [config.name for config in (settings.SHAMRA_MODEL, settings.SHAMRA_EMBEDDER) if config]
+        return {"model": next((name for name in in_use if not Price.objects.filter(model=name).exists()), "")}
+
+    def save_model(self, request: HttpRequest, obj: Price, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        transaction.on_commit(lambda: budgets.price_earlier_calls(obj))
+
+
+@admin.register(Budget)
+class BudgetAdmin(admin.ModelAdmin):
+    list_display = ["__str__", "cost", "tokens", "spent"]
+    list_select_related = ["user"]
+    autocomplete_fields = ["user"]
+
+    @admin.display(description=_("spent this month"))
+    def spent(self, budget: Budget) -> str:
+        if budget.scope == Budget.Scope.EACH_USER:
+            return "–"
+        amount = budgets.spent(budget.user_id)
+        return f"{money(amount.cost)} · {figure(amount.tokens)}"
 
 
 @admin.register(Run)

@@ -8,7 +8,7 @@ from shamra.runs.models import UsageLog
 
 
 class UsageSerializer(serializers.ModelSerializer):
-    cost = serializers.SerializerMethodField(help_text="Null while the model's price is unknown.")
+    cost = serializers.FloatField(allow_null=True, help_text="Null while the model's price or the tokens are unknown.")
 
     class Meta:
         model = UsageLog
@@ -16,9 +16,6 @@ class UsageSerializer(serializers.ModelSerializer):
             *("id", "created_at", "project_id", "operation", "model"),
             *("tokens_input", "tokens_output", "latency_ms", "success", "error", "cost"),
         ]
-
-    def get_cost(self, call: UsageLog) -> float | None:
-        return None  # Shamra holds no prices, and never guesses one.
 
 
 class UsageList(generics.ListAPIView):

@@ -1,5 +1,6 @@
 """The cluster's own process, started by the supervisor as `python -m shamra.runs.cluster NAME WORKERS`."""
 
+import gc
 import os
 import signal
 import subprocess
@@ -31,6 +32,7 @@ def main(name: str, workers: int) -> None:
         import_string(handler)
     if settings.SHAMRA_MODEL:
         client.warm(settings.SHAMRA_MODEL)
+    gc.freeze()  # Or each worker's collector would touch, and so copy, the memory that they share.
 
     def follow_supervisor() -> None:
         os.read(0, 1)  # Returns when the pipe closes, even if the supervisor was killed outright.

@@ -11,6 +11,8 @@ _WAIT = _("Wait a few minutes, then try again.")
 _CHECK_ADDRESS = _("Check that the server is running, and that OPENAI_BASE_URL or AZURE_OPENAI_ENDPOINT is right.")
 _REWORD = _("Reword the outline or the topic, or use evidence mode, which calls no model.")
 _OTHER_MODEL = _("Try again, or choose another model.")
+_GO_ON_LATER = _("What is written is kept. Try again next month, or when the administrator has raised the budget.")
+_NO_MONEY = (Cause.OVER_BUDGET, Cause.INSTALLATION_OVER_BUDGET, Cause.PRICE_UNKNOWN)
 
 EXPLANATIONS: dict[str, tuple[object, object]] = {
     Cause.BAD_KEY: (
@@ -54,6 +56,15 @@ EXPLANATIONS: dict[str, tuple[object, object]] = {
         _("No language model is connected."),
         _("Use evidence mode, or set OPENAI_API_KEY, OPENAI_BASE_URL or AZURE_OPENAI_ENDPOINT and restart Shamra."),
     ),
+    Cause.OVER_BUDGET: (_("What is left of your monthly budget does not cover the next model call."), _GO_ON_LATER),
+    Cause.INSTALLATION_OVER_BUDGET: (
+        _("What is left of this installation's monthly budget does not cover the next model call."),
+        _GO_ON_LATER,
+    ),
+    Cause.PRICE_UNKNOWN: (
+        _("A budget limits the cost, but the model has no price."),
+        _("Ask the administrator to enter the model's price, then try again."),
+    ),
     "worker_crashed": (_("The worker crashed three times on this task."), _TRY_AGAIN),
     "cancelled": (_("The work was cancelled."), _TRY_AGAIN),
     "internal_error": (
@@ -68,6 +79,6 @@ def problem_of(run: Run) -> Problem | None:
         return None
     code = run.error_code or "cancelled"
     message, remediation = EXPLANATIONS.get(code, EXPLANATIONS["internal_error"])
-    status = 409 if code == "cancelled" else 502 if code.startswith("model_") else 500
+    status = 409 if code == "cancelled" else 402 if code in _NO_MONEY else 502 if code.startswith("model_") else 500
     detail = f" ({run.error_detail})" if run.error_detail else ""
     return Problem(code, f"{message}{detail}", remediation, status=status)

@@ -76,6 +76,10 @@ def cancel(run: Run) -> None:
     _end(Run.objects.filter(pk=run.pk, status__in=Run.ACTIVE), Run.Status.CANCELLED)
 
 
+def cancel_all(user_id: int) -> None:
+    _end(Run.objects.filter(user=user_id, status__in=Run.ACTIVE), Run.Status.CANCELLED)
+
+
 def release(holder: str) -> None:
     """Hand back the runs of a holder that was stopped on purpose."""
     Run.objects.filter(holder=holder, status__in=Run.LEASED).update(status=Run.Status.WAITING, token="")

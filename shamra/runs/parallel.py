@@ -5,6 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TypeVar
 
 from django.db import connection
@@ -15,6 +16,17 @@ from shamra.runs.leases import Lease
 K = TypeVar("K")
 T = TypeVar("T")
 FLUSH_SECONDS = 0.5
+Saving = Callable[[], object]  # What a job leaves for the run's own thread to do.
+
+
+class Inbox:
+    """Lets a job hand over a part of its result before it ends."""
+
+    def __init__(self) -> None:
+        self.items: queue.SimpleQueue[tuple[Saving | Exception, bool]] = queue.SimpleQueue()
+
+    def post(self, saving: Saving) -> None:
+        self.items.put((saving, False))
 
 
 def side_by_side(
@@ -24,38 +36,42 @@ def side_by_side(
     *,
     limit: int | None = None,
     flush: Callable[[], None] = lambda: None,
-    then: Callable[[], Mapping[K, Callable[[], T]]] = dict,
+    then: Callable[[bool], Mapping[K, Callable[[], T]]] = lambda busy: {},
+    inbox: Inbox | None = None,
 ) -> None:
     """Save each result as it lands, and start the jobs that `then` says have become possible.
 
-    A failure is raised last, so that what is already paid for is kept.
+    `then` is told whether any job is still under way. A failure is raised last, so that what is paid for is kept.
     """
     waiting, running, hopeless = deque(jobs.items()), 0, False
-    landed: queue.SimpleQueue[tuple[K, T | Exception]] = queue.SimpleQueue()
+    landed = (inbox or Inbox()).items
     failures: list[Exception] = []
 
     def work(name: K, job: Callable[[], T]) -> None:
         try:
-            landed.put((name, job()))
+            landed.put((partial(save, name, job()), True))
         except Exception as error:
-            landed.put((name, error))
+            landed.put((error, True))
         finally:
             connection.close()
 
     next_flush = time.monotonic() + FLUSH_SECONDS
-    while waiting or running:
+    while True:
+        waiting += [] if hopeless else then(bool(waiting or running)).items()
         while waiting and (not limit or running < limit):
             # A daemon, so that cancelling never waits for a silent server.
             threading.Thread(target=work, args=waiting.popleft(), daemon=True).start()
             running += 1
+        if not running:
+            break
         try:
-            name, result = landed.get(timeout=max(0, next_flush - time.monotonic()))
+            result, ends_its_job = landed.get(timeout=max(0, next_flush - time.monotonic()))
         except queue.Empty:
             with lease.writing():
                 flush()
             next_flush = time.monotonic() + FLUSH_SECONDS
             continue
-        running -= 1
+        running -= ends_its_job
         if isinstance(result, Exception):
             failures.append(result)
             if not isinstance(result, ModelError) or result.cause in AFFECTS_EVERY_CALL:
@@ -63,8 +79,7 @@ def side_by_side(
                 hopeless = True
         else:
             with lease.writing():
-                save(name, result)
-            waiting += [] if hopeless else then().items()
+                result()
     if failures:
         raise failures[0]
 

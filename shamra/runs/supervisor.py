@@ -1,19 +1,18 @@
 """Keeps a worker cluster alive and fed until told to stop."""
 
 import logging
-import os
 import signal
 import subprocess
 import sys
 import threading
 import time
-from pathlib import Path
+from typing import Self
 
 from django.conf import settings
 from django.db import DatabaseError, connection
 from django.utils.module_loading import import_string
 
-import shamra
+from shamra.environment import child_environment
 from shamra.runs import leases, queue
 from shamra.runs.cluster import kill_group
 from shamra.runs.dispatcher import Dispatcher
@@ -23,24 +22,18 @@ TICK_SECONDS = 0.1
 CHORE_SECONDS = 5
 
 
-class Supervisor:
-    """As a context: starts the cluster, and on leaving kills it and hands its runs back."""
+class Idle:
+    """Runs until it is told to stop. A web server without workers needs no more."""
 
-    def __init__(self, workers: int) -> None:
-        self.dispatcher = Dispatcher(workers, queue.enqueue)
-        self.stopping = False
-        self.next_chores = 0.0
+    stopping = False
 
-    def __enter__(self) -> "Supervisor":
+    def __enter__(self) -> Self:
         for name in ("SIGINT", "SIGTERM"):
             signal.signal(getattr(signal, name), self._on_signal)
-        self.dispatcher.show_life()
-        self._start_cluster()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._kill_cluster()
-        self.dispatcher.retire()
+        pass
 
     def _on_signal(self, *signal_and_frame: object) -> None:
         self.stopping = True
@@ -52,7 +45,29 @@ class Supervisor:
             except DatabaseError as error:
                 logger.warning("The dispatcher could not use the database, and will try again: %s", error)
                 connection.close()
+                time.sleep(1)
             time.sleep(TICK_SECONDS)
+
+    def _tick(self) -> None:
+        pass
+
+
+class Supervisor(Idle):
+    """As a context: starts the cluster, and on leaving kills it and hands its runs back."""
+
+    def __init__(self, workers: int) -> None:
+        self.dispatcher = Dispatcher(workers, queue.enqueue)
+        self.next_chores = 0.0
+
+    def __enter__(self) -> Self:
+        super().__enter__()
+        self.dispatcher.show_life()
+        self._start_cluster()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._kill_cluster()
+        self.dispatcher.retire()
 
     def _tick(self) -> None:
         self.dispatcher.show_life()
@@ -74,18 +89,12 @@ class Supervisor:
 
     def _start_cluster(self) -> None:
         self.ready = ready = threading.Event()
-        # -P keeps the working directory off the import path; a checkout that is not installed is put there instead.
-        import_path = filter(None, [str(Path(shamra.__file__).parents[1]), os.environ.get("PYTHONPATH")])
         self.process = process = subprocess.Popen(
             [sys.executable, "-P", "-m", "shamra.runs.cluster", self.dispatcher.name, str(self.dispatcher.workers)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,
-            env={
-                **os.environ,
-                "PYTHONPATH": os.pathsep.join(import_path),
-                "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
-            },
+            env=child_environment() | {"OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES"},
         )
 
         def await_ready() -> None:

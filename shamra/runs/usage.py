@@ -1,35 +1,99 @@
-"""Gives work its model, with every attempt logged."""
+"""Gives work its model, with every attempt reserved for and logged."""
 
-from collections.abc import Callable
-from dataclasses import asdict, replace
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 
 from django.conf import settings
+from django.db import DatabaseError, connection
 
+from shamra.llm.config import ModelConfig
 from shamra.llm.embeddings import Embedder
 from shamra.llm.failures import Cause, ModelError
-from shamra.llm.gateway import Attempt, Gateway
+from shamra.llm.gateway import Gateway
+from shamra.llm.metering import Attempt, Tokens
+from shamra.runs import admission
+from shamra.runs.admission import Caller
 from shamra.runs.leases import Lease
-from shamra.runs.models import Run, UsageLog
 
+logger = logging.getLogger(__name__)
 QUERY_SECONDS = 10
+POLL_SECONDS = 0.1
+RENEW_SECONDS = 2
 
 
-def logger_for(user_id: int, project_id: int | None = None, run: Run | None = None) -> Callable[[Attempt], None]:
-    """Outside any lease: an attempt is billed even if its run was cancelled meanwhile."""
+class Meter:
+    """One caller's calls. Its threads use the database one at a time, and hold no connection while a model writes."""
 
-    def log(attempt: Attempt) -> None:
-        UsageLog.objects.create(
-            user_id=user_id, project_id=project_id, run=run, success=not attempt.error, **asdict(attempt)
-        )
+    def __init__(self, caller: Caller, stop: threading.Event, *, is_chat: bool, patience: float | None = None) -> None:
+        self.caller, self.stop, self.is_chat, self.patience = caller, stop, is_chat, patience
+        self.line, self.desk = threading.Lock(), threading.Lock()
+        self.held: set[int] = set()
+        self.is_renewing = False
 
-    return log
+    @contextmanager
+    def _at_the_desk(self) -> Iterator[None]:
+        with self.desk:
+            was_closed = connection.connection is None
+            try:
+                yield
+            finally:
+                if was_closed:
+                    connection.close()
+
+    def admit(self, operation: str, model: str, most: Tokens) -> int:
+        started, waited = time.monotonic(), False
+        with self.line:  # Only the first in line asks.
+            while not self.stop.is_set():
+                with self._at_the_desk():
+                    worth_asking = not (waited and self.is_chat) or admission.has_room()
+                    if worth_asking and (
+                        ticket := admission.reserve(self.caller, operation, model, most, is_chat=self.is_chat)
+                    ):
+                        self._hold(ticket)
+                        return ticket
+                if self.patience and time.monotonic() - started > self.patience:
+                    raise ModelError(Cause.TIMEOUT)
+                waited = True
+                self.stop.wait(POLL_SECONDS)
+        raise ModelError(Cause.STOPPED)
+
+    def report(self, attempt: Attempt) -> None:
+        with self._at_the_desk():
+            self.held.discard(attempt.ticket or 0)
+            admission.settle(self.caller, attempt)
+
+    def _hold(self, ticket: int) -> None:
+        self.held.add(ticket)
+        if not self.is_renewing:
+            self.is_renewing = True
+            threading.Thread(target=self._keep_renewing, daemon=True).start()
+
+    def _keep_renewing(self) -> None:
+        while True:
+            time.sleep(RENEW_SECONDS)
+            with self._at_the_desk():
+                if not self.held:
+                    self.is_renewing = False
+                    return
+                try:
+                    admission.renew(list(self.held))
+                except DatabaseError as error:
+                    logger.warning("Reservations could not be renewed, and will be again: %s", error)
+
+
+def metered(config: ModelConfig, caller: Caller, stop: threading.Event, patience: float | None = None) -> Gateway:
+    meter = Meter(caller, stop, is_chat=True, patience=patience)
+    return Gateway(config, meter.report, stop, settings.SHAMRA_MODEL_CONCURRENCY, meter.admit)
 
 
 def metered_model(lease: Lease, project_id: int | None) -> Gateway:
     if not settings.SHAMRA_MODEL:
         raise ModelError(Cause.NOT_CONFIGURED)
-    log = logger_for(lease.run.user_id, project_id, lease.run)
-    return Gateway(settings.SHAMRA_MODEL, log, lease.ended, settings.SHAMRA_MODEL_CONCURRENCY)
+    return metered(settings.SHAMRA_MODEL, Caller(lease.run.user_id, project_id, lease.run.pk), lease.ended)
 
 
 def metered_embedder(
@@ -38,7 +102,8 @@ def metered_embedder(
     """When someone is waiting, a failure is reported soon instead of retried."""
     if not (config := settings.SHAMRA_EMBEDDER):
         raise ModelError(Cause.NOT_CONFIGURED)
-    log = logger_for(user_id, project_id)
+    meter = Meter(Caller(user_id, project_id), threading.Event(), is_chat=False, patience=QUERY_SECONDS)
     if waited_for:
-        return Embedder(replace(config, timeout=min(config.timeout, QUERY_SECONDS)), operation, log, retries=0)
-    return Embedder(config, operation, log)
+        config = replace(config, timeout=min(config.timeout, QUERY_SECONDS))
+        return Embedder(config, operation, meter.report, retries=0, admit=meter.admit)
+    return Embedder(config, operation, meter.report, admit=meter.admit)

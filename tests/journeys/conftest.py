@@ -7,12 +7,16 @@ import signal
 import subprocess
 import sys
 import time
+import uuid
 from pathlib import Path
 
 import httpx
 import psutil
+import psycopg
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from tests.conftest import ON_POSTGRESQL, real_server
 
 MANAGE = [sys.executable, str(Path(__file__).parents[2] / "manage.py")]
 
@@ -36,9 +40,10 @@ def alive(processes):
 
 
 class Installation:
-    def __init__(self, folder):
+    def __init__(self, folder, database=""):
+        folder.mkdir(exist_ok=True)
         self.folder, self.servers = folder, []
-        self.env = {**os.environ, "SHAMRA_HOME": str(folder / "home")}
+        self.env = {**os.environ, "SHAMRA_HOME": str(folder / "home"), "DATABASE_URL": database}
 
     def connect(self, model):
         self.env |= {"OPENAI_BASE_URL": f"{model.url}/v1", "SHAMRA_MODEL": "stand-in"}
@@ -77,10 +82,40 @@ class Installation:
 
 
 @pytest.fixture
-def shamra(tmp_path):
-    installation = Installation(tmp_path)
-    yield installation
-    installation.stop()
+def new_database():
+    """Makes empty PostgreSQL databases."""
+    made = []
+
+    def make():
+        server = real_server("SHAMRA_TEST_POSTGRESQL")
+        made.append((server, name := f"test_{uuid.uuid4().hex}"))
+        with psycopg.connect(server, autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return f"{server.rpartition('/')[0]}/{name}"
+
+    yield make
+    for server, name in made:
+        with psycopg.connect(server, autocommit=True) as connection:
+            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def install(tmp_path, new_database):
+    """Makes installations, each on a machine of its own as far as files go."""
+    made = []
+
+    def make(database=""):
+        made.append(Installation(tmp_path / f"machine-{len(made)}", database))
+        return made[-1]
+
+    yield make
+    for installation in made:
+        installation.stop()
+
+
+@pytest.fixture
+def shamra(install, new_database):
+    return install(new_database() if ON_POSTGRESQL else "")
 
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]

@@ -58,9 +58,9 @@ def test_writers_work_side_by_side_from_one_design_and_the_abstract_comes_last(a
     model.rule = wait_for_the_others
     api.generate(clarifications=[{"id": "q1", "answer": "Nursing students"}])
     writers = [request for request in model.requests if "Your section" in request.message]
-    assert len(writers) == 12 and len({request.message.partition("</outline>")[0] for request in writers}) == 1
+    assert len(writers) == 12 and len({request.message.partition("</design>")[0] for request in writers}) == 1
     assert "Nursing students" in writers[0].message
-    assert writers[-1].task == "Abstract" and writers[-1].message.count("Already written") == 11
+    assert writers[-1].task == "Abstract" and writers[-1].message.count("Already written") == 10
     assert [len(model.asked_for(task)[0].keys) for task in ("Literature Review", "Methodology", "Objectives")] == [
         10,
         6,
@@ -114,15 +114,10 @@ def test_a_design_that_outgrows_its_evidence_is_pointed_out(api, pages, model):
 
 
 def test_the_analysis_keeps_only_what_is_tied_to_a_paper(api, model):
-    def analysis(request):
-        return {
-            "gaps": [{"text": "Real.", "keys": [f"[@{request.keys[0]}]", "pzzzz"]}, {"text": "Made up.", "keys": ["x"]}]
-        }
-
-    model.rule = lambda request: analysis(request) if request.task == "analysis" else None
-    assert api.generate().json()["analysis"] == [
-        {"category": "gaps", "text": "Real.", "keys": model.asked_for("analysis")[0].keys[:1]}
-    ]
+    answering(model, analysis=[{"gaps": [{"text": "Real.", "papers": [2, 99]}, {"text": "Made up.", "papers": ["x"]}]}])
+    analysis, second = api.generate().json()["analysis"], Project.objects.get().studies()[1]
+    assert analysis == [{"category": "gaps", "text": "Real.", "keys": [second.key]}]
+    assert f"Paper 2: {second.record.title}" in model.asked_for("analysis")[0].message
 
 
 def test_a_short_section_is_expanded_once(api, model):

@@ -14,9 +14,12 @@ from django.utils.translation import gettext_lazy
 from discovery import demo
 from discovery.formats.files import LARGEST_FILE
 from shamra.accounts.services import welcome_path
+from shamra.database.connections import share_among_threads
 from shamra.errors import BadInput, Problem
 from shamra.management.commands import worker
 from shamra.oversize import ExplainingChannel
+
+FORWARDED = {"x-forwarded-for", "x-forwarded-proto"}
 
 
 class Command(worker.Command):
@@ -31,10 +34,12 @@ class Command(worker.Command):
         super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        supervisor = self.supervisor(options["workers"])
+        supervisor = self.supervisor(options["workers"], fewest=0)
         listener = listen(options["host"], options["port"])
         if settings.SHAMRA_DEMO:
             demo.load()
+        share_among_threads()
+        proxy = {"trusted_proxy": settings.SHAMRA_TRUSTED_PROXY, "trusted_proxy_headers": FORWARDED}
         with supervisor:
             address = public_address(listener, options["host"])
             server = waitress.create_server(
@@ -45,6 +50,7 @@ class Command(worker.Command):
                 asyncore_use_poll=True,
                 max_request_body_size=LARGEST_FILE + 2**20,
                 ident="Shamra",
+                **(proxy if settings.SHAMRA_TRUSTED_PROXY else {}),
             )
             server.channel_class = ExplainingChannel
             get_resolver().check()  # Imports the views now, not under the first requests.
@@ -78,4 +84,4 @@ def public_address(listener: socket.socket, host: str) -> str:
             settings.ALLOWED_HOSTS.append("*")
     host = f"[{host}]" if ":" in host else host
     settings.ALLOWED_HOSTS.append(host)
-    return f"http://{host}:{port}"
+    return settings.SHAMRA_PUBLIC_URL or f"http://{host}:{port}"

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy
 
 from shamra.commands import ShamraCommand
 from shamra.errors import BadInput
-from shamra.runs.supervisor import Supervisor
+from shamra.runs.supervisor import Idle, Supervisor
 
 
 class Command(ShamraCommand):
@@ -20,7 +20,7 @@ class Command(ShamraCommand):
             self.say(_("The workers are running. Ctrl-C stops them."))
             supervisor.run()
 
-    def supervisor(self, workers: int) -> Supervisor:
-        if not 1 <= workers <= 100:
-            raise BadInput("invalid_input", _("--workers takes a number from 1 to 100."))
-        return Supervisor(workers)
+    def supervisor(self, workers: int, fewest: int = 1) -> Idle:
+        if not fewest <= workers <= 100:
+            raise BadInput("invalid_input", _("--workers takes a number from %(fewest)s to 100.") % {"fewest": fewest})
+        return Supervisor(workers) if workers else Idle()

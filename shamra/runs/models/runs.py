@@ -50,28 +50,3 @@ class Cluster(models.Model):
 
     def __str__(self) -> str:
         return self.name
-
-
-class UsageLog(models.Model):
-    """One attempt at a model call. It holds no prompt or reply, and outlives its project."""
-
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, verbose_name=_("user"))
-    project_id = models.PositiveBigIntegerField(_("project"), null=True, db_index=True)
-    run = models.ForeignKey(Run, models.SET_NULL, null=True, verbose_name=_("run"))
-    operation = models.CharField(_("operation"), max_length=60)
-    model = models.CharField(_("model"), max_length=200)
-    tokens_input = models.PositiveIntegerField(_("input tokens"), null=True)
-    tokens_output = models.PositiveIntegerField(_("output tokens"), null=True)
-    tokens_cached = models.PositiveIntegerField(_("cached tokens"), null=True)
-    latency_ms = models.PositiveIntegerField(_("latency (ms)"))
-    success = models.BooleanField(_("success"))
-    error = models.CharField(_("error"), max_length=60, blank=True)
-    created_at = models.DateTimeField(_("created"), auto_now_add=True, db_index=True)
-
-    class Meta:
-        ordering = ["-id"]
-        verbose_name = _("model call")
-        verbose_name_plural = _("model calls")
-
-    def __str__(self) -> str:
-        return f"{self.operation} {self.pk}"

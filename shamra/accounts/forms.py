@@ -1,0 +1,68 @@
+from typing import Any
+
+from django import forms
+from django.contrib.admin.forms import AdminAuthenticationForm
+from django.contrib.auth import forms as auth
+from django.contrib.auth.models import User
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from shamra.accounts import throttling
+from shamra.accounts.access import user_of
+
+
+class SignInForm(auth.AuthenticationForm):
+    def clean(self) -> dict[str, Any]:
+        name = self.cleaned_data.get("username", "")
+        assert self.request
+        if seconds := throttling.wait_to_sign_in(self.request, name):
+            raise forms.ValidationError(throttling.too_many(seconds), "throttled")
+        cleaned = super().clean()
+        if self.get_user():
+            throttling.signed_in(self.request, name)
+        return cleaned
+
+
+class AdminSignInForm(SignInForm, AdminAuthenticationForm):
+    pass
+
+
+def _email_field() -> forms.EmailField:
+    why = _("Optional. It is used only to reset a forgotten password.")
+    return forms.EmailField(label=_("Email address"), max_length=254, required=False, help_text=why)
+
+
+class SignUpForm(auth.UserCreationForm):
+    email = _email_field()
+
+    class Meta(auth.UserCreationForm.Meta):
+        fields = ("username", "email")
+
+
+class ConfirmedForm(forms.Form):
+    """For what someone who finds a browser left signed in must not be able to do."""
+
+    password = forms.CharField(
+        label=_("Your password"), strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"})
+    )
+
+    def __init__(self, request: HttpRequest, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.request = request
+        self.user: User = user_of(request)
+
+    def clean_password(self) -> None:
+        if seconds := throttling.wait_to_sign_in(self.request, self.user.username):
+            raise forms.ValidationError(throttling.too_many(seconds))
+        if not self.user.check_password(self.cleaned_data["password"]):
+            raise forms.ValidationError(_("This is not your password."))
+        throttling.signed_in(self.request, self.user.username)
+
+
+class EmailForm(ConfirmedForm):
+    email = _email_field()
+    field_order = ["email"]
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label=_("What the token is for"), max_length=100)

@@ -1,0 +1,38 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.db import connection
+from filelock import FileLock
+
+from shamra.database.config import MIGRATION_LOCK
+
+POOL_SIZE = 20
+
+
+def is_shared() -> bool:
+    """Whether other machines may be using the database too."""
+    return connection.vendor == "postgresql"
+
+
+@contextmanager
+def migration_lock() -> Iterator[None]:
+    """Two commands may start at once."""
+    if not is_shared():
+        with FileLock(settings.SHAMRA_HOME / "migrate.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+    try:
+        yield
+    finally:
+        connection.close()  # Which gives the lock back.
+
+
+def share_among_threads() -> None:
+    """For a web server, which has more threads than PostgreSQL has connections. A pool cannot survive a fork."""
+    if is_shared():
+        connection.close()
+        connection.settings_dict["OPTIONS"]["pool"] = {"min_size": 2, "max_size": POOL_SIZE}
+        connection.settings_dict["CONN_HEALTH_CHECKS"] = True

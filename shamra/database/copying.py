@@ -1,0 +1,83 @@
+"""Copies an installation's rows between two databases of one schema, of either kind."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+from django.apps import apps
+from django.core.management.color import no_style
+from django.db import connections, transaction
+from django.db.models import Model
+
+BATCH = 200
+# These tell of one running installation, or can be had again.
+PASSING = {
+    *("sessions.session", "accounts.tally", "discovery.cachedreply", "discovery.turn"),
+    *("runs.cluster", "runs.reservation", "runs.throttle"),
+}
+
+
+def tables() -> list[type[Model]]:
+    return [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
+
+
+def lasting() -> list[type[Model]]:
+    return [m for m in tables() if m._meta.label_lower not in PASSING and m._meta.app_label != "django_q"]
+
+
+@contextmanager
+def _snapshot(alias: str) -> Iterator[None]:
+    """One moment's rows. Not `atomic`, which would keep every writer waiting."""
+    connection = connections[alias]
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def replace_rows(source: str, target: str) -> None:
+    """All of the target's, or on any failure none."""
+    connection = connections[target]
+    with _snapshot(source), transaction.atomic(target), connection.cursor() as cursor:
+        for statement in connection.ops.sql_flush(no_style(), [model._meta.db_table for model in tables()]):
+            cursor.execute(statement)
+        for model in lasting():
+            fields, quote = model._meta.concrete_fields, connection.ops.quote_name
+            columns = ", ".join(quote(str(field.column)) for field in fields)
+            insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
+            # Not bulk_create, which would put today's date in every `auto_now` field.
+            rows = (
+                model._base_manager.using(source).order_by().values_list(*(f.attname for f in fields)).iterator(BATCH)
+            )
+            while batch := list(islice(rows, BATCH)):
+                values = [
+                    [f.get_db_prep_save(v, connection) for f, v in zip(fields, row, strict=True)] for row in batch
+                ]
+                cursor.executemany(insert, values)
+            if model._meta.auto_field:
+                _set_last_id(target, model, _last_id(source, model))
+
+
+def _last_id(alias: str, model: type[Model]) -> int:
+    """Of any row there ever was. Usage rows and links name deleted plans, so an id must never come round again."""
+    queries = {
+        "sqlite": "SELECT max(seq) FROM sqlite_sequence WHERE name = %s",
+        "postgresql": "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, 'id'))",
+    }
+    with connections[alias].cursor() as cursor:
+        cursor.execute(queries[connections[alias].vendor], [model._meta.db_table])
+        return int(cursor.fetchone()[0] or 0)
+
+
+def _set_last_id(alias: str, model: type[Model], last: int) -> None:
+    """Never lower than it is: PostgreSQL would not take that back if the copy failed."""
+    if last <= _last_id(alias, model):
+        return
+    with connections[alias].cursor() as cursor:
+        if connections[alias].vendor == "sqlite":
+            cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [model._meta.db_table])
+            cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [model._meta.db_table, last])
+        else:
+            cursor.execute("SELECT setval(pg_get_serial_sequence(%s, 'id'), %s)", [model._meta.db_table, last])

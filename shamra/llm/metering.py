@@ -1,0 +1,51 @@
+"""What a caller of a model tells whoever counts and rations the calls."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from shamra.llm.failures import Cause
+
+# After these the provider has probably billed the prompt, although it never said so.
+BILLED_UNSEEN = (Cause.TIMEOUT, Cause.BROKEN_STREAM, Cause.STOPPED, Cause.EMPTY, Cause.BAD_JSON, Cause.OUT_OF_TOKENS)
+MARGIN = 1.3  # Tokenizers differ, and a reservation must not fall short.
+
+
+@dataclass(frozen=True)
+class Tokens:
+    input: int = 0
+    output: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.input + self.output
+
+
+@dataclass(frozen=True)
+class Attempt:
+    operation: str
+    model: str
+    tokens_input: int | None
+    tokens_output: int | None
+    tokens_cached: int | None
+    latency_ms: int
+    error: str  # The cause alone: a server's message may echo the prompt.
+    ticket: int | None = None  # What `Admit` returned.
+    guess: Tokens = Tokens()  # From the text sent and received.
+    pause: float = 0  # Seconds for which a provider that throttles should be left alone.
+
+    @property
+    def charged(self) -> Tokens:
+        """What counts against a budget: the server's figures, or else our guess if it did any work."""
+        guess = self.guess if not self.error or self.error in BILLED_UNSEEN else Tokens()
+        return Tokens(
+            guess.input if self.tokens_input is None else self.tokens_input,
+            guess.output if self.tokens_output is None else self.tokens_output,
+        )
+
+
+# Takes an attempt's operation and model and the most that it can use. Waits until it may be made, and returns a ticket.
+Admit = Callable[[str, str, Tokens], int | None]
+
+
+def freely(operation: str, model: str, most: Tokens) -> None:
+    return None

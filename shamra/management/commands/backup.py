@@ -1,0 +1,24 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from shamra.commands import ShamraCommand, file_problem
+from shamra.database import backups
+from shamra.errors import BadInput
+
+
+class Command(ShamraCommand):
+    summary = gettext_lazy("Save the whole installation to one file, even while it runs.")
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            backups.write(options["file"])
+        except OSError as error:
+            raise BadInput("invalid_input", f"{options['file']}: {file_problem(error)}") from None
+        self.say(_("Saved to %(path)s") % {"path": options["file"]})

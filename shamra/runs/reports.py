@@ -1,0 +1,94 @@
+"""Totals of model calls, in all and by day, user, group, model, operation or plan."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from decimal import Decimal
+from math import ceil
+from typing import Any
+
+from django.db.models import QuerySet
+from django.db.models.functions import TruncDate
+from django.utils.translation import gettext_lazy as _
+
+from shamra.runs.models import UsageLog
+
+LABELS = {
+    "day": _("Day"),
+    "user": _("User"),
+    "group": _("Group"),
+    "model": _("Model"),
+    "operation": _("Operation"),
+    "plan": _("Plan"),
+}
+FIELDS = {
+    "user": "user__username",
+    "group": "user__groups__name",
+    "model": "model",
+    "operation": "operation",
+    "plan": "project_id",
+}
+
+
+@dataclass
+class Totals:
+    name: Any = None
+    calls: int = 0
+    failures: int = 0
+    input: int = 0
+    output: int = 0
+    known_cost: Decimal = Decimal(0)
+    unpriced: int = 0  # Calls whose cost is unknown.
+    latencies: list[int] = field(default_factory=list)  # Of those that succeeded: a refusal is quick and says nothing.
+
+    def add(self, sent: int | None, received: int | None, cost: Decimal | None, latency: int, success: bool) -> None:
+        self.calls += 1
+        self.input += sent or 0
+        self.output += received or 0
+        self.known_cost += cost or 0
+        self.unpriced += cost is None
+        if success:
+            self.latencies.append(latency)
+        else:
+            self.failures += 1
+
+    @property
+    def tokens(self) -> int:
+        return self.input + self.output
+
+    @property
+    def cost(self) -> Decimal | None:
+        """Of the calls that have one. Unknown is never shown as nothing."""
+        return None if self.unpriced and not self.known_cost else self.known_cost
+
+    @property
+    def p50(self) -> int | None:
+        return self._latency(0.5)
+
+    @property
+    def p95(self) -> int | None:
+        return self._latency(0.95)
+
+    def _latency(self, share: float) -> int | None:
+        self.latencies.sort()
+        return self.latencies[ceil(share * len(self.latencies)) - 1] if self.latencies else None
+
+
+_MEASURES = ("tokens_input", "tokens_output", "cost", "latency_ms", "success")
+
+
+def in_all(calls: QuerySet[UsageLog]) -> Totals:
+    totals = Totals()
+    for row in calls.order_by().values_list(*_MEASURES).iterator():
+        totals.add(*row)
+    return totals
+
+
+def by(dimension: str, calls: QuerySet[UsageLog]) -> list[Totals]:
+    """Days in order, and the others by their tokens. A user in two groups counts in both."""
+    found: defaultdict[Any, Totals] = defaultdict(Totals)
+    rows: Iterable[Any] = calls.order_by().values_list(FIELDS.get(dimension) or TruncDate("created_at"), *_MEASURES)
+    for name, *measures in rows:
+        found[name].name = name
+        found[name].add(*measures)
+    return sorted(found.values(), key=lambda totals: totals.name if dimension == "day" else -totals.tokens)
