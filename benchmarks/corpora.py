@@ -9,6 +9,11 @@ from pathlib import Path
 
 import django
 
+TOPICS = {
+    "en": "Machine learning for the early diagnosis of chronic disease in primary care",
+    "ar": "دور التشريعات في حماية البيئة وتحقيق التنمية المستدامة",
+}
+
 
 def data() -> Path:
     if not (folder := os.environ.get("SHAMRA_TEST_DATA")):
@@ -27,6 +32,7 @@ def start() -> None:
     os.environ.update(
         SHAMRA_HOME=home,
         SHAMRA_SOURCES="library",
+        DATABASE_URL=os.environ.get("SHAMRA_BENCHMARK_DATABASE", ""),  # Never the real one.
         SHAMRA_API_RATE="1000000/s",
         DJANGO_SETTINGS_MODULE="shamra.settings",
     )

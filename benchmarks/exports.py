@@ -3,7 +3,6 @@
 import time
 
 from benchmarks import corpora
-from benchmarks.plans import TOPICS
 
 
 def main() -> None:
@@ -16,7 +15,7 @@ def main() -> None:
     from shamra.runs.execution import execute_here
 
     print(f"| Plan | Words | {' | '.join(download.FORMATS)} |")
-    for language, topic in TOPICS.items():
+    for language, topic in corpora.TOPICS.items():
         request = services.PlanRequest(topic, template="arabic-thesis", words=3000)
         project = services.generate(owner(), request, Project.Origin.COMMAND)
         execute_here(project.run_id or 0)

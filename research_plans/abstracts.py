@@ -14,7 +14,8 @@ FINDING = re.compile(
 )
 GAP = re.compile(
     r"\b(little is known|remains? (unclear|unknown|limited|a challenge|challenging)|lack of|few studies|gaps?\b|scarce"
-    r"|(further|future|more) (research|work|stud)|(has|have) not been|not yet|under-?(explored|studied)|limitations?\b)"
+    r"|(further|future|more) (research|work|stud)|(has|have) not been|not yet|limitations?\b"
+    r"|un(der-?)?(explored|studied))"
     r"|ندره|قله الدراسات|فجوه|قصور|غياب|لم تحظ|اوصت|توصي|نوصي|ما ?زال|لا [يت]زال|عدم كفايه|مزيد من"
 )
 AIM = re.compile(
@@ -88,12 +89,12 @@ def quotable(record: Record) -> list[str]:
 
 
 def gist(record: Record) -> str:
-    """What a study set out to do and what it leaves open or concludes, with the methods and sample that it names."""
+    """What a study set out to do, and then the theory or gap that it names, or else what it found."""
     found = quotable(record)
-    cued = [next((one for one in found if has(cue, one)), "") for cue in (AIM, THEORY, GAP)]
-    chosen = list(dict.fromkeys(filter(None, [*cued, *found[-1:]])))[:2]
-    named = ", ".join(filter(None, [*designs_named(record), sample_named(record)]))
-    return " ".join([*(f"{one}." for one in found if one in chosen), *([f"({named})"] if named else [])])
+    aim = [one for cue in (ABOUT_ITSELF, AIM) for one in found if has(cue, one)][:1] or found[:1]
+    rest = [one for one in reversed(found) if one not in aim]
+    telling = [one for cue in (THEORY, GAP, FINDING) for one in rest if has(cue, one)] or rest
+    return " ".join(f"{one}." for one in (*aim, *telling[:1]))
 
 
 def has(cue: re.Pattern[str], sentence: str) -> bool:

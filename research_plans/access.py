@@ -2,12 +2,14 @@
 
 from django.contrib.auth.models import User
 from django.db.models import F, QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from research_plans import roles
 from research_plans.models import Link, Project, Section
 from shamra.errors import Problem
+from shamra.runs.models import Run
 
 
 def plans_of(user: User) -> QuerySet[Project]:
@@ -23,6 +25,21 @@ def plan_for(user: User, project_id: int, needs: str = roles.OWNER) -> Project:
     project = plans_of(user).filter(pk=project_id).first() or get_object_or_404(shared_with(user), pk=project_id)
     require(project, needs)
     return project
+
+
+def glance_at(user: User, project_id: int) -> Project:
+    """For a viewer's poll, which comes every second: only what tells whether anything has changed."""
+    query = """
+        SELECT project.id, revision, goal, design, project.created_at, run_id, run.status AS run_status,
+            CASE WHEN owner_id = %(user)s THEN %(owner)s ELSE member.role END AS role
+        FROM research_plans_project project LEFT JOIN runs_run run ON run.id = run_id
+        LEFT JOIN research_plans_membership member ON member.project_id = project.id AND member.user_id = %(user)s
+        WHERE project.id = %(plan)s AND (owner_id = %(user)s OR member.id IS NOT NULL)
+    """
+    for project in Project.objects.raw(query, {"user": user.pk, "owner": roles.OWNER, "plan": min(project_id, 2**62)}):
+        project.run = Run(pk=project.run_id, status=project.run_status) if project.run_id else None  # type: ignore[attr-defined]
+        return project
+    raise Http404
 
 
 def require(project: Project, needs: str) -> None:

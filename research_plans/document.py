@@ -155,6 +155,10 @@ class Document:
 
     @property
     def cautions(self) -> list[Caution]:
+        return self.general_cautions + [caution for part in self.parts for caution in part.cautions]
+
+    @property
+    def general_cautions(self) -> list[Caution]:
         cautions = notices.about_research(self.project)
         if self.project.status == "done" and self.project.studies() and not self.bibliography.references:
             cautions.append(notices.caution(Notice("nothing_cited")))
@@ -162,7 +166,7 @@ class Document:
             status = "retracted" if evidence.record["retracted"] else evidence.doi_status
             if code := DOI_WARNINGS.get(status):
                 cautions.append(Caution(code, f"{evidence.record['title']}: {verdicts.about_doi(evidence)}"))
-        return cautions + [caution for part in self.parts for caution in part.cautions]
+        return cautions
 
     def in_own_language(self) -> translation.override:
         return translation.override(self.project.language)

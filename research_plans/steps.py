@@ -13,7 +13,7 @@ from research_plans.agents import clarifier, planner, retrieval
 from research_plans.answers import standard_questions
 from research_plans.models import Evidence, Project
 from research_plans.outlines import SectionTemplate
-from research_plans.values import Brief, Notice, Question, StudyDesign
+from research_plans.values import Brief, Finding, Notice, Question, StudyDesign
 from research_plans.writing import Jobs, Writing
 from shamra.llm.failures import Cause, ModelError
 from shamra.llm.gateway import Gateway
@@ -34,7 +34,8 @@ def advance(lease: Lease) -> None:
             {},
             lambda name, saving: saving(),
             limit=settings.SHAMRA_MODEL_CONCURRENCY,
-            flush=steps.flush,
+            before_flush=lambda: steps.writing.vet_arrivals() if steps.writing else None,
+            flush=lambda: steps.writing.flush() if steps.writing else None,
             then=steps.possible,
             inbox=steps.inbox,
         )
@@ -108,29 +109,25 @@ class Steps:
     def planning(self) -> dict[str, Callable[[], Callable[[], Saving]]]:
         """What is due before the writing. Each value reads what its job needs, on this thread, and returns the job."""
         project = self.project
-        analysed = project.analysis is not None or not self.with_agents
-        due = {} if analysed else {"analysis": self.analyse}
+        analysed = project.analysis is not None or not self.with_agents or "design and analysis" in self.started
+        if not analysed:
+            # One call at a time gains nothing by overlapping, and a small model does better with one task.
+            apart = project.goal == Project.Goal.QUESTIONS or settings.SHAMRA_MODEL_CONCURRENCY == 1
+            if apart or project.design is not None or "analysis" in self.started or not project.studies():
+                return {"analysis": self.analyse}
+            return {"design and analysis": self.design_and_analyse}
         if project.goal == Project.Goal.QUESTIONS:
-            return due | ({"questions": self.ask} if analysed and project.questions is None else {})
+            return {"questions": self.ask} if project.questions is None else {}
         if project.design is None:
-            # One call at a time gains nothing by not waiting for the analysis.
-            return due | ({"design": self.design} if analysed or settings.SHAMRA_MODEL_CONCURRENCY != 1 else {})
-        templates = self.templates
+            return {} if "design and analysis" in self.started else {"design": self.design}
         if self.groups is None:
-            self.groups = planner.brief_groups([s.brief for s in project.sections.filter(briefed=False)], templates)
-        return due | {
-            f"briefs {number}": partial(self.brief, group)
-            for number, group in enumerate(self.groups)
-            if analysed or all(templates[brief.id].evidence == "none" for brief in group)
-        }
+            unbriefed = [section.brief for section in project.sections.filter(briefed=False)]
+            self.groups = planner.brief_groups(unbriefed, self.templates)
+        return {f"briefs {number}": partial(self.brief, group) for number, group in enumerate(self.groups)}
 
     @cached_property
     def templates(self) -> dict[str, SectionTemplate]:
         return self.project.section_templates
-
-    def flush(self) -> None:
-        if self.writing:
-            self.writing.flush()
 
     def analyse(self) -> Callable[[], Saving]:
         analyse = partial(retrieval.analyse, self.llm, self.project.topic, self.project.studies())
@@ -146,18 +143,36 @@ class Steps:
         return lambda: partial(save, *clarify())
 
     def design(self) -> Callable[[], Saving]:
-        project, studies = self.project, self.project.studies()
+        project = self.project
+        if not self.with_agents:
+            return lambda: partial(self.save_design, planner.design_from_answers(project.topic, project.asked))
+        settle = partial(planner.design_study, self.llm, project.topic, project.asked, project.findings(), self.purpose)
+        return lambda: partial(self.save_design, settle())
 
-        def save(design: StudyDesign) -> None:
-            if self.with_agents and planner.outgrows_the_evidence(design, project.topic, studies):
+    def design_and_analyse(self) -> Callable[[], Saving]:
+        def post(design: StudyDesign) -> None:
+            self.inbox.post(partial(self.save_design, design))
+
+        def save(design: StudyDesign, findings: list[Finding]) -> None:
+            self.save_design(design)
+            self.project.store(analysis=[asdict(finding) for finding in findings])
+
+        given = self.project.topic, self.project.asked, self.project.studies(), self.purpose
+        both = partial(planner.design_and_analyse, self.llm, *given, post)
+        return lambda: partial(save, *both())
+
+    @property
+    def purpose(self) -> str:
+        return self.project.plan_template.name.get("en", "")
+
+    def save_design(self, design: StudyDesign) -> None:
+        """The first that arrives stands, since sections may already be following it."""
+        project = self.project
+        if project.design is None:
+            if self.with_agents and planner.outgrows_the_evidence(design, project.topic, project.studies()):
                 project.warn(Notice("narrowed"))
             outlining.set_sections(project, outlining.chosen_at_first(project, design), to_brief=self.with_agents)
             project.store(design=asdict(design))
-
-        if not self.with_agents:
-            return lambda: partial(save, planner.design_from_answers(project.topic, project.asked))
-        settle = partial(planner.design_study, self.llm, project.topic, project.asked, project.findings(), studies)
-        return lambda: partial(save, settle())
 
     def brief(self, group: list[Brief]) -> Callable[[], Saving]:
         project, llm = self.project, self.llm

@@ -22,7 +22,7 @@ from shamra.runs.parallel import Inbox, Saving
 
 Jobs = dict[str, Callable[[], Saving]]
 Action, Writer = SectionVersion.Action, SectionVersion.Writer
-GATHER_SECONDS = 4  # A section's claims wait this long for those of others, which cite the same papers.
+GATHER_SECONDS = 4  # A section's check waits this long for others, which cite the same papers and may say the same.
 
 
 class Writing:
@@ -32,7 +32,8 @@ class Writing:
         self.commission, self.templates = versions.commission_of(project), project.section_templates
         self.with_agents = project.mode == Project.Mode.AGENTS  # Quick mode promises one call.
         self.started: set[str] = set()
-        self.arriving: dict[Section, str] = {}  # Filled by the writers' threads, emptied by `flush`.
+        self.arriving: dict[Section, str] = {}  # Filled by the writers' threads, emptied by `vet_arrivals`.
+        self.vetted: dict[Section, str] = {}
         self.shown_text = False
         self.unjudged: dict[Section, float] = {}  # With the time at which each began to wait.
         self.judged: dict[Section, list[Check]] = {}
@@ -65,20 +66,16 @@ class Writing:
                 if self.is_new(name := f"write {section.slug}"):
                     jobs[name] = partial(self.write, section, self.project.findings())
             elif section.current and not section.current.reviewed and self.is_new(f"check {section.slug}"):
-                if markup.cited_keys(section.markdown):
-                    self.unjudged[section] = time.monotonic()
-                else:
-                    self.judged[section] = []
+                self.unjudged[section] = time.monotonic()
         more_will_cite = (busy or jobs) and any(self.templates[s.slug].evidence != "none" for s in missing)
         if self.unjudged and (not more_will_cite or time.monotonic() > min(self.unjudged.values()) + GATHER_SECONDS):
             sections, self.unjudged = list(self.unjudged), {}
             known = [finding for section in sections for finding in versions.findings(section)]
             jobs[f"judge {sections[0].slug}"] = partial(self.judge, sections, known)
         for section in (section for section in self.sections if section in self.judged):
-            earlier = (other for other in self.sections if f"repair {other.slug}" in self.started)
+            earlier = (other for other in self.sections if other.current and other.position < section.position)
             others = {other.slug: Text(other.brief, other.form, other.markdown) for other in earlier}
-            self.started.add(name := f"repair {section.slug}")
-            jobs[name] = partial(self.repair, section, self.judged.pop(section), others)
+            jobs[f"repair {section.slug}"] = partial(self.repair, section, self.judged.pop(section), others)
         if not missing and self.is_new("dois"):
             cited = [key for section in self.sections for key in markup.cited_keys(section.markdown)]
             due = doi_checks.due(self.project, cited)
@@ -94,18 +91,24 @@ class Writing:
         assert self.llm
         brief, template = section.brief, self.templates[section.slug]
         evidence = planner.evidence_for(brief, template, findings, self.commission.studies)
-        finished = {other.title: other.markdown for other in self.sections if other.current and other.form == "prose"}
+        finished = {
+            other.title: other.markdown for other in self.sections if other.current and self.bears_on(other, section)
+        }
 
         def on_text(so_far: str) -> None:
             self.arriving[section] = so_far
             if so_far and not self.shown_text:  # The first words do not wait for the next flush.
                 self.shown_text = True
-                self.inbox.post(self.flush)
+                self.inbox.post(self.show_first_words)
 
         draft = writer.write_section(
             self.llm, self.commission, brief, template, evidence, finished, on_text, mend=self.with_agents
         )
         return partial(self.save_draft, section, draft)
+
+    def bears_on(self, other: Section, section: Section) -> bool:
+        """Writers see none of the others' cited sentences, and without those a review tells an abstract nothing."""
+        return other.form == "prose" and (section.form != "summary" or self.templates[other.slug].evidence != "all")
 
     def judge(self, sections: Sequence[Section], known: Sequence[Check]) -> Saving:
         checker = versions.checker_of(self.commission, self.llm)
@@ -132,11 +135,21 @@ class Writing:
                 raise
             return partial(self.save_repair, section, [], [])
 
-    def flush(self) -> None:
+    def vet_arrivals(self) -> None:
+        """Before `flush`, and outside its transaction, for which every other writer would wait."""
         for section in list(self.arriving):
-            section.draft = self.commission.vet_unfinished(self.arriving.pop(section), section.brief)
-            section.save(update_fields=["draft"])
-            versions.announce(section)
+            self.vetted[section] = self.commission.vet_unfinished(self.arriving.pop(section), section.brief)
+
+    def show_first_words(self) -> None:
+        self.vet_arrivals()
+        self.flush()
+
+    def flush(self) -> None:
+        drafts, self.vetted = self.vetted, {}
+        if drafts := {section: draft for section, draft in drafts.items() if not section.current}:
+            self.project.touch()
+        for section, draft in drafts.items():
+            Section.objects.filter(pk=section.pk).update(draft=draft, revision=self.project.revision)
 
     def save_draft(self, section: Section, draft: Draft) -> None:
         self.arriving.pop(section, None)

@@ -4,9 +4,8 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
-from django.utils.translation import gettext as _
 
-from shamra.errors import BadInput, Problem
+from shamra.errors import Problem
 from shamra.views import error_page
 
 View = Callable[[HttpRequest], HttpResponse]
@@ -25,12 +24,11 @@ def content_security_policy(get_response: View) -> View:
     return middleware
 
 
-def refuse_null_characters(get_response: View) -> View:
-    """PostgreSQL cannot even look for one."""
+def blank_null_characters(get_response: View) -> View:
+    """PostgreSQL cannot even look for one. Forms and serializers deal with those in a body."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
-            return error_page(request, BadInput("invalid_input", _("The address holds a null character.")))
+        request.META["QUERY_STRING"] = request.META.get("QUERY_STRING", "").replace("%00", "%20")
         return get_response(request)
 
     return middleware

@@ -112,10 +112,11 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "shamra.middleware.content_security_policy",
+    "shamra.middleware.blank_null_characters",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "research_plans.middleware.serve_watchers",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
-    "shamra.middleware.refuse_null_characters",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -143,6 +144,8 @@ TEMPLATES = [
     }
 ]
 
+SESSION_ENGINE = "shamra.accounts.sessions"
+AUTHENTICATION_BACKENDS = ["shamra.accounts.sessions.Backend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")

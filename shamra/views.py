@@ -16,7 +16,7 @@ from shamra.runs.dispatcher import workers_are_alive
 from shamra.runs.failures import EXPLANATIONS
 
 
-def installation(request: HttpRequest) -> dict[str, Any]:
+def installation(request: HttpRequest | None = None) -> dict[str, Any]:
     """Context for every page."""
     return {"demo": settings.SHAMRA_DEMO, "model_name": settings.SHAMRA_MODEL and settings.SHAMRA_MODEL.name}
 

@@ -21,6 +21,7 @@ from discovery.indexes import vectors
 from discovery.indexes.elastic.config import ClusterConfig
 from discovery.services import import_file
 from discovery.sources import http
+from research_plans.views import drawing
 from shamra.accounts.services import issue_token
 from shamra.llm import dialect, gateway
 from shamra.llm.config import ModelConfig
@@ -49,6 +50,7 @@ def isolated(monkeypatch):
     monkeypatch.setattr(http, "_wait_turn", lambda url, interval: None)
     dialect.dialect_of.cache_clear()
     cache.clear()
+    monkeypatch.setattr(drawing, "_easels", {})
     translation.activate("en")
 
 

@@ -60,11 +60,7 @@ def of_numbered_papers(studies: Sequence[Study]) -> tuple[Excerpt, ...]:
 
 
 def of_gists(studies: Sequence[Study]) -> tuple[Excerpt, ...]:
-    return tuple(Excerpt("paper", _title(study), abstracts.gist(study.record)) for study in studies)
-
-
-def of_titles(studies: Sequence[Study]) -> tuple[Excerpt, ...]:
-    return (Excerpt("papers", "\n".join(map(_title_line, studies)), ""),)
+    return tuple(Excerpt("paper", _title_line(study), abstracts.gist(study.record)) for study in studies)
 
 
 def _title_line(study: Study) -> str:

@@ -6,14 +6,13 @@ from dataclasses import replace
 from discovery import phrases, ranking
 from discovery.records import in_script_of
 from research_plans import answers
-from research_plans.agents import material
-from research_plans.agents.retrieval import known_keys
+from research_plans.agents import material, retrieval
 from research_plans.citations import markup, vetting
 from research_plans.outlines import SectionTemplate
 from research_plans.values import METHODS, UNDECIDED, Aim, Brief, Finding, Question, Study, StudyDesign, Topic
 from shamra import text
 from shamra.llm import schemas
-from shamra.llm.prompts import Prompt
+from shamra.llm.prompts import Prompt, as_data
 from shamra.llm.protocol import LLM, Json
 
 BRIEFS_A_CALL = 4  # A call takes as long as its output, so the briefs are shared among a few.
@@ -52,20 +51,51 @@ def design_from_answers(topic: Topic, questions: Sequence[Question]) -> StudyDes
 
 
 def design_study(
-    llm: LLM, topic: Topic, questions: Sequence[Question], analysis: Sequence[Finding], studies: Sequence[Study] = ()
+    llm: LLM, topic: Topic, questions: Sequence[Question], analysis: Sequence[Finding], purpose: str = ""
 ) -> StudyDesign:
-    """While the analysis is still being made, the gist of each of `studies` stands in for it."""
+    """`purpose` names the kind of plan, which tells a doctorate from a master's."""
+    context = material.joined(material.of_topic(topic, questions), material.of_analysis(analysis))
+    instructions = material.instructions(topic.language, "papers", "design")
+    prompt = Prompt("design", instructions, context, request=_design_request(topic, purpose))
+    return _design_in(llm.fill(prompt, DESIGN), topic, questions)
 
+
+def design_and_analyse(
+    llm: LLM,
+    topic: Topic,
+    questions: Sequence[Question],
+    studies: Sequence[Study],
+    purpose: str,
+    on_design: Callable[[StudyDesign], None],
+) -> tuple[StudyDesign, list[Finding]]:
+    """For a plan that skips the questions. The abstracts are read once, and the work goes on from the design."""
+
+    def on_field(name: str, given: Json) -> None:
+        if name == "design":
+            on_design(_design_in(given, topic, questions))
+
+    prompt = Prompt(
+        "design_and_analysis",
+        material.instructions(topic.language, "papers", "design", "analysis"),
+        material.of_topic(topic, questions),
+        material.of_numbered_papers(studies),
+        f"{_design_request(topic, purpose)} Give its `design` first, and then your `analysis` of the papers.",
+    )
+    reply = llm.fill(prompt, schemas.record(design=DESIGN, analysis=retrieval.ANALYSIS), on_field)
+    return _design_in(reply["design"], topic, questions), retrieval.findings_in(reply["analysis"], topic, studies)
+
+
+def _design_request(topic: Topic, purpose: str) -> str:
+    kind = f" for this kind of plan: {as_data(purpose)}" if purpose else ""
+    return f"Design the study{kind}. Write in {material.LANGUAGES[topic.language]}."
+
+
+def _design_in(reply: Json, topic: Topic, questions: Sequence[Question]) -> StudyDesign:
     def plain(fields: Json) -> dict[str, str]:
         own_words = material.own_words(topic, questions)
         written = {name: value for name, value in fields.items() if isinstance(value, str) and value}
         return {name: vetting.plain(value, topic.language, own_words) for name, value in written.items()}
 
-    context = material.joined(material.of_topic(topic, questions), material.of_analysis(analysis))
-    request = f"Design the study. Write in {material.LANGUAGES[topic.language]}."
-    instructions = material.instructions(topic.language, "papers", "design")
-    gists = () if analysis else material.of_gists(studies)
-    reply = llm.fill(Prompt("design", instructions, context, gists, request), DESIGN)
     given = design_from_answers(topic, questions)
     proposed: Json = plain(reply) | {"aims": [Aim(**plain(aim)) for aim in reply["aims"] if aim["question"]]}
     if not _fits_as_title(proposed.get("title", ""), topic):
@@ -127,19 +157,21 @@ def write_briefs(
 ) -> list[Brief]:
     """The group's briefs, which `on_brief` gets as they arrive. Where the model gives none, the template's stands."""
     own = {brief.id: templates[brief.id] for brief in group}
-    choosing = [slug for slug, template in own.items() if template.evidence == "some" and studies]
-    schema = schemas.record(**{brief.id: _brief_schema(brief.id in choosing) for brief in group})
     wanted = "\n".join(f"- {brief.id} ({brief.word_target} words): {own[brief.id].rules(design)}" for brief in group)
     on_the_literature = any(map(_is_on_the_literature, own.values()))
     drawn_on = {category for template in own.values() for category in template.draws_on}
     findings = [finding for finding in analysis if on_the_literature or finding.category in drawn_on]
+    # Until the analysis is there, the gist of each paper stands in for it.
+    papers = material.of_gists(studies) if on_the_literature and not analysis else ()
+    choosing = [slug for slug, template in own.items() if template.evidence == "some" and (findings or papers)]
+    schema = schemas.record(**{brief.id: _brief_schema(brief.id in choosing) for brief in group})
     rivals = [slug for slug, other in templates.items() if _is_on_the_literature(other) == on_the_literature]
     context = material.of_design(design), material.of_outline(outline, set(rivals) - set(own))
     prompt = Prompt(
         "briefs",
         material.instructions(language, "briefs"),
         material.joined(*context, material.of_analysis(findings, True)),
-        material.of_titles(studies) if choosing and on_the_literature else (),
+        papers,
         f"Write in {material.LANGUAGES[language]} the briefs of these sections, given with their rules:\n{wanted}",
     )
 
@@ -150,7 +182,7 @@ def write_briefs(
             description=vetting.plain(given["description"], language) or brief.description,
             key_points=list(filter(None, (vetting.plain(point, language) for point in given["key_points"]))),
             grounding_notes=vetting.plain(given["grounding_notes"], language),
-            evidence_keys=known_keys(given.get("evidence_keys", []), studies),
+            evidence_keys=retrieval.known_keys(given.get("evidence_keys", []), studies),
         )
 
     reply = llm.fill(prompt, schema, lambda slug, given: on_brief(filled(slug, given)))

@@ -16,7 +16,7 @@ from research_plans.values import Finding, SearchPlan, Study, Topic
 from shamra import text
 from shamra.llm import schemas
 from shamra.llm.prompts import Prompt
-from shamra.llm.protocol import LLM
+from shamra.llm.protocol import LLM, Json
 
 PAPERS = 15
 FEWEST_KEYWORDS, MOST_KEYWORDS = 5, 8
@@ -139,12 +139,16 @@ def known_keys(written: Iterable[str], studies: Sequence[Study]) -> list[str]:
 
 
 def analyse(llm: LLM, topic: Topic, studies: Sequence[Study]) -> list[Finding]:
-    """What the papers say. An item that is tied to none of them is dropped."""
     if not studies:
         return []
     request = f"Analyse these papers. Write in {material.LANGUAGES[topic.language]}."
     instructions = material.instructions(topic.language, "papers", "analysis")
     prompt = Prompt("analysis", instructions, material.of_topic(topic), material.of_numbered_papers(studies), request)
+    return findings_in(llm.fill(prompt, ANALYSIS), topic, studies)
+
+
+def findings_in(reply: Json, topic: Topic, studies: Sequence[Study]) -> list[Finding]:
+    """An item that is tied to none of the papers is dropped."""
     keys = {number: study.key for number, study in enumerate(studies, start=1)}
     findings = [
         Finding(
@@ -152,7 +156,7 @@ def analyse(llm: LLM, topic: Topic, studies: Sequence[Study]) -> list[Finding]:
             vetting.plain(item["text"], topic.language),
             [keys[number] for number in dict.fromkeys(item["papers"]) if number in keys],
         )
-        for category, items in llm.fill(prompt, ANALYSIS).items()
+        for category, items in reply.items()
         for item in items
     ]
     return [finding for finding in findings if finding.text and finding.keys]

@@ -120,8 +120,8 @@ def _request(
 def _arabic_length(words: int) -> str:
     return (
         "Arabic joins particles and pronouns to its words, so a draft that feels long enough is a quarter short. "
-        f"Plan on {max(2, round(words / 18))} full sentences in all, list items included, and gain the "
-        "length by being specific, not by repeating."
+        f"Plan on {max(2, round(words / 18))} full sentences in all, list items included, or longer ones if your "
+        "rules allow fewer. Gain the length by being specific, not by repeating."
     )
 
 

@@ -22,12 +22,13 @@ _FORMULA = frozenset(
 def copied(markdown: str, studies: Sequence[Study], topic: str = "") -> Iterator[tuple[tuple[int, int], str]]:
     """Each such sentence's span, with the paper's key. The topic's own words are nobody's."""
     unquoted, free = markup.masked(markdown, markup.QUOTATION), _runs(topic)
+    abstracts = [(study, _runs(study.record.abstract)) for study in studies]
     for start, end in markup.sentence_spans(markdown):
         if markup.line_before(markdown, end).startswith((">", "|")):
             continue
         runs = _runs(markup.plain(unquoted[start:end])) - free
-        for study in studies:
-            taken = (runs & _runs(study.record.abstract)) - _runs(study.record.title)
+        for study, theirs in (pair for pair in abstracts if not runs.isdisjoint(pair[1])):
+            taken = (runs & theirs) - _runs(study.record.title)
             words = " ".join(word for run in taken for word in run)
             if len(passages.subject_of(words) - _FORMULA) >= FEWEST_SUBJECT_WORDS:
                 yield (start, end), study.key

@@ -1,9 +1,12 @@
 """What others have done to a plan since someone last looked."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
+from django.db.models import Case, DateTimeField, Exists, OuterRef, Subquery, Value, When
 from django.utils import timezone
 
 from research_plans.collaboration import comments
@@ -57,6 +60,20 @@ def of(user: User, project: Project) -> News:
             changes.append(Change(section, before, list(dict.fromkeys(names))))
     said = comments.of_plan(project).filter(created_at__gt=since).exclude(author=user).exclude(text="")
     return News(since, changes, list(said))
+
+
+def counts(user: User, projects: Sequence[Project]) -> Counter[int]:
+    """What `of` would count in each plan, by its id, in three queries."""
+    starts = {visit.project_id: _since(visit) for visit in Visit.objects.filter(user=user, project__in=projects)}
+    since = Case(*(When(project=pk, then=Value(start)) for pk, start in starts.items()), output_field=DateTimeField())
+    sections = Section.objects.filter(project__in=starts).annotate(since=since)
+    shown = SectionVersion.objects.filter(section=OuterRef("pk")).exclude(action=SectionVersion.Action.SET_ASIDE)
+    before = shown.filter(created_at__lte=OuterRef("since")).order_by("-pk").values("markdown")[:1]
+    touched = sections.filter(Exists(shown.filter(created_at__gt=OuterRef("since")).exclude(user=user)))
+    texts = touched.values_list("project", Subquery(before), "current__markdown")
+    said = Comment.objects.filter(section__project__in=starts).exclude(author=user).exclude(text="")
+    written = said.values_list("section__project", "created_at")
+    return Counter([*(pk for pk, old, new in texts if old != new), *(pk for pk, at in written if at > starts[pk])])
 
 
 def look(user: User, project: Project) -> None:

@@ -85,7 +85,11 @@ class Project(models.Model):
         return f"#{self.pk}"  # No text: the admin lists these before it deletes an account.
 
     def get_absolute_url(self) -> str:
-        return self.shared_at or reverse("plan", args=[self.pk])
+        return self.shared_at or self._address
+
+    @cached_property
+    def _address(self) -> str:
+        return reverse("plan", args=[self.pk])
 
     @property
     def is_busy(self) -> bool:

@@ -18,7 +18,8 @@ from research_plans.exports import html
 from research_plans.models import Section, SectionVersion
 from research_plans.values import Notice
 from research_plans.views.pages import number, panel
-from research_plans.views.reading import after_a_change, frame
+from research_plans.views.reading import after_a_change
+from research_plans.views.showing import frame
 from shamra.accounts.access import user_of
 from shamra.errors import Problem
 

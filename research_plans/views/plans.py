@@ -21,7 +21,8 @@ from shamra.errors import Problem
 def plans(request: HttpRequest, shared: bool = False) -> HttpResponse:
     user = user_of(request)
     page = Paginator((access.shared_with if shared else access.plans_of)(user), 25).get_page(request.GET.get("page"))
-    rows = [(project, roles.GRANTABLE.get(project.role), news.of(user, project).count) for project in page]
+    fresh = news.counts(user, list(page))
+    rows = [(project, roles.GRANTABLE.get(project.role), fresh[project.pk]) for project in page]
     context = {"page": page, "rows": rows, "shared": shared, "shared_count": access.shared_with(user).count()}
     return render(request, "research_plans/plans.html", context)
 

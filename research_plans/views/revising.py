@@ -15,7 +15,8 @@ from research_plans.exports import html
 from research_plans.forms.design import DesignForm
 from research_plans.models import Job, Project, Proposal
 from research_plans.views.pages import number
-from research_plans.views.reading import after_a_change, stale_labels
+from research_plans.views.reading import after_a_change
+from research_plans.views.showing import stale_labels
 from research_plans.views.tabs import tab_page, written_plan
 from shamra.accounts.access import user_of
 from shamra.errors import Problem

@@ -18,8 +18,8 @@ from research_plans.document import Document
 from research_plans.exports import download
 from research_plans.models import Project
 from research_plans.views.citing import source_panel
+from research_plans.views.drawing import draw
 from research_plans.views.pages import number
-from research_plans.views.reading import plan_context
 from research_plans.views.tabs import tab_page, written_plan
 from shamra.accounts.access import user_of
 from shamra.errors import BadInput, Problem
@@ -85,7 +85,8 @@ def _unlisted(response: HttpResponse) -> HttpResponse:
 @require_safe
 @never_cache
 def public_plan(request: HttpRequest, token: str) -> HttpResponse:
-    context = plan_context(access.plan_behind(token)) | {"formats": download.FORMATS}
+    project = access.plan_behind(token)
+    context = {"project": project, "drawn": draw(project), "formats": download.FORMATS}
     return _unlisted(render(request, "research_plans/public.html", context))
 
 

@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 
 from research_plans import access, roles
 from research_plans.document import Document
-from research_plans.views.reading import frame
+from research_plans.views.showing import frame
 from shamra.accounts.access import user_of
 
 View = Callable[..., HttpResponse]

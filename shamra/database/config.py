@@ -15,7 +15,7 @@ def sqlite(path: Path) -> dict[str, Any]:
     # A deferred transaction that turns into a write fails at once with "locked"; an immediate one waits its turn.
     pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL"
     options = {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": pragmas}
-    return {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": options}
+    return {"ENGINE": "shamra.database.sqlite", "NAME": path, "OPTIONS": options}
 
 
 def database_and_key(env: Environment, home: Path, url: str) -> tuple[dict[str, Any], str]:

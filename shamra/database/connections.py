@@ -30,9 +30,11 @@ def migration_lock() -> Iterator[None]:
         connection.close()  # Which gives the lock back.
 
 
-def share_among_threads() -> None:
-    """For a web server, which has more threads than PostgreSQL has connections. A pool cannot survive a fork."""
-    if is_shared():
-        connection.close()
+def keep_connections() -> None:
+    """For a web server, where opening a connection costs more than a poll. Neither way can survive a fork."""
+    connection.close()
+    if not is_shared():
+        connection.settings_dict["CONN_MAX_AGE"] = None
+    else:  # It has more threads than PostgreSQL has connections.
         connection.settings_dict["OPTIONS"]["pool"] = {"min_size": 2, "max_size": POOL_SIZE}
         connection.settings_dict["CONN_HEALTH_CHECKS"] = True

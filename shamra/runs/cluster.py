@@ -20,6 +20,13 @@ def kill_group(leader: int) -> None:
             os.killpg(leader, signal.SIGKILL)
 
 
+def give_way_to_pages() -> None:
+    """On a busy machine. Not SCHED_IDLE, under which any busy program would cost the workers their leases."""
+    with suppress(AttributeError, OSError):  # Windows has neither, and macOS only the first.
+        os.nice(10)
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
 def main(name: str, workers: int) -> None:
     django.setup()
     from django.conf import settings
@@ -32,6 +39,7 @@ def main(name: str, workers: int) -> None:
         import_string(handler)
     if settings.SHAMRA_MODEL:
         client.warm(settings.SHAMRA_MODEL)
+    give_way_to_pages()
     gc.freeze()  # Or each worker's collector would touch, and so copy, the memory that they share.
 
     def follow_supervisor() -> None:

@@ -36,6 +36,7 @@ def side_by_side(
     *,
     limit: int | None = None,
     flush: Callable[[], None] = lambda: None,
+    before_flush: Callable[[], None] = lambda: None,
     then: Callable[[bool], Mapping[K, Callable[[], T]]] = lambda busy: {},
     inbox: Inbox | None = None,
 ) -> None:
@@ -67,6 +68,7 @@ def side_by_side(
         try:
             result, ends_its_job = landed.get(timeout=max(0, next_flush - time.monotonic()))
         except queue.Empty:
+            before_flush()
             with lease.writing():
                 flush()
             next_flush = time.monotonic() + FLUSH_SECONDS

@@ -20,6 +20,8 @@ from shamra.runs.dispatcher import Dispatcher
 logger = logging.getLogger(__name__)
 TICK_SECONDS = 0.1
 CHORE_SECONDS = 5
+# glibc would give each of a worker's threads a heap of its own.
+WORKER_ENVIRONMENT = {"OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES", "MALLOC_ARENA_MAX": "1"}
 
 
 class Idle:
@@ -93,8 +95,8 @@ class Supervisor(Idle):
             [sys.executable, "-P", "-m", "shamra.runs.cluster", self.dispatcher.name, str(self.dispatcher.workers)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            start_new_session=True,
-            env=child_environment() | {"OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES"},
+            process_group=0,  # Not a session of its own, in which Linux would ignore its niceness.
+            env=child_environment() | WORKER_ENVIRONMENT,
         )
 
         def await_ready() -> None:

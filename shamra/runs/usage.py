@@ -30,7 +30,7 @@ class Meter:
 
     def __init__(self, caller: Caller, stop: threading.Event, *, is_chat: bool, patience: float | None = None) -> None:
         self.caller, self.stop, self.is_chat, self.patience = caller, stop, is_chat, patience
-        self.line, self.desk = threading.Lock(), threading.Lock()
+        self.line, self.desk, self.holding = threading.Lock(), threading.Lock(), threading.Lock()
         self.held: set[int] = set()
         self.is_renewing = False
 
@@ -62,27 +62,34 @@ class Meter:
         raise ModelError(Cause.STOPPED)
 
     def report(self, attempt: Attempt) -> None:
-        with self._at_the_desk():
-            self.held.discard(attempt.ticket or 0)
-            admission.settle(self.caller, attempt)
+        try:
+            with self._at_the_desk():
+                admission.settle(self.caller, attempt)
+        finally:
+            with self.holding:
+                self.held.discard(attempt.ticket or 0)
 
     def _hold(self, ticket: int) -> None:
-        self.held.add(ticket)
-        if not self.is_renewing:
-            self.is_renewing = True
-            threading.Thread(target=self._keep_renewing, daemon=True).start()
+        with self.holding:
+            self.held.add(ticket)
+            if not self.is_renewing:
+                self.is_renewing = True
+                threading.Thread(target=self._keep_renewing, daemon=True).start()
 
     def _keep_renewing(self) -> None:
+        """Not at the desk, whose queue can be longer than a lease when the database is busy."""
         while True:
             time.sleep(RENEW_SECONDS)
-            with self._at_the_desk():
-                if not self.held:
+            with self.holding:
+                if not (tickets := list(self.held)):
                     self.is_renewing = False
                     return
-                try:
-                    admission.renew(list(self.held))
-                except DatabaseError as error:
-                    logger.warning("Reservations could not be renewed, and will be again: %s", error)
+            try:
+                admission.renew(tickets)
+            except DatabaseError as error:
+                logger.warning("Reservations could not be renewed, and will be again: %s", error)
+            finally:
+                connection.close()
 
 
 def metered(config: ModelConfig, caller: Caller, stop: threading.Event, patience: float | None = None) -> Gateway:

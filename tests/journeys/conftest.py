@@ -140,6 +140,7 @@ def sign_in(browser, shamra):
         """`refused` holds the ends of addresses that may answer with an error."""
         context = browser.new_context(viewport={"width": width, "height": 800}, locale="en")
         context.on("weberror", faults.append)
+        context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         context.on("request", lambda request: request.url.startswith(shamra.url) or faults.append(request.url))
         context.on(
             "response",

@@ -40,10 +40,34 @@ def test_stopping_leaves_no_process_and_the_next_start_resumes(shamra, model, bu
     assert finishes(busy) and [request.task for request in model.requests] == ["Abstract"]
 
 
-def test_killed_workers_are_replaced_and_nothing_finished_is_paid_for_again(shamra, model, busy):
-    for process in [process for process in shamra.processes() if not process.children()]:
+def workers_of(shamra):
+    """The busy one, which is connected to the model, and then the idle ones and django-q2's helpers."""
+    leaves = [process for process in shamra.processes() if not process.children()]
+    port = int(shamra.env["OPENAI_BASE_URL"].split(":")[2].removesuffix("/v1"))
+    return sorted(leaves, key=lambda leaf: not any(c.raddr and c.raddr.port == port for c in leaf.net_connections()))
+
+
+VICTIMS = {
+    "the busy worker": lambda shamra: workers_of(shamra)[:1],
+    "the idle ones": lambda shamra: workers_of(shamra)[1:],
+    "the cluster": lambda shamra: psutil.Process(shamra.server.pid).children(),
+}
+
+
+@pytest.mark.parametrize("victims", VICTIMS)
+def test_after_a_kill_plans_go_on_nothing_finished_is_paid_for_again_and_no_process_is_left(
+    shamra, model, busy, victims
+):
+    processes = shamra.processes()
+    for process in VICTIMS[victims](shamra):
         process.kill()
-    assert finishes(busy) and [request.task for request in model.requests] == ["Abstract"]
+    busy.post("/api/v1/plans/", json={"title": ENGLISH_TOPIC, "mode": "evidence"})
+    assert finishes(busy, 2)
+    model.released.set()
+    assert finishes(busy) and [request.task for request in model.requests] in ([], ["Abstract"])
+    processes += shamra.processes()
+    shamra.server.kill()
+    until(lambda: not alive(processes))
 
 
 def test_cancelling_frees_the_worker_from_a_silent_model(shamra, model, busy):

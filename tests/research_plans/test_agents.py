@@ -60,7 +60,7 @@ def test_writers_work_side_by_side_from_one_design_and_the_abstract_comes_last(a
     writers = [request for request in model.requests if "Your section" in request.message]
     assert len(writers) == 12 and len({request.message.partition("</design>")[0] for request in writers}) == 1
     assert "Nursing students" in writers[0].message
-    assert writers[-1].task == "Abstract" and writers[-1].message.count("Already written") == 10
+    assert writers[-1].task == "Abstract" and writers[-1].message.count("Already written") == 9
     assert [len(model.asked_for(task)[0].keys) for task in ("Literature Review", "Methodology", "Objectives")] == [
         10,
         6,
@@ -97,6 +97,7 @@ def test_unreadable_briefs_leave_the_standard_ones_with_a_warning(api, model):
 
 def test_the_planner_sets_the_title_but_the_users_method_and_time_bind_it(api, model):
     title = "The flipped classroom and critical thinking in nursing"
+    api.initiate()
     answering(model, design=[{"title": title, "methodology_type": "qualitative", "duration_months": 30}])
     plan = api.generate(
         clarifications=[{"id": "q2", "answer": "Mixed Methods"}, {"id": "q5", "answer": "9 months"}]
@@ -108,6 +109,7 @@ def test_the_planner_sets_the_title_but_the_users_method_and_time_bind_it(api, m
 
 def test_a_design_that_outgrows_its_evidence_is_pointed_out(api, pages, model):
     title = "Critical thinking about sepsis triage among midwives in rural clinics"
+    api.initiate()
     answering(model, design=[{"title": title}])
     plan = api.generate().json()
     assert "narrowed" in codes(plan) and title in pages.get(f"/plans/{plan['id']}/topic/").text
@@ -115,6 +117,7 @@ def test_a_design_that_outgrows_its_evidence_is_pointed_out(api, pages, model):
 
 def test_the_analysis_keeps_only_what_is_tied_to_a_paper(api, model):
     answering(model, analysis=[{"gaps": [{"text": "Real.", "papers": [2, 99]}, {"text": "Made up.", "papers": ["x"]}]}])
+    api.initiate()
     analysis, second = api.generate().json()["analysis"], Project.objects.get().studies()[1]
     assert analysis == [{"category": "gaps", "text": "Real.", "keys": [second.key]}]
     assert f"Paper 2: {second.record.title}" in model.asked_for("analysis")[0].message

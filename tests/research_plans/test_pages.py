@@ -64,9 +64,7 @@ def test_changes_to_the_outline_reach_the_writers(pages, model):
     changes = {"title": "My own title", "aim3-question": "A fourth question?", "objectives-words": 222}
     page = finish(pages, to_outline(pages), **changes, **{"objectives-points": "First point\r\nSecond point"})
     [request] = model.asked_for("Objectives")
-    assert all(
-        part in request.message for part in ("question 4: A fourth question?", "- Second point", "about 222 words")
-    )
+    assert all(part in request.message for part in ("4. A fourth question?", "- Second point", "about 222 words"))
     assert "My own title" in page.text
 
 

@@ -19,7 +19,7 @@ def marked_strings():
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("_", "gettext_lazy", "ngettext"):
                 yield node.args[0].value
-    for path in (ROOT / "templates").rglob("*.html"):
+    for path in (ROOT / "templates").rglob("*.*"):
         calls = re.findall(
             r"""(?:gettext|_)\(u?('(?:[^'\\]|\\.)*'|"[^"]*")""", templatize(path.read_text(encoding="utf-8"))
         )

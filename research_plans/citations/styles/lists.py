@@ -44,6 +44,7 @@ class AuthorDate:
         ordered = sorted(studies, key=place)
         self.records = {study.key: study.record for study in ordered}
         self.named = {key: _distinct_names(record, self.records.values()) for key, record in self.records.items()}
+        self.own_names = {key: _own_name(record, self.records.values()) for key, record in self.records.items()}
         self.dates = {key: parts.date_of(record) for key, record in self.records.items()}
         self._letter_twins()
         self.references = [Reference(study, entry(study.record, self.dates[study.key])) for study in ordered]
@@ -59,10 +60,7 @@ class AuthorDate:
                 self.dates[key] += letter if self.dates[key][-1].isdigit() else f"-{letter}"
 
     def _names(self, key: str, conjunction: str) -> str:
-        record = self.records[key]
-        return parts.listed(
-            " ", _own_name(record, self.records.values()), _in_text(record, self.named[key], conjunction)
-        )
+        return parts.listed(" ", self.own_names[key], _in_text(self.records[key], self.named[key], conjunction))
 
     def cite(self, found: re.Match[str], *, each_apart: bool = True) -> list[Piece]:
         """`found` is a match of `markup.CITATION_OR_BLANK`. Works are always named apart."""

@@ -1,6 +1,8 @@
+import gc
 import ipaddress
 import socket
 import threading
+import time
 from typing import Any
 
 import waitress
@@ -14,7 +16,7 @@ from django.utils.translation import gettext_lazy
 from discovery import demo
 from discovery.formats.files import LARGEST_FILE
 from shamra.accounts.services import welcome_path
-from shamra.database.connections import share_among_threads
+from shamra.database.connections import keep_connections
 from shamra.errors import BadInput, Problem
 from shamra.management.commands import worker
 from shamra.oversize import ExplainingChannel
@@ -38,7 +40,7 @@ class Command(worker.Command):
         listener = listen(options["host"], options["port"])
         if settings.SHAMRA_DEMO:
             demo.load()
-        share_among_threads()
+        keep_connections()
         proxy = {"trusted_proxy": settings.SHAMRA_TRUSTED_PROXY, "trusted_proxy_headers": FORWARDED}
         with supervisor:
             address = public_address(listener, options["host"])
@@ -46,15 +48,16 @@ class Command(worker.Command):
                 get_wsgi_application(),
                 sockets=[listener],
                 threads=settings.SHAMRA_WAITING_THREADS + settings.SHAMRA_PAGE_THREADS,
+                recv_bytes=2**18,
                 connection_limit=1000,
-                asyncore_use_poll=True,
                 max_request_body_size=LARGEST_FILE + 2**20,
                 ident="Shamra",
                 **(proxy if settings.SHAMRA_TRUSTED_PROXY else {}),
             )
             server.channel_class = ExplainingChannel
             get_resolver().check()  # Imports the views now, not under the first requests.
-            threading.Thread(target=server.run, daemon=True).start()
+            gc.freeze()  # What is loaded by now stays, so a collection need not stop every request to look at it.
+            threading.Thread(target=answer_requests, args=[server], daemon=True).start()
             self.stdout.write(_("Shamra is running at %(address)s (Ctrl-C stops it)") % {"address": address + "/"})
             if path := welcome_path():
                 self.stdout.write(_("Open this one-time link to sign in and choose a password:") + f"\n{address}{path}")
@@ -62,6 +65,13 @@ class Command(worker.Command):
             if not settings.SHAMRA_MODEL:
                 self.say(_("No language model is connected, so plans are made in evidence mode."))
             supervisor.run()
+
+
+def answer_requests(server: Any) -> None:
+    """waitress looks at every open connection on each turn of its loop. With many, a pause lets one turn do more."""
+    while True:
+        server.asyncore.loop(timeout=1, use_poll=True, map=server._map, count=1)
+        time.sleep(len(server.active_channels) * 0.00005)
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -9,7 +9,7 @@ from discovery.library import importing
 from discovery.models import Copy, Pair, Paper
 from discovery.services import import_file
 from discovery.sources.library import records_of
-from tests.conftest import Api, add_papers
+from tests.conftest import ON_POSTGRESQL, Api, add_papers
 
 FIRST = {"id": "a", "title": "Shade in school yards", "authors": ["Sample, A."], "year": 2020}
 FULLER = {**FIRST, "id": "b", "authors": ["Sample, Anna"], "abstract": "Whales.", "doi": "10.5555/b"}
@@ -102,6 +102,7 @@ def test_libraries_are_never_matched_with_each_other(user):
     assert Paper.objects.get(owner=None).abstract == "" and not Pair.objects.exists()
 
 
+@pytest.mark.skipif(ON_POSTGRESQL, reason="That release had only SQLite")
 def test_papers_stored_before_records_were_linked_open_whole(api):
     latest = MigrationExecutor(connection).loader.graph.leaf_nodes()
     earlier = MigrationExecutor(connection).migrate([("discovery", "0002_embedded_index")]).apps

@@ -1,0 +1,44 @@
+"""Django's SQLite backend, with transactions standing in line.
+
+SQLite's own waiting is a lottery that favours newcomers: with 20 plans at once, some waited longer than their lease.
+The kernel's queue for a file lock is fair, costs nothing to wait in, and forgets a process that dies.
+"""
+
+import sys
+from pathlib import Path
+from typing import IO
+
+from django.db.backends.sqlite3 import base
+
+if sys.platform != "win32":
+    import fcntl
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    turn: IO[bytes] | None = None
+
+    def _start_transaction_under_autocommit(self) -> None:
+        try:
+            if sys.platform != "win32":
+                self.turn = Path(f"{self.settings_dict['NAME']}-turn").open("ab")  # noqa: SIM115
+                fcntl.flock(self.turn, fcntl.LOCK_EX)
+            super()._start_transaction_under_autocommit()  # type: ignore[misc]
+        except BaseException:
+            self._give_way()
+            raise
+
+    def set_autocommit(self, autocommit: bool, force_begin_transaction_with_broken_autocommit: bool = False) -> None:
+        if autocommit:  # After the commit or the rollback, and before any `on_commit` work.
+            self._give_way()
+        super().set_autocommit(autocommit, force_begin_transaction_with_broken_autocommit)
+
+    def close(self) -> None:
+        try:
+            super().close()
+        finally:
+            self._give_way()
+
+    def _give_way(self) -> None:
+        if self.turn:
+            self.turn.close()
+            self.turn = None

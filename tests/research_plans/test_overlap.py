@@ -1,0 +1,169 @@
+"""The steps of a plan overlap. Each test holds one call until another has begun, and so would fail without that."""
+
+import json
+import re
+import threading
+import time
+from collections import Counter
+
+import pytest
+from django.test import Client
+from hypothesis import given
+from hypothesis import strategies as st
+
+from research_plans import writing
+from shamra.llm import replies
+from shamra.runs.models import Run
+from tests.conftest import codes, section, work_off
+from tests.fakes import Raw, delta, error, events
+
+
+@pytest.fixture
+def api(api, library):
+    return api
+
+
+def holding(model, held, until):
+    began, outcomes = threading.Event(), []
+
+    def rule(request):
+        if until(request):
+            began.set()
+        elif request.task == held:
+            outcomes.append(began.wait(30))
+
+    model.rule = rule
+    return outcomes
+
+
+@pytest.mark.parametrize("breaks_off", [False, True])
+def test_the_work_goes_on_from_the_design_while_the_analysis_is_still_arriving(api, model, breaks_off):
+    streaming(model, "design_and_analysis", "design", "Objectives", breaks_off, problem="The early problem.")
+    plan = api.generate().json()
+    calls = model.asked_for("design_and_analysis")
+    assert (
+        len(calls) == 1 + breaks_off and calls[0].message.count("<paper>") == plan["sources_used"] and plan["analysis"]
+    )
+    assert all("The early problem." in r.message for r in model.requests if "Your section" in r.message)
+    assert not model.asked_for("analysis") and not model.asked_for("design")
+
+
+def test_an_analysis_that_failed_after_its_design_is_all_that_a_retry_makes_again(api, model):
+    streaming(model, "design_and_analysis", "design", "Objectives", breaks_off=True)
+    first = model.rule
+    model.rule = lambda r: (
+        error(401, "No")
+        if len(model.asked_for("design_and_analysis")) > 1 and r.task == "design_and_analysis"
+        else first(r)
+    )
+    address = api.generate()["Location"]
+    api.post(f"{address}retry/"), work_off()
+    assert (
+        api.get(address).json()["analysis"] and len(model.asked_for("analysis")) == 1 and not model.asked_for("design")
+    )
+
+
+def test_after_the_questions_the_design_rests_on_the_analysis(api, model):
+    api.initiate(), api.generate()
+    assert "<analysis>" in model.asked_for("design")[0].message and len(model.asked_for("analysis")) == 1
+
+
+def streaming(model, task, first_field, awaited, breaks_off, **values):
+    """A call's first field arrives, and the rest only once the `awaited` section has been asked for."""
+    began = threading.Event()
+
+    def rule(request):
+        if request.task == awaited:
+            began.set()
+        if request.task == task and first_field in request.schema["properties"] and not began.is_set():
+            reply = model.default(request)
+            reply[first_field] |= values
+            whole, end = json.dumps(reply), len(json.dumps({first_field: reply[first_field]}))
+
+            def pieces():
+                yield events(delta(whole[:end]), done=False).body
+                assert began.wait(30)
+                yield "" if breaks_off else events(delta(whole[end:]), delta(finish="stop")).body
+
+            return Raw(pieces(), content_type="text/event-stream")
+
+    model.rule = rule
+
+
+@pytest.mark.parametrize("breaks_off", [False, True])
+def test_a_section_starts_as_soon_as_its_brief_exists_and_keeps_that_brief(api, model, breaks_off):
+    streaming(
+        model, "briefs", "literature_review", "Literature Review", breaks_off, key_points=["The early point", "Another"]
+    )
+    plan = api.generate().json()
+    assert codes(plan) == ["fictional_records"] and len(model.asked_for("briefs")) == 3 + breaks_off
+    [request] = model.asked_for("Literature Review")
+    assert (
+        "The early point" in request.message
+        and section(plan, "literature_review")["key_points"][0] == "The early point"
+    )
+
+
+def test_a_server_that_streams_only_prose_still_streams_prose(api, model):
+    model.rule = lambda r: (
+        error(400, "response_format does not support streaming") if r.schema and r.body.get("stream") else None
+    )
+    assert codes(api.generate().json()) == ["fictional_records"] and model.asked_for("Abstract")[0].body["stream"]
+
+
+def test_sections_are_judged_together_and_each_paper_is_sent_once(api, model, monkeypatch):
+    monkeypatch.setattr(writing, "GATHER_SECONDS", 600)
+    plan = api.generate().json()
+    sent = Counter(key for request in model.asked_for("check_citations") for key in request.keys)
+    claims = Counter(citation["key"] for citation in plan["citations"])
+    assert sent and all(sent[key] == 1 for key in sent if claims[key] <= 10)
+    assert "not_judged" not in {citation["reason"] for citation in plan["citations"]}
+
+
+def test_a_slow_section_does_not_keep_the_others_from_their_checks(api, model, monkeypatch):
+    monkeypatch.setattr(writing, "GATHER_SECONDS", 0.2)
+    outcomes = holding(model, "Methodology", lambda request: request.task == "check_citations")
+    assert api.generate().json()["status"] == "done" and outcomes == [True]
+
+
+values = st.recursive(
+    st.text(), lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=3), max_leaves=6
+)
+
+
+@given(
+    st.dictionaries(st.from_regex(r"[a-z_-]{1,8}", fullmatch=True), values, max_size=4),
+    st.integers(0, 200),
+    st.none() | st.just(2),
+)
+def test_a_field_is_handed_on_whole_or_not_at_all(fields, cut, indent):
+    written = f"```json\n{json.dumps(fields, indent=indent, ensure_ascii=False)}"
+    early = replies.finished_fields(written[:cut])
+    assert list(early.items()) == list(fields.items())[: len(early)] and replies.finished_fields(written) == fields
+
+
+def test_a_repeated_sentence_is_taken_from_the_later_section_whichever_lands_first(api, model):
+    repeated = "A clinician will check a random sample of the labels against the original records."
+
+    def rule(request):
+        if request.task in ("Methodology", "Limitations"):
+            request.task == "Limitations" or time.sleep(0.5)
+            return f"{model.default(request)} {repeated}"
+        if request.task == "repair":
+            return {name: {"action": "delete", "text": ""} for name in request.schema["properties"]}
+
+    model.rule = rule
+    plan = api.generate().json()
+    assert [s["id"] for s in plan["sections"] if repeated in s["content"]] == ["methodology"]
+
+
+def test_watchers_share_a_drawing_but_not_each_others_tokens(api, pages, model, user):
+    plan = api.generate().json()["id"]
+    Run.objects.update(status="running")
+    other = Client(enforce_csrf_checks=True)
+    other.force_login(user)
+    first, second = pages.get(f"/plans/{plan}/"), other.get(f"/plans/{plan}/live/?since=0")
+    assert first.context["drawn"].parts[0].section in second.text and not second.templates
+    token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', second.text)[1]
+    assert other.post(f"/plans/{plan}/cancel/", {"csrfmiddlewaretoken": token}).status_code == 302
+    assert f'data-draft="{user.pk}:' in other.get(f"/plans/{plan}/live/?since=0").text
