@@ -24,7 +24,22 @@ def test_the_manual_lists_each_commands_options(name):
 def test_the_manual_lists_every_setting_and_warning():
     settings = re.findall(
         r'env\.\w+\("([A-Z_]+)"',
-        "".join(map(read, ("shamra/settings.py", "shamra/llm/config.py", "discovery/indexes/elastic/config.py"))),
+        "".join(
+            map(read, ("shamra/settings.py", *ROOT.glob("shamra/*/config.py"), "discovery/indexes/elastic/config.py"))
+        ),
     )
     assert {name for name in settings if name not in read("docs/configuration.md")} == {"SHAMRA_DEMO"}  # Set by --demo.
     assert [code for code in MESSAGES if f"`{code}`" not in read("docs/using.md")] == []
+
+
+def test_every_link_between_the_pages_leads_somewhere():
+    broken = []
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", read(page)):
+            target = page.parent / path if path else page
+            headings = re.findall(r"^#+ (.*)", read(target), re.MULTILINE) if anchor and target.exists() else []
+            if not target.exists() or (
+                anchor and anchor not in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
+            ):
+                broken.append((page.name, path, anchor))
+    assert broken == []

@@ -52,7 +52,9 @@ def draw(project: Project, earlier: Drawing | None = None, *, restart: bool = Fa
     """While one run writes, a section that has not changed is taken from the `earlier` drawing."""
     # Read before the text: what lands in between is then fetched by the next poll, not missed.
     position, is_moving = showing.position(project), showing.is_moving(project)
-    context = showing.plan_context(project) | installation() | {"csrf_token": TOKEN, "user": {"pk": USER}}
+    context: dict[str, Any] = (
+        showing.plan_context(project) | installation() | {"csrf_token": TOKEN, "user": {"pk": USER}}
+    )
     context |= {"ui_language": get_language(), "ui_rtl": get_language_bidi(), "position": position}
     same_run = earlier and project.is_busy and earlier.project.run_id == project.run_id
     kept = {(part.slug, part.revision): part for part in earlier.parts} if earlier and same_run else {}

@@ -19,7 +19,7 @@ class SessionStore(db.SessionStore):
         self._session_key = None
         return None
 
-    def decode(self, session_data: str) -> dict[str, Any]:
+    def decode(self, session_data: bytes | str) -> dict[str, Any]:
         session = super().decode(session_data)
         if session.get(BACKEND_SESSION_KEY) == "django.contrib.auth.backends.ModelBackend":  # From an earlier release.
             session[BACKEND_SESSION_KEY] = f"{__name__}.Backend"

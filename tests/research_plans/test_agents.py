@@ -97,8 +97,8 @@ def test_unreadable_briefs_leave_the_standard_ones_with_a_warning(api, model):
 
 def test_the_planner_sets_the_title_but_the_users_method_and_time_bind_it(api, model):
     title = "The flipped classroom and critical thinking in nursing"
-    api.initiate()
-    answering(model, design=[{"title": title, "methodology_type": "qualitative", "duration_months": 30}])
+    design = {"title": title, "methodology_type": "qualitative", "duration_months": 30}
+    model.rule = lambda request: {"design": design} if request.task == "design_and_analysis" else None
     plan = api.generate(
         clarifications=[{"id": "q2", "answer": "Mixed Methods"}, {"id": "q5", "answer": "9 months"}]
     ).json()
