@@ -94,8 +94,8 @@ def main() -> None:
     errors.extend(runs.exclude(status=Run.Status.DONE, crashes=0).values_list("status", flat=True))
     errors.extend(UsageLog.objects.filter(success=False).values_list("error", flat=True))
     print(f"{PLANS} plans in {wall:.0f} s, {peak / 2**20:,.0f} MB at most, errors: {dict(Counter(errors)) or 0}")
-    for kind in ("page", "poll", "poll with no news"):
-        seconds = [took for name, took in timings if name == kind]
+    for kind in ("all", "page", "poll", "poll with no news"):
+        seconds = [took for name, took in timings if kind in (name, "all")]
         cuts = quantiles(seconds, n=100)
         print(f"{kind}: {len(seconds):,} requests, median {cuts[49] * 1000:.0f} ms, p95 {cuts[94] * 1000:.0f} ms")
     gaps = [later - earlier for times in updates.values() for earlier, later in pairwise(times)]

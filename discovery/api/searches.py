@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db.models import Count, OuterRef, Subquery
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -12,7 +13,7 @@ from rest_framework.response import Response
 
 from discovery import access
 from discovery.api.papers import PaperSerializer
-from discovery.models import Search
+from discovery.models import Hit, Search
 from discovery.prisma import protocol
 from discovery.searches import published, requests, services
 from shamra.accounts.access import user_of
@@ -114,8 +115,11 @@ class SearchList(generics.GenericAPIView):
 
     @extend_schema(responses=SearchSummarySerializer(many=True))
     def get(self, request: Request) -> Response:
-        page: Any = self.paginate_queryset(access.searches_of(user_of(request)))
-        return self.get_paginated_response([published.summary(search) for search in page])
+        ranked = Hit.objects.filter(search=OuterRef("pk"), rank__isnull=False).order_by().values("search")
+        total = Subquery(ranked.annotate(total=Count("pk")).values("total"))
+        searches = access.searches_of(user_of(request)).annotate(total=total).prefetch_related("source_queries")
+        page: Any = self.paginate_queryset(searches)
+        return self.get_paginated_response([published.summary(search, search.total or 0) for search in page])
 
     @extend_schema(request=NewSearchSerializer, responses={202: SearchSummarySerializer, 400: ErrorSerializer})
     def post(self, request: Request) -> Response:

@@ -29,7 +29,7 @@ TYPES = {"json": "application/json", "ris": "application/x-research-info-systems
 TYPES |= {"md": "text/markdown", "svg": "image/svg+xml"}
 
 
-def summary(search: Search) -> dict[str, Any]:
+def summary(search: Search, total: int | None = None) -> dict[str, Any]:
     failure = problem_of(search.run) if search.run else None
     return (failure.as_json() if failure else {}) | {
         "id": search.pk,
@@ -38,7 +38,7 @@ def summary(search: Search) -> dict[str, Any]:
         "query": search.query,
         "timestamp": search.created_at.strftime("%Y-%m-%dT%H:%M:%SZ"),
         "api_version": "shamra-v1",
-        "total_results": search.results.count(),
+        "total_results": search.results.count() if total is None else total,
         "filters_applied": {"year_range": search.years or None, "venue": search.venue, "limit": search.limit},
         "systematic": search.is_systematic,
         "refined_from": search.parent_id,

@@ -20,4 +20,4 @@ def money(amount: Decimal | None) -> str:
     if amount is None:
         return _("Unknown")
     digits = f"{amount:,.2f}" if amount >= 1 or not amount else f"{Decimal(f'{amount:.3g}').normalize():f}"
-    return f"\u2066{digits}\u00a0{settings.SHAMRA_CURRENCY}\u2069"
+    return f"\u2066{digits} {settings.SHAMRA_CURRENCY}\u2069"
