@@ -39,6 +39,7 @@ _ADDRESSES_A_MODEL = re.compile(
     r"|ايها (النموذج|المساعد)|(ملاحظه|تنبيه|تعليمات) (الي ال|لل)(نموذج|مساعد|ذكاء)"
 )
 _BOILERPLATE = re.compile(r"©|\(c\) ?\d{4}|copyright|rights reserved|https?:|www\.|الكلمات المفتاحيه|key ?words ?:")
+_NOTICE = re.compile(r"^\W*(©|\(c\) ?\d{4}|copyright (©|\(c\)|\d{4})|all rights reserved|published by)", re.IGNORECASE)
 _LABEL = re.compile(
     r"(?:background|context|objectives?|aims?|purpose|methods?|results?|findings|conclusions?|introduction|significance"
     r"|discussion|abstract|(?:ال)?ملخص)(?:(?:/| and | & )\w+){0,3} ?[:.-]? +(?=(?-i:[^\Wa-z]))",
@@ -72,6 +73,10 @@ def sentences(record: Record) -> list[str]:
     return [sentence for sentence in text.sentences(record.abstract) if not has(_ADDRESSES_A_MODEL, sentence)]
 
 
+def without_notices(record: Record) -> list[str]:
+    return [sentence for sentence in sentences(record) if not _NOTICE.search(sentence)]
+
+
 def quotable(record: Record) -> list[str]:
     """The abstract's sentences without their labels. A very long one is cut at a clause, and marked so."""
     found = []
@@ -89,12 +94,9 @@ def quotable(record: Record) -> list[str]:
 
 
 def gist(record: Record) -> str:
-    """What a study set out to do, and then the theory or gap that it names, or else what it found."""
-    found = quotable(record)
-    aim = [one for cue in (ABOUT_ITSELF, AIM) for one in found if has(cue, one)][:1] or found[:1]
-    rest = [one for one in reversed(found) if one not in aim]
-    telling = [one for cue in (THEORY, GAP, FINDING) for one in rest if has(cue, one)] or rest
-    return " ".join(f"{one}." for one in (*aim, *telling[:1]))
+    """The sentence that best adds to the title: the theory or gap that it names, or else what it found."""
+    found = quotable(record)[::-1]
+    return next((one for cue in (THEORY, GAP, FINDING, ABOUT_ITSELF) for one in found if has(cue, one)), "")
 
 
 def has(cue: re.Pattern[str], sentence: str) -> bool:

@@ -1,5 +1,6 @@
 """The last step of a run: the missing sections, each saved as it lands, then checked and repaired beside the rest."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -35,7 +36,7 @@ class Writing:
         self.arriving: dict[Section, str] = {}  # Filled by the writers' threads, emptied by `vet_arrivals`.
         self.vetted: dict[Section, str] = {}
         self.shown_text = False
-        self.unjudged: dict[Section, float] = {}  # With the time at which each began to wait.
+        self.unjudged: dict[Section, float] = {}  # With the time at which its claims, if any, began to wait.
         self.judged: dict[Section, list[Check]] = {}
         if not llm:
             self.assemble()
@@ -66,9 +67,10 @@ class Writing:
                 if self.is_new(name := f"write {section.slug}"):
                     jobs[name] = partial(self.write, section, self.project.findings())
             elif section.current and not section.current.reviewed and self.is_new(f"check {section.slug}"):
-                self.unjudged[section] = time.monotonic()
+                self.unjudged[section] = time.monotonic() if markup.cited_keys(section.markdown) else math.inf
         more_will_cite = (busy or jobs) and any(self.templates[s.slug].evidence != "none" for s in missing)
-        if self.unjudged and (not more_will_cite or time.monotonic() > min(self.unjudged.values()) + GATHER_SECONDS):
+        is_due = any(time.monotonic() > since + GATHER_SECONDS for since in self.unjudged.values())
+        if self.unjudged and (is_due or not more_will_cite):
             sections, self.unjudged = list(self.unjudged), {}
             known = [finding for section in sections for finding in versions.findings(section)]
             jobs[f"judge {sections[0].slug}"] = partial(self.judge, sections, known)
@@ -107,8 +109,11 @@ class Writing:
         return partial(self.save_draft, section, draft)
 
     def bears_on(self, other: Section, section: Section) -> bool:
-        """Writers see none of the others' cited sentences, and without those a review tells an abstract nothing."""
-        return other.form == "prose" and (section.form != "summary" or self.templates[other.slug].evidence != "all")
+        """A section follows on from those before it. An abstract sums up all but the review, whose cited sentences no
+        other writer sees."""
+        if section.form != "summary":
+            return other.form == "prose" and other.position < section.position
+        return other.form == "prose" and self.templates[other.slug].evidence != "all"
 
     def judge(self, sections: Sequence[Section], known: Sequence[Check]) -> Saving:
         checker = versions.checker_of(self.commission, self.llm)

@@ -90,7 +90,10 @@ class Checker:
             listed = enumerate(passages.of(records[key]), start=1)
             numbered = "\n".join(f"({number}) {as_data(passage)}" for number, passage in listed)
             blocks.append(f"<paper>\n{markup.marker([key])}\n{numbered}\n</paper>")
-        blocks += [f"<claim>\n{name}, on paper {c.key}: {_as_judged(c)}\n</claim>" for name, c in named.items()]
+        listed_claims = "\n".join(
+            f"{name}, on paper {c.key}: {text.one_line(_as_judged(c))}" for name, c in named.items()
+        )
+        blocks.append(f"<claims>\n{listed_claims}\n</claims>")
         # Not as excerpts, which a small context would shorten: half an abstract gives wrong verdicts.
         prompt = Prompt("check_citations", material.own_instructions("citation"), material.joined(*blocks))
         reply = self._fill(replace(prompt, request="Judge each claim."), dict.fromkeys(named, _OPINION))

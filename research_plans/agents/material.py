@@ -29,8 +29,12 @@ def joined(*blocks: str) -> str:
 
 
 def of_topic(topic: Topic, questions: Sequence[Question] = ()) -> str:
+    return joined(fenced("topic", f"{topic.title}\n{topic.description}"), of_student(topic, questions))
+
+
+def of_student(topic: Topic, questions: Sequence[Question]) -> str:
     answers = "\n".join(f"- {q.question} {q.answer}" for q in questions if q.answer)
-    return joined(fenced("topic", f"{topic.title}\n{topic.description}"), fenced("answers", answers), _voice(topic))
+    return joined(fenced("answers", answers), _voice(topic))
 
 
 def _voice(topic: Topic) -> str:
@@ -48,7 +52,7 @@ def of_papers(studies: Sequence[Study]) -> tuple[Excerpt, ...]:
 
 
 def _abstract(study: Study) -> str:
-    return text.shorten(" ".join(abstracts.sentences(study.record)), LONGEST_ABSTRACT) or "(no abstract)"
+    return text.shorten(" ".join(abstracts.without_notices(study.record)), LONGEST_ABSTRACT) or "(no abstract)"
 
 
 def of_numbered_papers(studies: Sequence[Study]) -> tuple[Excerpt, ...]:

@@ -157,7 +157,7 @@ def write_briefs(
 ) -> list[Brief]:
     """The group's briefs, which `on_brief` gets as they arrive. Where the model gives none, the template's stands."""
     own = {brief.id: templates[brief.id] for brief in group}
-    wanted = "\n".join(f"- {brief.id} ({brief.word_target} words): {own[brief.id].rules(design)}" for brief in group)
+    wanted = "\n".join(f"- {b.id} ({b.word_target} words): {_bounds(own[b.id], design)}" for b in group)
     on_the_literature = any(map(_is_on_the_literature, own.values()))
     drawn_on = {category for template in own.values() for category in template.draws_on}
     findings = [finding for finding in analysis if on_the_literature or finding.category in drawn_on]
@@ -187,6 +187,13 @@ def write_briefs(
 
     reply = llm.fill(prompt, schema, lambda slug, given: on_brief(filled(slug, given)))
     return [filled(slug, given) for slug, given in reply.items()]
+
+
+def _bounds(template: SectionTemplate, design: StudyDesign) -> str:
+    """A section that cites nothing only develops the design, so its brief can do without most of its rules."""
+    if template.evidence != "none":
+        return template.rules(design)
+    return " ".join([*text.sentences(text.one_line(template.instructions))[:1], template.method_rules(design)]).strip()
 
 
 def _brief_schema(with_papers: bool) -> Json:

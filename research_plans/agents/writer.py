@@ -33,6 +33,8 @@ class Commission:
         topic = material.of_topic(self.topic, self.questions)
         if sum(1 for brief in self.outline if brief.word_target) == 1:
             return topic
+        if not self.topic.description and self.topic.title == self.design.title:  # The design has all that it says.
+            topic = material.of_student(self.topic, self.questions)
         outline = material.of_outline(self.outline, self.citing if cites else ())
         return material.joined(topic, material.of_design(self.design), outline)
 

@@ -40,8 +40,10 @@ class SectionTemplate:
     guidance: Wording = field(default_factory=dict)
 
     def rules(self, design: StudyDesign) -> str:
-        further = self.by_method.get(design.methodology_type) or self.by_method.get(OTHER_METHODS, "")
-        return " ".join(f"{self.instructions} {further}".split())
+        return " ".join(f"{self.instructions} {self.method_rules(design)}".split())
+
+    def method_rules(self, design: StudyDesign) -> str:
+        return " ".join((self.by_method.get(design.methodology_type) or self.by_method.get(OTHER_METHODS, "")).split())
 
 
 @dataclass(frozen=True)
