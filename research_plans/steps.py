@@ -22,6 +22,8 @@ from shamra.runs.leases import Lease, LeaseLost
 from shamra.runs.parallel import Saving
 from shamra.runs.usage import metered_model
 
+ROOMY_CONTEXT = 12_000  # Tokens, for the abstracts, the design and the analysis at once.
+
 
 def advance(lease: Lease) -> None:
     if not (project := Project.objects.filter(pk=lease.run.arguments["project"]).first()):
@@ -113,6 +115,7 @@ class Steps:
         if not analysed:
             # One call at a time gains nothing by overlapping, and a small model does better with one task.
             apart = project.goal == Project.Goal.QUESTIONS or settings.SHAMRA_MODEL_CONCURRENCY == 1
+            apart |= (self.llm.dialect.context or ROOMY_CONTEXT) < ROOMY_CONTEXT
             if apart or project.design is not None or "analysis" in self.started or not project.studies():
                 return {"analysis": self.analyse}
             return {"design and analysis": self.design_and_analyse}

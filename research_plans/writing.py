@@ -116,15 +116,18 @@ class Writing:
         return other.form == "prose" and self.templates[other.slug].evidence != "all"
 
     def judge(self, sections: Sequence[Section], known: Sequence[Check]) -> Saving:
-        checker = versions.checker_of(self.commission, self.llm)
-        found = checker.check_each([section.markdown for section in sections], known)
+        checker = replace(versions.checker_of(self.commission, self.llm), halts=[])
+        found = dict(zip(sections, checker.check_each([s.markdown for s in sections], known), strict=True))
 
         def save() -> None:
-            for section, checks in zip(sections, found, strict=True):
+            for section, checks in found.items():
                 assert section.current
                 versions.record(section.current, checks)
-                self.judged[section] = checks
+            self.judged |= {} if checker.halts else found
 
+        if checker.halts:
+            self.inbox.post(save)
+            raise checker.halts[0]
         return save
 
     def repair(self, section: Section, checks: Sequence[Check], others: dict[str, Text]) -> Saving:
@@ -141,7 +144,7 @@ class Writing:
             return partial(self.save_repair, section, [], [])
 
     def vet_arrivals(self) -> None:
-        """Before `flush`, and outside its transaction, for which every other writer would wait."""
+        """Apart from `flush`, so that it need not be done in a transaction, for which every other writer waits."""
         for section in list(self.arriving):
             self.vetted[section] = self.commission.vet_unfinished(self.arriving.pop(section), section.brief)
 

@@ -67,7 +67,8 @@ SHAMRA_RUN_HANDLERS = {
     "embed": "discovery.upkeep.embed",
 }
 SHAMRA_CHORES = ["discovery.upkeep.request"]  # The supervisor calls each every few seconds.
-SHAMRA_ACCOUNT_CLEANUPS = ["discovery.services.delete_library"]  # What deleting a user's rows would leave behind.
+# Called before a user's rows are deleted, which would leave an index behind and take others' suggestions along.
+SHAMRA_ACCOUNT_CLEANUPS = ["discovery.services.delete_library", "research_plans.collaboration.members.hand_jobs_over"]
 SHAMRA_SETTING_PROBLEMS = env.problems
 
 SHAMRA_PUBLIC_URL = "" if SHAMRA_DEMO else public_url(env)

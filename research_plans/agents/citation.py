@@ -39,6 +39,7 @@ class Checker:
     model: str = ""
     together: Together = in_turn
     patient: bool = True  # Whether a failed call leaves its claims unchecked, instead of raising.
+    halts: list[ModelError] | None = None  # Takes an error that ends the work, so that other verdicts are kept.
 
     def check(self, markdown: str, known: Iterable[Check] = ()) -> list[Check]:
         """A claim that is among `known`, word for word, keeps its verdict and costs nothing."""
@@ -114,7 +115,9 @@ class Checker:
         try:
             return self.llm.fill(prompt, schemas.record(**fields)) if self.llm else {}
         except ModelError as error:
-            if not self.patient or error.cause in HALTS_THE_WORK:
+            if error.cause in HALTS_THE_WORK and self.halts is not None:
+                self.halts.append(error)
+            elif error.cause in HALTS_THE_WORK or not self.patient:
                 raise
             return {}
 

@@ -82,7 +82,11 @@ def design_and_analyse(
         f"{_design_request(topic, purpose)} Give its `design` first, and then your `analysis` of the papers.",
     )
     reply = llm.fill(prompt, schemas.record(design=DESIGN, analysis=retrieval.ANALYSIS), on_field)
-    return _design_in(reply["design"], topic, questions), retrieval.findings_in(reply["analysis"], topic, studies)
+    # A half that the model left out is asked for alone.
+    analysis = retrieval.findings_in(reply["analysis"], topic, studies) or retrieval.analyse(llm, topic, studies)
+    if not schemas.has_content(reply["design"]):
+        return design_study(llm, topic, questions, analysis, purpose), analysis
+    return _design_in(reply["design"], topic, questions), analysis
 
 
 def _design_request(topic: Topic, purpose: str) -> str:

@@ -9,9 +9,10 @@ from django.utils.translation import gettext as _
 
 from research_plans import access, roles
 from research_plans.editing.locking import locked, require_sections
-from research_plans.models import Link, Membership, Project
+from research_plans.models import Job, Link, Membership, Project
 from shamra import text
 from shamra.errors import BadInput
+from shamra.runs.models import Run
 
 INVITATION_DAYS = 14
 MOST_LINKS = 50
@@ -73,3 +74,9 @@ def accept(user: User, token: str) -> Project:
         _admit(project, user, link.role)
         link.delete()
     return access.plan_for(user, project.pk, roles.VIEWER)
+
+
+def hand_jobs_over(user_id: int) -> None:
+    """What someone asked for in other people's plans stays with those plans when the account goes."""
+    for job in Job.objects.filter(run__user=user_id).exclude(project__owner=user_id).select_related("project"):
+        Run.objects.filter(pk=job.run_id).update(user=job.project.owner_id)

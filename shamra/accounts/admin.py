@@ -4,6 +4,7 @@ from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth import admin as auth
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -51,6 +52,13 @@ admin.site.unregister(User)
 class UserAdmin(auth.UserAdmin):
     actions = ["make_reset_links"]
 
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_superuser
+
+    def has_change_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        """Whoever can change users can become any of them. Other staff can invite."""
+        return request.user.is_superuser
+
     @admin.action(description=gettext_lazy("Make links to reset their passwords"), permissions=["change"])
     def make_reset_links(self, request: HttpRequest, users: QuerySet[User]) -> HttpResponse:
         paths = {user.username: services.reset_path(user) for user in users}
@@ -65,7 +73,8 @@ class UserAdmin(auth.UserAdmin):
         return lines, {User._meta.verbose_name_plural: len(lines)}, set(), own + above
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
-        services.delete_account(obj)
+        # Not inside the page's transaction, for which every other writer would wait while a large library goes.
+        transaction.on_commit(lambda: services.delete_account(obj))
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
         for user in queryset:

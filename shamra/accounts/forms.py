@@ -10,6 +10,8 @@ from django.utils.translation import gettext_lazy as _
 from shamra.accounts import throttling
 from shamra.accounts.access import user_of
 
+PASSWORD_CHANGES = 10  # Tries, in the throttle's span.
+
 
 class SignInForm(auth.AuthenticationForm):
     def clean(self) -> dict[str, Any]:
@@ -57,6 +59,13 @@ class ConfirmedForm(forms.Form):
         if not self.user.check_password(self.cleaned_data["password"]):
             raise forms.ValidationError(_("This is not your password."))
         throttling.signed_in(self.request, self.user.username)
+
+
+class PasswordChangeForm(auth.PasswordChangeForm):
+    def clean_old_password(self) -> str:
+        if seconds := throttling.wait_for(f"change password {self.user.pk}", PASSWORD_CHANGES):
+            raise forms.ValidationError(throttling.too_many(seconds))
+        return super().clean_old_password()
 
 
 class EmailForm(ConfirmedForm):

@@ -24,6 +24,7 @@ from django.utils.translation import gettext as _
 
 from shamra import __version__
 from shamra.database import copying
+from shamra.database.connections import others_are_connected
 from shamra.environment import child_environment
 from shamra.errors import BadInput, Problem
 from shamra.runs.dispatcher import workers_are_alive
@@ -41,6 +42,9 @@ def write(path: Path) -> None:
         raise BadInput(
             "file_exists", _("%(name)s exists, and is not a backup.") % {"name": path}, _("Choose another name.")
         )
+    if path.exists() and path.stat().st_size and is_empty():  # As when cron runs it without the settings.
+        message = _("This installation is empty, so its backup will not replace %(name)s.") % {"name": path}
+        raise BadInput("nothing_to_back_up", message, _("Check SHAMRA_HOME and DATABASE_URL."))
     with tempfile.TemporaryDirectory(prefix=".shamra-", dir=path.parent) as scratch:
         folder = Path(scratch).resolve()
         with _migrated(folder) as alias:
@@ -58,7 +62,7 @@ def write(path: Path) -> None:
 def restore(path: Path, overwrite: bool, rebuild_index: Callable[[], object]) -> None:
     if (manifest := _manifest(path)) is None:
         raise _damaged(path)
-    if workers_are_alive():
+    if workers_are_alive() or others_are_connected():
         raise Problem("still_running", _("Shamra is running on this database."), _("Stop it on every machine first."))
     if not overwrite and not is_empty():
         advice = _("Restore into an empty installation, or add --overwrite to replace all that is in this one.")

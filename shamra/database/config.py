@@ -32,7 +32,12 @@ def database_and_key(env: Environment, home: Path, url: str) -> tuple[dict[str, 
         given = psycopg.conninfo.conninfo_to_dict(url) if url.startswith(("postgres://", "postgresql://")) else {}
     except psycopg.Error:
         given = {}
-    options: dict[str, Any] = {"connect_timeout": 10, **given, "options": f"{SESSION} {given.get('options', '')}"}
+    options: dict[str, Any] = {
+        "connect_timeout": 10,
+        "application_name": "shamra",
+        **given,
+        "options": f"{SESSION} {given.get('options', '')}",
+    }
     if not given.get("dbname"):
         env.problems.append(("DATABASE_URL", "database_url", ""))
     else:

@@ -15,6 +15,18 @@ def is_shared() -> bool:
     return connection.vendor == "postgresql"
 
 
+def others_are_connected() -> bool:
+    """A web server without workers shows no other sign of life."""
+    if not is_shared():
+        return False
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT count(*) FROM pg_stat_activity"
+            " WHERE datname = current_database() AND application_name = 'shamra' AND pid <> pg_backend_pid()"
+        )
+        return bool(cursor.fetchone()[0])
+
+
 @contextmanager
 def migration_lock() -> Iterator[None]:
     """Two commands may start at once."""

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from shamra.llm.failures import Cause, ModelError
-from shamra.llm.metering import Attempt, Tokens
+from shamra.llm.metering import MARGIN, Attempt, Tokens
 from shamra.runs import budgets
 from shamra.runs.budgets import Amount
 from shamra.runs.leases import LEASE
@@ -19,6 +19,8 @@ from shamra.runs.models import Price, Reservation, Run, Throttle, UsageLog
 
 FEWEST_AFTER_A_PAUSE = 2
 DOUBLING_SECONDS = 5
+# A lapsed reservation frees its place at once, but is charged only when its process cannot merely be slow.
+GIVEN_UP_AFTER = timedelta(seconds=60)
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ def reserve(caller: Caller, operation: str, model: str, most: Tokens, *, is_chat
         wanted = Amount(most.total, price.of(most) if price else Decimal(0))
         refusal, must_wait = None, is_chat and not has_room(throttle)
         for standing in budgets.standings(caller.user_id):
-            others = _live() if standing.is_installations else _live().filter(user=caller.user_id)
+            others = Reservation.objects.filter(**{} if standing.is_installations else {"user": caller.user_id})
             if standing.budget.cost is not None and not price:
                 refusal = Cause.PRICE_UNKNOWN
             elif not standing.covers(wanted):
@@ -97,9 +99,10 @@ def settle(caller: Caller, attempt: Attempt) -> None:
 
 def _settle_lapsed() -> None:
     """Their process died. The provider had the prompt, and stopped writing when the connection closed."""
-    for lapsed in Reservation.objects.filter(lease_until__lt=timezone.now()):
+    for lapsed in Reservation.objects.filter(lease_until__lt=timezone.now() - GIVEN_UP_AFTER):
         unseen = Attempt(lapsed.operation, lapsed.model, None, None, None, 0, Cause.STOPPED)
-        _record(Caller(lapsed.user_id or 0, lapsed.project_id), replace(unseen, guess=Tokens(lapsed.tokens_input)))
+        prompt = Tokens(round(lapsed.tokens_input / MARGIN))
+        _record(Caller(lapsed.user_id or 0, lapsed.project_id), replace(unseen, guess=prompt))
         lapsed.delete()
 
 

@@ -1,6 +1,7 @@
 """Carries out a run, in a worker or in the process that waits for it."""
 
 import logging
+import threading
 import time
 
 from django.conf import settings
@@ -8,12 +9,14 @@ from django.db import connection
 from django.utils import translation
 from django.utils.module_loading import import_string
 
+from shamra.database.connections import is_shared
 from shamra.llm.failures import ModelError
 from shamra.runs import leases
 from shamra.runs.dispatcher import workers_are_alive
 from shamra.runs.models import Run
 
 logger = logging.getLogger(__name__)
+_standing_in = threading.Semaphore(3)  # Runs that a web process does for absent workers. Each takes connections.
 
 
 def execute(run_id: int, token: str) -> None:
@@ -46,10 +49,13 @@ def wait_for(run_id: int, seconds: float) -> bool:
     while Run.objects.filter(pk=run_id, status__in=Run.ACTIVE).exists():
         if (waited := time.monotonic() - started) > seconds:
             return False
-        if not workers_are_alive():
-            leases.recover_lapsed()
-            execute_here(run_id)
-        if waited > 3:
-            connection.close()  # A long wait holds no connection.
+        if not workers_are_alive() and _standing_in.acquire(blocking=False):
+            try:
+                leases.recover_lapsed()
+                execute_here(run_id)
+            finally:
+                _standing_in.release()
+        if not connection.in_atomic_block and (is_shared() or waited > 3):
+            connection.close()  # Pages need the pool's connections.
         time.sleep(min(0.1 + waited / 10, 0.7))
     return True

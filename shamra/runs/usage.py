@@ -62,12 +62,17 @@ class Meter:
         raise ModelError(Cause.STOPPED)
 
     def report(self, attempt: Attempt) -> None:
-        try:
-            with self._at_the_desk():
-                admission.settle(self.caller, attempt)
-        finally:
-            with self.holding:
-                self.held.discard(attempt.ticket or 0)
+        """A fault of the database must not cost a reply that is paid for. At worst, the reservation lapses."""
+        for wait in (1, 0):
+            try:
+                with self._at_the_desk():
+                    admission.settle(self.caller, attempt)
+                break
+            except DatabaseError as error:
+                logger.warning("A model call could not be recorded: %s", error)
+                time.sleep(wait)
+        with self.holding:
+            self.held.discard(attempt.ticket or 0)
 
     def _hold(self, ticket: int) -> None:
         with self.holding:

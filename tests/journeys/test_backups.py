@@ -122,4 +122,9 @@ def test_a_file_that_cannot_be_restored_is_named_and_changes_nothing(shamra):
         "not a backup" in shamra.run("backup", "notes", expect=2)[1]
         and (shamra.folder / "notes").read_text() == "Notes"
     )
+    (shamra.folder / "good.zip").write_bytes(whole)
+    assert (
+        "is empty" in shamra.run("backup", "good.zip", expect=2)[1]
+        and (shamra.folder / "good.zip").read_bytes() == whole
+    )
     assert json.loads(shamra.run("library")[0]) == []

@@ -11,6 +11,7 @@ import psycopg
 
 from tests.conftest import ENGLISH_TOPIC
 from tests.journeys.conftest import until
+from tests.journeys.test_backups import KEPT
 
 RECORDS = Path(__file__).parents[2] / "discovery/demo/records.jsonl"
 
@@ -65,6 +66,8 @@ def test_web_processes_share_a_users_api_rate(install, new_database):
         web.env |= {"SHAMRA_API_RATE": "3/hour"}
         web.serve("--workers", 0)
     api = webs[0].api()
+    api.get("/healthz")
+    assert "running" in webs[0].run("restore", KEPT / "format-1.zip", "--overwrite", expect=1)[1]
     replies = [api.get(f"{web.url}api/v1/plans/") for web in webs * 2]
     assert [reply.status_code for reply in replies] == [200, 200, 200, 429] and replies[-1].json()[
         "retry_after_seconds"

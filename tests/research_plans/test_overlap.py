@@ -167,3 +167,13 @@ def test_watchers_share_a_drawing_but_not_each_others_tokens(api, pages, model, 
     token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', second.text)[1]
     assert other.post(f"/plans/{plan}/cancel/", {"csrfmiddlewaretoken": token}).status_code == 302
     assert f'data-draft="{user.pk}:' in other.get(f"/plans/{plan}/live/?since=0").text
+
+
+@pytest.mark.parametrize(("given", "missing"), [("design", "analysis"), ("analysis", "design")])
+def test_a_half_that_the_model_left_out_is_asked_for_alone(api, model, given, missing):
+    model.rule = lambda request: (
+        {given: model.default(request)[given]} if request.task == "design_and_analysis" else None
+    )
+    plan = api.generate().json()
+    assert plan["analysis"] and api.get(f"/api/v1/plans/{plan['id']}/design/").json()["aims"]
+    assert len(model.asked_for(missing)) == 1 and not model.asked_for(given)

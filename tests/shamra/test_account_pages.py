@@ -2,7 +2,8 @@ import re
 from datetime import timedelta
 
 import pytest
-from django.contrib.auth.models import Group, User
+from django.contrib.auth.models import Group, Permission, User
+from django.contrib.sessions.models import Session
 from django.db import connection
 from django.test import Client
 from django.utils import timezone
@@ -122,7 +123,27 @@ def test_deleting_an_account_removes_its_plans_and_library(api, pages, user, mod
         cursor.execute("SELECT count(*) FROM discovery_index WHERE rowid = %s", [Paper.objects.get().pk - 1])
         assert cursor.fetchone() == (0,)
     assert UsageLog.objects.filter(user=None).exists() and api.get("/api/v1/plans/").status_code == 401
+    assert other.get(f"{plan}jobs/").json()["count"] == 1
     assert other.titles("whale") == ["Whale song"] and other.get(f"{plan}comments/").json()["count"] == 1
+
+
+def test_staff_cannot_become_another_user(pages, user, admin_user):
+    User.objects.filter(pk=user.pk).update(is_staff=True)
+    user.user_permissions.set(Permission.objects.filter(codename__endswith="_user"))
+    links = pages.post("/admin/auth/user/", {"action": "make_reset_links", "_selected_action": admin_user.pk})
+    assert (
+        "/password/reset/" not in links.text
+        and pages.get(f"/admin/auth/user/{admin_user.pk}/password/").status_code == 403
+    )
+
+
+def test_a_session_from_an_earlier_release_goes_on(pages):
+    session = pages.session
+    session["_auth_user_backend"] = "django.contrib.auth.backends.ModelBackend"
+    session.save()
+    assert pages.get("/settings/").status_code == 200
+    Session.objects.update(expire_date=timezone.now())
+    assert pages.get("/settings/").status_code == 302
 
 
 def test_the_last_administrator_stays(admin_client, admin_user):

@@ -3,7 +3,7 @@
 from django.contrib import messages
 from django.contrib.auth import logout, update_session_auth_hash
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.forms import SetPasswordForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 from shamra import text
 from shamra.accounts import services
 from shamra.accounts.access import user_of
-from shamra.accounts.forms import ConfirmedForm, EmailForm, TokenForm
+from shamra.accounts.forms import ConfirmedForm, EmailForm, PasswordChangeForm, TokenForm
 from shamra.accounts.models import ApiToken
 
 

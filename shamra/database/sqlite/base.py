@@ -5,13 +5,27 @@ The kernel's queue for a file lock is fair, costs nothing to wait in, and forget
 """
 
 import sys
+import threading
 from pathlib import Path
 from typing import IO
 
+from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
 if sys.platform != "win32":
     import fcntl
+
+
+def _stand_in_line(file: int, seconds: float) -> None:
+    """flock has no time-out, so a thread waits in it. A turn that comes after the file is closed is passed on."""
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        waiter = threading.Thread(target=fcntl.flock, args=[file, fcntl.LOCK_EX], daemon=True)
+        waiter.start()
+        waiter.join(seconds)
+        if waiter.is_alive():
+            raise OperationalError("database is locked") from None
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -21,7 +35,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         try:
             if sys.platform != "win32":
                 self.turn = Path(f"{self.settings_dict['NAME']}-turn").open("ab")  # noqa: SIM115
-                fcntl.flock(self.turn, fcntl.LOCK_EX)
+                _stand_in_line(self.turn.fileno(), self.settings_dict["OPTIONS"]["timeout"])
             super()._start_transaction_under_autocommit()  # type: ignore[misc]
         except BaseException:
             self._give_way()

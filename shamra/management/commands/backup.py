@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
+from django.db import connection
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -21,4 +22,5 @@ class Command(ShamraCommand):
             backups.write(options["file"])
         except OSError as error:
             raise BadInput("invalid_input", f"{options['file']}: {file_problem(error)}") from None
+        self.say(_("Database: %(name)s") % {"name": connection.settings_dict["NAME"]})
         self.say(_("Saved to %(path)s") % {"path": options["file"]})

@@ -1,3 +1,4 @@
+import re
 import threading
 import time
 from datetime import timedelta
@@ -89,11 +90,14 @@ def test_tokens_that_a_server_does_not_report_still_count(ask, model):
 
 def test_a_dead_processs_reservation_lapses(ask, user, settings):
     settings.SHAMRA_TOTAL_CONCURRENCY = 1
-    admission.reserve(Caller(user.pk), "write", "stand-in", Tokens(700, 5000), is_chat=True)
+    admission.reserve(Caller(user.pk), "write", "stand-in", Tokens(650, 5000), is_chat=True)
     assert not admission.has_room()
     Reservation.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
     ask()
-    assert [row.error for row in UsageLog.objects.all()] == ["", "stopped"] and budgets.spent(user.pk).tokens == 820
+    assert budgets.spent(user.pk).tokens == 120  # It may yet report.
+    Reservation.objects.update(lease_until=timezone.now() - timedelta(minutes=2))
+    ask()
+    assert [row.error for row in UsageLog.objects.all()] == ["", "stopped", ""] and budgets.spent(user.pk).tokens == 740
 
 
 def test_a_long_call_keeps_its_reservation(ask, model, monkeypatch):
@@ -164,6 +168,25 @@ def test_a_plan_that_runs_out_keeps_its_sections_and_goes_on_with_every_check(ap
     assert plan["status"] == "done" and section(plan, "abstract")["content"]
     assert all(len(model.asked_for(title)) == 1 for title in written)
     assert not {citation["reason"] for citation in plan["citations"]} & {"not_judged", "check_failed"}
+
+
+def test_verdicts_that_were_paid_for_outlive_the_budget(api, model, library, settings, monkeypatch):
+    settings.SHAMRA_MODEL_CONCURRENCY = 1
+    monkeypatch.setattr("research_plans.writing.GATHER_SECONDS", 600)
+
+    def spend_it_all(request):
+        if request.task == "check_citations" and len(model.asked_for(request.task)) == 1:
+            Budget.objects.create(scope="each_user", tokens=1)
+            connection.close()
+
+    model.rule = spend_it_all
+    address = api.generate()["Location"]
+    Budget.objects.all().delete()
+    api.post(f"{address}retry/"), work_off()
+    paid, *later = [
+        set(re.findall(r"on paper (.*)", request.message)) for request in model.asked_for("check_citations")
+    ]
+    assert later and not paid & set().union(*later) and api.get(address).json()["status"] == "done"
 
 
 def test_the_estimate_follows_the_choices_and_the_budget(api, pages, model, user):
