@@ -94,9 +94,10 @@ def quotable(record: Record) -> list[str]:
 
 
 def gist(record: Record) -> str:
-    """The sentence that best adds to the title: the theory or gap that it names, or else what it found."""
+    """The sentence that best adds to the title: the theory or gap that it names, what it found, or else its last."""
     found = quotable(record)[::-1]
-    return next((one for cue in (THEORY, GAP, FINDING, ABOUT_ITSELF) for one in found if has(cue, one)), "")
+    cued = (one for cue in (THEORY, GAP, FINDING, ABOUT_ITSELF) for one in found if has(cue, one))
+    return next(cued, found[0] if found else "")
 
 
 def has(cue: re.Pattern[str], sentence: str) -> bool:

@@ -1,6 +1,6 @@
 """What the agents take and return. All are stored as JSON, so a new field needs a default."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from discovery.records import Record
@@ -83,6 +83,11 @@ class StudyDesign:
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> "StudyDesign":
         return cls(**{**stored, "aims": [Aim(**aim) for aim in stored["aims"]]})
+
+    def parts(self) -> dict[str, str]:
+        """As text, with the aims taken apart into their questions, objectives and so on."""
+        parts = {name: str(value) for name, value in asdict(self).items() if name not in ("aims", "duration_stated")}
+        return parts | {part.name: " | ".join(getattr(aim, part.name) for aim in self.aims) for part in fields(Aim)}
 
 
 @dataclass(frozen=True)

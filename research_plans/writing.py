@@ -92,7 +92,7 @@ class Writing:
     def write(self, section: Section, findings: Sequence[Finding]) -> Saving:
         assert self.llm
         brief, template = section.brief, self.templates[section.slug]
-        evidence = planner.evidence_for(brief, template, findings, self.commission.studies)
+        evidence = planner.evidence_for(brief, template, self.commission.design, findings, self.commission.studies)
         finished = {
             other.title: other.markdown for other in self.sections if other.current and self.bears_on(other, section)
         }

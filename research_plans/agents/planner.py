@@ -123,10 +123,11 @@ def _fits_as_title(title: str, topic: Topic) -> bool:
 
 def outgrows_the_evidence(design: StudyDesign, topic: Topic, studies: Sequence[Study]) -> bool:
     """Whether the design narrowed the topic to something that the papers, found for the broad one, hardly cover."""
-    comparable = in_script_of(design.title, (study.record for study in studies))
-    if design.title == topic.title or len(comparable) <= len(studies) / 2:
+    subject = design.title.partition(":")[0]  # A subtitle names the approach, which no paper need share.
+    comparable = in_script_of(subject, (study.record for study in studies))
+    if topic.title in (design.title, subject) or len(comparable) <= len(studies) / 2:
         return False
-    return len(ranking.select(comparable, [design.title], len(comparable))) < min(FEW_PAPERS, len(comparable))
+    return len(ranking.select(comparable, [subject], len(comparable))) < min(FEW_PAPERS, len(comparable))
 
 
 def brief_groups(outline: Sequence[Brief], templates: Mapping[str, SectionTemplate]) -> list[list[Brief]]:
@@ -211,12 +212,14 @@ def _brief_schema(with_papers: bool) -> Json:
 
 
 def evidence_for(
-    brief: Brief, template: SectionTemplate, analysis: Sequence[Finding], studies: Sequence[Study]
+    brief: Brief, template: SectionTemplate, design: StudyDesign, analysis: Sequence[Finding], studies: Sequence[Study]
 ) -> list[Study]:
     """A section's share of the papers: those in its brief, then those the analysis ties to it, then the nearest."""
     if template.evidence != "some":
         return list(studies) if template.evidence == "all" else []
-    wanted = text.vocabulary(" ".join([brief.description, *brief.key_points, brief.grounding_notes]))
+    # A brief is too short to name every method, and a precedent for one is found by its name.
+    choices = [said for name, said in design.parts().items() if name in template.rests_on]
+    wanted = text.vocabulary(" ".join([brief.description, *brief.key_points, brief.grounding_notes, *choices]))
     related = {key for finding in analysis if finding.category in template.draws_on for key in finding.keys}
 
     def fit(study: Study) -> tuple[bool, bool, float]:

@@ -56,7 +56,8 @@ def rewrite(
     quoted = min(words, text.count_words(passage)) or words
     words += length_asked(instruction, quoted) - quoted
     brief = replace(brief, word_target=words, description="", key_points=[], grounding_notes="")
-    share = planner.evidence_for(replace(brief, description=f"{instruction} {markdown}"), template, analysis, citable)
+    about = replace(brief, description=f"{instruction} {markdown}")
+    share = planner.evidence_for(about, template, commission.design, analysis, citable)
     changes = "\n".join(f"- {name} was: {as_data(was)}" for name, was in (design_changes or {}).items())
     own = "\n".join(f"<sentence>{sentence}</sentence>" for sentence in own_sentences)
     task = material.joined(

@@ -72,7 +72,8 @@ def write_section(
     language = commission.topic.language
     excerpts = (*material.of_papers(evidence), *_finished(finished, whole=template.form == "summary"))
     cites = bool(evidence) or template.evidence != "none"
-    rules = ("prose", "papers", "citing") if cites else ("prose", "not_citing")
+    citing = ("papers", "citing", "arabic_citing") if language == "ar" else ("papers", "citing")
+    rules = ("prose", *citing) if cites else ("prose", "not_citing")
     instructions = material.instructions(language, "writer", *(() if template.form == "timeline" else rules))
 
     def attempt(operation: str, remark: str = "") -> Draft:

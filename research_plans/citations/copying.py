@@ -10,10 +10,11 @@ from shamra import text
 RUN = 9  # Words in a row. Fewer are often a long name or a set phrase.
 SHORTEST_SENTENCE = 7
 FEWEST_SUBJECT_WORDS = 3
-# Every report of an experiment words its tests alike.
+# Every report of an experiment words its tests and measures alike.
 _FORMULA = frozenset(
     text.terms("""
     statistically difference mean scores experimental control group pre post test
+    area receiver operating characteristic curve
     توجد فروق ذات دلالة إحصائية متوسطي متوسطات درجات المجموعة المجموعتين التجريبية الضابطة التطبيق القبلي البعدي لصالح
     """)
 )

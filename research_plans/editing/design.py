@@ -22,7 +22,7 @@ def set_design(project: Project, design: StudyDesign) -> None:
 def change(project: Project, design: StudyDesign) -> None:
     """No section's text is touched. What the user typed here, a writer may repeat as fact."""
     project = open_plan(project)
-    was, now = staleness.parts_of(project.study_design), staleness.parts_of(design)
+    was, now = project.study_design.parts(), design.parts()
     typed = [said for name, value in now.items() for said in text.sentences(value) if said not in was[name]]
     set_design(project, design)
     project.store(design=project.design, outline_edits="\n".join([project.outline_edits, *typed]).strip())
@@ -34,4 +34,4 @@ def stale_parts(section: Section) -> dict[str, str]:
         return {}
     project, old = section.project, StudyDesign.from_stored(section.current.design)
     names = staleness.outdated(section.markdown, project.section_templates[section.slug], old, project.study_design)
-    return {name: staleness.parts_of(old)[name] for name in names}
+    return {name: old.parts()[name] for name in names}

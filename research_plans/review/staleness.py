@@ -1,24 +1,14 @@
 """Which sections a change of the study design leaves behind."""
 
-from dataclasses import asdict
-
 from research_plans.citations import markup, passages
 from research_plans.outlines import SectionTemplate
 from research_plans.review.sentences import prose
 from research_plans.values import StudyDesign
 
-AIM_PARTS = ("question", "objective", "instrument", "analysis")
-
-
-def parts_of(design: StudyDesign) -> dict[str, str]:
-    """As text, with the aims taken apart into their questions, objectives and so on."""
-    parts = {name: str(value) for name, value in asdict(design).items() if name not in ("aims", "duration_stated")}
-    return parts | {part: " | ".join(getattr(aim, part) for aim in design.aims) for part in AIM_PARTS}
-
 
 def outdated(markdown: str, template: SectionTemplate, old: StudyDesign, new: StudyDesign) -> list[str]:
     """The changed parts that the section is built on, or whose dropped words it still uses of its own study."""
-    was, now = parts_of(old), parts_of(new)
+    was, now = old.parts(), new.parts()
     own_text = " ".join(sentence for _, sentence in prose(markdown) if not markup.MARKER.search(sentence))
 
     def still_said(name: str) -> bool:

@@ -6,9 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from discovery.records import Record
 from research_plans import answers, outlines
-from research_plans.agents import timeline
+from research_plans.agents import planner, timeline
 from research_plans.models import Project
+from research_plans.values import Aim, Brief, Study, StudyDesign
 from shamra import text
 from shamra.runs.models import UsageLog
 from tests.conftest import ARABIC_TOPIC, ENGLISH_TOPIC, add_papers, codes, section, work_off
@@ -113,6 +115,23 @@ def test_a_design_that_outgrows_its_evidence_is_pointed_out(api, pages, model):
     answering(model, design=[{"title": title}])
     plan = api.generate().json()
     assert "narrowed" in codes(plan) and title in pages.get(f"/plans/{plan['id']}/topic/").text
+
+
+def test_a_subtitle_does_not_narrow_the_topic(api, model):
+    api.initiate()
+    title = f"{ENGLISH_TOPIC}: a sequential explanatory inquiry using triangulated diaries"
+    answering(model, design=[{"title": title}])
+    plan = api.generate().json()
+    assert plan["final_title"] == title and "narrowed" not in codes(plan)
+
+
+def test_a_writer_gets_the_precedent_for_a_method_that_only_the_design_names():
+    [template] = [one for one in outlines.shipped("standard").sections if one.id == "methodology"]
+    studies = [Study(f"p{n}", Record(f"Screening clinic {n}", "Patients were screened.")) for n in range(8)]
+    studies.append(Study("trees", Record("Boosted trees", "Gradient boosting with multiple imputation.")))
+    design = StudyDesign("Risk", aims=[Aim("Who?", "Rank", "Records", "Gradient boosting after multiple imputation")])
+    share = planner.evidence_for(Brief("methodology", "Methodology", 400, "Screening."), template, design, [], studies)
+    assert len(share) == 6 and share[0].key == "trees"
 
 
 def test_the_analysis_keeps_only_what_is_tied_to_a_paper(api, model):

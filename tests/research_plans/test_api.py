@@ -54,7 +54,7 @@ def test_a_caller_may_bring_a_question_of_its_own(api, model):
     api.generate(
         clarifications=[{"id": "q1", "question": "Which year?", "answer": "Third"}, {"id": "x", "answer": "Note"}]
     )
-    assert "<answers>\n- Which year? Third\n-  Note\n</answers>" in model.asked_for("design")[0].message
+    assert "<answers>\n- Which year? Third\n-  Note\n</answers>" in model.asked_for("design_and_analysis")[0].message
 
 
 def test_a_second_generate_makes_a_new_plan(api):

@@ -178,6 +178,13 @@ def test_copying(markdown, is_copied):
     assert [key for _, key in copying.copied(markdown, STUDIES)] == (["p1"] if is_copied else [])
 
 
+def test_the_name_of_a_standard_measure_is_not_copying():
+    measure = "by the area under the receiver operating characteristic curve"
+    studies = [Study("p1", Record("Calls", f"Humpback song detectors were ranked {measure}."))]
+    assert not list(copying.copied(f"Each model will be judged {measure}.", studies))
+    assert list(copying.copied(f"Humpback song detectors were ranked {measure}.", studies))
+
+
 @pytest.mark.parametrize(
     ("written", "flagged"),
     [
