@@ -16,8 +16,9 @@ def use(address: str, link: str) -> None:
     browser = build_opener(cookies, ProxyHandler({}))
     page = browser.open(Request(link, headers={"Accept-Language": "ar"})).read().decode()
     assert "مرحبًا بك في شمرا" in page, "The templates or the Arabic catalogue are missing"
-    for asset in [*re.findall(r'"/(static/[^"]+)"', page), "static/shamra/fonts/naskh.woff2", "admin/", "api/v1/docs/"]:
+    for asset in [*re.findall(r'"/(static/[^"]+)"', page), "static/shamra/fonts/naskh.woff2", "api/v1/docs/"]:
         browser.open(address + asset).close()
+    assert browser.open(f"{address}admin/").read().count(b'id="usage"') == 1, "The admin lacks our template, or has two"
 
     csrf = next(cookie.value or "" for cookie in cookies.cookiejar if cookie.name == "csrftoken")
     topic = json.dumps({"title": "The flipped classroom and critical thinking"}).encode()

@@ -8,6 +8,7 @@ from django.conf import settings
 from research_plans.models import Project
 from research_plans.outlines import QUICK_WORDS, Template
 from research_plans.values import Brief
+from shamra.llm.gateway import THINKING_TOKENS
 from shamra.llm.metering import Tokens
 from shamra.runs import budgets
 from shamra.runs.budgets import Amount, Standing
@@ -21,6 +22,7 @@ INSTRUCTIONS = 750
 CHECKING_A_WORD = Tokens(4, 1)  # In a section that cites.
 TOKENS_A_WORD = {"en": 1.2, "ar": 1.9}
 INPUT_RATE = {"en": 1.0, "ar": 1.15}
+WITH_REPAIRS = 1.2
 
 
 @dataclass(frozen=True)
@@ -28,14 +30,11 @@ class Estimate:
     tokens: Tokens
     cost: Decimal | None  # None while the model has no price.
     standings: list[Standing]
+    fits: bool = True
 
     @property
     def rounded(self) -> int:
         return round(self.tokens.total, -3)
-
-    @property
-    def fits(self) -> bool:
-        return all(standing.covers(Amount(self.tokens.total, self.cost or Decimal(0))) for standing in self.standings)
 
 
 def of_request(user_id: int, template: Template, mode: str, language: str, words: int | None) -> Estimate:
@@ -68,4 +67,7 @@ def _estimate(
             received += brief.word_target * CHECKING_A_WORD.output
     tokens = Tokens(round(sent * INPUT_RATE[language]), round(received))
     price = Price.objects.filter(model=settings.SHAMRA_MODEL.name).first()
-    return Estimate(tokens, price.of(tokens) if price else None, budgets.standings(user_id))
+    # The last call, too, must be able to reserve more than it will use.
+    needed = Tokens(round(sent * INPUT_RATE[language] * WITH_REPAIRS), round(received * WITH_REPAIRS) + THINKING_TOKENS)
+    room, standings = Amount(needed.total, price.of(needed) if price else Decimal(0)), budgets.standings(user_id)
+    return Estimate(tokens, price.of(tokens) if price else None, standings, all(one.covers(room) for one in standings))

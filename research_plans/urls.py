@@ -6,7 +6,18 @@ from research_plans.api import plans as api
 from research_plans.api import playground
 from research_plans.api import revising as revise_api
 from research_plans.api import sharing as share_api
-from research_plans.views import citing, discussing, editing, handing_in, plans, preparing, reading, revising, sharing
+from research_plans.views import (
+    citing,
+    discussing,
+    editing,
+    handing_in,
+    plans,
+    preparing,
+    reading,
+    revising,
+    sharing,
+    usage,
+)
 
 plan_pages = [
     path("", reading.plan, name="plan"),
@@ -95,6 +106,7 @@ urlpatterns = [
     path("api/v1/invitations/<slug:token>/", share_api.Invitation.as_view()),
     path("api/v1/templates/", api.Templates.as_view()),
     path("api/v1/estimate/", api.Estimate.as_view()),
+    path("usage/", usage.own_usage, name="usage"),
     path("plans/estimate/", preparing.estimate, name="estimate"),
     path("plans/new/", preparing.topic, name="new-plan"),
     path("plans/<int:id>/", include(plan_pages)),

@@ -18,7 +18,8 @@ gc.set_threshold(50_000)
 env = Environment()
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates and static files inside the package; a checkout keeps them beside it.
-ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+# A wheel has the templates and static files inside the package, where Django finds them as an app's.
+ASSET_ROOTS = [] if (PACKAGE / "templates").is_dir() else [PACKAGE.parent]
 
 SHAMRA_DEMO = env.text("SHAMRA_DEMO") == "1"
 SHAMRA_ENV_FILE = env.home / ".env"
@@ -131,7 +132,7 @@ MIDDLEWARE = [
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [ASSETS / "templates"],
+        "DIRS": [root / "templates" for root in ASSET_ROOTS],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -159,10 +160,11 @@ LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("ar", "العربية")]
 LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 LOCALE_PATHS = [PACKAGE / "locale"]
+DATETIME_FORMAT = "j F Y، H:i"  # Only Arabic falls back on this: Django has no such format for it.
 TIME_ZONE = "UTC"
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [ASSETS / "static"]
+STATICFILES_DIRS = [root / "static" for root in ASSET_ROOTS]
 WHITENOISE_USE_FINDERS = True
 
 # Leases decide what runs again (shamra/runs/leases.py), so django-q2's own clocks are set out of the way.

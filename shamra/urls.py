@@ -8,7 +8,6 @@ from rest_framework.negotiation import DefaultContentNegotiation
 from shamra import views
 from shamra.accounts.forms import AdminSignInForm
 from shamra.runs.api import UsageList
-from shamra.runs.views import own_usage
 
 admin.site.site_header = admin.site.site_title = _("Shamra administration")
 admin.site.login_form = AdminSignInForm
@@ -17,7 +16,6 @@ urlpatterns = [
     path("", include("research_plans.urls")),
     path("", include("discovery.urls")),
     path("", include("shamra.accounts.urls")),
-    path("usage/", own_usage, name="usage"),
     path("language/", set_language, name="set-language"),
     path("connect-a-model/", views.connect_model, name="connect-model"),
     path("healthz", views.healthz, name="healthz"),

@@ -126,9 +126,11 @@ def strategy(search: Search) -> str:
         ) % {
             "version": __version__,
             "identified": sum(arm.identified for arm in arms),
-            "duplicates": sum(arm.duplicates for arm in arms),
+            "duplicates": sum(arm.duplicates - arm.duplicates_by_hand for arm in arms),
             "doubtful": search.doubtful_pairs,
         }
+        if by_hand := sum(arm.duplicates_by_hand for arm in arms):
+            yield _("Further duplicates that the screener removed: %(count)s.") % {"count": by_hand}
         yield wording.ARXIV_THANKS if any(query.source == "arxiv" for query in queries) else ""
 
     return _document(blocks())

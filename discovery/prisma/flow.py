@@ -4,8 +4,13 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+from django.conf import settings
+from django.utils import translation
+from django.utils.translation import gettext_lazy as _
+
 from discovery.models import Search
 
+DUPLICATE = _("Duplicate")
 FIELDS = ("source_query", "duplicate_of", "filtered_out", "rank", "screening", "full_text", "reason", "study", "pk")
 
 
@@ -16,6 +21,7 @@ class Arm:
     sources: list[tuple[str, int | None, str]]  # Each with its count and its outcome.
     identified: int
     duplicates: int
+    duplicates_by_hand: int  # Those of them that the screener found.
     ineligible: int  # Outside the years or the venue type.
     other_removals: int  # Past the limit of a search that is not systematic.
     to_screen: int
@@ -64,8 +70,18 @@ def flow_of(search: Search) -> Flow:
     return Flow(arms[0], arms[1] if chaining else None, *((len(included), len(studies)) if assessed else (None, None)))
 
 
+def _duplicate_in_any_language() -> set[str]:
+    """A reason is stored as the screener read it."""
+    wordings = set()
+    for language, _name in settings.LANGUAGES:
+        with translation.override(language):
+            wordings.add(str(DUPLICATE).casefold())
+    return wordings
+
+
 def _arm(hits: list[Any], sources: list[tuple[str, int | None, str]]) -> Arm:
-    works = [hit for hit in hits if not hit["duplicate_of"]]
+    unmerged, marks = [hit for hit in hits if not hit["duplicate_of"]], _duplicate_in_any_language()
+    works = [hit for hit in unmerged if hit["screening"] != "exclude" or hit["reason"].casefold() not in marks]
     listed = [hit for hit in works if hit["rank"]]
     ineligible = sum(hit["filtered_out"] for hit in works)
     screening = Counter(hit["screening"] for hit in listed)
@@ -76,6 +92,7 @@ def _arm(hits: list[Any], sources: list[tuple[str, int | None, str]]) -> Arm:
         sources=sources,
         identified=len(hits),
         duplicates=len(hits) - len(works),
+        duplicates_by_hand=len(unmerged) - len(works),
         ineligible=ineligible,
         other_removals=len(works) - len(listed) - ineligible,
         to_screen=len(listed),

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from discovery import access
 from discovery.models import Acquisition, Search
+from discovery.prisma import flow
 from discovery.searches import published, services
 from discovery.views.searching import frame, own_search, ticked
 from shamra.accounts.access import user_of
@@ -24,7 +25,7 @@ def _reasons(search: Search) -> list[str]:
         _("Wrong outcome"),
         _("Wrong study design"),
     ]
-    return [*(stated or usual)[:8], _("Duplicate")]
+    return [*(stated or usual)[:8], str(flow.DUPLICATE)]
 
 
 @login_required

@@ -13,7 +13,7 @@ from research_plans.agents.citation import Checker
 from research_plans.citations import markup
 from research_plans.editing.design import stale_parts
 from research_plans.editing.locking import locked
-from research_plans.models import Job, Proposal, Section, SectionVersion
+from research_plans.models import Comment, Job, Proposal, Section, SectionVersion
 from research_plans.review import sentences
 from research_plans.review.defects import WHOLE_SECTION, Text
 from research_plans.values import Change, Check, Defect, Draft
@@ -108,6 +108,8 @@ class _Work:
                 self.propose_whole(section, "rewrite_overtaken", draft, checks)
             elif any(sentence not in draft.markdown for sentence in versions.own_sentences(now)):
                 self.propose_whole(section, "rewrite_of_own_text", draft, checks)
+            elif Comment.objects.filter(job=self.job).exists():  # Its instruction is someone else's words.
+                self.propose_whole(section, "rewrite_for_comment", draft, checks)
             else:
                 self.job.version = versions.add(
                     now,

@@ -25,6 +25,7 @@ DEFECTS = {
     "uneven_objectives": _("Objectives and questions differ in number (%(detail)s)."),
     "misaligned": "%(detail)s",  # The model's own sentence.
     "rewrite_overtaken": _("The section changed while it was being rewritten, so the rewrite waits for you."),
+    "rewrite_for_comment": _("This rewrite answers a comment."),
     "rewrite_of_own_text": _("The rewrite changes sentences that you wrote, so it waits for you."),
 }
 

@@ -20,10 +20,12 @@ from shamra.errors import Problem
 @login_required
 def plans(request: HttpRequest, shared: bool = False) -> HttpResponse:
     user = user_of(request)
+    shared_count, has_own = access.shared_with(user).count(), access.plans_of(user).exists()
+    shared = shared or bool(shared_count and not has_own)  # A supervisor comes for these.
     page = Paginator((access.shared_with if shared else access.plans_of)(user), 25).get_page(request.GET.get("page"))
     fresh = news.counts(user, list(page))
     rows = [(project, roles.GRANTABLE.get(project.role), fresh[project.pk]) for project in page]
-    context = {"page": page, "rows": rows, "shared": shared, "shared_count": access.shared_with(user).count()}
+    context = {"page": page, "rows": rows, "shared": shared, "shared_count": shared_count, "has_own": has_own}
     return render(request, "research_plans/plans.html", context)
 
 

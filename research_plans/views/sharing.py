@@ -4,7 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
+from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -70,8 +70,10 @@ def leave(request: HttpRequest, project: Project) -> HttpResponse:
     return redirect("shared-with-me")
 
 
-@login_required
 def invitation(request: HttpRequest, token: str) -> HttpResponse:
+    if not request.user.is_authenticated:
+        messages.info(request, _("Sign in to open the invitation to a plan."))
+        return redirect_to_login(request.get_full_path())
     if request.method == "POST":
         return redirect(members.accept(user_of(request), token))
     return render(request, "research_plans/invitation.html", {"link": access.link_for(token, invites=True)})

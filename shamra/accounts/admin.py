@@ -66,7 +66,8 @@ class UserAdmin(auth.UserAdmin):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Django would list every paper and section, which are private and may be thousands."""
-        lines = [_("%(name)s, with their plans, searches and library") % {"name": user} for user in objs]
+        wording = _("%(name)s, with their searches, library and plans, even those that they have shared")
+        lines = [wording % {"name": user} for user in objs]
         own = [_("Your own account. Delete it from your settings page.")] if request.user in objs else []
         # Or one who may delete users could remove the administrators above them.
         above = [str(user) for user in objs if user.is_superuser and not request.user.is_superuser]

@@ -1,5 +1,7 @@
+from decimal import Decimal
 from typing import Any
 
+from django import forms
 from django.apps import apps
 from django.conf import settings
 from django.contrib import admin
@@ -11,7 +13,7 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
 from shamra.runs import budgets, dashboard
-from shamra.runs.models import Budget, Price, Run, UsageLog
+from shamra.runs.models import Budget, Price, Run, Spending, UsageLog
 from shamra.runs.templatetags.usage import figure, money
 
 TOTALS = {
@@ -21,6 +23,17 @@ TOTALS = {
     "output": Sum("tokens_output"),
     "latency": Avg("latency_ms"),
 }
+
+
+def _amount(cost: Decimal, tokens: int) -> str:
+    return f"{money(cost)} · {figure(tokens)}"
+
+
+class MoneyAdmin(admin.ModelAdmin):
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+        if isinstance(field := super().formfield_for_dbfield(db_field, request, **options), forms.DecimalField):
+            field.label = f"{field.label} ({settings.SHAMRA_CURRENCY})"
+        return field
 
 
 class ReadOnlyAdmin(admin.ModelAdmin):
@@ -66,7 +79,7 @@ class UsageLogAdmin(ReadOnlyAdmin):
 
 
 @admin.register(Price)
-class PriceAdmin(admin.ModelAdmin):
+class PriceAdmin(MoneyAdmin):
     list_display = ["model", "input", "output", "cached"]
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
@@ -79,7 +92,7 @@ class PriceAdmin(admin.ModelAdmin):
 
 
 @admin.register(Budget)
-class BudgetAdmin(admin.ModelAdmin):
+class BudgetAdmin(MoneyAdmin):
     list_display = ["__str__", "cost", "tokens", "spent"]
     list_select_related = ["user"]
     autocomplete_fields = ["user"]
@@ -87,9 +100,12 @@ class BudgetAdmin(admin.ModelAdmin):
     @admin.display(description=_("spent this month"))
     def spent(self, budget: Budget) -> str:
         if budget.scope == Budget.Scope.EACH_USER:
-            return "–"
+            bound = Spending.objects.filter(month=budgets.month_of(), user__isnull=False, user__budget=None)
+            if not (most := bound.order_by("-tokens" if budget.cost is None else "-cost").first()):
+                return "–"
+            return _("Most, by %(name)s: %(amount)s") % {"name": most.user, "amount": _amount(most.cost, most.tokens)}
         amount = budgets.spent(budget.user_id)
-        return f"{money(amount.cost)} · {figure(amount.tokens)}"
+        return _amount(amount.cost, amount.tokens)
 
 
 @admin.register(Run)

@@ -24,16 +24,10 @@ DAYS = 30
 MOST_DAYS = 400
 MOST_ROWS = 200
 LEADS_TO = {"day": "user", "group": "user", "user": "plan", "model": "operation", "operation": "plan"}
-CALL_COLUMNS: tuple[str, ...] = (
-    "id",
-    "created_at",
-    "user__username",
-    "project_id",
-    "operation",
-    "model",
-    "tokens_input",
+CALL_COLUMNS = (
+    *("id", "created_at", "user__username", "project_id", "operation", "model"),
+    *("tokens_input", "tokens_output", "tokens_cached", "cost", "latency_ms", "success", "error"),
 )
-CALL_COLUMNS += ("tokens_output", "tokens_cached", "cost", "latency_ms", "success", "error")
 TOTAL_COLUMNS = ("calls", "failures", "input", "output", "cost", "unpriced", "p50", "p95")
 
 
@@ -72,13 +66,15 @@ def page(request: HttpRequest, context: dict[str, Any]) -> HttpResponseBase:
     if request.GET.get("export") == "totals":
         values = ([row.name, *(getattr(row, column) for column in TOTAL_COLUMNS)] for row in rows)
         return _csv(f"usage-by-{by}", [by, *TOTAL_COLUMNS], values)
+    shown = rows[: MOST_DAYS if by == "day" else MOST_ROWS]
+    filters.data = {**request.GET.dict(), "since": filters.days[0].isoformat(), "until": filters.days[-1].isoformat()}
     context |= {
         "total": reports.in_all(calls),
         "charts": _charts(filters.days, rows if by == "day" else reports.by("day", calls)),
         "dimensions": reports.LABELS,
         "by": by,
         "by_label": reports.LABELS[by],
-        "rows": [(row, _further(request, by, row.name)) for row in rows[: MOST_DAYS if by == "day" else MOST_ROWS]],
+        "rows": [(row, reports.label_of(by, row.name), _further(request, by, row.name)) for row in shown],
         "row_count": len(rows),
     }
     return render(request, "admin/runs/dashboard.html", context)
@@ -107,13 +103,9 @@ def _charts(days: list[date], rows: list[reports.Totals]) -> list[charts.Chart]:
 
 def _csv(name: str, header: list[str], rows: Iterable[Iterable[Any]]) -> StreamingHttpResponse:
     def cell(value: Any) -> Any:
-        return (
-            f"{value.normalize():f}"
-            if isinstance(value, Decimal)
-            else text.as_cell(value)
-            if isinstance(value, str)
-            else value
-        )
+        if isinstance(value, Decimal):
+            return f"{value.normalize():f}"
+        return text.as_cell(value) if isinstance(value, str) else value
 
     def lines() -> Iterator[str]:
         yield "\ufeff"  # Or Excel misreads Arabic names.

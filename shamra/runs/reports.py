@@ -28,6 +28,35 @@ FIELDS = {
     "operation": "operation",
     "plan": "project_id",
 }
+NAMELESS = {"user": _("Deleted accounts"), "group": _("No group"), "plan": _("Searches and the library")}
+OPERATIONS = {
+    "keywords": _("Choosing keywords"),
+    "analysis": _("Analysing the papers"),
+    "clarify": _("Asking questions"),
+    "design": _("Designing the study"),
+    "design_and_analysis": _("Designing and analysing"),
+    "briefs": _("Outlining"),
+    "write": _("Writing sections"),
+    "quick_plan": _("Writing a quick plan"),
+    "expand": _("Expanding a short section"),
+    "rewrite_language": _("Correcting the language"),
+    "rewrite": _("Rewriting on request"),
+    "check_citations": _("Checking citations"),
+    "translate_claims": _("Translating claims"),
+    "repair": _("Repairing sentences"),
+    "review": _("Reviewing the plan"),
+    "contradictions": _("Finding contradictions"),
+    "embed_papers": _("Embedding papers"),
+    "embed_query": _("Embedding a query"),
+    "doctor": _("Testing the connection"),
+}
+
+
+def label_of(dimension: str, name: Any) -> Any:
+    """An operation keeps its code, by which the filter, the CSV files and the API know it."""
+    if name is None:
+        return NAMELESS[dimension]
+    return f"{OPERATIONS[name]} ({name})" if dimension == "operation" and name in OPERATIONS else name
 
 
 @dataclass

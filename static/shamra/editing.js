@@ -38,8 +38,8 @@
 
   document.addEventListener("input", (event) => event.target.form?.matches(".editor") && keep(event.target.form));
 
-  document.addEventListener("click", async (event) => {
-    const button = event.target.closest("[data-cite], [data-close], [data-copy]");
+  document.addEventListener("click", (event) => {
+    const button = event.target.closest("[data-cite], [data-close]");
     if (!button) return;
     const form = button.closest("form");
     if ("cite" in button.dataset) citing = form;
@@ -50,11 +50,6 @@
       event.preventDefault();
       desk.replaceChildren();
       desk.parentElement.querySelector(".section-tools a").focus();
-    }
-    if (button.dataset.copy) {
-      const statement = document.getElementById(button.dataset.copy);
-      getSelection().selectAllChildren(statement); // Without HTTPS there is no clipboard, and the user copies it.
-      await navigator.clipboard?.writeText(statement.innerText).then(() => (button.textContent = button.dataset.done), () => {});
     }
   });
 

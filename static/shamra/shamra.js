@@ -40,6 +40,13 @@ document.addEventListener("click", (event) => {
     const title = document.getElementById("id_title");
     title.value = example.textContent.trim();
     title.focus();
+    title.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+  const copier = event.target.closest("[data-copy]");
+  if (copier) {
+    const wanted = document.getElementById(copier.dataset.copy);
+    getSelection().selectAllChildren(wanted); // Without HTTPS there is no clipboard, and the user copies it.
+    navigator.clipboard?.writeText(wanted.innerText).then(() => (copier.textContent = copier.dataset.done), () => {});
   }
   if (event.target === panel) panel.close();
   all(".menu[open]").filter((menu) => !menu.contains(event.target)).forEach((menu) => (menu.open = false));

@@ -54,7 +54,8 @@ def test_share_comment_revise_and_export(shamra, model, sign_in, browser, tmp_pa
     student.get_by_role("link", name="Plan", exact=True).click()
     student.get_by_role("link", name="See what changed").click()
     student.get_by_role("button", name="Hand to the Revision Agent").click()
-    expect(student.locator("#section-objectives")).to_contain_text(REVISED)
+    student.locator("#section-objectives .suggestion").get_by_role("button", name="Accept").click()
+    expect(student.locator("#section-objectives .text")).to_contain_text(REVISED)
     assert "حددي أداة القياس." in model.asked_for("أهداف البحث")[-1].message
     student.get_by_label("Your reply").fill("تم.")
     student.get_by_role("button", name="Resolve").click()

@@ -115,10 +115,17 @@ def test_a_comment_becomes_an_instruction_and_whoever_asks_pays(plan, join):
     job = join("editor").job(f"comments/{thread['id']}/revise")
     [asked] = plan.model.asked_for("Objectives")
     assert all(words in asked.message for words in ("Name the instrument.", "And the grade.", f"<sentence>\n{passage}"))
-    assert (
-        plan.section("objectives")["content"].startswith("REVISED") and plan.listed("comments")[0]["job"] == job["id"]
-    )
+    assert plan.section("objectives")["content"].startswith(passage) and plan.listed("comments")[0]["job"] == job["id"]
     assert set(UsageLog.objects.values_list("user__username", flat=True)) == {"supervisor"}
+    [proposal] = plan.listed("proposals")
+    plan.post(f"proposals/{proposal['id']}/accept")
+    assert plan.section("objectives")["content"].startswith("REVISED")
+
+
+def test_someone_with_no_plans_of_their_own_lands_on_the_shared_ones(plan, join, django_user_model):
+    join("commenter")
+    (browser := Client()).force_login(django_user_model.objects.get(username="supervisor"))
+    assert f'href="{plan.page}"' in browser.get("/").text
 
 
 def test_a_collaborator_never_reaches_the_owners_library(plan, join, user, django_user_model):

@@ -93,7 +93,7 @@ hits = st.fixed_dictionaries(
         "fate": st.sampled_from(["duplicate", "filtered", "cut", "listed", "listed"]),
         "screening": st.sampled_from(["", "include", "exclude"]),
         "full_text": st.sampled_from(["", "include", "exclude", "not_retrieved"]),
-        "reason": st.sampled_from("ab"),
+        "reason": st.sampled_from(["a", "b", "Duplicate"]),
     }
 ).map(lambda hit: hit | {"duplicate_of": hit["fate"] == "duplicate", "filtered_out": hit["fate"] == "filtered", "rank": hit["fate"] == "listed"})  # fmt: skip
 
@@ -107,6 +107,12 @@ def test_the_counts_add_up(some):
     assert (arm.screened or 0) - (arm.excluded or 0) == (arm.sought or 0)
     assert (arm.sought or 0) - (arm.not_retrieved or 0) - arm.awaiting_full_text == (arm.assessed or 0)
     assert (arm.assessed or 0) - sum(count for _, count in arm.exclusions) == (arm.included or 0)
+
+
+def test_a_duplicate_that_the_screener_finds_counts_as_one_in_either_language():
+    listed = {"duplicate_of": None, "filtered_out": False, "rank": 1, "screening": "exclude", "full_text": ""}
+    arm = flow._arm([listed | {"reason": reason} for reason in ("Duplicate", "مكرر", "Adults")], [])
+    assert (arm.duplicates, arm.duplicates_by_hand, arm.screened, arm.excluded) == (2, 2, 1, 1)
 
 
 @given(st.text("a1.)-+=#*_[]()<>!`&;|\\~ ", min_size=1).filter(str.strip))

@@ -205,12 +205,17 @@ def test_the_estimate_follows_the_choices_and_the_budget(api, pages, model, user
         "20,000 of 20,000" in (quick := pages.post("/plans/estimate/", {"mode": "quick"}).text)
         and "may not" not in quick
     )
+    Budget.objects.update(tokens=found[2]["tokens_input"] + found[2]["tokens_output"] + 1000)
+    assert not estimate()["within_budget"]  # Its last calls could not reserve their caps.
 
 
 def test_users_see_their_own_usage_alone(api, pages, model, library):
     own, other = api.generate(mode="quick").json()["id"], Api("other").generate(mode="quick").json()["id"]
     page = pages.get("/usage/")
     assert page.context["total"].tokens == 120 and f"/plans/{own}/" in page.text and f"/plans/{other}/" not in page.text
+    assert ENGLISH_TOPIC[:40] in page.text
+    pages.post(f"/plans/{own}/delete/")
+    assert "no longer have" in (page := pages.get("/usage/")).text and page.context["total"].tokens == 120
 
 
 def test_no_plan_text_reaches_usage_data_or_logs(api, model, library, admin_client, caplog):

@@ -7,7 +7,8 @@ import pytest
 from django.contrib.auth.models import Group, User
 from django.utils import timezone
 
-from shamra.runs.models import UsageLog
+from shamra.runs import budgets
+from shamra.runs.models import Budget, UsageLog
 
 PAGE = "/admin/runs/usagelog/dashboard/"
 
@@ -25,7 +26,7 @@ def calls(user):
 
 
 def rows(reply):
-    return [(r.name, r.calls, r.failures, r.tokens, r.cost, r.p50, r.p95) for r, _ in reply.context["rows"]]
+    return [(r.name, r.calls, r.failures, r.tokens, r.cost, r.p50, r.p95) for r, *_ in reply.context["rows"]]
 
 
 def test_totals_by_each_dimension(admin_client):
@@ -38,10 +39,25 @@ def test_totals_by_each_dimension(admin_client):
     assert [(bar.series, bar.value) for bar in page.context["charts"][0].bars] == [(0, 1), (0, 101), (1, 1)]
 
 
+def test_rows_and_the_period_are_named(admin_client):
+    page = admin_client.get(PAGE, {"by": "operation"})
+    assert "Writing sections (write)" in page.text and f'value="{timezone.localdate()}"' in page.text
+    User.objects.get(username="-other").delete()
+    assert "Deleted accounts" in admin_client.get(PAGE).text
+
+
+def test_the_budget_for_each_user_shows_who_is_nearest_to_it(admin_client, user):
+    other = User.objects.get(username="-other")
+    Budget.objects.bulk_create([Budget(scope="each_user", tokens=900), Budget(scope="user", user=other, tokens=9000)])
+    budgets.charge(user.pk, budgets.Amount(800)), budgets.charge(other.pk, budgets.Amount(5000))
+    assert "Most, by student" in admin_client.get("/admin/runs/budget/").text
+    assert "Cost a month (USD)" in admin_client.get("/admin/runs/budget/add/").text
+
+
 def test_rows_lead_down_to_a_plans_calls(admin_client):
     page, seen = admin_client.get(PAGE, {"by": "group", "group": "Staff"}), []
     for _ in range(3):
-        page = admin_client.get(f"{PAGE}?{page.context['rows'][0][1]}")
+        page = admin_client.get(f"{PAGE}?{page.context['rows'][0][-1]}")
         seen.append(rows(page)[0][:2])
     assert seen == [("student", 100), (7, 100), ("write", 100)] and "?project_id=7" in page.text
     assert admin_client.get("/admin/runs/usagelog/?project_id=7").context["cl"].result_count == 100

@@ -1,7 +1,10 @@
+"""A user's own month of model calls."""
+
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from research_plans import access
 from shamra.accounts.access import user_of
 from shamra.runs import budgets, reports
 from shamra.runs.models import UsageLog
@@ -11,10 +14,13 @@ from shamra.runs.models import UsageLog
 def own_usage(request: HttpRequest) -> HttpResponse:
     user, month = user_of(request), budgets.month_of()
     calls = UsageLog.objects.filter(user=user, created_at__date__gte=month)
+    rows = reports.by("plan", calls)
+    numbers = [row.name for row in rows if row.name]
+    plans = access.plans_of(user).in_bulk(numbers) | access.shared_with(user).in_bulk(numbers)
     context = {
         "month": month,
         "total": reports.in_all(calls),
-        "plans": reports.by("plan", calls),
+        "rows": [(row, plans.get(row.name)) for row in rows],
         "standings": [standing for standing in budgets.standings(user.pk) if not standing.is_installations],
     }
-    return render(request, "runs/usage.html", context)
+    return render(request, "research_plans/usage.html", context)
