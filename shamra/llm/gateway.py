@@ -204,7 +204,7 @@ def _judge(call: _Call, completion: client.Completion) -> Prose:
         raise ModelError(Cause.OUT_OF_TOKENS)
     if call.schema:
         value = replies.json_object(answer)
-        ignored_schema = not schemas.has_content(schemas.conform(value, call.schema))
+        ignored_schema = not schemas.answers(value, call.schema)
         if value is None or (ignored_schema and not call.failures[Cause.BAD_JSON]):
             raise ModelError(Cause.BAD_JSON)
     return Prose(answer, cut_short)

@@ -60,6 +60,13 @@ def has_content(value: Any) -> bool:
     return any(map(has_content, value.values())) if isinstance(value, dict) else value not in (None, "", [])
 
 
+def answers(value: Any, schema: Json) -> bool:
+    """Whether a reply has content, or says "none" where only lists that may be empty were asked for."""
+    may_be_empty = all(part.get("minItems") == 0 for part in schema["properties"].values())
+    says_none = may_be_empty and value == {name: [] for name in schema["properties"]}
+    return says_none or has_content(conform(value, schema))
+
+
 def _integer(value: Any, schema: Json) -> int | None:
     try:
         return int(min(max(int(value), schema["minimum"]), schema["maximum"]))

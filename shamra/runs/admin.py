@@ -29,6 +29,16 @@ def _amount(cost: Decimal, tokens: int) -> str:
     return f"{money(cost)} · {figure(tokens)}"
 
 
+def _money_column(model: type[Price | Budget], name: str) -> Any:
+    """Django's Arabic format would show one dollar as 1,0000."""
+
+    @admin.display(description=getattr(model._meta.get_field(name), "verbose_name", name), ordering=name)
+    def column(row: Price | Budget) -> str | None:
+        return None if (amount := getattr(row, name)) is None else money(amount)
+
+    return column
+
+
 class MoneyAdmin(admin.ModelAdmin):
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
         if isinstance(field := super().formfield_for_dbfield(db_field, request, **options), forms.DecimalField):
@@ -80,7 +90,7 @@ class UsageLogAdmin(ReadOnlyAdmin):
 
 @admin.register(Price)
 class PriceAdmin(MoneyAdmin):
-    list_display = ["model", "input", "output", "cached"]
+    list_display = ["model", *(_money_column(Price, name) for name in ("input", "output", "cached"))]
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
         in_use = [config.name for config in (settings.SHAMRA_MODEL, settings.SHAMRA_EMBEDDER) if config]
@@ -93,7 +103,7 @@ class PriceAdmin(MoneyAdmin):
 
 @admin.register(Budget)
 class BudgetAdmin(MoneyAdmin):
-    list_display = ["__str__", "cost", "tokens", "spent"]
+    list_display = ["__str__", _money_column(Budget, "cost"), "tokens", "spent"]
     list_select_related = ["user"]
     autocomplete_fields = ["user"]
 

@@ -77,7 +77,8 @@ def test_an_interrupted_or_failed_plan_exits_1_and_can_be_finished(shamra, model
     model.rule = lambda request: None
     model.requests.clear()
     assert shamra.run("plan", "--retry", 1, "--demo")[0].count("\n## ") == 13
-    assert len(model.requests) == 1
+    # Checks that were in flight at the interrupt are made again, but no section is.
+    assert [request.task for request in model.requests if "Your section" in request.message] == ["Abstract"]
 
 
 @pytest.mark.parametrize(

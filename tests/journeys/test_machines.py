@@ -10,7 +10,7 @@ import psutil
 import psycopg
 
 from tests.conftest import ENGLISH_TOPIC
-from tests.journeys.conftest import until
+from tests.journeys.conftest import alive, until
 from tests.journeys.test_backups import KEPT
 
 RECORDS = Path(__file__).parents[2] / "discovery/demo/records.jsonl"
@@ -44,7 +44,9 @@ def test_two_clusters_share_the_work_under_one_cap_and_one_takes_over(install, n
         assert connection.execute("SELECT count(DISTINCT holder) FROM runs_run WHERE kind = 'plan'").fetchone() == (2,)
     assert max(most) == 5
 
+    doomed = psutil.Process(clusters[0].servers[0].pid).children(recursive=True)
     clusters[0].servers[0].kill()
+    until(lambda: not alive(doomed))
     model.released.set()
     api.base_url = other_web.url
     until(lambda: [plan["status"] for plan in api.get("/api/v1/plans/").json()["results"]] == ["done"] * 2)

@@ -39,7 +39,7 @@ def test_share_comment_revise_and_export(shamra, model, sign_in, browser, tmp_pa
     supervisor.fill("[name=username]", "supervisor")
     supervisor.fill("[name=password]", "fennel-seed-8")
     supervisor.keyboard.press("Enter")
-    supervisor.get_by_role("link", name="المشارَكة معي").click()
+    expect(supervisor.get_by_role("heading", name="المشارَكة معي")).to_be_visible()
     supervisor.click("a.title")
     expect(supervisor.locator("#edit-objectives")).to_have_count(0)
     supervisor.locator("#section-objectives .text p").first.click(click_count=3)

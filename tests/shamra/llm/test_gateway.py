@@ -220,6 +220,13 @@ def test_prose_twice_in_place_of_json_is_an_error(model, caller):
     assert len(llm.attempts) == 2
 
 
+@pytest.mark.parametrize(("fewest", "errors"), [(0, [""]), (1, [Cause.BAD_JSON, ""])])
+def test_an_empty_list_is_an_answer_where_the_schema_allows_one(model, caller, fewest, errors):
+    model.rule = lambda request: '{"faults": []}'
+    (llm := caller()).gateway.fill(PROMPT, schemas.record(faults=schemas.array(schemas.string(9), fewest, 2)))
+    assert llm.errors == errors
+
+
 def test_azure_gets_its_own_address_and_a_schema_without_bounds(model, caller):
     caller(azure=True, azure_version="2024-10-21", base_url=model.url).fill()
     [request] = model.requests
