@@ -17,7 +17,6 @@ gc.set_threshold(50_000)
 
 env = Environment()
 PACKAGE = Path(__file__).resolve().parent
-# A wheel carries templates and static files inside the package; a checkout keeps them beside it.
 # A wheel has the templates and static files inside the package, where Django finds them as an app's.
 ASSET_ROOTS = [] if (PACKAGE / "templates").is_dir() else [PACKAGE.parent]
 
