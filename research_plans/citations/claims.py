@@ -14,7 +14,10 @@ _LABEL_WITH_A_FIGURE = re.compile(r"\*\*[^*]*[^\W\d][^*]*\d[^*]*\*\*:? +")
 
 # Matched against folded text.
 _FUTURE = re.compile(r"\b(will|سوف)\b|\b[وف]?س[يت]\w{3}")
-_REFERS_BACK = re.compile(r"\W*(it|its|they|their|this|these|such|the (same|latter)|[وف]?(هو|هي|هذا|هذه|ذلك|تلك))\b")
+_REFERS_BACK = re.compile(
+    r"\W*([^,،]+[,،] )?(it|its|they|their|this|these|such|the (same|latter)|[وف]?(هو|هي|هذا|هذه|ذلك|تلك))\b"
+    r"|.*\w\w(ها|هما|هم)\b"  # Arabic joins its pronouns to the word before.
+)
 _STUDYING = r"set out|aim|address|examin|stud[iy]|cover|investigat|consider|includ|test|validat|evaluat|focus|look"
 _ABSENCE = re.compile(
     rf"\b(none|neither|no (study|paper|work))\b.{{0,50}}\b({_STUDYING})|\b(did|does|do|has|have) not ({_STUDYING})"
@@ -83,7 +86,7 @@ def claims_in(markdown: str, studies: Sequence[Study]) -> Iterator[Claim]:
             continue
         start, end = _sentence_around(spans, marker)
         sentence, before = markdown[start:end], ""
-        if _REFERS_BACK.match(text.fold(sentence[:40])):
+        if _REFERS_BACK.match(text.fold(sentence[:60])):
             before = next((markup.plain(markdown[i:j]) for i, j in reversed(spans) if j <= start), "")
         for key in markup.keys_of(marker):
             yield Claim(marker.start(), key, _as_read(sentence, studies), (start, end), sentence, before)

@@ -115,10 +115,20 @@ def test_honest_summaries_are_left_to_the_model(sentence, alone, judged):
     assert check(sentence, Judge("unsupported")).is_faulty
 
 
-def test_the_judge_is_told_what_a_pronoun_stands_for():
+@pytest.mark.parametrize(
+    ("sentence", "refers_back"),
+    [
+        ("They reduced singing among humpbacks [@p1].", True),
+        ("In winter seas, they reduced singing among humpbacks [@p1].", True),
+        ("وتغني الحيتان بعدها ليلًا في البحار الباردة [@p2].", True),
+        ("In winter seas, whales sing at night [@p1].", False),
+        ("وتغني الحيتان ليلًا في البحار الباردة [@p2].", False),
+    ],
+)
+def test_the_judge_is_told_what_a_pronoun_stands_for(sentence, refers_back):
     judge = Judge()
-    check("Cargo ships are loud. They reduced singing among humpbacks [@p1].", judge)
-    assert "Cargo ships are loud" in judge.prompts[0].message
+    check(f"Cargo ships are loud. {sentence}", judge)
+    assert ("Cargo ships are loud" in judge.prompts[0].message) == refers_back
 
 
 @pytest.mark.parametrize("verdict", ["unsupported", "contradicted"])
