@@ -28,7 +28,7 @@ errors: list[str] = []
 
 
 def watch(address: str, plan: int, cookie: str, delay: float) -> None:
-    """As a browser does: opens the page, polls each second, and reloads when told to."""
+    """As a browser does: opens the page, polls each second unless told to wait, and reloads when told to."""
     connection, since = HTTPConnection(address.removeprefix("http://"), timeout=60), None
     time.sleep(delay)
     while True:
@@ -53,7 +53,7 @@ def watch(address: str, plan: int, cookie: str, delay: float) -> None:
             continue
         if position := re.search(r'name="since" value="([^"]*)"', body):
             since = position[1]
-        time.sleep(max(0, 1 - took))
+        time.sleep(int(reply.getheader("Retry-After", 0)) + -took % 1)
 
 
 def memory_of(pid: int) -> int:
@@ -99,7 +99,7 @@ def main() -> None:
         cuts = quantiles(seconds, n=100)
         print(f"{kind}: {len(seconds):,} requests, median {cuts[49] * 1000:.0f} ms, p95 {cuts[94] * 1000:.0f} ms")
     gaps = [later - earlier for times in updates.values() for earlier, later in pairwise(times)]
-    print(f"A page is updated every {median(gaps):.1f} s (median)")
+    print(f"Between a page's updates: median {median(gaps):.1f} s, p95 {quantiles(gaps, n=100)[94]:.1f} s")
     sys.exit(bool(errors))
 
 

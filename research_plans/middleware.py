@@ -2,6 +2,7 @@
 
 import re
 import threading
+import time
 
 from django.http import HttpRequest, HttpResponse
 
@@ -9,24 +10,40 @@ from research_plans.views import drawing
 from shamra.middleware import View
 
 POLL = re.compile(r"/plans/([0-9]{1,18})/live/")
-LONGEST_TURN = 5  # Seconds. Then a poll goes ahead beside the one that is holding it up.
+PATIENCE = 0.15  # Seconds. Polls that waited longer would take up the threads that pages need.
+LONGEST_TURN = 5  # Seconds. Then polls go ahead beside the one that is holding them up.
 
 
 def serve_watchers(get_response: View) -> View:
-    """A poll that can bring nothing new is answered before any query. The rest take turns, which is quicker than
-    contending for Python's lock."""
-    turn = threading.Lock()
+    """A poll that can bring nothing new is answered before any query, and told when to come back."""
+    in_turn = _taking_turns(get_response)
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if not (poll := POLL.fullmatch(request.path)):
             return get_response(request)
-        if drawing.is_resting(int(poll[1]), request.GET.get("since", "")):
-            return HttpResponse(status=204)
-        has_turn = turn.acquire(timeout=LONGEST_TURN)
-        try:
-            return get_response(request)
-        finally:
-            if has_turn:
-                turn.release()
+        is_resting = request.GET.get("since") in drawing.rests(int(poll[1]))
+        response = HttpResponse(status=204) if is_resting else in_turn(request)
+        if response.status_code in (200, 204) and (
+            seconds := int(min(drawing.rests(int(poll[1])).values(), default=0))
+        ):
+            response["Retry-After"] = seconds
+        return response
 
     return middleware
+
+
+def _taking_turns(get_response: View) -> View:
+    """Quicker than contending for Python's lock. A poll that gets no turn loses nothing: its page asks again."""
+    turn, turn_began = threading.Lock(), time.monotonic()
+
+    def in_turn(request: HttpRequest) -> HttpResponse:
+        nonlocal turn_began
+        if not turn.acquire(timeout=PATIENCE):
+            return get_response(request) if time.monotonic() - turn_began > LONGEST_TURN else HttpResponse(status=204)
+        try:
+            turn_began = time.monotonic()
+            return get_response(request)
+        finally:
+            turn.release()
+
+    return in_turn

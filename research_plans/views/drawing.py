@@ -87,14 +87,14 @@ class _Easel:
 _easels: dict[tuple[object, ...], _Easel] = {}
 
 
-def _is_too_soon(easel: _Easel) -> bool:
-    return time.monotonic() - easel.drawn_at < min(SECONDS_A_DRAWING * (len(_easels) - CROWD), KEPT_SECONDS - 1)
+def _due_in(easel: _Easel) -> float:
+    return easel.drawn_at + min(SECONDS_A_DRAWING * (len(_easels) - CROWD), KEPT_SECONDS - 1) - time.monotonic()
 
 
-def is_resting(project_id: int, position: str) -> bool:
-    """Whether a page has the latest drawing of a plan that is being written, and the next is not yet due."""
-    drawn = ((easel, easel.drawing) for key, easel in _easels.copy().items() if key[0] == project_id)
-    return any(one and one.position == position and one.project.is_busy and _is_too_soon(easel) for easel, one in drawn)
+def rests(project_id: int) -> dict[str, float]:
+    """For a plan that is being written: from the positions last drawn, the seconds until a new drawing is due."""
+    drawn = ((easel.drawing, _due_in(easel)) for key, easel in _easels.copy().items() if key[0] == project_id)
+    return {one.position: seconds for one, seconds in drawn if one and one.project.is_busy and seconds > 0}
 
 
 def shared(project: Project) -> Drawing:
@@ -105,7 +105,7 @@ def shared(project: Project) -> Drawing:
     easel, position = _easels.setdefault(key, _Easel()), showing.position(project)
     with easel.busy:
         if drawn := easel.drawing:
-            may_lag = project.is_busy and _is_too_soon(easel)
+            may_lag = project.is_busy and _due_in(easel) > 0
             # Only the text may lag, and never the stage or the status.
             if drawn.position == position or (may_lag and drawn.position.split(":")[1:] == position.split(":")[1:]):
                 return drawn

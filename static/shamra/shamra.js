@@ -70,6 +70,15 @@ document.addEventListener("htmx:afterRequest", (event) => {
   document.getElementById("offline").hidden = event.detail.xhr.status !== 0;
 });
 
+// A busy server says when it will next have news, and polls before then are skipped.
+const quietUntil = new WeakMap();
+document.addEventListener("htmx:afterRequest", ({ target, detail }) => {
+  if (target.matches("#poller > *")) quietUntil.set(target, performance.now() + 1000 * detail.xhr.getResponseHeader("Retry-After"));
+});
+document.addEventListener("htmx:beforeRequest", (event) => {
+  if (performance.now() < quietUntil.get(event.target)) event.preventDefault();
+});
+
 // The rail follows the reader, and starts folded where it sits above the text.
 const rail = document.querySelector(".rail details");
 if (rail) {

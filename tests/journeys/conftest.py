@@ -71,8 +71,8 @@ class Installation:
     def processes(self):
         return psutil.Process(self.server.pid).children(recursive=True)
 
-    def api(self, *arguments):
-        token = self.run("token", "student", *arguments)[0].strip()
+    def api(self, *arguments, user="student"):
+        token = self.run("token", user, *arguments)[0].strip()
         return httpx.Client(base_url=self.url, headers={"Authorization": f"Token {token}"}, timeout=120)
 
     def stop(self):

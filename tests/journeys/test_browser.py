@@ -118,3 +118,22 @@ def test_cancel_failure_and_retry(shamra, model, sign_in):
     page.get_by_role("button", name="Try again").click()
     expect(page.locator("#download")).to_be_visible()
     assert len(model.asked_for("Introduction")) == 1
+
+
+def test_in_a_crowd_a_page_waits_as_long_as_it_is_told_and_then_polls_again(shamra, model, sign_in):
+    model.rule = lambda request: model.hold()
+    shamra.connect(model)
+    shamra.serve("--demo")
+    page, api = sign_in(1280), shamra.api("--demo", user="owner")
+    plans = [api.post("/api/v1/plans/", json={"title": ENGLISH_TOPIC}).json()["id"] for _ in range(30)]
+    crowd = page.context.new_page()
+    crowd.goto(shamra.url)
+    crowd.evaluate(
+        "plans => { (async () => { for (;;) for (const n of plans) await fetch(`/plans/${n}/`) })() }", plans
+    )
+
+    page.goto(f"{shamra.url}plans/{plans[-1]}/")
+    told = page.wait_for_event("response", lambda reply: int(reply.headers.get("retry-after", 0)) >= 2, timeout=120_000)
+    following = page.wait_for_event("response", lambda reply: "/live/" in reply.url)
+    assert following.request.timing["startTime"] - told.request.timing["startTime"] >= 2000
+    model.released.set()

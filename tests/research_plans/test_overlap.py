@@ -1,19 +1,16 @@
 """The steps of a plan overlap. Each test holds one call until another has begun, and so would fail without that."""
 
 import json
-import re
 import threading
 import time
 from collections import Counter
 
 import pytest
-from django.test import Client
 from hypothesis import given
 from hypothesis import strategies as st
 
 from research_plans import writing
 from shamra.llm import replies
-from shamra.runs.models import Run
 from tests.conftest import codes, section, work_off
 from tests.fakes import Raw, delta, error, events
 
@@ -155,18 +152,6 @@ def test_a_repeated_sentence_is_taken_from_the_later_section_whichever_lands_fir
     model.rule = rule
     plan = api.generate().json()
     assert [s["id"] for s in plan["sections"] if repeated in s["content"]] == ["methodology"]
-
-
-def test_watchers_share_a_drawing_but_not_each_others_tokens(api, pages, model, user):
-    plan = api.generate().json()["id"]
-    Run.objects.update(status="running")
-    other = Client(enforce_csrf_checks=True)
-    other.force_login(user)
-    first, second = pages.get(f"/plans/{plan}/"), other.get(f"/plans/{plan}/live/?since=0")
-    assert first.context["drawn"].parts[0].section in second.text and not second.templates
-    token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', second.text)[1]
-    assert other.post(f"/plans/{plan}/cancel/", {"csrfmiddlewaretoken": token}).status_code == 302
-    assert f'data-draft="{user.pk}:' in other.get(f"/plans/{plan}/live/?since=0").text
 
 
 @pytest.mark.parametrize(("given", "missing"), [("design", "analysis"), ("analysis", "design")])

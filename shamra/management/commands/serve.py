@@ -1,5 +1,6 @@
 import gc
 import ipaddress
+import selectors
 import socket
 import threading
 import time
@@ -22,6 +23,7 @@ from shamra.management.commands import worker
 from shamra.oversize import ExplainingChannel
 
 FORWARDED = {"x-forwarded-for", "x-forwarded-proto"}
+ARRIVALS_A_TURN = 50
 
 
 class Command(worker.Command):
@@ -69,8 +71,15 @@ class Command(worker.Command):
 
 def answer_requests(server: Any) -> None:
     """waitress looks at every open connection on each turn of its loop. With many, a pause lets one turn do more."""
+    arrivals = selectors.DefaultSelector()
+    arrivals.register(server.socket, selectors.EVENT_READ)
     while True:
         server.asyncore.loop(timeout=1, use_poll=True, map=server._map, count=1)
+        # It accepts only one connection in a turn, yet closes one after every 204.
+        for _arrival in range(ARRIVALS_A_TURN):
+            if not (server.readable() and arrivals.select(0)):
+                break
+            server.handle_accept()
         time.sleep(len(server.active_channels) * 0.00005)
 
 

@@ -1,0 +1,94 @@
+"""Many pages watching plans that are being written."""
+
+import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db.models import F
+from django.http import HttpResponse
+from django.test import Client
+
+from research_plans import middleware
+from research_plans.models import Project
+from research_plans.views import drawing
+from shamra.runs.models import Run
+
+
+@pytest.fixture
+def plan(api, model):
+    drawing._easels.clear()
+    made = api.generate().json()["id"]
+    Run.objects.update(status="running")
+    return made
+
+
+@pytest.fixture
+def crowd(monkeypatch):
+    """One watched plan is a crowd, and is redrawn once in ten minutes."""
+    for name, value in {"CROWD": 0, "SECONDS_A_DRAWING": 600, "KEPT_SECONDS": 601}.items():
+        monkeypatch.setattr(drawing, name, value)
+
+
+def poll_after_news(pages, plan):
+    since = pages.get(f"/plans/{plan}/").context["position"]
+    Project.objects.update(revision=F("revision") + 1)
+    return f"/plans/{plan}/live/?since={since}"
+
+
+def test_watchers_share_a_drawing_but_not_each_others_tokens(plan, pages, user):
+    other = Client(enforce_csrf_checks=True)
+    other.force_login(user)
+    first, second = pages.get(f"/plans/{plan}/"), other.get(f"/plans/{plan}/live/?since=0")
+    assert first.context["drawn"].parts[0].section in second.text and not second.templates
+    token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', second.text)[1]
+    assert other.post(f"/plans/{plan}/cancel/", {"csrfmiddlewaretoken": token}).status_code == 302
+    assert f'data-draft="{user.pk}:' in other.get(f"/plans/{plan}/live/?since=0").text
+
+
+def test_with_no_crowd_news_comes_at_once(plan, pages):
+    reply = pages.get(poll_after_news(pages, plan))
+    assert reply.status_code == 200 and "Retry-After" not in reply
+
+
+def test_in_a_crowd_a_poll_between_drawings_makes_no_query_and_is_told_when_to_return(
+    plan, pages, crowd, monkeypatch, django_assert_num_queries
+):
+    poll = poll_after_news(pages, plan)
+    with django_assert_num_queries(0):
+        reply = pages.get(poll)
+    assert reply.status_code == 204 and 0 < int(reply["Retry-After"]) < 600
+
+    monkeypatch.setattr(drawing, "SECONDS_A_DRAWING", 0)
+    assert pages.get(poll).status_code == 200
+
+
+def test_in_a_crowd_a_stranger_is_still_refused_and_the_end_is_not_held_back(plan, pages, crowd, django_user_model):
+    poll_after_news(pages, plan)
+    (stranger := Client()).force_login(django_user_model.objects.create_user("stranger"))
+    refused = stranger.get(f"/plans/{plan}/live/?since=0")
+    assert refused.status_code == 404 and "Retry-After" not in refused
+
+    Run.objects.update(status="done")
+    assert pages.get(f"/plans/{plan}/live/?since=0").status_code == 286
+
+
+def test_a_poll_that_gets_no_turn_is_sent_away_until_the_one_before_it_has_taken_too_long(rf, monkeypatch):
+    entered, released = threading.Event(), threading.Event()
+
+    def view(request):
+        if request.path == "/plans/1/live/":
+            entered.set()
+            released.wait(60)
+        return HttpResponse()
+
+    serve = middleware.serve_watchers(view)
+    monkeypatch.setattr(middleware, "LONGEST_TURN", 600)
+    with ThreadPoolExecutor() as pool:
+        slow = pool.submit(serve, rf.get("/plans/1/live/"))
+        assert entered.wait(60)
+        statuses = [serve(rf.get(path)).status_code for path in ("/plans/2/live/", "/plans/2/")]
+        monkeypatch.setattr(middleware, "LONGEST_TURN", 0)
+        statuses.append(serve(rf.get("/plans/2/live/")).status_code)
+        released.set()
+    assert [*statuses, slow.result().status_code] == [204, 200, 200, 200]
