@@ -42,6 +42,11 @@ def migration_lock() -> Iterator[None]:
         connection.close()  # Which gives the lock back.
 
 
+def drop_interrupted_query() -> None:
+    """Ctrl-C can leave a query half read. SQLite would refuse that connection's next write as "locked"."""
+    connection.close()
+
+
 def keep_connections() -> None:
     """For a web server, where opening a connection costs more than a poll. Neither way can survive a fork."""
     connection.close()

@@ -17,6 +17,7 @@ from discovery.searches.suggestions import suggestions_for
 from shamra import text
 from shamra.accounts.services import acting_user
 from shamra.commands import ShamraCommand, file_problem
+from shamra.database.connections import drop_interrupted_query
 from shamra.errors import BadInput, Problem
 from shamra.runs.execution import execute_here, wait_for
 from shamra.runs.failures import problem_of
@@ -94,6 +95,7 @@ class Command(ShamraCommand):
             execute_here(search.run_id)
             wait_for(search.run_id, float("inf"))
         except KeyboardInterrupt:
+            drop_interrupted_query()
             services.cancel(search)
             raise
         search = Search.objects.get(pk=search.pk)

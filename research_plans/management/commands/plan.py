@@ -21,6 +21,7 @@ from research_plans.models import Project
 from shamra.accounts.services import acting_user
 from shamra.api.errors import invalid_input
 from shamra.commands import ShamraCommand, file_problem
+from shamra.database.connections import drop_interrupted_query
 from shamra.errors import BadInput, Problem
 from shamra.runs import execution, leases
 
@@ -112,6 +113,7 @@ class Command(ShamraCommand):
                 if finished:
                     return current
         except KeyboardInterrupt:
+            drop_interrupted_query()
             services.cancel(project)
             return Project.objects.get(pk=project.pk)
         except Project.DoesNotExist:
