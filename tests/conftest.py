@@ -3,6 +3,7 @@ import ipaddress
 import json
 import os
 import socket
+import threading
 import uuid
 from pathlib import Path
 from types import SimpleNamespace
@@ -27,13 +28,54 @@ from shamra.llm import dialect, gateway
 from shamra.llm.config import ModelConfig
 from shamra.runs.execution import execute_here
 from shamra.runs.models import Run
-from tests import fakes
+from tests import fakes, snapshots
 
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 hypothesis.settings.load_profile("seeded")
 
 ENGLISH_TOPIC, ARABIC_TOPIC = demo.TOPICS[:2]
 ON_POSTGRESQL = "DATABASE_URL" in os.environ  # See tests/settings.py.
+SLOW_FIXTURES = {"install", "browser", "new_database", "cluster"}
+FIXTURES_SO_FAR = pytest.StashKey[set]()
+
+
+@pytest.hookimpl(tryfirst=True)  # Before -m chooses.
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_fixture_setup(fixturedef, request):
+    request.node.stash.setdefault(FIXTURES_SO_FAR, set()).add(f"{fixturedef.func.__module__}.{fixturedef.argname}")
+
+
+@pytest.fixture(scope="session")
+def empty_database(django_db_setup, django_db_blocker):
+    with django_db_blocker.unblock():
+        snapshots.stagger_ids()
+        snapshot = snapshots.take()
+    yield snapshot
+    snapshot.discard()
+
+
+@pytest.fixture
+def _django_db_helper(empty_database, django_db_blocker):
+    """Replaces what is behind pytest-django's `db`, `transactional_db` and `django_db`. With each, commits are real."""
+    with django_db_blocker.unblock():
+        empty_database.restore()
+        yield
+
+
+@pytest.fixture(autouse=True)
+def no_stragglers(django_db_blocker):
+    """A cancelled run's calls end when their server does, and must not be charged to the next test's user."""
+    yield
+    with django_db_blocker.unblock():
+        while left := [t for t in threading.enumerate() if t.name.endswith(("(work)", "(ask)")) and t.is_alive()]:
+            left[0].join(60)
+            assert not left[0].is_alive(), "A run's thread outlived its test"
 
 
 @pytest.fixture(autouse=True)
@@ -95,13 +137,13 @@ def cluster(settings):
     httpx.delete(f"{config.url}/{prefix}*", timeout=60).raise_for_status()
 
 
-@pytest.fixture(params=["embedded", "cluster"])
+@pytest.fixture(params=["embedded", pytest.param("cluster", marks=pytest.mark.slow)])
 def engine(request):
     return request.param == "cluster" and request.getfixturevalue("cluster")
 
 
 @pytest.fixture
-def openalex(settings, transactional_db):
+def openalex(settings, db):
     server = fakes.OpenAlex()
     settings.SHAMRA_SOURCES = ["library", "openalex"]
     settings.SHAMRA_OPENALEX_URL, settings.OPENALEX_API_KEY = server.url, "secret-source-key"
@@ -125,12 +167,12 @@ def world(settings, openalex):
 
 
 @pytest.fixture
-def library(transactional_db):
+def library(db):
     demo.load()
 
 
 @pytest.fixture
-def user(transactional_db, django_user_model):
+def user(db, django_user_model):
     return django_user_model.objects.create_user("student", password="fennel-seed-9")
 
 

@@ -5,6 +5,7 @@ import contextlib
 import os
 import shutil
 import tempfile
+import uuid
 from pathlib import Path
 
 import polib
@@ -18,6 +19,10 @@ for name in list(os.environ):
 scratch = tempfile.mkdtemp(prefix="shamra-tests-")
 atexit.register(shutil.rmtree, scratch, ignore_errors=True)
 os.environ.update(SHAMRA_HOME=scratch, SHAMRA_SOURCES="library", LANGUAGE="en")
+# No test leaves loopback, and each new HTTP client would read all the world's certificates.
+os.environ.pop("SSL_CERT_FILE", None)
+os.environ["SSL_CERT_DIR"] = scratch
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each process that a journey starts would compile Shamra again.
 # The server alone serves the tests that need one. With SHAMRA_TEST_DATABASE, every test runs on it.
 if server := os.environ.get("SHAMRA_TEST_DATABASE") == "postgresql" and os.environ["SHAMRA_TEST_POSTGRESQL"]:
     os.environ["DATABASE_URL"] = server
@@ -27,7 +32,11 @@ with contextlib.chdir(scratch):
     from shamra.settings import DATABASES, LOCALE_PATHS
 
 # On disk, because writers' threads open connections of their own.
-DATABASES["default"]["TEST"] = {"NAME": f"test_{os.getpid()}" if server else Path(scratch, "test.sqlite3")}
+DATABASES["default"]["TEST"] = {"NAME": f"test_{uuid.uuid4().hex}" if server else Path(scratch, "test.sqlite3")}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True  # Or each test client would list every static file.
 CATALOGUE = LOCALE_PATHS[0] / "ar/LC_MESSAGES/django.po"
-polib.pofile(str(CATALOGUE)).save_as_mofile(str(CATALOGUE.with_suffix(".mo")))
+# In one step, since another process may be reading it.
+compiled = CATALOGUE.with_suffix(f".{os.getpid()}.mo")
+polib.pofile(str(CATALOGUE)).save_as_mofile(str(compiled))
+compiled.replace(CATALOGUE.with_suffix(".mo"))

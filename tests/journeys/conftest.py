@@ -8,15 +8,16 @@ import subprocess
 import sys
 import time
 import uuid
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import httpx
 import psutil
-import psycopg
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.conftest import ON_POSTGRESQL, real_server
+from tests.snapshots import on_the_server
 
 MANAGE = [sys.executable, str(Path(__file__).parents[2] / "manage.py")]
 
@@ -42,8 +43,8 @@ def alive(processes):
 class Installation:
     def __init__(self, folder, database=""):
         folder.mkdir(exist_ok=True)
-        self.folder, self.servers = folder, []
-        self.env = {**os.environ, "SHAMRA_HOME": str(folder / "home"), "DATABASE_URL": database}
+        self.folder, self.home, self.servers = folder, folder / "home", []
+        self.env = {**os.environ, "SHAMRA_HOME": str(self.home), "DATABASE_URL": database}
 
     def connect(self, model):
         self.env |= {"OPENAI_BASE_URL": f"{model.url}/v1", "SHAMRA_MODEL": "stand-in"}
@@ -81,32 +82,50 @@ class Installation:
             assert "Traceback" not in (errors := server.communicate(timeout=30)[1]), errors
 
 
+@contextmanager
+def postgresql_database(template="template1"):
+    server, name = real_server("SHAMRA_TEST_POSTGRESQL"), f"test_{uuid.uuid4().hex}"
+    on_the_server(f"CREATE DATABASE {name} TEMPLATE {template}")
+    yield f"{server.rpartition('/')[0]}/{name}"
+    on_the_server(f"DROP DATABASE {name} WITH (FORCE)")
+
+
 @pytest.fixture
 def new_database():
-    """Makes empty PostgreSQL databases."""
-    made = []
+    """Makes PostgreSQL databases, empty unless given a template's name."""
+    with ExitStack() as made:
+        yield lambda *template: made.enter_context(postgresql_database(*template))
 
-    def make():
-        server = real_server("SHAMRA_TEST_POSTGRESQL")
-        made.append((server, name := f"test_{uuid.uuid4().hex}"))
-        with psycopg.connect(server, autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return f"{server.rpartition('/')[0]}/{name}"
 
-    yield make
-    for server, name in made:
-        with psycopg.connect(server, autocommit=True) as connection:
-            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+@pytest.fixture(scope="session")
+def migrated_file(tmp_path_factory):
+    """SQLite as a first command leaves it. Migrating takes longer than most commands."""
+    first = Installation(tmp_path_factory.mktemp("migrated"))
+    first.run("library")
+    assert not list(first.home.glob("*-wal")), "Some rows are not in the file yet"
+    return first.home / "shamra.sqlite3"
+
+
+@pytest.fixture(scope="session")
+def migrated_template(tmp_path_factory):
+    """The name of the same on PostgreSQL."""
+    with postgresql_database() as database:
+        Installation(tmp_path_factory.mktemp("migrated"), database).run("library")
+        yield database.rpartition("/")[2]
 
 
 @pytest.fixture
-def install(tmp_path, new_database):
+def install(request, tmp_path, new_database):
     """Makes installations, each on a machine of its own as far as files go."""
     made = []
 
     def make(database=""):
-        made.append(Installation(tmp_path / f"machine-{len(made)}", database))
-        return made[-1]
+        made.append(installation := Installation(tmp_path / f"machine-{len(made)}", database))
+        if not database and not request.node.get_closest_marker("unmigrated"):
+            for folder in (installation.home, installation.home / "demo"):
+                folder.mkdir(mode=0o700)
+                shutil.copy(request.getfixturevalue("migrated_file"), folder)
+        return installation
 
     yield make
     for installation in made:
@@ -114,8 +133,12 @@ def install(tmp_path, new_database):
 
 
 @pytest.fixture
-def shamra(install, new_database):
-    return install(new_database() if ON_POSTGRESQL else "")
+def shamra(request, install, new_database):
+    if not ON_POSTGRESQL:
+        return install()
+    if request.node.get_closest_marker("unmigrated"):
+        return install(new_database())
+    return install(new_database(request.getfixturevalue("migrated_template")))
 
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]

@@ -10,6 +10,7 @@ from tests.fakes import error
 from tests.journeys.conftest import until
 
 
+@pytest.mark.unmigrated
 def test_import_library_and_plan_in_a_new_data_folder(shamra):
     [report] = json.loads(shamra.run("import", demo.RECORDS, "--json")[0])["files"]
     assert report == {
@@ -41,6 +42,7 @@ def test_one_plan_is_saved_in_every_format(shamra):
     assert "جامعة المثال" in (shamra.folder / "خطة.tex").read_text(encoding="utf-8")
 
 
+@pytest.mark.unmigrated
 def test_the_demo_keeps_to_a_data_folder_of_its_own(shamra):
     assert "fictional example records" in shamra.run("plan", ENGLISH_TOPIC, "--demo")[0]
     out, warnings = shamra.run("plan", ENGLISH_TOPIC)

@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from tests.conftest import add_papers, work_off
+from tests import snapshots
+from tests.conftest import FIXTURES_SO_FAR, add_papers, work_off
 from tests.fakes import prose
 
 TOPIC = "Whale song and shipping noise"
@@ -95,8 +96,34 @@ def unwritten(api, model):
     return Written(api, model)
 
 
+@pytest.fixture(scope="session")
+def stored_plans(django_db_setup):
+    stored = {}
+    yield stored
+    for snapshot, *_ in stored.values():
+        snapshot.discard()
+
+
+def nothing_else_came_first(test):
+    usual = {f"tests.conftest.{name}" for name in "_django_db_helper api isolated model no_stragglers user".split()}
+    others = test.stash[FIXTURES_SO_FAR] - usual - {f"{__name__}.unwritten", f"{__name__}.plan"}
+    return not any(name.startswith("tests.") or name.endswith(".admin_user") for name in others)
+
+
 @pytest.fixture
-def plan(unwritten):
+def plan(request, unwritten, user, stored_plans):
+    """Written once and then restored, unless an earlier fixture may have changed how it is written, or stored rows."""
+    is_usual = nothing_else_came_first(request.node)
+    if is_usual and stored_plans:
+        snapshot, token, learnt = stored_plans[TOPIC]
+        snapshot.restore()
+        user.refresh_from_db()
+        unwritten.api.defaults.update(token)
+        vars(unwritten).update(learnt)
+        return unwritten
     unwritten.generate()
     unwritten.model.requests.clear()
+    if is_usual:
+        learnt = {name: value for name, value in vars(unwritten).items() if name not in ("api", "model", "replies")}
+        stored_plans[TOPIC] = snapshots.take(), dict(unwritten.api.defaults), learnt
     return unwritten

@@ -25,7 +25,9 @@ def spoiled(sentence=f"{FALSE} [@KEY]."):
 @pytest.mark.parametrize(
     "fault", [f"{FALSE} [@KEY].", "Cargo ships cut whale singing by 75% [@KEY].", f"{SONG[:-1]} [@KEY]."]
 )
-def test_a_faulty_sentence_is_repaired_while_other_sections_are_still_written(unwritten, fault):
+def test_a_faulty_sentence_is_repaired_while_other_sections_are_still_written(unwritten, fault, monkeypatch):
+    monkeypatch.setattr("research_plans.writing.GATHER_SECONDS", 0.2)
+
     def repair(request):
         unwritten.model.released.set()
         return replacing(f"{TRUE} [@KEY].")(request)
