@@ -35,14 +35,15 @@ hypothesis.settings.load_profile("seeded")
 
 ENGLISH_TOPIC, ARABIC_TOPIC = demo.TOPICS[:2]
 ON_POSTGRESQL = "DATABASE_URL" in os.environ  # See tests/settings.py.
-SLOW_FIXTURES = {"install", "browser", "new_database", "cluster"}
+SLOW_FIXTURES = {"install", "browser", "new_database", "cluster", "shared_data"}
+SLOW_FILES = {"test_lying_model.py", "test_overlap.py", "test_queries.py"}  # Whole plans, many times over.
 FIXTURES_SO_FAR = pytest.StashKey[set]()
 
 
 @pytest.hookimpl(tryfirst=True)  # Before -m chooses.
 def pytest_collection_modifyitems(items):
     for item in items:
-        if SLOW_FIXTURES.intersection(item.fixturenames):
+        if SLOW_FIXTURES.intersection(item.fixturenames) or item.path.name in SLOW_FILES:
             item.add_marker(pytest.mark.slow)
 
 
@@ -55,9 +56,7 @@ def pytest_fixture_setup(fixturedef, request):
 def empty_database(django_db_setup, django_db_blocker):
     with django_db_blocker.unblock():
         snapshots.stagger_ids()
-        snapshot = snapshots.take()
-    yield snapshot
-    snapshot.discard()
+        return snapshots.take()
 
 
 @pytest.fixture

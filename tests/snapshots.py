@@ -3,24 +3,17 @@
 A rolled-back transaction would hide a test's rows from the threads of a run, and hold the lock that they wait for.
 """
 
-import os
+import atexit
 import sqlite3
-import uuid
 
-import psycopg
 from django.apps import apps
-from django.db import connection
-
-
-def on_the_server(*statements):
-    with psycopg.connect(os.environ["SHAMRA_TEST_POSTGRESQL"], autocommit=True) as server:
-        for statement in statements:
-            server.execute(statement)
+from django.db import connection, transaction
 
 
 class SqliteSnapshot:
     def __init__(self):
         self.copy = sqlite3.connect(":memory:")
+        atexit.register(self.copy.close)
         connection.ensure_connection()
         connection.connection.backup(self.copy)
 
@@ -29,28 +22,34 @@ class SqliteSnapshot:
         connection.ensure_connection()
         self.copy.backup(connection.connection)
 
-    def discard(self):
-        self.copy.close()
-
 
 class PostgresqlSnapshot:
+    """Rows and sequences only. Cloning a database, or even TRUNCATE, costs more than most tests."""
+
     def __init__(self):
-        self.original, self.copy = connection.settings_dict["NAME"], f"test_{uuid.uuid4().hex}"
-        connection.close()
-        on_the_server(
-            f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{self.original}'",
-            f"CREATE DATABASE {self.copy} TEMPLATE {self.original}",
-        )
+        self.rows = {}
+        with connection.cursor() as cursor:
+            self.tables = connection.introspection.table_names(cursor)
+            for table in self.tables:
+                # By name, since a test that migrates back and forth reorders them.
+                columns = ", ".join(
+                    f'"{c.name}"' for c in connection.introspection.get_table_description(cursor, table)
+                )
+                with cursor.copy(f"COPY {table} ({columns}) TO STDOUT") as copy:
+                    if rows := b"".join(copy):
+                        self.rows[f"{table} ({columns})"] = rows
+            cursor.execute("SELECT sequencename, last_value FROM pg_sequences WHERE last_value IS NOT NULL")
+            self.last_ids = cursor.fetchall()
 
     def restore(self):
         connection.close()
-        on_the_server(
-            f"DROP DATABASE {self.original} WITH (FORCE)", f"CREATE DATABASE {self.original} TEMPLATE {self.copy}"
-        )
-        connection.ensure_connection()
-
-    def discard(self):
-        on_the_server(f"DROP DATABASE {self.copy}")
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET LOCAL session_replication_role = replica")  # No triggers, so any order will do.
+            cursor.execute("; ".join(f"DELETE FROM {table}" for table in self.tables))
+            for table, rows in self.rows.items():
+                with cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                    copy.write(rows)
+            cursor.execute("; ".join(f"SELECT setval('{name}', {last})" for name, last in self.last_ids))
 
 
 def take():

@@ -13,11 +13,11 @@ from pathlib import Path
 
 import httpx
 import psutil
+import psycopg
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.conftest import ON_POSTGRESQL, real_server
-from tests.snapshots import on_the_server
 
 MANAGE = [sys.executable, str(Path(__file__).parents[2] / "manage.py")]
 
@@ -85,9 +85,11 @@ class Installation:
 @contextmanager
 def postgresql_database(template="template1"):
     server, name = real_server("SHAMRA_TEST_POSTGRESQL"), f"test_{uuid.uuid4().hex}"
-    on_the_server(f"CREATE DATABASE {name} TEMPLATE {template}")
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
     yield f"{server.rpartition('/')[0]}/{name}"
-    on_the_server(f"DROP DATABASE {name} WITH (FORCE)")
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @pytest.fixture

@@ -97,11 +97,8 @@ def unwritten(api, model):
 
 
 @pytest.fixture(scope="session")
-def stored_plans(django_db_setup):
-    stored = {}
-    yield stored
-    for snapshot, *_ in stored.values():
-        snapshot.discard()
+def stored_plans():
+    return {}
 
 
 def nothing_else_came_first(test):
