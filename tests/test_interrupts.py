@@ -10,6 +10,8 @@ from shamra.runs import parallel
 from shamra.runs.models import Run
 from tests.conftest import ENGLISH_TOPIC
 
+pytestmark = pytest.mark.database
+
 
 def interrupt_before_the_rows_are_read(execute, sql, params, many, context):
     """Once, while the run is under way, and just after another thread has written."""

@@ -1,9 +1,12 @@
 """A page asks the database no more often for many plans and papers than for a few."""
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from tests.conftest import Api, add_papers
+
+pytestmark = pytest.mark.database
 
 PAGES = """/ /plans/shared/ /plans/new/ /library/ /library/?q=whale /library/imports/ /searches/ /searches/queue/ /usage/ /settings/
 /api/v1/plans/ /api/v1/plans/?shared=true /api/v1/papers/ /api/v1/papers/?q=whale /api/v1/searches/ /api/v1/imports/ /api/v1/usage/

@@ -14,6 +14,8 @@ from discovery.records import Record
 from discovery.services import import_file
 from tests.conftest import add_papers
 
+pytestmark = pytest.mark.database
+
 PAPER = {"id": 7, "title": "القراءة <i>الحرة</i> &amp; p < .05", "authors": ["الفلاني، فلان"], "year": "١٤٤٠هـ"}
 LINE = json.dumps(PAPER, ensure_ascii=False)
 

@@ -97,6 +97,7 @@ def test_recorded_works(openalex, shared_data):
     assert to_record(json.loads((folder / "work-retracted.json").read_text())).retracted
 
 
+@pytest.mark.database
 def test_a_plan_draws_on_both_sources_and_on_nothing_retracted_or_off_topic(api, library, openalex):
     about = "The flipped classroom raised critical thinking among university students in"
     openalex.works = [

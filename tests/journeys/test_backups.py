@@ -8,6 +8,8 @@ import pytest
 from tests.conftest import ARABIC_TOPIC
 from tests.journeys.conftest import until
 
+pytestmark = pytest.mark.database
+
 KEPT = Path(__file__).parents[1] / "backups"
 PLAN = "/api/v1/plans/1/"
 ROUTES = [PLAN, *(f"{PLAN}{part}/" for part in ("versions", "comments", "members", "evidence", "design"))]

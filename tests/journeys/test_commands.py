@@ -11,6 +11,7 @@ from tests.journeys.conftest import until
 
 
 @pytest.mark.unmigrated
+@pytest.mark.database
 def test_import_library_and_plan_in_a_new_data_folder(shamra):
     [report] = json.loads(shamra.run("import", demo.RECORDS, "--json")[0])["files"]
     assert report == {
@@ -91,6 +92,7 @@ def test_an_interrupted_or_failed_plan_exits_1_and_can_be_finished(shamra, model
     ],
     ids=["en", "ar"],
 )
+@pytest.mark.database
 def test_plans_on_real_corpora(shamra, model, shared_data, corpus, topic):
     shamra.connect(model)
     shamra.run("import", shared_data / f"corpora/{corpus}.jsonl.gz")

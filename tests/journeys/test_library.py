@@ -63,6 +63,7 @@ def test_import_export_and_dedupe_from_the_terminal(shamra):
     assert facts(read(shamra.run("library", "--format", "csl-json")[0])[1]) == EXPECTED
 
 
+@pytest.mark.database
 def test_a_killed_server_finishes_its_import_and_its_embeddings(shamra):
     embeddings = fakes.Embeddings()
     shamra.env |= {"SHAMRA_EMBEDDING_MODEL": "concepts", "SHAMRA_EMBEDDING_BASE_URL": embeddings.url}

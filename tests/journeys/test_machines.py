@@ -8,6 +8,7 @@ from pathlib import Path
 import httpx
 import psutil
 import psycopg
+import pytest
 
 from tests.conftest import ENGLISH_TOPIC
 from tests.journeys.conftest import alive, until
@@ -85,6 +86,7 @@ def test_a_database_that_cannot_be_used_is_named_without_its_password(shamra):
         assert "DATABASE_URL" in message and cause in message and "hunter2" not in message
 
 
+@pytest.mark.database
 def test_behind_an_https_proxy(shamra):
     shamra.env |= {"SHAMRA_PUBLIC_URL": "https://shamra.example.org"}
     assert "no issues (0 silenced)" in shamra.run("check", "--deploy", "--fail-level", "WARNING")[0]

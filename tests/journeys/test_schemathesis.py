@@ -5,7 +5,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.journeys.test_backups import fill
+
+pytestmark = pytest.mark.database
 
 # Half-real addresses reach further than a 404 does.
 SETTINGS = """

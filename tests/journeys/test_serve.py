@@ -92,6 +92,7 @@ def test_callers_waiting_for_plans_do_not_starve_the_pages(shamra, model):
         assert {call.result().json()["status"] for call in waiting} == {"done"}
 
 
+@pytest.mark.database
 def test_it_listens_on_loopback_without_debug_and_names_a_busy_port(shamra):
     shamra.serve()
     [listener] = [c for c in psutil.Process(shamra.server.pid).net_connections() if c.status == "LISTEN"]

@@ -29,6 +29,7 @@ def answering(model, **replies):
 
 
 @pytest.mark.parametrize(("topic", "language"), [(ENGLISH_TOPIC, "en"), (ARABIC_TOPIC, "ar")])
+@pytest.mark.database
 def test_a_whole_plan(api, model, user, topic, language):
     plan = api.generate(topic, use_agent=True).json()
     assert [(s["id"], s["word_target"]) for s in plan["sections"]] == list(zip(IDS, TARGETS, strict=True))
@@ -81,6 +82,7 @@ def test_one_call_at_a_time_writes_in_order(api, model, settings):
 
 
 @pytest.mark.parametrize("reply", [{}, {"questions": 7, "title": ["x"], "aims": "none", "sections": [{"id": "extra"}]}])
+@pytest.mark.database
 def test_whatever_the_model_returns_there_are_keywords_questions_and_13_sections(api, model, reply):
     model.rule = lambda request: reply if request.schema and request.task != "Timeline" else None
     assert len(api.initiate().json()["clarifications"]) == 3
@@ -196,6 +198,7 @@ def test_quick_mode_makes_one_call(api, model):
     assert 320 <= plan["metadata"]["total_words"] <= 400
 
 
+@pytest.mark.database
 def test_a_failed_run_names_its_cause_and_a_retry_pays_only_for_what_is_missing(api, model):
     answering(model, Methodology=[error(429, "Quota exceeded", type="insufficient_quota")])
     failed = api.generate()

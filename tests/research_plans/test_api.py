@@ -10,7 +10,7 @@ from research_plans.models import Project
 from shamra import text
 from tests.conftest import ARABIC_TOPIC, ENGLISH_TOPIC, Api, section, work_off
 
-pytestmark = pytest.mark.usefixtures("library")
+pytestmark = [pytest.mark.usefixtures("library"), pytest.mark.database]
 GENERATE = "/api/playground/research-plan/generate"
 ERROR = {"success", "error_code", "message", "remediation"}
 

@@ -11,6 +11,8 @@ from tests.fakes import error, prose
 from tests.research_plans.conftest import FALSE, PAPERS, SONG, TOPIC, TRUE, Written
 from tests.research_plans.test_api import conforms
 
+pytestmark = pytest.mark.database
+
 HTMX = {"HX-Request": "true"}
 SEALS = {
     "title": "Seals near wind farms",

@@ -14,6 +14,7 @@ def answers(*given):
 
 
 @pytest.mark.parametrize(("topic", "label"), [(ENGLISH_TOPIC, "No language model"), (ARABIC_TOPIC, "لم يُستخدم فيه")])
+@pytest.mark.database
 def test_it_calls_no_model_quotes_verbatim_and_says_what_it_is(api, model, topic, label):
     assert len(api.initiate(topic, mode="evidence").json()["clarifications"]) == 5
     plan = api.generate(topic).json()

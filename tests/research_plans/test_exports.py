@@ -146,6 +146,7 @@ def test_a_style_is_switched_without_a_model_and_numbers_follow_the_text(plan, p
     assert export(plan, "ris").count(b"ER  -") == 2
 
 
+@pytest.mark.database
 def test_a_reference_can_be_corrected_but_not_made_another_work(plan):
     plan.settled(f"{TRUE} [@{plan.song}].")
     fixed = {"authors": ["أبو تجريبي، عبد الله"], "year": "1440", "title": "Other", "doi": "10.5555/other"}
@@ -172,6 +173,7 @@ def hostile(plan):
     return plan
 
 
+@pytest.mark.database
 def test_commands_and_markup_stay_text(hostile):
     for extension in ("docx", "pdf"):
         written = text_of(extension, export(hostile, extension))
@@ -232,6 +234,7 @@ def test_directions_lose_no_character(written, rtl):
 
 @settings(max_examples=60)
 @given(markdown, st.booleans())
+@pytest.mark.slow
 def test_any_section_can_be_written_in_every_format(written, rtl):
     layout = layout_of(by_hand.from_editor(written, []), rtl)
     words = [word for block in layout.blocks for line in paragraphs(block) for word in text.words(line.text)]

@@ -37,6 +37,7 @@ def finish(pages, address, **changes):
     return pages.get(address)
 
 
+@pytest.mark.database
 def test_a_double_click_starts_one_run_at_every_stage(pages):
     topic = {"title": ENGLISH_TOPIC, "submission": uuid.uuid4()}
     [address] = {pages.post("/plans/new/", topic).url for _ in range(2)}
@@ -148,6 +149,7 @@ def test_quick_mode_goes_from_the_questions_to_the_plan(pages, model):
     assert "The plan in brief" in pages.get(address).text and len(model.requests) == 1
 
 
+@pytest.mark.database
 def test_the_live_page_sends_only_what_changed_and_then_stops(pages, model):
     address = to_outline(pages)
     model.rule = lambda request: error(401) if request.task == "Abstract" else None
@@ -175,6 +177,7 @@ def test_a_live_page_reloads_when_its_stage_or_session_ends(pages):
         assert client.get(f"{address}live/", {"since": since}, headers=HTMX)["HX-Refresh"] == "true"
 
 
+@pytest.mark.database
 def test_a_citation_opens_on_its_passage_even_after_the_library_is_emptied(pages):
     address = to_outline(pages, ARABIC_TOPIC)
     page = finish(pages, address)
@@ -185,6 +188,7 @@ def test_a_citation_opens_on_its_passage_even_after_the_library_is_emptied(pages
     assert '<bdi dir="ltr">13–38</bdi>' in page.text
 
 
+@pytest.mark.database
 def test_deleting_asks_first_and_stops_the_run(pages):
     address = pages.post("/plans/new/", {"title": ENGLISH_TOPIC}).url
     assert "Delete this plan?" in pages.get(f"{address}delete/").text and Project.objects.exists()
@@ -192,6 +196,7 @@ def test_deleting_asks_first_and_stops_the_run(pages):
     assert Run.objects.get().status == "cancelled"
 
 
+@pytest.mark.database
 def test_deleting_an_account_takes_its_plans_without_showing_them(pages, user, admin_client):
     finish(pages, to_outline(pages))
     address = f"/admin/auth/user/{user.pk}/delete/"

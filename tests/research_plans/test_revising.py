@@ -95,6 +95,7 @@ def test_a_rewrite_keeps_a_persons_sentences_and_typed_citation_or_else_asks(pla
     assert plan.section()["markdown"] == prose(150)
 
 
+@pytest.mark.database
 def test_an_edit_made_during_a_rewrite_stands(plan):
     def meanwhile(request):
         plan.edit("Typed meanwhile.")
@@ -117,6 +118,7 @@ def test_a_failed_rewrite_says_why_and_leaves_the_plan_as_it_was(plan, pages):
     assert "out of credit" in page and "be bolder" in page
 
 
+@pytest.mark.database
 def test_a_review_proposes_and_changes_nothing_until_it_is_accepted(plan):
     plan.send("patch", "design", sample="30 participants")
     plan.settled(f"{prose(280)} {FALSE} [@{plan.song}]. This study will record 50 participants.")
@@ -222,6 +224,7 @@ def test_the_readiness_report_links_each_finding_to_its_place(plan, pages):
         assert page.status_code == 200 and (not anchor or f'id="{anchor}"' in page.text)
 
 
+@pytest.mark.database
 def test_the_statement_of_ai_use_tells_what_happened(plan):
     def statement(language="en"):
         return plan.get("ai-statement", language=language)["statement"]

@@ -12,6 +12,8 @@ from tests.conftest import Api, add_papers, work_off
 from tests.fakes import prose
 from tests.research_plans.conftest import TRUE, Written
 
+pytestmark = pytest.mark.database
+
 
 @pytest.fixture
 def join(plan):

@@ -95,6 +95,7 @@ def department(admin_client, transactional_db):
     return lambda **changes: admin_client.post(address, as_sent(admin_client.get(address)) | changes)
 
 
+@pytest.mark.database
 def test_a_department_adapts_a_copy_and_earlier_plans_stay_as_they_were(department, api, library):
     copy = PlanTemplate.objects.get().template
     assert [part.by_method for part in copy.sections] == [

@@ -14,7 +14,7 @@ from shamra.accounts.models import ApiToken, Invitation, Tally
 from shamra.runs.models import UsageLog
 from tests.conftest import Api
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.database]
 PASSWORD, NEW = "fennel-seed-9", "caraway-seed-7"
 
 

@@ -5,7 +5,7 @@ from shamra.accounts import services
 from shamra.accounts.models import ApiToken
 from shamra.errors import BadInput
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.database]
 
 
 def test_the_owner_has_no_password_until_the_one_time_link_sets_one(client):

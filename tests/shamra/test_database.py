@@ -7,7 +7,7 @@ from django.db import OperationalError, connection, transaction
 from shamra.runs import parallel
 from tests.conftest import ON_POSTGRESQL
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.database]
 
 
 def test_transactions_that_check_and_then_write_take_turns():

@@ -16,6 +16,8 @@ from shamra.runs.models import Run
 from tests import fakes
 from tests.conftest import add_papers, codes, work_off
 
+pytestmark = pytest.mark.database
+
 
 def ask(cluster, path, method="GET", **body):
     return httpx.request(method, f"{cluster.url}/{path}", json=body or None, timeout=60).raise_for_status().json()

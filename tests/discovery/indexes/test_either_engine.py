@@ -7,7 +7,7 @@ from django.db import connection
 from discovery.models import Paper
 from tests.conftest import Api, add_papers
 
-pytestmark = pytest.mark.usefixtures("engine")
+pytestmark = [pytest.mark.usefixtures("engine"), pytest.mark.database]
 
 
 def test_forms_of_a_word_match_and_titles_come_first(api):

@@ -11,6 +11,8 @@ from shamra.runs.models import Run, UsageLog
 from tests.conftest import Api, add_papers, codes, real_server, work_off
 from tests.fakes import Raw, error
 
+pytestmark = pytest.mark.database
+
 PAPERS = [
     {"title": "Whale song", "abstract": "We found that whales sing at night."},
     {"title": "Forest fire", "abstract": "We found that fire spreads uphill."},

@@ -11,6 +11,8 @@ from discovery.services import import_file
 from discovery.sources.library import records_of
 from tests.conftest import ON_POSTGRESQL, Api, add_papers
 
+pytestmark = pytest.mark.database
+
 FIRST = {"id": "a", "title": "Shade in school yards", "authors": ["Sample, A."], "year": 2020}
 FULLER = {**FIRST, "id": "b", "authors": ["Sample, Anna"], "abstract": "Whales.", "doi": "10.5555/b"}
 LATER = {**FIRST, "id": "c", "year": 2021}

@@ -9,6 +9,8 @@ from tests.conftest import add_papers, work_off
 from tests.discovery.formats.samples import TEXTS, read
 from tests.discovery.library.test_linking import FIRST, FULLER, LATER
 
+pytestmark = pytest.mark.database
+
 THESIS = {"type": "thesis", "title": "القراءة الحرة", "authors": "الفلاني، فلان\r\n{دار, المثال}", "year": "١٤٤٠هـ"}
 
 

@@ -16,6 +16,8 @@ from tests import fakes
 from tests.conftest import Api, work_off
 from tests.discovery.formats.samples import TEXTS
 
+pytestmark = pytest.mark.database
+
 
 def finished(api, reply, **options):
     assert reply.status_code == 202, reply.json()

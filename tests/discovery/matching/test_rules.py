@@ -131,6 +131,7 @@ def test_a_sparse_record_does_not_chain_two_works_together():
 
 
 @given(st.permutations(list(dict.fromkeys(record for pair in SAME + APART[:14] for record in pair))))
+@pytest.mark.slow
 def test_the_order_does_not_matter(records):
     def works(listed):
         return {frozenset(listed[at] for at in cluster) for cluster in group(listed).clusters}

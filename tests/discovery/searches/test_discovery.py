@@ -15,6 +15,8 @@ from tests.conftest import Api, add_papers, work_off
 from tests.discovery.formats.samples import read
 from tests.fakes import Raw, atom, error, s2_page, s2_paper, work
 
+pytestmark = pytest.mark.database
+
 CORE = (
     "1,International Conference on Examples,ICEX,CORE2023,A*,Yes,,,\n2,Workshop on Mocks,WOM,CORE2023,Unranked,Yes,,,"
 )

@@ -17,6 +17,7 @@ def shelve(query, sizes, filler):
 
 
 @pytest.mark.parametrize("corpus", [ENGLISH, ARABIC])
+@pytest.mark.database
 def test_thin_topics_and_missing_pairs_need_no_model(api, pages, corpus):
     shelve(*corpus)
     search, (one, other, thin) = api.search(corpus[0]), corpus[1]

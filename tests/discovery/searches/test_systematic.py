@@ -14,6 +14,8 @@ from discovery.prisma import documents, flow, protocol
 from tests.conftest import add_papers
 from tests.fakes import Raw, s2_page, s2_paper, work
 
+pytestmark = pytest.mark.database
+
 PROTOCOL = {"question": "Does <b>shade</b> help?", "exclusion": ["Adults", "No <i>outcome"]}
 QUERY = '(shade OR shelter*) AND "school yards"'
 EXPORT = "title,doi,year\nShade in school yards,10.5555/a,2020\nFrom a closed database,,2020\nToo old,,1990\n,,2020"

@@ -58,6 +58,7 @@ def test_each_source_is_asked_in_its_own_syntax(name, plain, translated, warning
         ("google_scholar", {"as_ylo": "2020", "num": "20", "engine": "google_scholar"}),
     ],
 )  # fmt: skip
+@pytest.mark.database
 def test_parameters_and_that_no_key_is_kept(world, settings, caplog, name, sent):
     settings.SHAMRA_CONTACT_EMAIL, server = "me@example.org", getattr(world, name)
     server.rule = lambda request: Raw({"error": f"Odd: {request.path} {request.headers}"}, 400)
@@ -101,6 +102,7 @@ def test_a_silent_source_times_out(world, monkeypatch):
     assert (asked("arxiv").error, len(world.arxiv.requests)) == ("timeout", 1)
 
 
+@pytest.mark.database
 def test_replies_are_cached_for_a_day(world):
     assert [asked("openalex").status for _ in range(2)] == ["complete"] * 2 and len(world.openalex.requests) == 1
     asked("openalex", fresh=True)
@@ -109,6 +111,7 @@ def test_replies_are_cached_for_a_day(world):
     assert len(world.openalex.requests) == 3
 
 
+@pytest.mark.database
 def test_turns_are_booked_in_the_database(db, monkeypatch):
     monkeypatch.setattr(shared.time, "time", lambda: 1000.0)
     assert [shared.next_turn(service, 3) for service in "aaba"] == [0, 3, 0, 6]

@@ -1,4 +1,8 @@
+import pytest
+
 from shamra.runs.models import Run, UsageLog
+
+pytestmark = pytest.mark.database
 
 
 def test_the_admin_totals_what_the_filters_leave(admin_client, user):

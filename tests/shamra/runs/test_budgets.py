@@ -17,6 +17,8 @@ from shamra.runs.models import Budget, Price, Reservation, Spending, Throttle, U
 from tests.conftest import ENGLISH_TOPIC, Api, section, work_off
 from tests.fakes import Raw, delta, error, events
 
+pytestmark = pytest.mark.database
+
 
 def using(sent, received, cached=0):
     figures = {"prompt_tokens": sent, "completion_tokens": received, "prompt_tokens_details": {"cached_tokens": cached}}

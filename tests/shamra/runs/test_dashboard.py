@@ -10,6 +10,8 @@ from django.utils import timezone
 from shamra.runs import budgets
 from shamra.runs.models import Budget, UsageLog
 
+pytestmark = pytest.mark.database
+
 PAGE = "/admin/runs/usagelog/dashboard/"
 
 

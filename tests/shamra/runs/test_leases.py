@@ -9,6 +9,8 @@ from shamra.runs.dispatcher import Dispatcher, workers_are_alive
 from shamra.runs.failures import EXPLANATIONS
 from shamra.runs.models import Run
 
+pytestmark = pytest.mark.database
+
 
 @pytest.fixture
 def run(user):
