@@ -78,6 +78,7 @@ def test_edit_cite_revise_and_restore(written, width):
 
     replies["Objectives"] = f"BRIEFER. {prose(100, seed='briefer')}"
     page.click("#rewrite-objectives")
+    expect(page.locator("textarea:focus")).to_be_visible()
     page.keyboard.type("shorter")
     page.keyboard.press("Control+Enter")
     expect(page.locator("#section-objectives")).to_contain_text("BRIEFER")
