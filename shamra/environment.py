@@ -53,12 +53,7 @@ class Environment:
 
     def url(self, name: str, default: str = "") -> str:
         value = self.text(name, default)
-        try:
-            parts = urlsplit(value)
-            valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
-            valid = False
-        if value and not valid:
+        if value and not is_url(value):
             self.problems.append((name, "url", ""))
         return value.rstrip("/")
 
@@ -67,6 +62,14 @@ class Environment:
         if allowed and not set(values) <= set(allowed):
             self.problems.append((name, "choice", ", ".join(allowed)))
         return values
+
+
+def is_url(value: str) -> bool:
+    try:
+        parts = urlsplit(value)
+        return bool(parts.scheme in ("http", "https") and parts.hostname and parts.port != 0)
+    except ValueError:
+        return False
 
 
 def _read(path: Path) -> dict[str, str]:

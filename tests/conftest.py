@@ -24,7 +24,7 @@ from discovery.services import import_file
 from discovery.sources import http
 from research_plans.views import drawing
 from shamra.accounts.services import issue_token
-from shamra.llm import dialect, gateway
+from shamra.llm import backoff, dialect
 from shamra.llm.config import ModelConfig
 from shamra.runs.execution import execute_here
 from shamra.runs.models import Run
@@ -36,14 +36,13 @@ hypothesis.settings.load_profile("seeded")
 ENGLISH_TOPIC, ARABIC_TOPIC = demo.TOPICS[:2]
 ON_POSTGRESQL = "DATABASE_URL" in os.environ  # See tests/settings.py.
 SLOW_FIXTURES = {"install", "browser", "new_database", "cluster", "shared_data"}
-SLOW_FILES = {"test_lying_model.py", "test_overlap.py", "test_queries.py"}  # Whole plans, many times over.
 FIXTURES_SO_FAR = pytest.StashKey[set]()
 
 
 @pytest.hookimpl(tryfirst=True)  # Before -m chooses.
 def pytest_collection_modifyitems(items):
     for item in items:
-        if SLOW_FIXTURES.intersection(item.fixturenames) or item.path.name in SLOW_FILES:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.slow)
 
 
@@ -86,7 +85,7 @@ def isolated(monkeypatch):
         return resolve(host, *arguments, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
-    monkeypatch.setattr(gateway, "FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr(backoff, "FIRST_BACKOFF", 0.001)
     monkeypatch.setattr(http, "FIRST_BACKOFF", 0.001)
     monkeypatch.setattr(http, "_wait_turn", lambda url, interval: None)
     dialect.dialect_of.cache_clear()
@@ -107,6 +106,14 @@ def shared_data():
 def model(settings):
     server = fakes.Model()
     settings.SHAMRA_MODEL = ModelConfig("stand-in", f"{server.url}/v1", "secret-model-key")
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def gemini():
+    """Not connected yet."""
+    server = fakes.Gemini()
     yield server
     server.close()
 

@@ -5,6 +5,7 @@ import json
 import random
 import re
 import threading
+import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -122,7 +123,7 @@ class Handler(BaseHTTPRequestHandler):
         for name, value in {"content-type": reply.content_type, **reply.headers}.items():
             self.send_header(name, value)
         self.end_headers()
-        body = json.dumps(reply.body) if isinstance(reply.body, dict) else reply.body
+        body = json.dumps(reply.body) if isinstance(reply.body, dict | tuple) else reply.body
         for piece in [body] if isinstance(body, str) else body:
             self.wfile.write(piece.encode())
 
@@ -177,6 +178,8 @@ class Model(Server):
             return schema["enum"][position % len(schema["enum"])]
         if schema["type"] == "object":
             return {key: self.fill(value, request, key, position) for key, value in schema["properties"].items()}
+        if name == "faults":
+            return []
         if schema["type"] == "array":
             count = min(max(schema.get("minItems", 0), 3), schema.get("maxItems", 3))
             return [self.fill(schema["items"], request, name, at) for at in range(count)]
@@ -190,6 +193,45 @@ class Model(Server):
 
     def asked_for(self, task):
         return [request for request in self.requests if request.task == task]
+
+
+def gemini_error(status, name, message, *details):
+    return Raw(({"error": {"code": status, "message": message, "status": name, "details": details}},), status)
+
+
+def gemini_quota(quota="GenerateRequestsPerMinutePerProjectPerModel-FreeTier", limit=15, delay=None):
+    details = [{"violations": [{"quotaId": quota, "quotaValue": str(limit)}]}]
+    details += [{"retryDelay": f"{delay}s"}] if delay is not None else []
+    return gemini_error(429, "RESOURCE_EXHAUSTED", "You exceeded your current quota.", *details)
+
+
+class Gemini(Model):
+    """Thinks its whole cap away unless told not to, and words its errors as Gemini does.
+
+    With `quota`, it takes so many requests in `minute` seconds. Those that it refuses count too, and it names no delay.
+    """
+
+    KEY, MODELS = "AIza-example-key-0123456789", ("gemini-flash-latest", "gemini-pro-latest", "gemini-embedding-001")
+    quota, minute = None, 60
+
+    def __init__(self):
+        super().__init__()
+        self.arrivals, self.counting = [], threading.Lock()
+
+    def answer(self, request):
+        if request.headers["Authorization"] != f"Bearer {self.KEY}":
+            return gemini_error(400, "INVALID_ARGUMENT", "API key not valid. Please pass a valid API key.")
+        if request.path.endswith("/models"):
+            return Raw({"data": [{"id": f"models/{name}"} for name in self.MODELS]})
+        if (name := request.body.get("model")) not in self.MODELS:
+            return gemini_error(404, "NOT_FOUND", f"models/{name} is not found for API version v1main.")
+        with self.counting:
+            self.arrivals.append(now := time.monotonic())
+            if self.quota and sum(now - then < self.minute for then in self.arrivals) > self.quota:
+                return gemini_quota(limit=self.quota)
+        if request.body.get("reasoning_effort") != "none":
+            return completion("", "length")
+        return super().answer(request)
 
 
 class Embeddings(Server):

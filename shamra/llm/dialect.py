@@ -2,16 +2,21 @@
 
 import json
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cache
 
-from shamra.llm.config import CAP_FIELDS, ModelConfig
+from shamra.llm.config import CAP_FIELDS, EFFORTS, ModelConfig
 from shamra.llm.failures import Cause, ModelError
 from shamra.llm.prompts import Prompt
 from shamra.llm.protocol import Json
 from shamra.llm.schemas import without_bounds
 
 _SCHEMA_WORDS = re.compile("response_format|json_schema|json_object|schema|grammar|structured output")
+_THINKING_WORDS = re.compile(r"reasoning|\bthink")
+_ABOUT_THE_FIELD = re.compile(r"(unsupported|unknown|unrecognized) (parameter|name|field|request)|support thinking")
+_SAYS_NOTHING = re.compile(r"(request contains an )?invalid (argument|request)\W*|bad request\W*|http \d+")
+USUAL_EFFORTS = EFFORTS[:3]  # A model that takes none of these is left to its own default.
 
 
 @dataclass
@@ -19,9 +24,28 @@ class Dialect:
     config: ModelConfig
     context: int | None
     refused: set[str] = field(default_factory=set)
+    efforts: list[str] = field(default_factory=list)  # That the model may take, the lowest first.
+    effort_is_proven: bool = False
 
-    def body(self, prompt: Prompt, cap: int, schema: Json | None, spell_out_schema: bool, stream: bool = False) -> Json:
+    @classmethod
+    def of(cls, config: ModelConfig) -> "Dialect":
+        wanted = config.reasoning
+        efforts = USUAL_EFFORTS[USUAL_EFFORTS.index(wanted) :] if wanted in USUAL_EFFORTS else [wanted]
+        return cls(config, config.context, efforts=[effort for effort in efforts if effort in EFFORTS])
+
+    def body(
+        self,
+        prompt: Prompt,
+        cap: int,
+        schema: Json | None,
+        spell_out_schema: bool,
+        stream: bool = False,
+        suspected: Collection[str] = (),
+    ) -> Json:
+        """`suspected` are efforts to leave out of this request alone."""
         body: Json = {"model": self.config.name}
+        if effort := next((effort for effort in self.efforts if effort not in suspected), ""):
+            body["reasoning_effort"] = effort
         instructions = prompt.instructions
         if schema:
             body |= self._response_format(prompt.operation, schema)
@@ -52,6 +76,13 @@ class Dialect:
         if error.cause not in (Cause.REJECTED, Cause.SERVER_ERROR):
             return False
         part = _blamed(error.param.lower(), sent) or _blamed(error.detail.lower(), sent)
+        complaint = f"{error.param} {error.detail}".lower()
+        # Another part may be refused "for reasoning models", and a passing fault may mention anything.
+        is_about_thinking = not part and error.cause == Cause.REJECTED and _THINKING_WORDS.search(complaint)
+        is_named = re.search("reasoning.effort", complaint) and not _blamed(error.param.lower(), sent)
+        if "reasoning_effort" in sent and (is_named or is_about_thinking):
+            self._refuse_effort(sent["reasoning_effort"], complaint)
+            return True
         if part == "json_schema" and re.search("m(in|ax)(items|length|imum)", error.detail.lower()):
             schema = sent["response_format"]["json_schema"]["schema"]
             part = "bounds" if schema != without_bounds(schema) else part
@@ -60,6 +91,23 @@ class Dialect:
             return False
         self.refused.add(part)
         return True
+
+    def _refuse_effort(self, effort: str, complaint: str) -> None:
+        higher = EFFORTS[EFFORTS.index(effort) + 1 :]
+        if _ABOUT_THE_FIELD.search(complaint):
+            self.efforts = []
+        elif effort in self.efforts:  # Calls that were refused together count once.
+            offered = [other for other in higher if re.search(rf"\b{other}\b", complaint)]
+            self.efforts = offered or [other for other in self.efforts if other in higher]
+
+    def suspects_the_effort(self, error: ModelError, sent: Json) -> bool:
+        """Some of Gemini's models refuse an effort without saying what they refuse."""
+        says_nothing = error.cause == Cause.REJECTED and _SAYS_NOTHING.fullmatch(error.detail.lower())
+        return bool(says_nothing) and "reasoning_effort" in sent and not self.effort_is_proven
+
+    def confirm(self, suspected: Collection[str]) -> None:
+        """A request without these efforts was answered."""
+        self.efforts, self.effort_is_proven = [effort for effort in self.efforts if effort not in suspected], True
 
 
 def _blamed(complaint: str, sent: Json) -> str:
@@ -78,4 +126,4 @@ def _blamed(complaint: str, sent: Json) -> str:
 @cache
 def dialect_of(config: ModelConfig) -> Dialect:
     """Shared by a process's calls, so that each refusal is met once."""
-    return Dialect(config, config.context)
+    return Dialect.of(config)

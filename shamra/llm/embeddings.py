@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shamra import text
-from shamra.llm import client, gateway
+from shamra.llm import backoff, client, gateway
 from shamra.llm.config import ModelConfig
-from shamra.llm.failures import Cause, ModelError
+from shamra.llm.failures import LONGEST_WAIT, OF_THE_ACCOUNT, Cause, ModelError, fit_to_show
 from shamra.llm.metering import MARGIN, Admit, Attempt, Tokens, freely
 from shamra.llm.prompts import estimate_tokens
 
@@ -57,11 +57,11 @@ class Embedder:
             try:
                 return self._attempt(texts)
             except ModelError as error:
-                wait = gateway.FIRST_BACKOFF * 2**failures if error.retry_after is None else error.retry_after
-                if error.cause not in gateway.BACKS_OFF or failures == self.retries or wait > gateway.LONGEST_WAIT:
+                is_brief = (error.retry_after or 0) <= LONGEST_WAIT
+                if error.cause not in gateway.BACKS_OFF or failures == self.retries or not is_brief:
                     raise
+                time.sleep(backoff.seconds_after(error, failures))
                 failures += 1
-                time.sleep(wait)
 
     def _attempt(self, texts: list[str]) -> list[Vector]:
         guess = Tokens(sum(map(estimate_tokens, texts)))
@@ -73,8 +73,9 @@ class Embedder:
         except ModelError as error:
             too_long = error.cause in (Cause.SERVER_ERROR, Cause.REJECTED) and _TOO_LONG.search(error.detail)
             cause = Cause.CONTEXT if too_long else error.cause
-            # Without the server's words, which may quote the key or a private paper.
-            raise ModelError(cause, retry_after=error.retry_after) from None
+            # Its words about the texts may quote a private paper, and are read by others than its owner.
+            detail = fit_to_show(error.detail, self.config.api_key) if cause in OF_THE_ACCOUNT else ""
+            raise ModelError(cause, detail, retry_after=error.retry_after) from None
         finally:
             latency = round((time.monotonic() - started) * 1000)
             used = tokens, None if cause else 0, None

@@ -1,7 +1,6 @@
 """Calls the model: bounded retries, each attempt reported."""
 
 import json
-import random
 import threading
 import time
 from collections import Counter
@@ -11,17 +10,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from shamra import text
-from shamra.llm import client, replies, schemas
+from shamra.llm import backoff, client, replies, schemas, servers
 from shamra.llm.config import ModelConfig
 from shamra.llm.dialect import dialect_of
-from shamra.llm.failures import Cause, ModelError
+from shamra.llm.failures import LONGEST_WAIT, Cause, ModelError, fit_to_show
 from shamra.llm.metering import MARGIN, Admit, Attempt, Tokens, freely
 from shamra.llm.prompts import Prompt, estimate_tokens
 from shamra.llm.protocol import Json, Prose
 
-MOST_ATTEMPTS = 10
+MOST_ATTEMPTS = 10  # Besides those that met a rate limit.
 RETRIES = {
-    Cause.RATE_LIMITED: 4,
     Cause.CONTEXT: 4,
     Cause.SERVER_ERROR: 2,
     Cause.UNREACHABLE: 2,
@@ -33,11 +31,10 @@ RETRIES = {
     Cause.BAD_JSON: 1,
 }
 BACKS_OFF = (Cause.RATE_LIMITED, Cause.SERVER_ERROR, Cause.UNREACHABLE, Cause.BROKEN_STREAM)
-FIRST_BACKOFF = 1.0
-LONGEST_WAIT = 65  # Outlasts a per-minute quota. A longer wait is reported instead.
 THINKING_TOKENS = 4000  # Reasoning models spend these from the same cap before they answer.
 TOKENS_A_WORD = 3  # Arabic takes about twice as many as English.
 STRUCTURED_TOKENS = 1200
+FEWEST_TOKENS = 200  # With less room than this, no answer is worth asking for.
 
 
 @dataclass
@@ -50,6 +47,8 @@ class _Call:
     streams_json: bool = False
     spare_tokens: int = THINKING_TOKENS
     failures: Counter[Cause] = field(default_factory=Counter)
+    suspected_efforts: set[str] = field(default_factory=set)
+    pause: float = 0  # After its last attempt, if that met a rate limit.
 
 
 class _Looping(Exception):
@@ -66,8 +65,12 @@ class Gateway:
         stop: threading.Event,
         at_once: int | None = None,
         admit: Admit = freely,
+        patient: bool = True,
     ) -> None:
-        self.config, self.report, self.stop, self.admit = config, report, stop, admit
+        """Unless it is `patient`, it reports a rate limit or a time-out at once."""
+        self.config, self.report, self.stop, self.admit, self.patient = config, report, stop, admit, patient
+        self.at_once, self.rate_limit = at_once, backoff.RateLimit()
+        self.measuring, self.is_measured = threading.Lock(), not config.ollama
         self.turn = threading.Semaphore(at_once) if at_once else nullcontext()
         self.dialect = dialect_of(config)
         self.shortened_a_prompt = False
@@ -88,34 +91,50 @@ class Gateway:
         return dict(schemas.conform(replies.json_object(reply.text), schema))
 
     def _complete(self, call: _Call) -> Prose:
+        self._measure_context()
         attempts = 0
         while not self.stop.is_set():
-            cap = self._fit(call)
-            body = self.dialect.body(
-                call.prompt, cap, call.schema, bool(call.failures[Cause.BAD_JSON]), call.streams_json
-            )
-            attempts += 1
             try:
-                with self.turn:
+                with self.turn:  # The body is made in turn, so that it knows what the call before it learnt.
+                    cap, spelled_out = self._fit(call), bool(call.failures[Cause.BAD_JSON])
+                    if cap < min(call.answer_tokens, FEWEST_TOKENS):
+                        break
+                    body = self.dialect.body(
+                        call.prompt, cap, call.schema, spelled_out, call.streams_json, call.suspected_efforts
+                    )
                     if not self.stop.is_set():
                         return self._attempt(call, body, cap)
             except ModelError as error:
                 call.on_text("")
-                if attempts == MOST_ATTEMPTS or not (self.dialect.learn(error, body) or self._recover(call, error)):
-                    raise self._without_key(error) from None
-        raise ModelError(Cause.STOPPED)
+                attempts += error.cause != Cause.RATE_LIMITED
+                if attempts == MOST_ATTEMPTS or not self._recover(call, error, body, cap):
+                    raise self._to_show(error) from None
+        raise ModelError(Cause.STOPPED if self.stop.is_set() else Cause.CONTEXT)
+
+    def _measure_context(self) -> None:
+        """Ollama cuts a long prompt silently, so its own word counts for more than a setting."""
+        with self.measuring:
+            if not self.is_measured:
+                self.dialect.context = servers.ollama_context(self.config) or self.dialect.context
+                self.is_measured = True
 
     def _fit(self, call: _Call) -> int:
-        """Shorten the prompt to the context, since Ollama would cut it silently, and return the output cap."""
+        """Shorten the prompt to the context, and return the output cap."""
         cap = call.answer_tokens + call.spare_tokens
         if not (context := self.dialect.context):
             return cap
         answer = min(call.answer_tokens, context // 3)
         while call.prompt.tokens + answer > context and self._shorten(call):
             pass
-        if call.prompt.tokens >= context:
-            raise ModelError(Cause.CONTEXT)
         return min(cap, context - call.prompt.tokens)
+
+    def _could_grow(self, call: _Call, cap: int) -> bool:
+        """Whether another attempt could have a cap that is higher by enough to matter."""
+        least = call.prompt
+        while self.dialect.context and (smaller := least.smaller()):
+            least = smaller
+        has_room = not self.dialect.context or self.dialect.context - least.tokens > 1.25 * cap
+        return has_room and not call.failures[Cause.OUT_OF_TOKENS]
 
     def _shorten(self, call: _Call) -> bool:
         if smaller := call.prompt.smaller():
@@ -125,7 +144,7 @@ class Gateway:
     def _attempt(self, call: _Call, body: Json, cap: int) -> Prose:
         sent = call.prompt.tokens + (estimate_tokens(json.dumps(call.schema)) if call.schema else 0)
         ticket = self.admit(call.prompt.operation, self.config.name, Tokens(round(sent * MARGIN), cap))
-        completion, started, error, pause = client.Completion(), time.monotonic(), "", 0.0
+        completion, started, error, call.pause = client.Completion(), time.monotonic(), "", 0.0
 
         def on_chunk() -> None:
             if self.stop.is_set():
@@ -138,34 +157,56 @@ class Gateway:
 
         try:
             client.send(self.config, body, completion, on_chunk)
-            return _judge(call, completion)
+            self.rate_limit.accepted(started)
+            self.dialect.confirm(call.suspected_efforts)
+            return _judge(call, completion, self._could_grow(call, cap))
         except _Looping as looping:
             return Prose(looping.args[0], cut_short=True)
         except Exception as failure:
             error = failure.cause if isinstance(failure, ModelError) else "internal_error"
-            if isinstance(failure, ModelError) and error == Cause.RATE_LIMITED:
-                pause = min(_wait(failure, call.failures[Cause.RATE_LIMITED]), LONGEST_WAIT)
+            if isinstance(failure, ModelError) and error == Cause.RATE_LIMITED and self.patient:
+                call.pause = self.rate_limit.refused(failure, started)
             raise
         finally:
             used = completion.tokens_input, completion.tokens_output, completion.tokens_cached
             latency = round((time.monotonic() - started) * 1000)
             guess = Tokens(sent, estimate_tokens(completion.content))
-            self.report(Attempt(call.prompt.operation, self.config.name, *used, latency, error, ticket, guess, pause))
+            what = call.prompt.operation, self.config.name
+            self.report(Attempt(*what, *used, latency, error, ticket, guess, call.pause))
 
-    def _recover(self, call: _Call, error: ModelError) -> bool:
+    def _recover(self, call: _Call, error: ModelError, body: Json, cap: int) -> bool:
         """Prepare another attempt, if one could succeed."""
+        if self.dialect.learn(error, body):
+            return True
+        if self.dialect.suspects_the_effort(error, body):
+            call.suspected_efforts.add(body["reasoning_effort"])
+            return True
+        is_slow = error.cause in (Cause.RATE_LIMITED, Cause.TIMEOUT)
+        if (error.retry_after or 0) > LONGEST_WAIT or (is_slow and not self.patient):
+            return False
+        if error.cause == Cause.RATE_LIMITED:
+            return self._slow_down(call)
+        if error.cause == Cause.OUT_OF_TOKENS and not self._could_grow(call, cap):
+            return False
         call.failures[error.cause] += 1
-        count, allowed = call.failures[error.cause], RETRIES.get(error.cause, 0)
-        if count > allowed or (error.retry_after or 0) > LONGEST_WAIT:
+        if (count := call.failures[error.cause]) > RETRIES.get(error.cause, 0):
             return False
         if error.cause == Cause.CONTEXT:
             return self._make_room(call, error)
         if error.cause == Cause.OUT_OF_TOKENS:
             call.spare_tokens = 3 * THINKING_TOKENS
-        if error.cause == Cause.RATE_LIMITED and self.config.azure and count == allowed:
-            self._shorten(call)  # Azure also answers 429 to a prompt that its quota can never hold.
+            while self._fit(call) < 2 * cap and self.dialect.context and self._shorten(call):
+                pass
         if error.cause in BACKS_OFF:
-            self.stop.wait(_wait(error, count - 1))
+            self.stop.wait(backoff.seconds_after(error, count - 1))
+        return True
+
+    def _slow_down(self, call: _Call) -> bool:
+        if self.rate_limit.pauses > backoff.MOST_PAUSES:
+            return False
+        if self.config.azure and self.rate_limit.pauses > backoff.PAUSES_IN_A_MINUTE:
+            self._shorten(call)  # Azure also answers 429 to a prompt that its quota can never hold.
+        self.stop.wait(call.pause)
         return True
 
     def _make_room(self, call: _Call, error: ModelError) -> bool:
@@ -175,20 +216,14 @@ class Gateway:
         had_spare, call.spare_tokens = call.spare_tokens > 0, 0  # Some servers count the cap against the context.
         return self._shorten(call) or had_spare
 
-    def _without_key(self, error: ModelError) -> ModelError:
-        # Refusals of a key quote part of it, and a plan's author need not be its holder.
-        detail = "" if error.cause == Cause.BAD_KEY else error.detail
-        if len(self.config.api_key) >= 8:
-            detail = detail.replace(self.config.api_key, "…")
-        return ModelError(error.cause, text.shorten(text.one_line(detail), 300), retry_after=error.retry_after)
+    def _to_show(self, error: ModelError) -> ModelError:
+        detail = fit_to_show(error.detail, self.config.api_key)
+        if error.cause == Cause.NOT_FOUND and (names := servers.alternatives(self.config)):
+            detail += "\n" + ", ".join(names)
+        return ModelError(error.cause, detail, retry_after=error.retry_after)
 
 
-def _wait(error: ModelError, earlier_failures: int) -> float:
-    backoff: float = FIRST_BACKOFF * 2**earlier_failures * random.uniform(1, 1.5)
-    return backoff if error.retry_after is None else error.retry_after
-
-
-def _judge(call: _Call, completion: client.Completion) -> Prose:
+def _judge(call: _Call, completion: client.Completion, could_grow: bool) -> Prose:
     """The answer in a reply that arrived whole, or why it is of no use."""
     if completion.finish_reason == "content_filter":
         raise ModelError(Cause.FILTERED)
@@ -200,7 +235,7 @@ def _judge(call: _Call, completion: client.Completion) -> Prose:
         raise ModelError(Cause.OUT_OF_TOKENS if cut_short else Cause.EMPTY)
     # More tokens help a model that spent them on thinking, not one that rambles past the length asked for.
     unfinished = call.schema is not None or text.count_words(answer) < call.words
-    if cut_short and unfinished and not call.failures[Cause.OUT_OF_TOKENS]:
+    if cut_short and unfinished and could_grow:
         raise ModelError(Cause.OUT_OF_TOKENS)
     if call.schema:
         value = replies.json_object(answer)

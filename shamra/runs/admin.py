@@ -12,6 +12,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
+from shamra.providers import current
 from shamra.runs import budgets, dashboard
 from shamra.runs.models import Budget, Price, Run, Spending, UsageLog
 from shamra.runs.templatetags.usage import figure, money
@@ -93,7 +94,7 @@ class PriceAdmin(MoneyAdmin):
     list_display = ["model", *(_money_column(Price, name) for name in ("input", "output", "cached"))]
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
-        in_use = [config.name for config in (settings.SHAMRA_MODEL, settings.SHAMRA_EMBEDDER) if config]
+        in_use = [config.name for config in (current.model(), settings.SHAMRA_EMBEDDER) if config]
         return {"model": next((name for name in in_use if not Price.objects.filter(model=name).exists()), "")}
 
     def save_model(self, request: HttpRequest, obj: Price, form: Any, change: bool) -> None:

@@ -44,6 +44,14 @@ def has_room(throttle: Throttle | None = None) -> bool:
     return bool(_live().filter(is_chat=True).count() < allowed)
 
 
+def is_paused() -> bool:
+    return Throttle.objects.filter(paused_until__gt=timezone.now()).exists()
+
+
+def note_slowed(caller: Caller) -> None:
+    Run.objects.filter(pk=caller.run_id or 0, slowed=False).update(slowed=True)
+
+
 def reserve(caller: Caller, operation: str, model: str, most: Tokens, *, is_chat: bool) -> int | None:
     """A reservation's id, or None if others must end first. Raises ModelError if waiting cannot help."""
     with transaction.atomic():
@@ -93,6 +101,7 @@ def settle(caller: Caller, attempt: Attempt) -> None:
             throttle.calls_after = max(FEWEST_AFTER_A_PAUSE, _live().filter(is_chat=True).count() // 2)
         throttle.paused_until = max(throttle.paused_until or now, now + timedelta(seconds=attempt.pause))
         throttle.save()
+        note_slowed(caller)
     Reservation.objects.filter(pk=attempt.ticket or 0).delete()
     _record(caller, attempt)
 

@@ -37,8 +37,7 @@ def main(name: str, workers: int) -> None:
 
     for handler in settings.SHAMRA_RUN_HANDLERS.values():
         import_string(handler)
-    if settings.SHAMRA_MODEL:
-        client.warm(settings.SHAMRA_MODEL)
+    client.warm()
     give_way_to_pages()
     gc.freeze()  # Or each worker's collector would touch, and so copy, the memory that they share.
 

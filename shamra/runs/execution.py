@@ -55,6 +55,8 @@ def wait_for(run_id: int, seconds: float) -> bool:
                 execute_here(run_id)
             finally:
                 _standing_in.release()
+            if not Run.objects.filter(pk=run_id, status__in=Run.ACTIVE).exists():
+                break
         if not connection.in_atomic_block and (is_shared() or waited > 3):
             connection.close()  # Pages need the pool's connections.
         time.sleep(min(0.1 + waited / 10, 0.7))

@@ -1,5 +1,6 @@
 """Why a run failed and what to do about it, in the reader's language."""
 
+from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 
 from shamra.errors import Problem
@@ -8,7 +9,7 @@ from shamra.runs.models import Run
 
 _TRY_AGAIN = _("Try again: only what is missing will be redone.")
 _WAIT = _("Wait a few minutes, then try again.")
-_CHECK_ADDRESS = _("Check that the server is running, and that OPENAI_BASE_URL or AZURE_OPENAI_ENDPOINT is right.")
+_CHECK_ADDRESS = _("Check that the server is running, and that its address is right under “Connect a model”.")
 _REWORD = _("Reword the outline or the topic, or use evidence mode, which calls no model.")
 _OTHER_MODEL = _("Try again, or choose another model.")
 _GO_ON_LATER = _("What is written is kept. Try again next month, or when the administrator has raised the budget.")
@@ -17,11 +18,23 @@ _NO_MONEY = (Cause.OVER_BUDGET, Cause.INSTALLATION_OVER_BUDGET, Cause.PRICE_UNKN
 EXPLANATIONS: dict[str, tuple[object, object]] = {
     Cause.BAD_KEY: (
         _("The model provider refused the API key."),
-        _("Correct OPENAI_API_KEY or AZURE_OPENAI_API_KEY, restart Shamra, and try again."),
+        _("An administrator can correct it under “Connect a model”, or in the environment if it is set there."),
     ),
     Cause.NOT_FOUND: (
         _("The provider has no such model or address."),
-        _("Check SHAMRA_MODEL and OPENAI_BASE_URL, or AZURE_OPENAI_DEPLOYMENT."),
+        _("An administrator can choose another under “Connect a model”, or in SHAMRA_MODEL."),
+    ),
+    Cause.DENIED: (
+        _("The model provider refused access."),
+        _("Check the key's permissions with the provider, and that no proxy stands in the way."),
+    ),
+    Cause.COUNTRY: (
+        _("The model provider does not serve the country that Shamra runs in. The key is not at fault."),
+        _("Connect another provider, or a model of your own."),
+    ),
+    Cause.DAILY_QUOTA: (
+        _("The model provider's daily quota is used up."),
+        _("What is written is kept. Try again tomorrow, or raise the quota with the provider."),
     ),
     Cause.NO_CREDIT: (
         _("The model provider's account is out of credit or over its spending limit."),
@@ -29,9 +42,15 @@ EXPLANATIONS: dict[str, tuple[object, object]] = {
     ),
     Cause.RATE_LIMITED: (
         _("The model provider is limiting the rate of requests."),
-        _("Wait a minute and try again. If it keeps happening, lower SHAMRA_MODEL_CONCURRENCY."),
+        _("Try again later, or raise the limit with the provider."),
     ),
-    Cause.UNREACHABLE: (_("The model server could not be reached."), _CHECK_ADDRESS),
+    Cause.UNREACHABLE: (
+        _("The model server could not be reached."),
+        _(
+            "Check that the server is running, and that its address is right under “Connect a model”. "
+            "From a container, the computer around it is host.docker.internal, not localhost."
+        ),
+    ),
     Cause.NOT_A_MODEL: (_("The server's reply did not come from a language model."), _CHECK_ADDRESS),
     Cause.TIMEOUT: (
         _("The model took too long to answer."),
@@ -41,7 +60,7 @@ EXPLANATIONS: dict[str, tuple[object, object]] = {
     Cause.REJECTED: (_("The model server rejected the request."), _OTHER_MODEL),
     Cause.CONTEXT: (
         _("The model's context is too small, even with less evidence."),
-        _("Give the model a context of at least 8,192 tokens, or choose another model."),
+        _("Give the model a context of at least 8,192 tokens (in Ollama, OLLAMA_CONTEXT_LENGTH), or choose another."),
     ),
     Cause.FILTERED: (
         _("The provider's content filter blocked the text. Research on violence or self-harm can set it off."),
@@ -50,11 +69,15 @@ EXPLANATIONS: dict[str, tuple[object, object]] = {
     Cause.REFUSED: (_("The model declined to write this."), _REWORD),
     Cause.BROKEN_STREAM: (_("The model's reply broke off before its end."), _TRY_AGAIN),
     Cause.EMPTY: (_("The model sent an empty reply."), _OTHER_MODEL),
-    Cause.OUT_OF_TOKENS: (_("The model used up its output on thinking and gave no answer."), _OTHER_MODEL),
+    Cause.OUT_OF_TOKENS: (
+        _("The model used up its output on thinking and gave no answer."),
+        _("Give it a larger context, or choose a model that thinks less."),
+    ),
+    Cause.LEFT_OUT: (_("The model's reply left them out."), _OTHER_MODEL),
     Cause.BAD_JSON: (_("The model twice answered with something other than the JSON it was asked for."), _OTHER_MODEL),
     Cause.NOT_CONFIGURED: (
         _("No language model is connected."),
-        _("Use evidence mode, or set OPENAI_API_KEY, OPENAI_BASE_URL or AZURE_OPENAI_ENDPOINT and restart Shamra."),
+        _("Use evidence mode, or have an administrator choose one under “Connect a model”."),
     ),
     Cause.OVER_BUDGET: (_("What is left of your monthly budget does not cover the next model call."), _GO_ON_LATER),
     Cause.INSTALLATION_OVER_BUDGET: (
@@ -77,8 +100,15 @@ EXPLANATIONS: dict[str, tuple[object, object]] = {
 def problem_of(run: Run) -> Problem | None:
     if run.status not in (Run.Status.FAILED, Run.Status.CANCELLED):
         return None
-    code = run.error_code or "cancelled"
+    return explained(run.error_code or "cancelled", run.error_detail)
+
+
+def explained(code: str, detail: str = "") -> Problem:
+    """`detail` is a ModelError's."""
     message, remediation = EXPLANATIONS.get(code, EXPLANATIONS["internal_error"])
     status = 409 if code == "cancelled" else 402 if code in _NO_MONEY else 502 if code.startswith("model_") else 500
-    detail = f" ({run.error_detail})" if run.error_detail else ""
-    return Problem(code, f"{message}{detail}", remediation, status=status)
+    words, _newline, names = detail.partition("\n")
+    if words and translation.get_language_bidi():
+        words = f"\u2068{words}\u2069"  # Or its last signs would jump to the other end of an Arabic line.
+    offer = _("Its models include: %(names)s.") % {"names": names} if names else ""
+    return Problem(code, f"{message} ({words})" if words else message, f"{offer} {remediation}".strip(), status=status)

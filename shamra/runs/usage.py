@@ -15,12 +15,15 @@ from shamra.llm.embeddings import Embedder
 from shamra.llm.failures import Cause, ModelError
 from shamra.llm.gateway import Gateway
 from shamra.llm.metering import Attempt, Tokens
+from shamra.llm.prompts import Prompt
+from shamra.providers import current
 from shamra.runs import admission
 from shamra.runs.admission import Caller
 from shamra.runs.leases import Lease
 
 logger = logging.getLogger(__name__)
 QUERY_SECONDS = 10
+TRIAL_SECONDS = 60
 POLL_SECONDS = 0.1
 RENEW_SECONDS = 2
 
@@ -55,6 +58,8 @@ class Meter:
                     ):
                         self._hold(ticket)
                         return ticket
+                    if self.is_chat and not waited and admission.is_paused():
+                        admission.note_slowed(self.caller)
                 if self.patience and time.monotonic() - started > self.patience:
                     raise ModelError(Cause.TIMEOUT)
                 waited = True
@@ -97,15 +102,26 @@ class Meter:
                 connection.close()
 
 
-def metered(config: ModelConfig, caller: Caller, stop: threading.Event, patience: float | None = None) -> Gateway:
-    meter = Meter(caller, stop, is_chat=True, patience=patience)
-    return Gateway(config, meter.report, stop, settings.SHAMRA_MODEL_CONCURRENCY, meter.admit)
+def metered(config: ModelConfig, caller: Caller, stop: threading.Event) -> Gateway:
+    meter = Meter(caller, stop, is_chat=True)
+    return Gateway(config, meter.report, stop, current.calls_at_once(), meter.admit)
 
 
 def metered_model(lease: Lease, project_id: int | None) -> Gateway:
-    if not settings.SHAMRA_MODEL:
+    if not (config := current.model()):
         raise ModelError(Cause.NOT_CONFIGURED)
-    return metered(settings.SHAMRA_MODEL, Caller(lease.run.user_id, project_id, lease.run.pk), lease.ended)
+    return metered(config, Caller(lease.run.user_id, project_id, lease.run.pk), lease.ended)
+
+
+def try_model(config: ModelConfig, user_id: int) -> int | None:
+    """One short call, for someone who is waiting. Returns the model's context, if that is known. Raises ModelError."""
+    # Not in line with the plans' calls, whose pause may be another provider's.
+    meter = Meter(Caller(user_id), threading.Event(), is_chat=False, patience=TRIAL_SECONDS)
+    config = replace(config, timeout=min(config.timeout, TRIAL_SECONDS))
+    llm = Gateway(config, meter.report, meter.stop, admit=meter.admit, patient=False)
+    prompt = Prompt("doctor", "You are being tested.", "", request="Say that you are ready, in about 5 words.")
+    llm.write(prompt, 5, lambda content: None)
+    return llm.dialect.context
 
 
 def metered_embedder(

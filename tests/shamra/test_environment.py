@@ -61,3 +61,10 @@ def test_bad_values_are_collected_by_name(environment):
     env = environment(AZURE_OPENAI_ENDPOINT="r.example", SHAMRA_MODEL_TIMEOUT="soon")
     model_config(env)
     assert {problem[0] for problem in env.problems} == {*AZURE, "SHAMRA_MODEL_TIMEOUT"}
+
+
+def test_the_effort_is_the_lowest_unless_another_is_named(environment):
+    assert model_config(environment(OPENAI_API_KEY="k")).reasoning == "none"
+    assert model_config(environment(SHAMRA_MODEL_REASONING="High")).reasoning == "high"
+    model_config(env := environment(SHAMRA_MODEL_REASONING="some"))
+    assert [problem[0] for problem in env.problems] == ["SHAMRA_MODEL_REASONING"]

@@ -25,6 +25,7 @@ class Run(models.Model):
     holder = models.CharField(max_length=64, blank=True)
     lease_until = models.DateTimeField(null=True, blank=True)
     crashes = models.PositiveSmallIntegerField(_("crashes"), default=0)
+    slowed = models.BooleanField(default=False)  # Whether it has had to wait for the provider's rate limit.
     error_code = models.CharField(_("error"), max_length=60, blank=True)
     error_detail = models.TextField(blank=True)
     created_at = models.DateTimeField(_("created"), auto_now_add=True)

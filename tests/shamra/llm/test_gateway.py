@@ -5,10 +5,11 @@ from dataclasses import replace
 import pytest
 
 from shamra.llm import schemas
+from shamra.llm.backoff import MOST_PAUSES
 from shamra.llm.failures import Cause, ModelError
 from shamra.llm.gateway import MOST_ATTEMPTS, Gateway
 from shamra.llm.prompts import Excerpt, Prompt
-from tests.fakes import Raw, completion, delta, error, events
+from tests.fakes import Raw, completion, delta, error, events, gemini_error, gemini_quota
 
 PAPERS = tuple(Excerpt("paper", f"[@p{number}]", "word " * 300) for number in range(15))
 PROMPT = Prompt("write", "Rules.", "Context.", PAPERS, "Write about 3 words.")
@@ -54,7 +55,14 @@ def test_a_stream_is_shown_as_it_comes_and_its_usage_is_reported(model, caller):
         100,
         20,
     )
-    assert set(model.requests[0].body) == {"model", "messages", "stream", "stream_options", "max_tokens"}
+    assert set(model.requests[0].body) == {
+        "model",
+        "messages",
+        "stream",
+        "stream_options",
+        "max_tokens",
+        "reasoning_effort",
+    }
 
 
 @pytest.mark.parametrize(
@@ -80,10 +88,18 @@ def test_a_refused_parameter_is_dropped_and_remembered(model, caller, refusal, g
         (error(429, type="insufficient_quota"), Cause.NO_CREDIT, 1),
         (error(429, code="project_spend_limit_exceeded"), Cause.NO_CREDIT, 1),
         (error(429, code="billing_not_active"), Cause.NO_CREDIT, 1),
-        (error(429, code="rate_limit_exceeded"), Cause.RATE_LIMITED, 5),
+        (error(429, code="rate_limit_exceeded"), Cause.RATE_LIMITED, MOST_PAUSES + 1),
         (error(429, headers={"retry-after": "300"}), Cause.RATE_LIMITED, 1),
         (error(429, headers={"retry-after": "Fri, 01 Jan 2100 00:00:00 GMT"}), Cause.RATE_LIMITED, 1),
         (error(401, "Incorrect API key: secret-model-key"), Cause.BAD_KEY, 1),
+        (gemini_error(400, "INVALID_ARGUMENT", "API key not valid. Please pass a valid API key."), Cause.BAD_KEY, 1),
+        (gemini_error(400, "FAILED_PRECONDITION", "User location is not supported for the API use."), Cause.COUNTRY, 1),
+        (error(403, "Country, region, or territory not supported", code="unsupported_country_region_territory"), Cause.COUNTRY, 1),
+        (gemini_quota("GenerateRequestsPerDayPerProjectPerModel-FreeTier", 20, delay=41), Cause.DAILY_QUOTA, 1),
+        (error(429, "Rate limit reached on requests per day (RPD): Limit 200"), Cause.DAILY_QUOTA, 1),
+        (gemini_quota(limit=0, delay=41), Cause.NO_CREDIT, 1),
+        (gemini_error(503, "UNAVAILABLE", "The model is overloaded."), Cause.SERVER_ERROR, 3),
+        (Raw('data: {"choices": []}\n\n[{"error": {"code": 403,\n"message": "Denied"}}]', content_type="text/event-stream"), Cause.DENIED, 1),
         (error(400, "No such thing as secret-model-key"), Cause.REJECTED, 1),
         (error(400, code="content_filter", innererror={"code": "ResponsibleAIPolicyViolation"}), Cause.FILTERED, 1),
         (error(503, "Loading model", code=503), Cause.SERVER_ERROR, 3),
@@ -99,7 +115,7 @@ def test_a_refused_parameter_is_dropped_and_remembered(model, caller, refusal, g
         (events(delta("Half a")), Cause.BROKEN_STREAM, 3),
         (events(delta("Half a"), {"error": {"message": "Overloaded"}}), Cause.SERVER_ERROR, 3),
     ],
-)
+)  # fmt: skip
 def test_a_failure_is_named_and_retried_only_as_often_as_could_help(model, caller, reply, cause, attempts):
     model.rule = lambda request: reply
     llm = caller()
@@ -112,19 +128,22 @@ def test_a_failure_is_named_and_retried_only_as_often_as_could_help(model, calle
 
 def test_changing_failures_are_bounded_too(model, caller):
     model.script = [error(429)] * 4 + [error(400, code="context_length_exceeded")] * 4 + [error(500)] * 9
+    model.script[8:8] = [events(delta("Half a"))] * 2 + [completion(None), Raw("<p>"), error(500)]
     caller().failure()
-    assert len(model.requests) == MOST_ATTEMPTS
+    assert len(model.requests) == 4 + MOST_ATTEMPTS
 
 
 def test_a_rate_limit_is_waited_out_for_as_long_as_the_server_says(model, caller, monkeypatch):
     model.script = [
         error(429, headers={"retry-after-ms": "1500", "retry-after": "9"}),
         error(429, headers={"retry-after": "7"}),
+        gemini_quota(delay=41),
+        error(429, "Rate limit reached for requests per day.", {"retry-after": "6"}),
     ]
     llm, waits = caller(), []
     monkeypatch.setattr(llm.stop, "wait", waits.append)
     assert llm.write().text
-    assert waits == [1.5, 7]
+    assert waits == [1.5, 7, 41, 6]
 
 
 def test_a_closed_port_and_a_silent_server_are_told_apart(model, caller):
