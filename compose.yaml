@@ -1,13 +1,16 @@
-# Put POSTGRES_PASSWORD (letters and digits) and your model's settings in .env. See docs/operating.md.
+# Put POSTGRES_PASSWORD (letters and digits) in .env. See docs/operating.md.
 x-shamra: &shamra
   build: .
   init: true
   restart: unless-stopped
   env_file: .env
+  # In a container, localhost is the container. This name is the computer around it, where Ollama may run.
+  extra_hosts: ["host.docker.internal:host-gateway"]
   environment:
     DATABASE_URL: postgresql://shamra:${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}@database/shamra
     ELASTICSEARCH_URL: http://search:9200
     SHAMRA_HOME: /data
+    SHAMRA_OLLAMA_URL: http://host.docker.internal:11434/v1
     # Docker's gateway stands between the host's proxy and the container, and the port is published on loopback only.
     SHAMRA_TRUSTED_PROXY: "*"
   depends_on:

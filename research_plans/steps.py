@@ -5,8 +5,6 @@ from dataclasses import asdict
 from functools import cached_property, partial
 from typing import Any
 
-from django.conf import settings
-
 from discovery.sources import registry
 from research_plans import outlining
 from research_plans.agents import clarifier, planner, retrieval
@@ -17,6 +15,7 @@ from research_plans.values import Brief, Finding, Notice, Question, StudyDesign
 from research_plans.writing import Jobs, Writing
 from shamra.llm.failures import Cause, ModelError
 from shamra.llm.gateway import Gateway
+from shamra.providers import current
 from shamra.runs import parallel
 from shamra.runs.leases import Lease, LeaseLost
 from shamra.runs.parallel import Saving
@@ -35,7 +34,7 @@ def advance(lease: Lease) -> None:
             lease,
             {},
             lambda name, saving: saving(),
-            limit=settings.SHAMRA_MODEL_CONCURRENCY,
+            limit=current.calls_at_once(),
             before_flush=lambda: steps.writing.vet_arrivals() if steps.writing else None,
             flush=lambda: steps.writing.flush() if steps.writing else None,
             then=steps.possible,
@@ -114,7 +113,7 @@ class Steps:
         analysed = project.analysis is not None or not self.with_agents or "design and analysis" in self.started
         if not analysed:
             # One call at a time gains nothing by overlapping, and a small model does better with one task.
-            apart = project.goal == Project.Goal.QUESTIONS or settings.SHAMRA_MODEL_CONCURRENCY == 1
+            apart = project.goal == Project.Goal.QUESTIONS or self.llm.at_once == 1
             apart |= (self.llm.dialect.context or ROOMY_CONTEXT) < ROOMY_CONTEXT
             if apart or project.design is not None or "analysis" in self.started or not project.studies():
                 return {"analysis": self.analyse}

@@ -66,7 +66,8 @@ def check_settings() -> None:
         "site_url": _("%(name)s must look like https://shamra.example.org, with no path."),
         "rate": _("%(name)s must look like 600/min."),
     }
-    found = [explanations[kind] % {"name": name, "detail": why} for name, kind, why in settings.SHAMRA_SETTING_PROBLEMS]
+    problems = dict.fromkeys(settings.SHAMRA_SETTING_PROBLEMS)  # A setting may be read twice.
+    found = [explanations[kind] % {"name": name, "detail": why} for name, kind, why in problems]
     if found:
         raise BadInput("invalid_setting", " ".join(found), _("Correct it in the environment or the .env file."))
 

@@ -10,7 +10,7 @@ from shamra import __version__
 from shamra.accounts.config import mail_config, public_url
 from shamra.database.config import database_and_key
 from shamra.environment import Environment
-from shamra.llm.config import embedding_config, model_config
+from shamra.llm.config import embedding_config, model_config, model_tuning
 
 # At Python's default of 700, a quarter of a large import goes on looking for cycles that are not there.
 gc.set_threshold(50_000)
@@ -21,9 +21,12 @@ PACKAGE = Path(__file__).resolve().parent
 ASSET_ROOTS = [] if (PACKAGE / "templates").is_dir() else [PACKAGE.parent]
 
 SHAMRA_DEMO = env.text("SHAMRA_DEMO") == "1"
-SHAMRA_ENV_FILE = env.home / ".env"
 SHAMRA_HOME = env.home / "demo" if SHAMRA_DEMO else env.home
+# These win over the set-up page. shamra/providers/current.py says what is in force.
 SHAMRA_MODEL = model_config(env)
+SHAMRA_MODEL_NAME = env.text("SHAMRA_MODEL")
+SHAMRA_MODEL_TUNING = model_tuning(env)
+SHAMRA_OLLAMA_URL = env.url("SHAMRA_OLLAMA_URL", "http://localhost:11434/v1")
 SHAMRA_MODEL_CONCURRENCY = int(env.number("SHAMRA_MODEL_CONCURRENCY", minimum=1) or 0) or None
 SHAMRA_TOTAL_CONCURRENCY = int(env.number("SHAMRA_TOTAL_CONCURRENCY", minimum=1) or 64)
 SHAMRA_CURRENCY = env.text("SHAMRA_CURRENCY", "USD")
@@ -32,10 +35,11 @@ SHAMRA_EMBEDDING_CUTOFF = env.number("SHAMRA_EMBEDDING_CUTOFF", minimum=0.01) or
 # The demo's papers must not enter the real library's indexes.
 SHAMRA_CLUSTER = None if SHAMRA_DEMO else cluster_config(env)
 
-KNOWN_SOURCES = ["library", "openalex", "semantic_scholar", "arxiv", "crossref", "pubmed", "google_scholar"]
+KNOWN_SOURCES = ["library", "openalex", "semantic_scholar", "arxiv", "crossref", "pubmed", "google_scholar", "doi"]
 # The demo's fictional records are never mixed with real ones.
 SHAMRA_SOURCES = ["library"] if SHAMRA_DEMO else env.items("SHAMRA_SOURCES", KNOWN_SOURCES) or KNOWN_SOURCES
 SHAMRA_OPENALEX_URL = env.url("SHAMRA_OPENALEX_URL", "https://api.openalex.org")
+SHAMRA_DOI_URL = env.url("SHAMRA_DOI_URL", "https://doi.org")
 SHAMRA_CROSSREF_URL = env.url("SHAMRA_CROSSREF_URL", "https://api.crossref.org")
 SHAMRA_SEMANTIC_SCHOLAR_URL = env.url("SHAMRA_SEMANTIC_SCHOLAR_URL", "https://api.semanticscholar.org/graph/v1")
 SHAMRA_ARXIV_URL = env.url("SHAMRA_ARXIV_URL", "https://export.arxiv.org/api")
@@ -95,6 +99,7 @@ INSTALLED_APPS = [
     "shamra",
     "django_q",  # Before shamra.runs, whose admin replaces its pages.
     "shamra.runs",
+    "shamra.providers",
     "discovery",
     "research_plans",
     "django.contrib.admin",

@@ -8,6 +8,7 @@ from rest_framework.negotiation import DefaultContentNegotiation
 from shamra import views
 from shamra.accounts.forms import AdminSignInForm
 from shamra.runs.api import UsageList
+from shamra.setup import views as setup
 
 admin.site.site_header = admin.site.site_title = _("Shamra administration")
 admin.site.login_form = AdminSignInForm
@@ -17,7 +18,7 @@ urlpatterns = [
     path("", include("discovery.urls")),
     path("", include("shamra.accounts.urls")),
     path("language/", set_language, name="set-language"),
-    path("connect-a-model/", views.connect_model, name="connect-model"),
+    path("connect-a-model/", setup.page, name="connect-model"),
     path("healthz", views.healthz, name="healthz"),
     path("admin/", admin.site.urls),
     path("api/v1/usage/", UsageList.as_view(), name="api-usage"),

@@ -1,24 +1,24 @@
 """Pages that belong to no app: health, help and errors."""
 
+from functools import cache
 from typing import Any
 
 from django.conf import settings
-from django.contrib.auth.decorators import login_required
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
 from shamra.api import errors
 from shamra.errors import BadInput, Problem
+from shamra.providers import current
 from shamra.runs.dispatcher import workers_are_alive
 from shamra.runs.failures import EXPLANATIONS
 
 
 def installation(request: HttpRequest | None = None) -> dict[str, Any]:
-    """Context for every page."""
-    return {"demo": settings.SHAMRA_DEMO, "model_name": settings.SHAMRA_MODEL and settings.SHAMRA_MODEL.name}
+    """Context for every page. Only a page that names the model looks it up."""
+    return {"demo": settings.SHAMRA_DEMO, "model_name": cache(lambda: getattr(current.model(), "name", ""))}
 
 
 def healthz(request: HttpRequest) -> HttpResponse:
@@ -26,11 +26,6 @@ def healthz(request: HttpRequest) -> HttpResponse:
         return JsonResponse({"status": "ok", "workers": workers_are_alive()})
     except DatabaseError:
         return JsonResponse({"status": "database_unavailable", "workers": False}, status=503)
-
-
-@login_required
-def connect_model(request: HttpRequest) -> HttpResponse:
-    return render(request, "connect_model.html", {"env_file": request.user.is_superuser and settings.SHAMRA_ENV_FILE})
 
 
 def error_page(request: HttpRequest, problem: Problem) -> HttpResponse:

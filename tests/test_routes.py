@@ -65,8 +65,8 @@ RULES = {route: rule for rule, routes in ROUTES.items() for route in routes.spli
 # Where one request differs from its route's rule.
 EXCEPTIONS = {(PLAN_API, "delete"): "owner", (f"{PLAN_API}comments/<comment>/", "delete"): "owner"}
 
-# Refusals that are not about access: a spent link, closed sign-up, an owner who cannot leave, and a gap that this search lacks.
-SPENT = {(route, person, 403) for person in PEOPLE for route in ("welcome/<token>/", "sign-up/")}
+# Refusals that are not about access: a spent link, closed sign-up, the administrators' page, an owner who cannot leave, and a gap that this search lacks.
+SPENT = {(route, person, 403) for person in PEOPLE for route in ("welcome/<token>/", "sign-up/", "connect-a-model/")}
 SPENT |= {(f"{PLAN}leave/", "owner", 403), (f"{SEARCH_API}gaps/<gap>/test/", "owner", 404)}
 
 

@@ -2,7 +2,6 @@ import uuid
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
 from research_plans import estimates, limits
@@ -12,6 +11,7 @@ from research_plans.models.templates import offered_templates
 from research_plans.outlines import translated
 from research_plans.services import PlanRequest
 from shamra import text
+from shamra.providers import current
 
 
 class TopicForm(forms.Form):
@@ -40,7 +40,7 @@ class TopicForm(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.templates, self.evidence_only = offered_templates(), Policy.forbids_models()
-        self.allows_models = bool(settings.SHAMRA_MODEL) and not self.evidence_only
+        self.allows_models = bool(current.model()) and not self.evidence_only
         choices = [(name, name) for name in self.templates]
         self.fields["template"] = forms.ChoiceField(label=_("Template"), choices=choices, required=False)
 

@@ -13,6 +13,7 @@ from discovery.search import SourceReport
 from research_plans import outlines, roles
 from research_plans.models.templates import Policy
 from research_plans.values import RESEARCHERS, Finding, Notice, Question, SearchPlan, Study, StudyDesign, Topic
+from shamra.providers import current
 from shamra.runs.models import Run
 
 
@@ -64,7 +65,7 @@ class Project(models.Model):
     summary = models.TextField(blank=True)
     design = models.JSONField(null=True, blank=True)
     outline_edits = models.TextField(blank=True)  # What the user typed there, which a writer may repeat as fact.
-    not_citations = models.JSONField(default=list)  # Typed text that only looks like one, the user says.
+    not_citations = models.JSONField(default=list)  # Typed text and marked sentences that the user stands by.
     warnings = models.JSONField(default=list)
 
     goal = models.CharField(max_length=10, choices=Goal)
@@ -167,7 +168,7 @@ class Project(models.Model):
     @cached_property
     def may_use_a_model(self) -> bool:
         """An evidence outline promises that none had a hand in its text."""
-        return bool(settings.SHAMRA_MODEL) and self.mode != self.Mode.EVIDENCE and not Policy.forbids_models()
+        return self.mode != self.Mode.EVIDENCE and bool(current.model()) and not Policy.forbids_models()
 
     @property
     def plan_template(self) -> outlines.Template:

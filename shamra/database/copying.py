@@ -9,6 +9,8 @@ from django.core.management.color import no_style
 from django.db import connections, transaction
 from django.db.models import Model
 
+from shamra.providers.models import ApiKey
+
 BATCH = 200
 # These tell of one running installation, or can be had again.
 PASSING = {
@@ -18,7 +20,9 @@ PASSING = {
 
 
 def tables() -> list[type[Model]]:
-    return [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
+    """Without the API keys, which a backup neither takes along nor wipes."""
+    every = apps.get_models(include_auto_created=True)
+    return [model for model in every if not model._meta.proxy and model is not ApiKey]
 
 
 def lasting() -> list[type[Model]]:

@@ -87,7 +87,6 @@
 
   document.addEventListener("htmx:afterRequest", (event) => {
     const { elt, xhr } = event.detail;
-    elt.removeAttribute("aria-busy");
     if (elt.matches(".editor, .rewriter") && xhr.status !== 200 && !xhr.getResponseHeader("Shamra-Panel")) refuse(elt);
   });
 

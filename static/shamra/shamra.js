@@ -67,7 +67,9 @@ document.addEventListener("htmx:afterSwap", (event) => {
   panel.querySelector("mark")?.scrollIntoView({ block: "nearest" });
 });
 document.addEventListener("htmx:afterRequest", (event) => {
-  document.getElementById("offline").hidden = event.detail.xhr.status !== 0;
+  const { elt, xhr } = event.detail;
+  elt.removeAttribute("aria-busy");
+  (elt.querySelector("[data-offline]") ?? document.getElementById("offline")).hidden = xhr.status !== 0;
 });
 
 // A busy server says when it will next have news, and polls before then are skipped.

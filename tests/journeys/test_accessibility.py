@@ -11,7 +11,7 @@ from tests.journeys.test_browser import give_topic
 PAGES = """/ /plans/new/ /plans/1/readiness/ /plans/1/comments/ /plans/1/blanks/ /plans/1/design/ /plans/1/ai-use/
 /plans/1/hand-in/ /plans/1/share/ /plans/1/sections/introduction/edit/ /plans/1/sections/introduction/versions/ /library/
 /library/papers/1/ /library/papers/new/ /library/imports/ /searches/ /searches/systematic/ /searches/1/ /searches/1/gaps/
-/usage/ /settings/ /password/forgot/ /sign-in/ /admin/runs/usagelog/dashboard/""".split()
+/usage/ /settings/ /connect-a-model/ /password/forgot/ /sign-in/ /admin/runs/usagelog/dashboard/""".split()
 
 
 @pytest.mark.parametrize(

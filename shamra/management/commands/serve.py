@@ -21,6 +21,7 @@ from shamra.database.connections import keep_connections
 from shamra.errors import BadInput, Problem
 from shamra.management.commands import worker
 from shamra.oversize import ExplainingChannel
+from shamra.providers import current
 
 FORWARDED = {"x-forwarded-for", "x-forwarded-proto"}
 ARRIVALS_A_TURN = 50
@@ -64,8 +65,9 @@ class Command(worker.Command):
             if path := welcome_path():
                 self.stdout.write(_("Open this one-time link to sign in and choose a password:") + f"\n{address}{path}")
             self.say(_("Data folder: %(folder)s") % {"folder": settings.SHAMRA_HOME})
-            if not settings.SHAMRA_MODEL:
+            if not current.model():
                 self.say(_("No language model is connected, so plans are made in evidence mode."))
+                self.say(_("Once you are signed in, choose “Connect a model”."))
             supervisor.run()
 
 
