@@ -1,8 +1,7 @@
 """Tries each part of an installation for real, and says what to do about one that fails."""
 
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from django.conf import settings
 from django.db import connection
@@ -12,21 +11,18 @@ from discovery import upkeep
 from discovery.indexes import vectors
 from discovery.models import Paper
 from discovery.queries import Query
+from discovery.records import SourceError
 from discovery.search import Answer, ask
-from discovery.sources import registry
+from discovery.sources import doi_org, registry
 from shamra.accounts.services import owner
 from shamra.database.connections import is_shared
 from shamra.errors import Problem
 from shamra.llm.failures import ModelError
-from shamra.llm.prompts import Prompt
-from shamra.runs.admission import Caller
+from shamra.providers import current
+from shamra.providers.catalogue import SOURCES
 from shamra.runs.dispatcher import workers_are_alive
-from shamra.runs.failures import EXPLANATIONS
-from shamra.runs.usage import metered, metered_embedder
-
-KEYS = {"openalex": "OPENALEX_API_KEY", "semantic_scholar": "SEMANTIC_SCHOLAR_API_KEY", "pubmed": "NCBI_API_KEY"}
-KEYS |= {"google_scholar": "SERPAPI_API_KEY"}
-MODEL_SECONDS = 60
+from shamra.runs.failures import EXPLANATIONS, explained
+from shamra.runs.usage import metered_embedder, try_model
 
 
 @dataclass
@@ -43,7 +39,8 @@ def examine() -> list[Check]:
     remote = [name for name in registry.enabled() if name != "library"]
     with ThreadPoolExecutor(len(remote) or 1) as pool:
         answers = pool.map(_try_source, remote)
-        return [_database(), _workers(), _index(), _model(), _embedder(), *map(_source, answers)]
+        checks = [_database(), _workers(), _index(), _model(), _embedder(), *map(_source, answers)]
+    return [*checks, _doi_org()] if doi_org.is_enabled() else checks
 
 
 def _database() -> Check:
@@ -86,14 +83,13 @@ def _index() -> Check:
 
 
 def _model() -> Check:
-    if not (config := settings.SHAMRA_MODEL):
+    if not (config := current.model()):
         return Check("model", _("Model"), "note", *map(str, EXPLANATIONS["model_not_configured"]))
-    config = replace(config, timeout=min(config.timeout, MODEL_SECONDS))
-    prompt = Prompt("doctor", "You are being tested.", "", request="Say that you are ready, in about 5 words.")
     try:
-        metered(config, Caller(owner().pk), threading.Event(), MODEL_SECONDS).write(prompt, 5, lambda content: None)
+        try_model(config, owner().pk)
     except ModelError as error:
-        return Check("model", _("Model"), "failed", *map(str, EXPLANATIONS[error.cause]))
+        problem = explained(error.cause, error.detail)
+        return Check("model", _("Model"), "failed", problem.message, problem.remediation)
     return Check("model", _("Model"), "ok", config.name)
 
 
@@ -104,9 +100,8 @@ def _embedder() -> Check:
     try:
         metered_embedder("doctor", owner().pk, waited_for=True).embed(["test"])
     except ModelError as error:
-        return Check(
-            name, label, "failed", str(EXPLANATIONS[error.cause][0]), _("Check the SHAMRA_EMBEDDING settings.")
-        )
+        message = explained(error.cause, error.detail).message
+        return Check(name, label, "failed", message, _("Check the SHAMRA_EMBEDDING settings."))
     if waiting := vectors.waiting().count():
         return Check(
             name,
@@ -125,17 +120,25 @@ def _try_source(name: str) -> Answer:
         connection.close()
 
 
-def _source(answer: Answer) -> Check:
-    name, label = answer.name, str(registry.LABELS[answer.name])
+def _doi_org() -> Check:
+    answer = Answer("doi")
+    try:
+        doi_org.is_registered("10.1000/1")
+    except SourceError as error:
+        answer.error = error.code
+    return _source(answer, doi_org.LABEL)
+
+
+def _source(answer: Answer, label: str = "") -> Check:
+    name, label = answer.name, label or registry.label(answer.name)
     if not answer.error:
         return Check(name, label, "ok", _("It answers."))
     message = _("The search of %(source)s failed: %(reason)s.") % {
         "source": label,
         "reason": registry.FAILURES[answer.error],
     }
-    if answer.error in ("bad_key", "budget_spent", "no_searches", "rate_limited") and name in KEYS:
-        return Check(
-            name, label, "failed", message, _("Set or correct %(name)s, or try again later.") % {"name": KEYS[name]}
-        )
+    if answer.error in ("bad_key", "budget_spent", "no_searches", "rate_limited") and name in SOURCES:
+        advice = _("Enter its key under “Connect a model” or in %(name)s, or try again later.")
+        return Check(name, label, "failed", message, advice % {"name": SOURCES[name].setting})
     advice = _("Check the network and %(name)s, or leave the source out of SHAMRA_SOURCES.")
     return Check(name, label, "failed", message, advice % {"name": f"SHAMRA_{name.upper()}_URL"})

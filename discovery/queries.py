@@ -10,6 +10,7 @@ from discovery.records import Record
 from shamra import text
 
 OPERATORS = ("AND", "OR", "NOT")
+LONGEST_WAIT = 10
 _CONFERENCE = re.compile(
     r"\b(?:conference|symposium|workshop|congress|proceedings(?! of the (?:nat|royal|ieee$)))|مؤتمر|ملتقى", re.I
 )
@@ -24,6 +25,7 @@ class Query:
     venue: str = "all"
     expression: boolean.Expression | None = None  # For a systematic search, which is never reworded.
     fresh: bool = False  # Ask again, even if the reply is cached.
+    longest_wait: float = LONGEST_WAIT  # Seconds. A source that asks for more is not tried again on the spot.
 
     @property
     def words(self) -> list[str]:

@@ -105,6 +105,7 @@ class SourceError(Exception):
     def __init__(self, code: str, detail: str = "", status: int | None = None) -> None:
         super().__init__(code, detail)
         self.code, self.detail, self.status = code, detail, status
+        self.retry_after: float | None = None  # The seconds for which the source asked to be left alone.
 
 
 class Source(Protocol):

@@ -1,6 +1,9 @@
 """Asks several sources side by side, and reports how each one fared. Plans and discovery both search through here."""
 
 import logging
+import threading
+import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -17,6 +20,10 @@ REMOTE_QUERIES = 5  # Without a key, OpenAlex allows a hundred searches a day.
 FALLBACK_QUERIES = 2  # arXiv allows one request in three seconds.
 PLAN_PAGE = 50
 ENOUGH = 10
+BRIEF_WAIT = 1  # Seconds. After a longer one, a plan's other queries come before the one that was refused.
+PATIENCE = 12  # Seconds that a plan loses to one source's refusals.
+LATEST = 120  # Seconds that the queries left over may lose after that.
+OF_ONE_QUERY, PASSING = ("rejected", "too_long"), ("rate_limited", "server_error")
 
 
 @dataclass
@@ -28,6 +35,7 @@ class SourceReport:
     detail: str = ""
     warnings: list[tuple[str, str]] = field(default_factory=list)  # Codes and details.
     by_meaning: int = 0  # How many of the records an embedding model found.
+    answered: int = 0  # Of the queries.
 
 
 @dataclass
@@ -43,6 +51,7 @@ class Answer:
     error: str = ""
     detail: str = ""
     warnings: list[tuple[str, str]] = field(default_factory=list)
+    failure: SourceError | None = None
 
     def take(self, pages: Callable[[], Iterator[Page]], limit: int) -> "Answer":
         """What arrived before a failure is kept."""
@@ -52,6 +61,7 @@ class Answer:
                 self.warnings.append(("shortfall", str(missing)))
         except SourceError as error:
             self.status, self.error, self.detail = "failed", error.code, error.detail
+            self.failure = error
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             logger.warning("The reply of %s had an unexpected shape: %s", self.name, type(error).__name__)
             self.status, self.error = "failed", "bad_reply"
@@ -89,9 +99,9 @@ def ask(source: Catalogue, query: Query, answer: Answer | None = None, most_page
 
 def records_for(source: Catalogue, query: str) -> list[Record]:
     """One page of records. Raises SourceError."""
-    answer = ask(source, Query(query, PLAN_PAGE), most_pages=1)
+    answer = ask(source, Query(query, PLAN_PAGE, longest_wait=BRIEF_WAIT), most_pages=1)
     if answer.error:
-        raise SourceError(answer.error, answer.detail)
+        raise answer.failure or SourceError(answer.error, answer.detail)
     return [found.record for found in answer.found.values()]
 
 
@@ -119,18 +129,53 @@ def _ask_apart(source: Source, queries: Sequence[str]) -> tuple[list[Record], So
 
 
 def _ask_each(source: Source, queries: Sequence[str]) -> tuple[list[Record], SourceReport]:
-    report = SourceReport(source.name)
-    found: dict[str, Record] = {}
-    for query in queries:
-        report.queries.append(query)
+    asking = _Asking(source, queries)
+    asking.go_on(PATIENCE)
+    result = asking.result()
+    if asking.waiting and asking.wait < LATEST:
+        threading.Thread(target=asking.fill_the_cache, daemon=True).start()
+    return result
+
+
+class _Asking:
+    """A plan's queries to one source. One that is refused does not cost the others."""
+
+    def __init__(self, source: Source, queries: Sequence[str]) -> None:
+        self.source, self.waiting = source, deque(queries)
+        self.outcomes: dict[str, Sequence[Record] | SourceError] = {}
+        self.wait = 0.0  # That the source asked for, before the next query.
+
+    def go_on(self, patience: float) -> None:
+        while self.waiting and self.wait <= patience:
+            time.sleep(self.wait)
+            query = self.waiting.popleft()
+            is_first_try, patience, self.wait = query not in self.outcomes, patience - self.wait, 0
+            started = time.monotonic()
+            try:
+                self.outcomes[query] = self.source.search(query)
+            except SourceError as error:
+                self.outcomes[query] = error
+                if error.code in PASSING:
+                    self.wait, patience = error.retry_after or 0, patience - (time.monotonic() - started)
+                    self.waiting += [query] * (is_first_try and self.wait > BRIEF_WAIT)
+                elif error.code not in OF_ONE_QUERY:
+                    self.waiting.clear()
+
+    def fill_the_cache(self) -> None:
+        """The plan has gone on. Searching again finds these replies at once."""
         try:
-            found |= {record.paper_id: record for record in source.search(query)}
-        except SourceError as error:
-            report.error, report.detail = error.code, error.detail
-            if error.code != "rejected":  # Only a rejection is about the one query.
-                break
-    report.retrieved = len(found)
-    return list(found.values()), report
+            self.go_on(LATEST)
+        finally:
+            connection.close()
+
+    def result(self) -> tuple[list[Record], SourceReport]:
+        errors = [outcome for outcome in self.outcomes.values() if isinstance(outcome, SourceError)]
+        answers = [outcome for outcome in self.outcomes.values() if not isinstance(outcome, SourceError)]
+        found = {record.paper_id: record for records in answers for record in records}
+        report = SourceReport(self.source.name, list(self.outcomes), len(found), answered=len(answers))
+        if errors:
+            report.error, report.detail = errors[-1].code, errors[-1].detail
+        return list(found.values()), report
 
 
 class Searchable:

@@ -91,7 +91,9 @@ def queue(kind: str, *, at_once: bool = False) -> Run | None:
 
 
 def last_failure(kind: str) -> str:
-    return Run.objects.filter(kind=kind, status=Run.Status.FAILED).values_list("error_code", flat=True).first() or ""
+    """Its code, and after a colon any detail."""
+    failed = Run.objects.filter(kind=kind, status=Run.Status.FAILED).values_list("error_code", "error_detail")
+    return ": ".join(filter(None, failed.first() or ()))
 
 
 def send_changes(lease: Lease) -> None:

@@ -1,15 +1,17 @@
-"""Compares cited papers with what Crossref and OpenAlex hold under their DOIs."""
+"""Asks doi.org whether cited DOIs exist, and compares the papers with what Crossref and OpenAlex hold under them."""
 
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import date, timedelta
+from itertools import takewhile
 
 from django.db import connection
 
 from discovery.dedupe import same_work
-from discovery.records import Record
-from discovery.sources import lookup
+from discovery.records import Record, SourceError
+from discovery.sources import doi_org, lookup
 from research_plans.models import Evidence, Project
 from research_plans.values import DoiCheck, Study
 from shamra import text
@@ -25,12 +27,20 @@ def due(project: Project, cited: Sequence[str]) -> list[Study]:
         checked = date.fromisoformat(evidence.doi_check["date"]) if evidence.doi_check else date.min
         return evidence.doi_status == "unchecked" or date.today() - checked >= FRESH_FOR
 
-    return [e.study for e in project.evidence.filter(key__in=cited) if is_due(e)] if lookup.is_possible() else []
+    can_ask = lookup.is_possible() or doi_org.is_enabled()
+    return [e.study for e in project.evidence.filter(key__in=cited) if is_due(e)] if can_ask else []
 
 
 def check(studies: Sequence[Study], patience: float = PATIENCE) -> dict[str, DoiCheck]:
     answers: dict[str, dict[str, Record | None]] = {study.key: {} for study in studies}
+    registered: dict[str, bool] = {}
     given_up = threading.Event()
+
+    def ask_doi_org() -> None:
+        with suppress(SourceError):
+            for study in takewhile(lambda _: not given_up.is_set(), studies):
+                registered[study.key] = doi_org.is_registered(study.record.doi)
+        connection.close()
 
     def ask(label: str) -> None:
         lookups = lookup.Lookups()
@@ -39,7 +49,8 @@ def check(studies: Sequence[Study], patience: float = PATIENCE) -> dict[str, Doi
                 answers[study.key].update(lookups.in_source(label, study.record.doi))
         connection.close()
 
-    threads = [threading.Thread(target=ask, args=[label], daemon=True) for label in lookup.labels()]
+    threads = [threading.Thread(target=ask_doi_org, daemon=True)] if doi_org.is_enabled() else []
+    threads += [threading.Thread(target=ask, args=[label], daemon=True) for label in lookup.labels()]
     timer = threading.Timer(patience, given_up.set)
     timer.daemon = True
     for thread in (*threads, timer):
@@ -48,28 +59,41 @@ def check(studies: Sequence[Study], patience: float = PATIENCE) -> dict[str, Doi
         while thread.is_alive() and not given_up.is_set():
             thread.join(0.05)
     timer.cancel()
-    return {study.key: judge(study.record, dict(answers[study.key]), len(threads)) for study in studies}
+    return {s.key: judge(s.record, registered.get(s.key), dict(answers[s.key]), len(threads)) for s in studies}
 
 
-def judge(record: Record, answers: Mapping[str, Record | None], asked: int) -> DoiCheck:
-    """`answers` has None from a source that does not know the DOI, and nothing from one that failed."""
-    found = [theirs for theirs in answers.values() if theirs]
-    same = [theirs for theirs in found if _describes(record, theirs)]
-    status, detail = "not_found" if len(answers) == asked else "unchecked", ""
-    if same:
-        status = "retracted" if any(theirs.retracted for theirs in same) else "confirmed"
-    elif found:
-        named = [*(author.family for author in found[0].authors[:1]), found[0].year, found[0].title]
+def judge(record: Record, registered: bool | None, answers: Mapping[str, Record | None], asked: int) -> DoiCheck:
+    """`registered` is doi.org's word, if it gave one.
+
+    `answers` has None from a source that does not know the DOI, and nothing from one that failed.
+    """
+    answered = [doi_org.LABEL] * (registered is not None) + sorted(answers)
+    found = [(theirs, _describes(record, theirs)) for theirs in answers.values() if theirs]
+    same, other = [theirs for theirs, fits in found if fits], [theirs for theirs, fits in found if fits is False]
+    status, detail = "unchecked", ""
+    if any(theirs.retracted for theirs in same):
+        status = "retracted"
+    elif registered is False and not answers.get("Crossref"):  # OpenAlex also holds DOIs that were never registered.
+        status, answered = "not_found", [doi_org.LABEL]
+    elif same:
+        status = "confirmed"
+    elif other:
+        named = [*(author.family for author in other[0].authors[:1]), other[0].year, other[0].title]
         status, detail = "mismatch", text.shorten(", ".join(str(part) for part in named if part), 300)
-    return DoiCheck(status, sorted(answers), detail, date.today().isoformat())
+    elif len(answered) == asked:
+        status = "registered" if registered or found else "not_found"
+    return DoiCheck(status, answered, detail, date.today().isoformat())
 
 
-def _describes(ours: Record, theirs: Record) -> bool:
-    """Online and print dates differ by a year or two, and an Arabic journal often registers an English title."""
-    if ours.year and theirs.year and abs(ours.year - theirs.year) > 2:
-        return False
-    if text.language_of(ours.title) != text.language_of(theirs.title):
-        return bool(ours.year and theirs.year)
+def _describes(ours: Record, theirs: Record) -> bool | None:
+    """None if it cannot be told. Online and print dates differ by a year or two; OpenAlex's can be far out."""
+    years_agree = abs(ours.year - theirs.year) <= 2 if ours.year and theirs.year else None
+    if years_agree is False:
+        if theirs.source != "openalex":
+            return False
+        years_agree = None
+    if text.language_of(ours.title) != text.language_of(theirs.title):  # Arabic journals often register in English.
+        return years_agree
     mine, other = text.vocabulary(ours.title), text.vocabulary(theirs.title)
     names = [
         {word for author in r.authors for word in text.words(str(author)) if len(word) > 2} for r in (ours, theirs)

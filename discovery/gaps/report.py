@@ -34,6 +34,7 @@ class GapReport:
     years: list[tuple[int, int]] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
     contradictions: str = "no_model"  # Or `pending`, `assessed`, `too_few`, `not_asked`, or the code of a failure.
+    failure: str = ""  # The provider's words about it.
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> "GapReport":

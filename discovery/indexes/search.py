@@ -11,7 +11,7 @@ from discovery.indexes.scope import Hits, Index, Scope, query_terms, stems_of
 from discovery.models import Paper
 from shamra import text
 from shamra.llm.failures import Cause, ModelError
-from shamra.runs.failures import EXPLANATIONS
+from shamra.runs.failures import EXPLANATIONS, explained
 
 WARNINGS = {
     "index_behind": _("Some recent changes to the library are not searchable yet. They are being indexed."),
@@ -28,7 +28,8 @@ class Results:
 
 
 def explain(code: str, detail: str) -> str:
-    return str(WARNINGS[code]) % {"detail": EXPLANATIONS[detail][0] if detail in EXPLANATIONS else detail}
+    cause, _colon, words = detail.partition(": ")
+    return str(WARNINGS[code]) % {"detail": explained(cause, words).message if cause in EXPLANATIONS else detail}
 
 
 def search(query: str, scope: Scope, limit: int, *, by_meaning: bool = True) -> Results:
@@ -59,7 +60,7 @@ def nearness(
     try:
         near = meaning.nearness(text.one_line(query), scope, also, project_id)
     except ModelError as error:
-        results.warnings.append(("meaning_failed", error.cause if error.cause in EXPLANATIONS else Cause.REJECTED))
+        results.warnings.append(("meaning_failed", str(error) if error.cause in EXPLANATIONS else Cause.REJECTED))
         return meaning.Nearness({}, {})
     if waiting := vectors.waiting(scope.papers()).count():
         failure = upkeep.last_failure("embed")

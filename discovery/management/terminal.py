@@ -51,6 +51,5 @@ class LibraryCommand(ShamraCommand):
             if run := upkeep.queue("embed", at_once=True):
                 wait_for(run.pk, float("inf"))
             if failure := upkeep.last_failure("embed"):
-                raise Problem(
-                    failure, search.explain("meaning_stalled", failure), _("Check the SHAMRA_EMBEDDING settings.")
-                )
+                code, message = failure.partition(":")[0], search.explain("meaning_stalled", failure)
+                raise Problem(code, message, _("Check the SHAMRA_EMBEDDING settings."))

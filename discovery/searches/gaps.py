@@ -14,7 +14,7 @@ from discovery.models import Hit, Search
 from discovery.searches import wording
 from discovery.sources.library import matching, records_of
 from shamra.errors import Problem
-from shamra.runs.failures import EXPLANATIONS
+from shamra.runs.failures import EXPLANATIONS, explained
 
 PUBLISHED_AS = {
     "under_researched": "under_researched_topics",
@@ -91,11 +91,8 @@ class GapView:
         state = self.report.contradictions
         if state == "assessed":
             return ""
-        cause = (
-            EXPLANATIONS.get(state, EXPLANATIONS["model_not_configured"])[0]
-            if state not in ("pending", "too_few", "not_asked")
-            else ""
-        )
+        failure = explained(state if state in EXPLANATIONS else "model_not_configured", self.report.failure)
+        cause = "" if state in ("pending", "too_few", "not_asked") else failure.message
         return (_("Contradictions were not assessed.") + f" {cause}").strip()
 
     @cached_property

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 
-from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
@@ -18,6 +17,7 @@ from discovery.searches import results
 from discovery.searches.services import CHAINING
 from discovery.sources import registry
 from shamra.llm.failures import ModelError
+from shamra.providers import current
 from shamra.runs import parallel
 from shamra.runs.leases import Lease, LeaseLost
 from shamra.runs.usage import metered_model
@@ -152,7 +152,7 @@ class Steps:
                 self.lease, partial(analyse, papers, subject, with_query_parts=not search.is_systematic)
             )
             comparable = sum(bool(record.abstract) for record in papers.values()) > 1
-            report.contradictions = ("pending" if comparable else "too_few") if settings.SHAMRA_MODEL else "no_model"
+            report.contradictions = ("pending" if comparable else "too_few") if current.model() else "no_model"
             if not self.lease.run.arguments.get("with_model", True):
                 report.contradictions = "not_asked"
             self.save(gaps=asdict(report))
@@ -165,7 +165,7 @@ class Steps:
                 report.gaps += parallel.call(self.lease, find)
                 report.contradictions = "assessed"
             except ModelError as error:  # The search stands without them.
-                report.contradictions = error.cause
+                report.contradictions, report.failure = error.cause, error.detail
             self.save(gaps=asdict(report))
 
 

@@ -51,7 +51,7 @@ class Arxiv(Searchable):
                 "max_results": min(PAGE, query.limit),
                 "sortBy": "relevance",
             }
-            entries, total = service.get(address, params, partial(_feed, start), cached=not query.fresh)
+            entries, total = service.get(address, params, partial(_feed, start), query)
             start += len(entries)
             yield Page([found for entry in entries for found in found_of(entry)], total, start < total)
 

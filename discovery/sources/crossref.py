@@ -41,8 +41,9 @@ class Crossref(Searchable):
         # A cursor may stay the same from page to page, so its pages are never cached.
         cursor, seen = "*" if query.limit > PAGE else None, 0
         while True:
-            paging = {"cursor": cursor} if cursor else {"offset": seen or None}
-            reply = service.get(f"{self.url}/works", params | paging, _listed, cached=not query.fresh, kept=not cursor)
+            # With a cursor, it ranks by relevance only when told to.
+            paging: dict[str, Any] = {"cursor": cursor, "sort": "relevance"} if cursor else {"offset": seen or None}
+            reply = service.get(f"{self.url}/works", params | paging, _listed, query, kept=not cursor)
             works, total, cursor = reply["items"], reply["total-results"], cursor and reply.get("next-cursor")
             seen += len(works)
             studies = [work for work in works if query.expression or work.get("type") not in NOT_STUDIES]

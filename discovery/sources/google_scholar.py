@@ -33,9 +33,7 @@ class GoogleScholar(Searchable):
             raise SourceError("too_long")
         params = {"engine": "google_scholar", "q": wording, "num": PAGE, "as_vis": 1, **_years(query)}
         address = self.url if self.url.endswith(".json") else f"{self.url}/search.json"
-        reply = http.Service(self.url, 1, key=self.key, key_in="api_key").get(
-            address, params, _reply, cached=not query.fresh
-        )
+        reply = http.Service(self.url, 1, key=self.key, key_in="api_key").get(address, params, _reply, query)
         results = reply.get("organic_results") or []
         total = (reply.get("search_information") or {}).get("total_results", None if results else 0)
         more = len(results) == PAGE or (total or 0) > len(results)

@@ -11,6 +11,7 @@ from typing import Any
 
 import httpx
 
+from discovery.queries import LONGEST_WAIT, Query
 from discovery.records import SourceError
 from discovery.sources import shared
 from shamra import __version__, text
@@ -19,7 +20,6 @@ from shamra.llm.failures import retry_after
 TIMEOUT = 30
 ATTEMPTS = 3
 FIRST_BACKOFF = 0.5
-LONGEST_WAIT = 10
 LARGEST_REPLY = 50 * 2**20
 _WORTH_A_RETRY = ("unreachable", "rate_limited", "server_error", "empty_page")
 
@@ -37,14 +37,15 @@ class Service:
         url: str,
         params: Mapping[str, Any],
         read: Callable[[bytes], Any] = json.loads,
+        query: Query | None = None,
         *,
-        cached: bool = True,
         kept: bool = True,
     ) -> Any:
         """`read` may raise SourceError for a fault that comes with a 200. Only what it accepts is cached."""
         params = {name: value for name, value in params.items() if value not in (None, "")}
         request = f"{url} {sorted(params.items())}"
-        if cached and kept and (body := shared.recall(request)) is not None:
+        fresh, longest_wait = (query.fresh, query.longest_wait) if query else (False, LONGEST_WAIT)
+        if kept and not fresh and (body := shared.recall(request)) is not None:
             return read(body)
         for attempt in range(1, ATTEMPTS + 1):
             _wait_turn(self.paced_with, self.interval)
@@ -56,7 +57,8 @@ class Service:
                     raise _refusal(response.status_code, body)
                 result = _read(read, body)
             except SourceError as error:
-                if error.code not in _WORTH_A_RETRY or attempt == ATTEMPTS or (wait or 0) > LONGEST_WAIT:
+                if error.code not in _WORTH_A_RETRY or attempt == ATTEMPTS or (wait or 0) > longest_wait:
+                    error.retry_after = wait
                     raise
                 time.sleep(FIRST_BACKOFF * 2 ** (attempt - 1) if wait is None else wait)
             else:
@@ -73,9 +75,18 @@ class Service:
             headers[self.key_in] = f"Bearer {self.key}" if self.key_in == "Authorization" else self.key
         encoded = {name.encode(): value.encode() for name, value in headers.items()}
         deadline, body = time.monotonic() + TIMEOUT, bytearray()
+
+        def keep_the_key_at_home(request: httpx.Request) -> None:
+            home = httpx.URL(url)
+            if (request.url.scheme, request.url.netloc) != (home.scheme, home.netloc):
+                request.headers.pop(self.key_in, None)  # A redirect drops only the standard header.
+
+        options: dict[str, Any] = {"timeout": TIMEOUT, "follow_redirects": True, "verify": _certificates()}
         try:
-            options: dict[str, Any] = {"timeout": TIMEOUT, "follow_redirects": True, "verify": _certificates()}
-            with httpx.stream("GET", url, params=params, headers=encoded, **options) as response:
+            with (
+                httpx.Client(event_hooks={"request": [keep_the_key_at_home]}, **options) as client,
+                client.stream("GET", url, params=params, headers=encoded) as response,
+            ):
                 for piece in response.iter_bytes():
                     body += piece
                     if time.monotonic() > deadline or len(body) > LARGEST_REPLY:

@@ -9,13 +9,14 @@ from discovery.formats.faults import BadFile, BadRecord
 from discovery.records import Record, SourceError
 from discovery.sources.crossref import Crossref
 from discovery.sources.openalex import OpenAlex
+from shamra.providers import current
 
 
 def _sources() -> dict[str, Crossref | OpenAlex]:
     contact = settings.SHAMRA_CONTACT_EMAIL
     known: dict[str, Crossref | OpenAlex] = {
         "Crossref": Crossref(settings.SHAMRA_CROSSREF_URL, contact),
-        "OpenAlex": OpenAlex(settings.SHAMRA_OPENALEX_URL, settings.OPENALEX_API_KEY, contact),
+        "OpenAlex": OpenAlex(settings.SHAMRA_OPENALEX_URL, current.source_key("openalex"), contact),
     }
     return {label: source for label, source in known.items() if source.name in settings.SHAMRA_SOURCES}
 

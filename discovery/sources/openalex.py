@@ -22,7 +22,10 @@ TYPES = {
     **{"dissertation": "thesis", "book": "book", "book-chapter": "chapter", "conference-paper": "conference"},
     **{"preprint": "preprint", "report": "report"},
 }
-NOT_STUDIES = {"paratext", "erratum", "retraction", "peer-review", "dataset", "grant", "supplementary-materials"}
+NOT_STUDIES = {
+    *("paratext", "erratum", "retraction", "peer-review", "dataset", "grant", "supplementary-materials"),
+    *("libguides", "software", "other", "book-review", "reference-entry"),
+}
 
 
 @dataclass
@@ -64,7 +67,7 @@ class OpenAlex(Searchable):
         params |= {"per_page": min(PAGE, query.limit), "select": f"{SELECT},abstract_inverted_index,open_access"}
         cursor, seen = "*", 0
         while cursor:
-            reply = service.get(f"{self.url}/works", params | {"cursor": cursor}, _listed, cached=not query.fresh)
+            reply = service.get(f"{self.url}/works", params | {"cursor": cursor}, _listed, query)
             works, meta = reply["results"], reply.get("meta") or {}
             total, cursor = meta.get("count", len(works)), meta.get("next_cursor") or ""
             seen += len(works)

@@ -27,10 +27,10 @@ class PubMed(Searchable):
     contact: str = ""
     name: str = "pubmed"
 
-    def _get(self, tool: str, params: dict[str, Any], read: Callable[[bytes], Any], fresh: bool) -> Any:
+    def _get(self, tool: str, params: dict[str, Any], read: Callable[[bytes], Any], query: Query) -> Any:
         service = http.Service(self.url, 0.12 if self.key else 0.4, self.contact, self.key, "api_key")
         params = params | {"db": "pubmed", "tool": "shamra", "email": self.contact}
-        return service.get(f"{self.url}/{tool}.fcgi", params, read, cached=not fresh)
+        return service.get(f"{self.url}/{tool}.fcgi", params, read, query)
 
     def wording(self, query: Query) -> Wording:
         limits = ", ".join(f"{name}={value}" for name, value in _dates(query).items())
@@ -47,9 +47,9 @@ class PubMed(Searchable):
         while start < REACHABLE:
             params = {"term": wording, "retmode": "json", "sort": "relevance", "retstart": start, **_dates(query)}
             size = min(PAGE, query.limit, REACHABLE - start)
-            result = self._get("esearch", params | {"retmax": size}, _search_result, query.fresh)
+            result = self._get("esearch", params | {"retmax": size}, _search_result, query)
             ids, total = result.get("idlist") or [], int(result["count"])
-            fetched = self._get("efetch", {"id": ",".join(ids), "retmode": "xml"}, _records, query.fresh) if ids else {}
+            fetched = self._get("efetch", {"id": ",".join(ids), "retmode": "xml"}, _records, query) if ids else {}
             start += len(ids)
             unknown = ", ".join((result.get("errorlist") or {}).get("phrasesnotfound") or [])
             yield Page(
@@ -68,12 +68,10 @@ class PubMed(Searchable):
     def chain(self, seeds: Sequence[Record], forward: bool, query: Query) -> Iterator[Page]:
         name = "pubmed_pubmed_citedin" if forward else "pubmed_pubmed_refs"
         params = {"dbfrom": "pubmed", "cmd": "neighbor", "id": ",".join(seed.source_id for seed in seeds)}
-        ids = self._get("elink", params | {"linkname": name}, partial(_linked, name), query.fresh)
+        ids = self._get("elink", params | {"linkname": name}, partial(_linked, name), query)
         for start in range(0, len(ids), PAGE):
             some = {"id": ",".join(ids[start : start + PAGE]), "retmode": "xml"}
-            yield Page(
-                list(self._get("efetch", some, _records, query.fresh).values()), len(ids), start + PAGE < len(ids)
-            )
+            yield Page(list(self._get("efetch", some, _records, query).values()), len(ids), start + PAGE < len(ids))
 
 
 def _linked(name: str, body: bytes) -> list[str]:

@@ -13,6 +13,7 @@ from discovery.sources.library import Library
 from discovery.sources.openalex import OpenAlex
 from discovery.sources.pubmed import PubMed
 from discovery.sources.semantic_scholar import SemanticScholar
+from shamra.providers import current
 
 AnySource = Library | OpenAlex | SemanticScholar | Arxiv | Crossref | PubMed | GoogleScholar
 FIRST, FALLBACK = ("library", "openalex", "semantic_scholar"), ("arxiv", "crossref")
@@ -47,7 +48,7 @@ def enabled() -> list[str]:
     return [
         name
         for name in LABELS
-        if name in settings.SHAMRA_SOURCES and (name != "google_scholar" or settings.SERPAPI_API_KEY)
+        if name in settings.SHAMRA_SOURCES and (name != "google_scholar" or current.source_key(name))
     ]
 
 
@@ -64,15 +65,15 @@ def fallback(chosen: Sequence[str] = ()) -> list[str]:
 
 def build(name: str, user_id: int, project_id: int | None = None) -> AnySource:
     """`project_id` is for the usage log, where search by meaning calls a model."""
-    contact = settings.SHAMRA_CONTACT_EMAIL
+    contact, key = settings.SHAMRA_CONTACT_EMAIL, current.source_key(name)
     sources: list[AnySource] = [
         Library(user_id, project_id),
-        OpenAlex(settings.SHAMRA_OPENALEX_URL, settings.OPENALEX_API_KEY, contact),
-        SemanticScholar(settings.SHAMRA_SEMANTIC_SCHOLAR_URL, settings.SEMANTIC_SCHOLAR_API_KEY, contact),
+        OpenAlex(settings.SHAMRA_OPENALEX_URL, key, contact),
+        SemanticScholar(settings.SHAMRA_SEMANTIC_SCHOLAR_URL, key, contact),
         Arxiv(settings.SHAMRA_ARXIV_URL, contact),
         Crossref(settings.SHAMRA_CROSSREF_URL, contact),
-        PubMed(settings.SHAMRA_PUBMED_URL, settings.NCBI_API_KEY, contact),
-        GoogleScholar(settings.SHAMRA_GOOGLE_SCHOLAR_URL, settings.SERPAPI_API_KEY),
+        PubMed(settings.SHAMRA_PUBMED_URL, key, contact),
+        GoogleScholar(settings.SHAMRA_GOOGLE_SCHOLAR_URL, key),
     ]
     return next(source for source in sources if source.name == name)
 

@@ -31,9 +31,9 @@ class SemanticScholar(Searchable):
     contact: str = ""
     name: str = "semantic_scholar"
 
-    def _get(self, path: str, params: dict[str, Any], fresh: bool) -> Any:
+    def _get(self, path: str, params: dict[str, Any], query: Query) -> Any:
         service = http.Service(self.url, 1.1, self.contact, self.key, "x-api-key")
-        return service.get(f"{self.url}/paper/{path}", params | {"fields": FIELDS}, _listed, cached=not fresh)
+        return service.get(f"{self.url}/paper/{path}", params | {"fields": FIELDS}, _listed, query)
 
     def wording(self, query: Query) -> Wording:
         limits = f"year={years}" if (years := _years(query)) else ""
@@ -48,10 +48,10 @@ class SemanticScholar(Searchable):
         offset, token = 0, None
         while offset < REACHABLE or query.expression:
             if query.expression:
-                reply = self._get("search/bulk", params | {"token": token}, query.fresh)
+                reply = self._get("search/bulk", params | {"token": token}, query)
             else:
                 size = min(PAGE, query.limit, REACHABLE - offset)
-                reply = self._get("search", params | {"offset": offset, "limit": size}, query.fresh)
+                reply = self._get("search", params | {"offset": offset, "limit": size}, query)
             papers, token = reply.get("data") or [], reply.get("token")
             offset += len(papers)
             more = bool(token) if query.expression else offset < int(reply["total"])
@@ -66,7 +66,7 @@ class SemanticScholar(Searchable):
         path, side = ("citations", "citingPaper") if forward else ("references", "citedPaper")
         for at, seed in enumerate(seeds, start=1):
             try:
-                reply = self._get(f"{quote(_identifier(seed), safe=':/')}/{path}", {"limit": PAGE}, query.fresh)
+                reply = self._get(f"{quote(_identifier(seed), safe=':/')}/{path}", {"limit": PAGE}, query)
             except SourceError as error:
                 if error.status != 404:
                     raise

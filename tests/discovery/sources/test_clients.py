@@ -40,7 +40,7 @@ def recorded(shared_data):
         ("google_scholar", "e learning help", '((shade OR shelter) "school yard") -review', ["no_truncation", "no_tags", "no_brackets"]),
     ],
 )  # fmt: skip
-def test_each_source_is_asked_in_its_own_syntax(name, plain, translated, warnings):
+def test_each_source_is_asked_in_its_own_syntax(db, name, plain, translated, warnings):
     source = registry.build(name, 0)
     assert source.wording(Query('Does "e-learning": (help)? #')).text == plain
     wording = source.wording(Query(BOOLEAN, expression=boolean.parse(BOOLEAN)))
