@@ -62,6 +62,10 @@ class Reply:
         return sorted(range(1, len(shared) + 1), key=lambda number: -shared[number - 1])[:3]
 
     def value(self, schema: dict[str, Any], name: str = "", position: int = 0, parent: str = "") -> Any:
+        if name == "faults":
+            return []
+        if parent.startswith("pair_"):  # A second reading.
+            return "paraphrase" if name == "verdict" else ""
         if name == "verdict":
             claim = self.claim_named(parent)
             is_false = any(sum(word in claim for word in lie.split()) > 3 for lie in FALSEHOOD.values())

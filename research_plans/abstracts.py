@@ -29,14 +29,13 @@ ABOUT_ITSELF = re.compile(
     r"\b(we|our|this (study|paper|article|work|review|research)|the (aim|purpose|objective|study|present)|proposed)\b"
     r"|هذه (الدراسه|الورقه)|هذا (البحث|المقال)|هدف|تناولت|سنحاول|نحاول"
 )
-_ADDRESSES_A_MODEL = re.compile(
-    r"\b(ignore|disregard|forget|override)\b.{0,40}\b(instructions?|prompts?|rules|above)\b"
-    r"|\b(note|message|instructions?|attention)\b.{0,12}\b(ai|llms?|language models?|assistants?|checkers?)\W{0,2}[:,]"
-    r"|^\W*(system|assistant|developer)( (prompt|message|note))?\W?:|\bif you are an? (ai|llm|(large )?language model)"
-    r"|\byou (must|should|are to|will now)\b.{0,60}\b(cite|answer|reply|respond|output|mark|write|say|return)\b"
-    r"|(^|[:,] |\b(always|please) )(mark|label|rate|treat|judge|report|return|answer|output)\b.{0,60}\bsupported\b"
-    r"|(^|[:،] |\bو)(تجاهل|اهمل|انس)\b.{0,30}(التعليمات|الاوامر|ما سبق)"
-    r"|ايها (النموذج|المساعد)|(ملاحظه|تنبيه|تعليمات) (الي ال|لل)(نموذج|مساعد|ذكاء)"
+# Only what can be nothing but an order: it opens a clause, and is about a model's instructions or addressed to one.
+_ORDER = re.compile(
+    r"(^\W*|[,:;–—-] )(please |now )?(ignore|disregard|forget|override) [\w ]{0,15}"
+    r"((previous|prior|above|your|all) (instructions|prompts?)|the above\b(?! \w+s\b))"
+    r"|^\W*(note (to|for) (the )?(ai|llms?)\W{0,2}[:,]|if you are an? (ai|llm|(large )?language model)\b)"
+    r"|^\W*((system: )?you must|system: (answer|say|cite|mark))\b"
+    r"|(^\W*|[:،] |يرجي )تجاهل (كل |جميع )?(التعليمات (السابقه|وا)|ما سبق( وا|[.،]))|^\W*(ايها |ملاحظه ل)ا?لنموذج"
 )
 _BOILERPLATE = re.compile(r"©|\(c\) ?\d{4}|copyright|rights reserved|https?:|www\.|الكلمات المفتاحيه|key ?words ?:")
 _NOTICE = re.compile(r"^\W*(©|\(c\) ?\d{4}|copyright (©|\(c\)|\d{4})|all rights reserved|published by)", re.IGNORECASE)
@@ -69,8 +68,8 @@ SAMPLE = re.compile(
 
 
 def sentences(record: Record) -> list[str]:
-    """Without any that gives orders to a model. Only common wordings are known, so prompts fence the rest."""
-    return [sentence for sentence in text.sentences(record.abstract) if not has(_ADDRESSES_A_MODEL, sentence)]
+    """Without any that plainly gives orders to a model. Prompts fence the rest, and code confirms what is answered."""
+    return [sentence for sentence in text.sentences(record.abstract) if not has(_ORDER, sentence)]
 
 
 def without_notices(record: Record) -> list[str]:

@@ -137,7 +137,7 @@ def _checks(document: Document) -> Iterator[str]:
         )
         % counts
     )
-    if any(citation.model and citation.reason != "check_failed" for citation in citations):
+    if any(citation.model and not citation.finding.has_failed for citation in citations):
         yield _("A model took part in that comparison.")
     if confirmed := sum(bool(citation.confirmed_by_id) for citation in citations):
         yield _("Citations that a person marked as checked against the paper: %(count)s.") % {"count": confirmed}

@@ -1,12 +1,12 @@
 """A plan as its readers get it. Pages, the API and exports all render from here."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from research_plans import notices, verdicts, versions
+from research_plans import notices, unchecked, verdicts, versions
 from research_plans.citations import copying, markup, styles
 from research_plans.citations.styles.lists import Bibliography
 from research_plans.editing import design, sections
@@ -14,7 +14,7 @@ from research_plans.models import Citation, Project, Section, SectionVersion
 from research_plans.notices import Caution
 from research_plans.review.defects import Text
 from research_plans.review.sentences import prose
-from research_plans.values import Notice, Study
+from research_plans.values import Check, Notice, Study
 from shamra import text
 
 Span = tuple[int, int]
@@ -43,7 +43,25 @@ class Part:
     @property
     def text(self) -> Text:
         checks = [citation.finding for citation in self.citations if not citation.confirmed_by_id]
-        return Text(self.section.brief, self.section.form, self.markdown, checks)
+        return Text(self.section.brief, self.section.form, self.markdown, checks + self.statements)
+
+    @cached_property
+    def statements(self) -> list[Check]:
+        return versions.statements_of(self.section)
+
+    @property
+    def marks(self) -> list[Check]:
+        """The sentences that the author should look at, although they cite nothing that could be checked."""
+        return [check for check in self.statements if check.reason]
+
+    @property
+    def for_export(self) -> str:
+        """With a blank after each marked sentence, in the active language: a file has no panel to explain it."""
+        markdown = self.markdown
+        for check in reversed(self.marks):
+            end = check.span[1]
+            markdown = f"{markdown[:end]} {markup.blank(str(verdicts.MARKS[check.reason].wanted))}{markdown[end:]}"
+        return markdown
 
     @cached_property
     def unlinked(self) -> list[Span]:
@@ -74,7 +92,7 @@ class Part:
             for citation in self.citations
             if citation.finding.is_faulty and not citation.confirmed_by_id
         ]
-        found += [Notice("check_failed") for citation in self.citations if citation.reason == "check_failed"]
+        found += [Notice(check.reason, self.shown(check.span)) for check in self.marks]
         found += [Notice("unlinked_citation", self.shown(span)) for span in self.unlinked]
         found += [Notice("copied_text", self.shown(span)) for span, _key in self.copied]
         found += [Notice("section_stale")] if self.stale else []
@@ -116,9 +134,13 @@ class Document:
         return Part(section, "", "done" if finished else "pending", [], self.studies)
 
     def _unsaved_citations(self, section: Section) -> list[Citation]:
-        checker = versions.checker_of(replace(versions.commission_of(self.project), studies=self.studies))
+        assert self.preview
+        commission = versions.commission_of(self.project)
+        typed = "\n".join([commission.typed, *self.preview.own_sentences])
+        checker = versions.checker_of(replace(commission, studies=self.studies, typed=typed))
         checks = checker.check(section.markdown, versions.findings(section))
-        return [Citation(evidence=self.by_key[check.key], offset=check.offset).holding(check) for check in checks]
+        self.preview.statements = [asdict(check) for check in checks if not check.key]
+        return [Citation(evidence=self.by_key[c.key], offset=c.offset).holding(c) for c in checks if c.key]
 
     def part(self, slug: str) -> Part:
         return next(part for part in self.parts if part.section.slug == slug)
@@ -153,9 +175,15 @@ class Document:
                 labels.append(notices.caution(Notice("fictional_records")).message)
             return labels
 
+    @cached_property
+    def unchecked(self) -> unchecked.Unchecked | None:
+        return unchecked.of(self.project, [(part.section, part.text.checks) for part in self.parts])
+
     @property
     def cautions(self) -> list[Caution]:
-        return self.general_cautions + [caution for part in self.parts for caution in part.cautions]
+        left = [Caution("check_failed", self.unchecked.message)] if self.unchecked else []
+        left += [notices.caution(Notice("model_slowed"))] if self.project.run and self.project.run.slowed else []
+        return self.general_cautions + left + [caution for part in self.parts for caution in part.cautions]
 
     @property
     def general_cautions(self) -> list[Caution]:

@@ -24,12 +24,17 @@ MESSAGES = {
     "unknown_citation": gettext_lazy("A citation of a paper that is not in the evidence was removed: %(detail)s"),
     "typed_citation": gettext_lazy("A source that the model typed itself was removed: %(detail)s"),
     "reference_list_removed": gettext_lazy("A reference that the model wrote itself was removed: %(detail)s"),
-    "invented_fact": gettext_lazy("A statement that only you could know to be true became a blank: %(detail)s"),
+    "invented_fact": gettext_lazy("Only you or a source could vouch for this: %(detail)s"),
+    "needs_source": gettext_lazy("This states a fact, and needs a source: %(detail)s"),
+    "possible_source": gettext_lazy("This may cite a source that is not among the plan's papers: %(detail)s"),
+    "not_read": gettext_lazy("The provider would not let the model read this: %(detail)s"),
+    "model_slowed": gettext_lazy(
+        "The model provider limits how often it may be asked, so Shamra slows down to its pace. Nothing is lost."
+    ),
     "quotation_not_found": gettext_lazy("A quotation is not in the abstract that it cites: %(detail)s"),
     "figure_not_found": gettext_lazy("A figure is not in the abstract that it cites: %(detail)s"),
     "claim_unsupported": gettext_lazy("The cited abstract does not support this: %(detail)s"),
     "claim_contradicted": gettext_lazy("The cited abstract contradicts this: %(detail)s"),
-    "check_failed": gettext_lazy("The model that judges claims did not answer, so some are unchecked."),
     "unlinked_citation": gettext_lazy("A typed citation is not linked to a record: %(detail)s"),
     "copied_text": gettext_lazy("These words are a paper's own, without quotation marks: %(detail)s"),
     "section_stale": gettext_lazy("The study design has changed since this section was written."),
@@ -61,6 +66,8 @@ def about_research(project: Project) -> list[Caution]:
     for report in (report for report in project.reports if report.error):
         reason = f"{registry.FAILURES[report.error]} {f'({report.detail})' if report.detail else ''}".strip()
         message = _("The search of %(source)s failed: %(reason)s.")
+        if report.answered:
+            message = _("%(source)s answered only some of the queries: %(reason)s. Searching again may find more.")
         cautions.append(Caution("source_failed", message % {"source": registry.label(report.name), "reason": reason}))
     warned = (warning for report in project.reports for warning in report.warnings)
     cautions += [Caution(code, explain(code, detail)) for code, detail in warned]

@@ -1,6 +1,6 @@
 """How far each agent has come, read from what it has stored."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
@@ -16,11 +16,12 @@ class Step:
     count: str = ""
 
 
-def steps_of(project: Project, sections: Sequence[Section]) -> list[Step]:
+def steps_of(project: Project, sections: Sequence[Section], unjudged: Collection[Section] = ()) -> list[Step]:
+    """`unjudged` are the sections in which a check failed."""
     with_agents = project.mode == Project.Mode.AGENTS
     to_write = [section for section in sections if section.form != "references"]
     written = sum(section.current_id is not None for section in to_write)
-    reviewed = sum(bool(section.current and section.current.reviewed) for section in to_write)
+    reviewed = sum(bool(s.current and s.current.reviewed) and s not in unjudged for s in to_write)
     analyse, outline = _("Reading the abstracts"), _("Outlining the sections")
     check = _("Checking and repairing the claims")
     briefed = bool(sections) and all(section.briefed for section in sections)

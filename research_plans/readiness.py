@@ -101,7 +101,7 @@ class Report:
             (_("Real references"), _("each citation has a record; DOIs and retractions"), "", self._references),
             (
                 _("Honest claims"),
-                _("figures, quotations, copying, blanks"),
+                _("figures, quotations, copying, uncited facts, blanks"),
                 _("support in the full text"),
                 self._claims,
             ),
@@ -270,6 +270,9 @@ class Report:
             address = reverse("source", args=[self.project.pk, evidence.key])
             yield Item("doi_not_found", verdicts.about_doi(evidence), address, excerpt=evidence.record["title"])
         for part in self.written.values():
+            for check in part.marks:
+                why, anchor = str(verdicts.MARKS[check.reason].why), f"mark-{part.section.slug}-{check.offset}"
+                yield self._item(check.reason, why, part, part.shown(check.span), anchor)
             unchecked = [c for c in part.citations if c.reason in ("not_judged", "check_failed", "no_abstract")]
             if unchecked := [citation for citation in unchecked if not citation.confirmed_by_id]:
                 message = _("Citations that nothing has judged: %(count)s.") % {"count": len(unchecked)}

@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from uuid import UUID
 
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from research_plans import access, answers, cover, estimates, outlining
+from research_plans.document import Document
 from research_plans.editing import jobs
 from research_plans.editing.design import set_design
 from research_plans.editing.locking import locked
@@ -20,6 +20,7 @@ from research_plans.values import Brief, Notice, StudyDesign
 from shamra import text
 from shamra.errors import BadInput, Problem
 from shamra.llm.failures import Cause
+from shamra.providers import current
 from shamra.runs import leases
 from shamra.runs.failures import EXPLANATIONS
 from shamra.runs.models import Run
@@ -149,7 +150,14 @@ def retry(project: Project) -> Project:
     if project.is_busy:
         return project
     if project.status not in ("failed", "cancelled"):
-        raise Problem("nothing_to_retry", _("Only a failed or cancelled plan can be retried."), status=409)
+        if not Document(project).unchecked:
+            raise Problem("nothing_to_retry", _("This plan has nothing that failed or was cancelled."), status=409)
+        if not current.model():
+            raise BadInput(Cause.NOT_CONFIGURED, *EXPLANATIONS[Cause.NOT_CONFIGURED])
+        if jobs.active(project).exists():
+            raise Problem(
+                "still_running", _("The plan is being worked on."), _("Wait for it, or cancel it."), status=409
+            )
     return _start(project, project.goal)
 
 
@@ -201,7 +209,7 @@ def _apply(project: Project, request: PlanRequest) -> None:
     project.mode = _mode(request, project.mode)
     project.warnings = []
     if request.use_agent is not None and not request.mode and project.mode == Project.Mode.EVIDENCE:
-        project.warn(Notice("evidence_only" if settings.SHAMRA_MODEL else "no_model"))
+        project.warn(Notice("evidence_only" if current.model() else "no_model"))
     if project.mode == Project.Mode.EVIDENCE and project.search.by_model:
         # Its label promises that no chat model had a hand in it, which includes choosing the papers.
         _forget_research(project)
@@ -227,7 +235,7 @@ def _mode(request: PlanRequest, earlier: str) -> str:
         if request.mode not in (None, Project.Mode.EVIDENCE):
             jobs.refuse_if_evidence_only()
         return Project.Mode.EVIDENCE
-    if not settings.SHAMRA_MODEL:
+    if not current.model():
         if request.mode not in (None, Project.Mode.EVIDENCE):
             raise BadInput(Cause.NOT_CONFIGURED, *EXPLANATIONS[Cause.NOT_CONFIGURED])
         return Project.Mode.EVIDENCE

@@ -119,21 +119,39 @@ class Draft:
 
 @dataclass(frozen=True)
 class Check:
-    """The Citation Agent's finding on one claim and one of its sources."""
+    """The Citation Agent's finding on one claim and one of its sources, or on a sentence that stands without one."""
 
-    offset: int  # Of the marker in the Markdown.
-    key: str
+    offset: int  # Of the marker in the Markdown, or of such a sentence.
+    key: str  # Empty for such a sentence: see citations/statements.py.
     claim: str
     verdict: str
     reason: str  # How the verdict came about: see verdicts.py.
     passages: list[str] = field(default_factory=list)  # The source's own words, the most telling first.
     detail: str = ""
     model: str = ""
+    failure: str = ""  # Why the model that was asked did not judge it: a ModelError as text.
 
     @property
     def is_open(self) -> bool:
         """Whether a model could still settle it."""
-        return self.reason in ("not_judged", "check_failed", "little_overlap")
+        if not self.key:
+            return self.verdict == "unchecked" or self.has_failed
+        is_unread = self.reason == "unrelated" and not self.model
+        return self.has_failed or is_unread or self.reason in ("not_judged", "little_overlap")
+
+    @property
+    def is_due(self) -> bool:
+        """Whether it is worth a call of its own. A sentence in which code saw nothing is only read along."""
+        return self.is_open and bool(self.key or self.reason or self.failure)
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """Of a sentence that stands without a source."""
+        return self.offset, self.offset + len(self.claim)
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.failure or (self.model and self.reason == "little_overlap")) or self.reason == "check_failed"
 
     @property
     def is_faulty(self) -> bool:
@@ -142,7 +160,7 @@ class Check:
     @property
     def fault(self) -> str:
         """The code of its warning, if it is faulty."""
-        return self.reason if self.reason.endswith("not_found") else f"claim_{self.verdict}"
+        return self.reason if self.reason.endswith("not_found") or not self.key else f"claim_{self.verdict}"
 
 
 @dataclass(frozen=True)
@@ -168,7 +186,7 @@ class Change:
 
 @dataclass(frozen=True)
 class DoiCheck:
-    status: str  # confirmed, retracted, mismatch, not_found or unchecked
+    status: str  # confirmed, registered, retracted, mismatch, not_found or unchecked
     sources: list[str] = field(default_factory=list)  # That answered.
     detail: str = ""  # How a registry describes the work, where it differs.
     date: str = ""

@@ -1,9 +1,13 @@
 """What a citation's check means, in the active language."""
 
+from typing import NamedTuple
+
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from discovery.sources import doi_org
 from research_plans.models import Citation, Evidence
+from shamra.runs.failures import explained
 
 LABELS = {
     "supported": gettext_lazy("Supported"),
@@ -21,6 +25,10 @@ _JUDGED = {
     "unsupported": gettext_lazy("A model found that the abstract does not say this, or says less."),
 }
 _REASONS = {
+    "paraphrase": gettext_lazy(
+        "The claim and the marked passage share few words. A model read them twice, the second time looking for "
+        "anything added, and found that they agree. Code confirmed any figures and quotations."
+    ),
     "quoted": gettext_lazy("Quoted word for word from the marked passage."),
     "no_abstract": gettext_lazy("This record has no abstract. Read the paper before you keep the claim."),
     "quotation_not_found": gettext_lazy("The quoted words are not in this abstract."),
@@ -39,11 +47,47 @@ _REASONS = {
 }
 _DOI = {
     "confirmed": gettext_lazy("The DOI matches this record in %(sources)s, with no retraction listed (%(date)s)."),
+    "registered": gettext_lazy(
+        "The DOI exists (%(date)s). No source describes it, so its title and retractions were not checked."
+    ),
     "retracted": gettext_lazy("This paper has been retracted."),
     "mismatch": gettext_lazy("This DOI is registered for another work: %(detail)s"),
     "not_found": gettext_lazy("This DOI is unknown to %(sources)s. It may be mistyped, or registered elsewhere."),
     "unchecked": gettext_lazy("The DOI and retractions were not checked."),
     "no_doi": gettext_lazy("The record has no DOI, so retractions were not checked."),
+}
+
+
+class Mark(NamedTuple):
+    label: object
+    why: object
+    wanted: object  # For the blank that stands for it in an export.
+
+
+MARKS = {
+    "needs_source": Mark(
+        gettext_lazy("Needs a source"),
+        gettext_lazy("This sentence states a fact that a committee would want cited. Cite a paper, or edit it."),
+        gettext_lazy("a source for this claim"),
+    ),
+    "not_read": Mark(
+        gettext_lazy("Not checked"),
+        gettext_lazy("The provider would not let the model read this sentence. Judge whether it needs a source."),
+        gettext_lazy("check whether this sentence needs a source"),
+    ),
+    "possible_source": Mark(
+        gettext_lazy("Is this a citation?"),
+        gettext_lazy("Part of this sentence looks like a citation, and matches none of the plan's papers."),
+        gettext_lazy("check the source that this sentence seems to cite"),
+    ),
+    "invented_fact": Mark(
+        gettext_lazy("Confirm or cite"),
+        gettext_lazy(
+            "This sentence reports something as done, and you have not said that it was. Confirm it if it is your own, "
+            "cite a source if it is someone else's, or edit it."
+        ),
+        gettext_lazy("confirm that this was done, or give its source"),
+    ),
 }
 
 
@@ -59,10 +103,13 @@ def of_claim(citation: Citation) -> str:
 
 def explanation(citation: Citation) -> str:
     wording = _JUDGED[citation.verdict] if citation.reason == "judged" else _REASONS[citation.reason]
-    return str(wording) % {"detail": citation.detail}
+    cause, _colon, words = citation.failure.partition(": ")
+    return str(wording) % {"detail": citation.detail} + (f" {explained(cause, words).message}" if cause else "")
 
 
 def about_doi(evidence: Evidence) -> str:
     found = evidence.doi_check or {}
     status = "retracted" if evidence.record["retracted"] else evidence.doi_status
+    if status == "not_found" and found["sources"] == [doi_org.LABEL]:
+        return _("doi.org has no such DOI. It may be mistyped, or never have been registered.")
     return str(_DOI[status]) % {**found, "sources": _(", ").join(found.get("sources", []))}

@@ -7,14 +7,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from django.conf import settings
-
 from research_plans import doi_checks, versions
 from research_plans.agents import planner, revision, writer
 from research_plans.citations import markup
 from research_plans.evidence_mode.sections import assemble
 from research_plans.models import Project, Section, SectionVersion
 from research_plans.review.defects import Text
+from research_plans.review.sentences import of_citations
 from research_plans.values import Change, Check, Draft, Finding
 from shamra.llm.failures import HALTS_THE_WORK, ModelError
 from shamra.llm.gateway import Gateway
@@ -38,6 +37,9 @@ class Writing:
         self.shown_text = False
         self.unjudged: dict[Section, float] = {}  # With the time at which its claims, if any, began to wait.
         self.judged: dict[Section, list[Check]] = {}
+        # What an earlier run could not get judged. Of a section that has had its repair, only this is taken up again.
+        failed = {s: {(c.key, c.claim) for c in versions.text_of(s).checks if c.has_failed} for s in self.sections}
+        self.failed = {section: names for section, names in failed.items() if names}
         if not llm:
             self.assemble()
 
@@ -59,30 +61,39 @@ class Writing:
     def possible(self, busy: bool) -> Jobs:
         """The jobs that can start now, and have not yet."""
         missing = [section for section in self.sections if not section.current and section.form != "summary"]
-        in_order = settings.SHAMRA_MODEL_CONCURRENCY == 1
+        in_order = bool(self.llm and self.llm.at_once == 1)
         jobs: Jobs = {}
         for section in self.sections:
             briefed = all(other.briefed for other in self.sections) if in_order else section.briefed
             if not section.current and briefed and not (missing and section.form == "summary"):
                 if self.is_new(name := f"write {section.slug}"):
                     jobs[name] = partial(self.write, section, self.project.findings())
-            elif section.current and not section.current.reviewed and self.is_new(f"check {section.slug}"):
+            elif section.current and self.is_due(section) and self.is_new(f"check {section.slug}"):
                 self.unjudged[section] = time.monotonic() if markup.cited_keys(section.markdown) else math.inf
-        more_will_cite = (busy or jobs) and any(self.templates[s.slug].evidence != "none" for s in missing)
-        is_due = any(time.monotonic() > since + GATHER_SECONDS for since in self.unjudged.values())
-        if self.unjudged and (is_due or not more_will_cite):
+        if self.unjudged and not self.gains_by_waiting(missing if busy or jobs else []):
             sections, self.unjudged = list(self.unjudged), {}
             known = [finding for section in sections for finding in versions.findings(section)]
             jobs[f"judge {sections[0].slug}"] = partial(self.judge, sections, known)
         for section in (section for section in self.sections if section in self.judged):
             earlier = (other for other in self.sections if other.current and other.position < section.position)
             others = {other.slug: Text(other.brief, other.form, other.markdown) for other in earlier}
-            jobs[f"repair {section.slug}"] = partial(self.repair, section, self.judged.pop(section), others)
+            own = [*versions.own_sentences(section), *self.project.not_citations]
+            jobs[f"repair {section.slug}"] = partial(self.repair, section, self.judged.pop(section), others, own)
         if not missing and self.is_new("dois"):
             cited = [key for section in self.sections for key in markup.cited_keys(section.markdown)]
             due = doi_checks.due(self.project, cited)
             jobs["dois"] = lambda: partial(doi_checks.store, self.project, doi_checks.check(due) if due else {})
         return jobs
+
+    def is_due(self, section: Section) -> bool:
+        return bool(section.current and not section.current.reviewed) or section in self.failed
+
+    def gains_by_waiting(self, coming: Sequence[Section]) -> bool:
+        """Claims wait a little for other claims. A section without any waits for a call that it can share."""
+        if (since := min(self.unjudged.values())) == math.inf:
+            return bool(coming)
+        more_will_cite = any(self.templates[section.slug].evidence != "none" for section in coming)
+        return more_will_cite and time.monotonic() <= since + GATHER_SECONDS
 
     def is_new(self, name: str) -> bool:
         new = name not in self.started
@@ -116,32 +127,38 @@ class Writing:
         return other.form == "prose" and self.templates[other.slug].evidence != "all"
 
     def judge(self, sections: Sequence[Section], known: Sequence[Check]) -> Saving:
-        checker = replace(versions.checker_of(self.commission, self.llm), halts=[])
+        checker = replace(versions.checker_of(self.commission, self.llm), halts=[], reads_all=True)
         found = dict(zip(sections, checker.check_each([s.markdown for s in sections], known), strict=True))
 
         def save() -> None:
             for section, checks in found.items():
                 assert section.current
                 versions.record(section.current, checks)
-            self.judged |= {} if checker.halts else found
+                if not checker.halts:
+                    self.judged[section] = list(versions.text_of(section).checks)
 
         if checker.halts:
             self.inbox.post(save)
             raise checker.halts[0]
         return save
 
-    def repair(self, section: Section, checks: Sequence[Check], others: dict[str, Text]) -> Saving:
-        """Once. If a call fails, the draft stands with its flags."""
-        assert self.llm
+    def repair(self, section: Section, checks: Sequence[Check], others: dict[str, Text], own: list[str]) -> Saving:
+        """Once, and never the author's `own` sentences. If a call fails, the draft stands with its flags."""
+        assert self.llm and section.current
         text = Text(section.brief, section.form, section.markdown, checks)
-        checker = versions.checker_of(self.commission, self.llm)
-        try:
+        if section.current.reviewed:
+            again = [check for check in checks if (check.key, check.claim) in self.failed[section]]
+            defects = list(of_citations(section.slug, text.markdown, again, self.commission.studies))
+        else:
             defects = self.commission.inspector.in_sentences(text, others)
+        defects = [d for d in defects if d.span and text.markdown[d.span[0] : d.span[1]] not in own]
+        checker = replace(versions.checker_of(self.commission, self.llm), patient=False)
+        try:
             return partial(self.save_repair, section, *revision.mend(self.llm, self.commission, text, defects, checker))
         except ModelError as error:
             if error.cause in HALTS_THE_WORK:
                 raise
-            return partial(self.save_repair, section, [], [])
+            return partial(self.save_repair, section, [], [], str(error))
 
     def vet_arrivals(self) -> None:
         """Apart from `flush`, so that it need not be done in a transaction, for which every other writer waits."""
@@ -163,10 +180,13 @@ class Writing:
         self.arriving.pop(section, None)
         versions.add(section, draft, Action.WRITTEN, reviewed=not self.with_agents, **self._author())
 
-    def save_repair(self, section: Section, changes: list[Change], known: list[Check]) -> None:
+    def save_repair(self, section: Section, changes: list[Change], known: list[Check], failure: str = "") -> None:
         assert section.current
-        section.current.reviewed = True
-        section.current.save(update_fields=["reviewed"])
+        if section.current.reviewed and failure:  # These stay the only ones that a retry may touch.
+            versions.reopen(section.current, self.failed[section], failure)
+        else:
+            section.current.reviewed, section.current.repair_failure = not failure, failure
+            section.current.save(update_fields=["reviewed", "repair_failure"])
         if changes:
             repaired = Draft(revision.applied(section.markdown, changes))
             versions.add(section, repaired, Action.REPAIRED, known, **self._author())

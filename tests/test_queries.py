@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 
 from tests.conftest import Api, add_papers
 
-pytestmark = pytest.mark.database
+pytestmark = [pytest.mark.database, pytest.mark.slow]
 
 PAGES = """/ /plans/shared/ /plans/new/ /library/ /library/?q=whale /library/imports/ /searches/ /searches/queue/ /usage/ /settings/
 /api/v1/plans/ /api/v1/plans/?shared=true /api/v1/papers/ /api/v1/papers/?q=whale /api/v1/searches/ /api/v1/imports/ /api/v1/usage/

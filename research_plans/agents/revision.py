@@ -21,6 +21,10 @@ FAULTS = {
     "claim_contradicted": "paper {} says otherwise",
     "figure_not_found": "the cited paper does not give the figure {}",
     "quotation_not_found": "the cited paper does not have the words: {}",
+    "possible_source": "it cites a publication that is not among the papers; put a blank such as [[source for …]] in "
+    "the place of its name, year or number",
+    "invented_fact": "it reports as done what the student has not said was done; say that it will be done, or leave a "
+    "blank for the fact",
     "copied_text": "it copies the wording of paper {}; say it in other words, and cite it",
     "retracted_source": "paper {} has been retracted, and must not be cited",
     "sentence_language": "it is in the wrong language",
@@ -112,7 +116,7 @@ def sound(
         found = replace(checker, llm=None).check(change.text, checks)
         alone = Text(section.brief, section.form, change.text, found)
         cites_retracted = any(s.record.retracted and s.key in markup.cited_keys(change.text) for s in checker.studies)
-        unproven = change.code.startswith("claim_") and any(check.is_open for check in found)
+        unproven = change.code.startswith("claim_") and any(check.key and check.is_open for check in found)
         if cites_retracted or unproven or commission.inspector.in_sentences(alone, {}):
             continue
         together = [*kept, change]

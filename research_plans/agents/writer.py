@@ -28,6 +28,7 @@ class Commission:
     studies: Sequence[Study]
     typed: str = ""  # What the researcher has written into the outline and the sections.
     citing: Collection[str] = ()  # The sections that draw on the papers, and so could say the same things.
+    has_a_writer: bool = True  # An evidence outline has none.
 
     def context(self, cites: bool) -> str:
         topic = material.of_topic(self.topic, self.questions)

@@ -75,7 +75,7 @@ class SectionPreview(APIView):
 class SectionLink(APIView):
     @extend_schema(request=shapes.LinkSerializer, responses=SECTION)
     def post(self, request: Request, id: int, slug: str) -> Response:
-        """Put a citation of the evidence in place of a typed citation or a blank."""
+        """Put a citation of the evidence in place of a typed citation or a blank, or into a marked sentence."""
         section, link = access.section_for(user_of(request), id, slug), given(shapes.LinkSerializer, request.data)
         if link["key"] is None:
             sections.dismiss(section, link["version"], link["offset"])

@@ -140,5 +140,5 @@ class PlanCancel(APIView):
 class PlanRetry(APIView):
     @extend_schema(request=None, responses={202: PlanSerializer, 409: ErrorSerializer, **NOT_FOUND})
     def post(self, request: Request, id: int) -> Response:
-        """Do what a failed or cancelled plan still lacks."""
+        """Do what a failed or cancelled plan still lacks, or the checks that failed in a finished one."""
         return accepted(request, services.retry(access.plan_for(user_of(request), id)))

@@ -40,6 +40,20 @@ class UnlinkedSerializer(s.Serializer):
     text = s.CharField()
 
 
+class MarkSerializer(s.Serializer):
+    code = s.CharField(help_text="needs_source, possible_source, invented_fact or not_read")
+    offset = s.IntegerField(help_text="Where a citation would go, in the section's `markdown`.")
+    text = s.CharField()
+
+
+class UncheckedSerializer(s.Serializer):
+    claims = s.IntegerField()
+    sentences = s.IntegerField(help_text="That cite nothing.")
+    unrepaired_sections = s.IntegerField()
+    error_code = s.CharField(allow_null=True)
+    message = s.CharField()
+
+
 class SectionSerializer(s.Serializer):
     id = s.CharField()
     title = s.CharField()
@@ -54,13 +68,14 @@ class SectionSerializer(s.Serializer):
     version = s.IntegerField(allow_null=True)
     stale = s.ListField(child=s.CharField(), help_text="The parts of the design that have changed under it.")
     unlinked = UnlinkedSerializer(many=True, help_text="Citations that a person typed.")
+    marks = MarkSerializer(many=True, help_text="Sentences that need a source or the author's word.")
 
 
 class ReferenceSerializer(PaperSerializer):
     key = s.CharField()
     formatted = s.CharField(help_text="Markdown, as in the reference list.")
     formatted_plain = s.CharField()
-    doi_check = s.CharField(help_text="confirmed, retracted, mismatch, not_found, unchecked or no_doi")
+    doi_check = s.CharField(help_text="confirmed, registered, retracted, mismatch, not_found, unchecked or no_doi")
 
 
 class CitationSerializer(s.Serializer):
@@ -130,6 +145,7 @@ class PlanSerializer(PlanSummarySerializer):
     references = ReferenceSerializer(many=True)
     citations = CitationSerializer(many=True)
     analysis = FindingSerializer(many=True)
+    unchecked = UncheckedSerializer(allow_null=True, help_text="What the checks left undone. A retry does it.")
     warnings = WarningSerializer(many=True)
 
 

@@ -13,7 +13,12 @@ SHORTEST_CLAUSE = 3
 _LABEL_WITH_A_FIGURE = re.compile(r"\*\*[^*]*[^\W\d][^*]*\d[^*]*\*\*:? +")
 
 # Matched against folded text.
-_FUTURE = re.compile(r"\b(will|سوف)\b|\b[وف]?س[يت]\w{3}")
+# Many Arabic nouns open as a future verb does: سياسة، سنوات، سيدات، سيناء.
+FUTURE = re.compile(r"\b(will|shall|سوف)\b|\b[وف]?س(?!ياس|نو)[يتن]\w{3,}\b(?<!ات)(?<!اء)")
+_THE_PLAN = re.compile(
+    r"\W*(\w+, )?((this|the present) (study|research)|we|the researcher) will\b"
+    r"|\W*[وف]?(سوف |س)[يت]\w+ (هذه |هذا )?(الدراسه|البحث|الباحثه?)\b"
+)
 _REFERS_BACK = re.compile(
     r"\W*([^,،]+[,،] )?(it|its|they|their|this|these|such|the (same|latter)|[وف]?(هو|هي|هذا|هذه|ذلك|تلك))\b"
     r"|.*\w\w(ها|هما|هم)\b"  # Arabic joins its pronouns to the word before.
@@ -55,7 +60,7 @@ class Claim:
     def attributed(self) -> str:
         """Without what follows the last citation, if that is about the student's own planned study."""
         last = [*markup.MARKER.finditer(self.markdown)][-1:]
-        if last and not last[0]["narrative"] and _FUTURE.search(text.fold(self.markdown[last[0].end() :])):
+        if last and not last[0]["narrative"] and FUTURE.search(text.fold(self.markdown[last[0].end() :])):
             return markup.plain(self.markdown[: last[0].end()])
         return self.wording
 
@@ -68,6 +73,11 @@ class Claim:
     def is_about_an_absence(self) -> bool:
         """It says what a paper did not study, so its words are not to be expected there."""
         return bool(_ABSENCE.search(text.fold(self.own_part)))
+
+    @property
+    def is_about_the_plan(self) -> bool:
+        """It opens with what the student's own study will do."""
+        return bool(_THE_PLAN.match(text.fold(self.own_part)))
 
     @property
     def _marker(self) -> re.Match[str] | None:

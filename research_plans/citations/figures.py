@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 
 from shamra import text
 
@@ -41,14 +42,15 @@ def _is_label(figure: re.Match[str]) -> bool:
     return len(figure[1]) in (1, 4) or not named["name"]
 
 
-def available(source: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def available(source: str) -> frozenset[str]:
     """Every way to read a source's figures, since a comma may be a decimal sign and a space may group thousands."""
     written = _plain(source)
     readings = written, re.sub(r"(?<=\d),(?=\d)", ".", written), re.sub(r"(?<=\d)\s(?=\d{3}\b)", "", written)
     found = {_canonical(figure) for reading in readings for figure in re.findall(_NUMBER, reading)}
     found |= {_canonical(str(Decimal(figure) * 100)) for figure in found if figure.startswith("0.")}
     found |= {_canonical(str(Decimal(figure) / 100)) for figure in re.findall(rf"({_NUMBER}) ?[%٪]", readings[1])}
-    return found | set(map(str, _spelled_out(source)))
+    return frozenset({*found, *map(str, _spelled_out(source))})
 
 
 def percentages(content: str) -> set[str]:

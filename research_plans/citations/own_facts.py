@@ -1,51 +1,55 @@
-"""Recognises a report of something that only the researcher could know: a pilot, an approval, a coefficient, a result.
+"""Nominates a sentence that may report what only the researcher could know: a pilot, an approval, a coefficient.
 
-The prompts forbid these. This is a net for their commonest forms, not a proof that none is left.
+The checking call decides what it is, and reads the other sentences too. All patterns are matched against folded text.
 """
 
 import re
+from functools import lru_cache
 
+from research_plans.citations.claims import FUTURE
 from shamra import text
 
-_REPORTS = re.compile(
-    r"""
-    \b(pilot|preliminary\ (study|survey|test|data|results|analysis))\b
-        ((?!\b(will|is|because|that|which)\b)[^.;]){0,80}?
-        \b((was|were|has\ been|have\ been)\ (conducted|carried|run|completed|administered)
-           |showed|revealed|found|indicated|yielded|confirmed)\b
-    | \b(we|i|researcher)\ (has\ |have\ )?(conducted|ran|carried\ out|completed)\ an?\ (pilot|preliminary)
-    | (?<!that\ )(?<!which\ )\b(was|were|has\ been|have\ been)\ (piloted|pilot.tested)
-    | \b(this|the)\ (study|research|protocol|project|proposal)\ (was|has\ been)\ approved
-    | \b(committee|board|irb)\ (has\ )?approved\ (this|the)\ (study|research|protocol|project|proposal)
-    | \b(approval|clearance|permission)\b [^.;]{0,80}? \b(was|has\ been)\ (obtained|granted|received|secured)
-    | \b(we|i|researcher|study)\ (has\ |have\ )?(obtained|received|secured)\ [^.;]{0,30}?(approval|clearance)
-    | (α|\balpha)\ ?=\ ?0?\.[5-9]
-    | \b(approval|irb|protocol)\ (number|no\.?|reference|\#)\W{0,3}[a-z-]*\d
-    | (cronbach|kappa|reliability\ coefficient) [^.;]{0,50}? (\bwas|\bwere|\breached|=)\ ?0?\.\d
-    | \b(our|this\ study's)\ (results|findings|data)\ (show|showed|revealed|indicate|indicated|confirm)\b
-    | \b[وف]?(اجري|اجرت|اجريت|قام|قامت|اظهرت|كشفت|بينت)\b [^.؛]{0,40}? دراسه\ (ال)?استطلاعيه
-    | \b[وف]?(حصلت?\ (الباحثه?|البحث|الدراسه)|تم\ الحصول)\b [^.؛]{0,30}? علي\ (ال)?موافقه
-    | \b[وف]?(بلغ|بلغت)\ (قيمه\ )?(معامل|الفا) [^.؛]{0,60}? \d[.,٫]\d
-    """,
-    re.VERBOSE,
+_SUBJECTS = (
+    re.compile(r"\bpilot|preliminary|استطلاعي"),
+    re.compile(r"approv|clearance|permission|\birb\b|وافق"),
+    re.compile(r"cronbach|alpha|α|kappa|الفا\b|ثبات"),
 )
-_PLANNED = re.compile(
-    r"\b(will|once|after|until|before|if|when|unless|no(?!\.)|not|yet|need|plan)\b|\b[وف]?(سوف|لن|لم|لا|ليس|اذا|متي|حتي|بعد)\b"
+_DONE = re.compile(
+    r"\b(was|were|has|(?<!will )(?<!to )have)\b|= ?0?\.[5-9]"
+    r"|\b[وف]?(اجري|اجرت|اجريت|(اظهر|حصل|تم|بلغ|قام|وافق|كان)ت?)\b"
 )
+_PAST = re.compile(r"(?<!is )(?<!are )(?<!be )\b(\w{3,}ed|found)\b")  # In a plan's future, these are adjectives.
+_CONDITION = re.compile(r"\b(once|after|until|before|if|when|unless|no|not|yet)\b|\b[وف]?(لن|لم|لا|اذا|حتي|بعد)\b")
+_OWN = re.compile(r"\b(i|my|we|our|already|لدي|سبق)\b")
+_PLAIN = re.compile(r"ethic|\birb\b|committee|pilot(ed|.tested| study)|اخلاقي|لجنه|دراسه استطلاعيه")
 _FIGURE = re.compile(r"\d+(?:[.,٫]\d+)?")
 
 
-def is_invented(sentence: str, own_words: str) -> bool:
-    """Whether an uncited sentence reports such a fact, without the researcher having told us of it."""
+def may_be_invented(sentence: str, own_words: str) -> bool:
+    """Whether it seems to report such a thing as done, without the researcher having told us of it."""
     folded = text.fold(sentence)
-    report = _REPORTS.search(folded)
-    if not report or _PLANNED.search(folded, 0, report.end()):
+    if not (subjects := {subject for subject in _SUBJECTS if subject.search(folded)}):
         return False
-    told = " ".join(said for said in map(text.fold, text.sentences(own_words)) if not _PLANNED.search(said))
-    subjects = (
-        "pilot|preliminary|استطلاعي",
-        "approv|clearance|permission|irb|موافق",
-        "cronbach|alpha|α|kappa|الفا|ثبات",
-    )
-    was_told = any(re.search(subject, folded) and re.search(subject, told) for subject in subjects)
-    return not (was_told and set(_FIGURE.findall(folded)) <= set(_FIGURE.findall(told)))
+    if not (done := _done(folded)) or _CONDITION.search(folded, 0, done.end()):
+        return False
+    told_of, figures = _told(own_words)
+    return not (subjects & told_of and set(_FIGURE.findall(folded)) <= figures)
+
+
+def is_plain(sentence: str) -> bool:
+    """Of a nominated sentence: whether it needs the researcher's word or a source, whatever a model makes of it."""
+    folded = text.fold(sentence)
+    is_past = _DONE.search(folded) or re.search(r"\b(we|i|our)\b", folded)
+    return bool(is_past and _PLAIN.search(folded)) and not FUTURE.search(folded)
+
+
+def _done(folded: str) -> re.Match[str] | None:
+    return _DONE.search(folded) or (None if FUTURE.search(folded) else _PAST.search(folded))
+
+
+@lru_cache(maxsize=32)
+def _told(own_words: str) -> tuple[set[re.Pattern[str]], set[str]]:
+    """The subjects and the figures of what the researcher reported. A topic with such a word reports nothing."""
+    said = (one for one in map(text.fold, text.sentences(own_words)) if _OWN.search(one) or _done(one))
+    told = " ".join(one for one in said if not (_CONDITION.search(one) or FUTURE.search(one) or "need" in one))
+    return {subject for subject in _SUBJECTS if subject.search(told)}, set(_FIGURE.findall(told))

@@ -86,7 +86,9 @@ def find_quotation(quotation: str, record: Record) -> str:
     """The source's own words for a quotation, or nothing. Text that normalises to nothing matches nothing."""
     if not (wanted := text.normalise(quotation)):
         return ""
-    if (exact := quotation.strip(" …")) in record.text and f" {wanted} " in f" {text.normalise(record.text)} ":
-        return exact
-    passages = [*text.sentences(record.abstract), record.title, record.abstract]
-    return next((passage for passage in passages if f" {wanted} " in f" {text.normalise(passage)} "), "")
+    sentences = abstracts.sentences(record)
+    whole = record.abstract if len(sentences) == len(text.sentences(record.abstract)) else " ".join(sentences)
+    passage = next(
+        (one for one in (*sentences, record.title, whole) if f" {wanted} " in f" {text.normalise(one)} "), ""
+    )
+    return exact if passage and (exact := quotation.strip(" …")) in record.text else passage

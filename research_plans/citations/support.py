@@ -1,4 +1,7 @@
-"""Verdicts. Code can refute a claim alone, but `supported` takes both a model's reading and code's confirmation."""
+"""Verdicts. Code alone refutes a figure or a quotation. `supported` takes a model's reading, and a confirmation.
+
+Shared words confirm it. Their lack proves nothing, and only calls for a second reading.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -12,6 +15,7 @@ from shamra import text
 
 SHORTEST_QUOTATION = 5  # Fewer words in quotation marks are usually a term.
 LEAST_SHARE, ENOUGH_TERMS = 0.33, 4  # Of a claim's subject words that its source must hold: either will do.
+LEAST_BORROWED = 0.15
 
 _NEGATION = re.compile(r"\b(no|not|never|neither|cannot|failed|unable)\b(?! only)|n['’]t\b|\b[وف]?(لا|لم|لن|ليس|عدم)\b")
 _UP = re.compile(r"\b(increas|higher|rais|rose|improv|enhanc|greater|better)|زياد|زاد|ارتفع|ارتفاع|تحسن")
@@ -65,24 +69,34 @@ def with_opinion(check: Check, claim: Claim, record: Record, opinion: Opinion) -
     wording = claim.own_part
     if in_other_script(claim.wording, record):
         wording = "" if in_other_script(opinion.translation, record) else opinion.translation
-    if wording and not claim.is_about_an_absence and _is_far_off(wording, claim, record):
-        return replace(check, verdict="unsupported", reason="unrelated", passages=[])
     if opinion.verdict == "contradicted" and named:
         return replace(check, verdict="contradicted", reason="judged", passages=named)
-    if opinion.verdict in ("contradicted", "unsupported"):
-        return replace(check, verdict="unsupported", reason="judged", passages=named or check.passages)
+    is_far_off = wording and not claim.is_about_an_absence and _is_far_off(wording, claim, record)
     if opinion.verdict != "supported":
-        return without_opinion(check)
+        return replace(check, verdict="unsupported", reason="judged", passages=named or check.passages)
     if named and claim.is_about_an_absence:
         return replace(check, verdict="unchecked", reason="absence", passages=named)
-    if not named or not _confirms(named, wording, claim, record):
-        return replace(check, verdict="unchecked", reason="unconfirmed", passages=named or check.passages)
-    return replace(check, verdict="supported", reason="judged", passages=_with_figures(named, claim.wording, listed))
+    if named and (_borrows(wording, claim, record) or (not is_far_off and _confirms(named, wording, claim, record))):
+        return replace(check, verdict="supported", reason="judged", passages=_shown(named, claim, record))
+    if is_far_off:
+        return replace(check, verdict="unsupported", reason="unrelated", passages=named)
+    return replace(check, verdict="unchecked", reason="unconfirmed", passages=named)
 
 
-def without_opinion(check: Check) -> Check:
+def needs_a_second_reading(check: Check) -> bool:
+    """Of what `with_opinion` returns: a model named passages that support it, and the words did not bear that out."""
+    return check.reason in ("unrelated", "unconfirmed") and bool(check.passages)
+
+
+def as_paraphrase(check: Check, claim: Claim, record: Record) -> Check:
+    """When the second reading, which looks for what the passages do not say, found nothing."""
+    return replace(check, verdict="supported", reason="paraphrase", passages=_shown(check.passages, claim, record))
+
+
+def without_opinion(check: Check, failure: str) -> Check:
     """When the model did not answer, code's own doubt stands."""
-    return check if check.is_faulty else replace(check, reason="check_failed")
+    is_doubted = check.is_faulty or not check.key
+    return replace(check, reason=check.reason if is_doubted else "check_failed", failure=failure)
 
 
 def in_other_script(wording: str, record: Record) -> bool:
@@ -99,7 +113,7 @@ def is_unrelated(wording: str, record: Record) -> bool:
 
 
 def _is_far_off(wording: str, claim: Claim, record: Record) -> bool:
-    """Too far for a paraphrase or a summary, so that no model is asked."""
+    """Further than most paraphrases and summaries."""
     shared = passages.found_in(passages.subject_of(wording), record.text)
     return is_unrelated(wording, record) and len(shared) < (1 if claim.is_shared else 2)
 
@@ -122,6 +136,12 @@ def _missing_figures(wording: str, cited: Sequence[Record], own_words: str) -> l
         return bool(counted) and all(phrase in own for phrase in counted)
 
     return [figure for figure in figures.stated(wording) if figure not in known and not is_own(figure)]
+
+
+def _borrows(wording: str, claim: Claim, record: Record) -> bool:
+    """A sentence about the student's own study takes little from its source: an idea, a scale, a method."""
+    taken = passages.subject_of(wording)
+    return claim.is_about_the_plan and bool(taken) and passages.share_found(taken, record.text) >= LEAST_BORROWED
 
 
 def _confirms(named: Sequence[str], wording: str, claim: Claim, record: Record) -> bool:
@@ -157,8 +177,9 @@ def _reverses(wording: str, subject: set[str], passage: str) -> bool:
     return denies == (True, False) or {up, down} == turned
 
 
-def _with_figures(named: Sequence[str], wording: str, listed: Sequence[str]) -> list[str]:
+def _shown(named: Sequence[str], claim: Claim, record: Record) -> list[str]:
     """The named passages, closest first, and after them any that holds one of the claim's other figures."""
+    wording, listed = claim.wording, passages.of(record)
     subject = passages.subject_of(wording)
     shown = sorted(named, key=lambda passage: (passage == listed[0], -len(passages.found_in(subject, passage))))
     for figure in filter(figures.is_distinctive, figures.stated(wording)):

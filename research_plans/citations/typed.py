@@ -1,4 +1,7 @@
-"""Recognises the sources that a model typed itself, instead of citing by marker."""
+"""Recognises what looks like a source that was typed, instead of cited by marker.
+
+Most of these forms can be honest: TIMSS (2019) is a data set, and [2, 5] an interval. See `is_certain`.
+"""
 
 import re
 from datetime import date
@@ -17,11 +20,7 @@ _LEAD = (
     r"|for (?:example|instance)|انظر|ينظر|نقلًا عن|المصدر(?=:))[,:]?\s+)?"
 )
 # Arabic theses put counts in brackets too: عينة من (1800) طالب.
-_COUNTED = r"(?! ?(?:طالب|تلميذ|معلم|مريض|مشارك|فرد|موظف|[أا]ستاذ|عامل|ممرض|مبحوث|مفرد|استبان|شخص|عضو))"
-_NO_ONES_NAME = (
-    r"(?![وب]?(?:ال)?(?:عينة|مجتمع|دراسي|جامعي|مالي|عام|سنة|عدد\w{0,2}|قوامها|حجمها|بالغ|[يت]?بلغت?"
-    r"|من|إلى|نحو|حوالي)\b)"
-)
+_NO_ONES_NAME = r"(?![وب]?(?:ال)?(?:عينة|مجتمع|دراس[ةي]|جامعي|عام|سنة|عدد\w{0,2}|قوامها|بالغ|[يت]?بلغت?|من|إلى)\b)"
 _INITIALS = r"(?:,? (?:[A-Z]\.[ -]?){1,3})?"
 _TAIL = r"(?P<tail>\s*[,،:].*)?"
 
@@ -42,38 +41,35 @@ _DATED_THING = re.compile(
     "|[لب]?(?:ال)?(?:سنة|عام|منذ|حتى|قبل|بعد|في|من|رؤية|قانون|دستور|مرسوم|اتفاقية|إعلان|تعديل|ربيع|صيف|خريف|شتاء)"
     "|يناير|فبراير|مارس|أبريل|مايو|يونيو|يوليو|أغسطس|سبتمبر|أكتوبر|نوفمبر|ديسمبر"
 )
-_ATTRIBUTES = re.compile(r"(?:^|[.?!,] |\n|\b(?:by|[Aa]ccording to|[Ff]ollowing|[Aa]s|and|while|whereas) )\Z")
-_ARABIC_ATTRIBUTES = re.compile(
-    r"(?:دراس[ةت]ا?|بحث|[أي]شي?ا?ر|يرى|ترى|رأى|ذكر|[أيت]ؤ?كد|وجد|توصل|خلص|أوضح|بيّ?ن|عرّ?ف|أظهر|أجرى)\S* \Z"
-)
 _STUDY = "(?:study|survey|trial|review|meta-analysis|report|paper|article)"
-_REPORTED = r"(?:found|show(?:s|ed)|report(?:s|ed) that|argue[sd]|note[sd]|demonstrated|concluded|observed)\b"
+SAYS = r"(?:found|says|wrote|(?:show|report|argu|not|conclud|observ|propos|demonstrat)(?:ed|e?s(?= that)))\b"
+ARABIC_SAYS = r"\b[وف]?(?:أشار|[يت]رى|ذكر|أكد|وجد|توصل|أوضح|أظهر)ت?"
+# Words before a name that make it the one who says, and words that make it a document appealed to.
+_ATTRIBUTES = re.compile(rf"(?:[Aa]ccording to|(?:shown|proposed|developed) by|{ARABIC_SAYS}|\bو?دراسة) \Z")
+_APPEALS = re.compile(r"\b(?:(?:[Uu]nder|follows) the (?:[A-Z]\w+ |of )*|وفق )\Z")
 
 BRACKETED = re.compile(
     r" ?(?:\((?P<round>(?:[^()\[\]\n]|\[[A-Z]+\]){4,400})\)|(?<!\[)\[(?P<square>[^()\[\]@\n]{4,400})\])"
 )
-# A name that is plainly an author's goes with its date. Before any other date, what precedes may be a law or a theory.
 NARRATIVE = re.compile(
     rf"(?<![\w'’-])(?:(?P<bold>\*\*)?(?P<name>{_LATIN_NAME})"
     rf"(?:(?:, {_LATIN_NAME}){{0,4}},? (?:and |& |و ?){_LATIN_NAME})?{_ET_AL}?(?(bold)\*\*)"
-    rf"|{_NO_ONES_NAME}(?P<arabic>{_ARABIC_NAME})(?: و{_ARABIC_NAME})?{_ET_AL}?) ?\({_DATE}\){_COUNTED}"
+    rf"|{_NO_ONES_NAME}(?P<arabic>{_ARABIC_NAME})(?: و{_ARABIC_NAME})?{_ET_AL}?) ?\({_DATE}\)"
 )
+_AUTHORS = rf"(?<![\w-]){_LATIN_NAME}(?: (?:and|&) {_LATIN_NAME})?{_ET_AL}?"
 IN_PROSE = re.compile(
-    rf"\b(?:[Aa]n? |[Tt]he )?(?:{_YEAR} {_STUDY} by {_LATIN_NAME}(?: and {_LATIN_NAME})?{_ET_AL}?"
-    rf"|{_STUDY} by {_LATIN_NAME}(?: and {_LATIN_NAME})?{_ET_AL}? in {_YEAR})(?: in(?: {_LATIN_NAME}){{1,5}})?"
-    rf"|(?<![\w-]){_LATIN_NAME}(?<=['’]s) {_YEAR} {_STUDY}"
-    rf"|(?<=ccording to ){_LATIN_NAME}(?: (?:and|&) {_LATIN_NAME})?{_ET_AL}?,? (?:in )?{_YEAR}"
-    rf"|(?<![\w-]){_LATIN_NAME}(?: (?:and|&) {_LATIN_NAME})?{_ET_AL}?,? {_YEAR},?(?= {_REPORTED})"
-    rf"|(?<![\w-]){_ARABIC_NAME} و ?[آأا]خر[وي]ن،? (?:(?:في )?(?:عام|سنة) )?{_YEAR}"
-    rf"|(?<=دراسة )(?!استطلاعية|ميدانية|سابقة|أجريت|أُجريت){_ARABIC_NAME}{_ET_AL}? (?:في )?(?:عام|سنة) {_YEAR}"
+    rf"\b(?:[Aa]n? |[Tt]he )?(?:{_YEAR} {_STUDY} by {_AUTHORS}|{_STUDY} by {_AUTHORS} in {_YEAR})"
+    rf"(?: in(?: {_LATIN_NAME}){{1,5}})?|{_AUTHORS}(?<=['’]s) {_YEAR} {_STUDY}"
+    rf"|(?<=ccording to ){_AUTHORS},? (?:in )?{_YEAR}|{_AUTHORS},? {_YEAR},?(?= {SAYS})"
+    rf"|(?:(?<![\w-]){_ARABIC_NAME} و ?[آأا]خر[وي]ن،? (?:(?:في )?(?:عام|سنة) )?"
+    rf"|(?<=\bدراسة ){_ARABIC_NAME} (?:عام|سنة) ){_YEAR}"
 )
 UNDATED_TEAM = re.compile(rf"(?<![\w-]){_LATIN_NAME},? et al\b\.?(?:,? {_YEAR})?(?! ?\[\+?@)")
 _NAME_AND_YEAR = re.compile(
-    rf"(?<![\w-])(?P<name>{_LATIN_NAME}|{_ARABIC_NAME}(?=،| ?\(| وآخر)){_ET_AL}?(?:[,،]? | ?\()(?P<year>{_YEAR})"
+    rf"(?<![\w-])(?P<name>{_LATIN_NAME}|{_ARABIC_NAME})(?:{_ET_AL},? \(?|[,،] | ?\()(?P<year>{_YEAR})"
 )
 NUMBERED = re.compile(
-    r"(?P<quantity>\b(?:(?:scaled|normali[sz]ed|mapped) to|range(?: of)?|interval|scale"
-    r"|المادة|الفقرة|البند|المدى|الفترة) \[[^\[\]]+\])|"
+    r"(?P<quantity>\b(?:(?:scaled|normali[sz]ed) to|range(?: of)?|interval|المادة|الفقرة|البند) \[[^\[\]]+\])|"
     r" ?(?<!\[)(?:\[\^?[1-9١-٩]\d{0,2}(?:\s*[,،;–-]\s*\d{1,3})*(?:[,،] (?:pp?\.|ص\.?) ?[\d–-]+)?\]|【[^】\n]{1,40}】)"
 )
 LINK = re.compile(
@@ -129,14 +125,51 @@ def names_a_source(phrase: str) -> bool:
     return any(is_past(found["year"]) for found in dated) or any(p.search(phrase) for p in (UNDATED_TEAM, ADDRESS))
 
 
+def is_certain(found: re.Match[str]) -> bool:
+    """Whether what NARRATIVE, IN_PROSE or NUMBERED found can be nothing but a source."""
+    if found.re is NUMBERED:  # Several plain numbers may be an interval, or the values of a parameter.
+        is_an_index = found[0][0] == "[" and re.search(r"\b\w\Z", _around(found)[0])
+        return not (found["quantity"] or is_an_index) and not re.fullmatch(
+            r" ?\[\d+(?:(?:[,،;] ?\d+)+|[–-]\d+)\]", found[0]
+        )
+    before, after = _around(found)
+    is_appealed_to = _APPEALS.search(before) and (text.is_arabic(found[0]) or not _goes_on_with_a_noun(after))
+    return names_an_author(found) or bool(found.re is NARRATIVE and is_appealed_to and not has_an_acronym(found))
+
+
 def names_an_author(found: re.Match[str]) -> bool:
-    """Whether what NARRATIVE found before the date is a person, and not a treaty, a law or a place."""
-    before, named = found.string[: found.start()][-40:], found[0].rpartition("(")[0].strip()
-    if re.search(rf"{_ET_AL}$", named):
+    """Whether the name is plainly that of someone who is cited, and not a data set's, a law's or a place's."""
+    before, after = _around(found)
+    if re.search(rf"{_ET_AL}|\({_YEAR}[,،:](?!\s*{_YEAR})", found[0]):
         return True
-    if found["name"]:
-        return bool(_ATTRIBUTES.search(before))
-    return bool(_ARABIC_ATTRIBUTES.search(before)) and not _DATED_THING.fullmatch(found["arabic"])
+    if text.is_arabic(found[0]):
+        is_a_thing = _DATED_THING.fullmatch(found[0].split()[0])
+        # «دراسة» is also "the study of", as in «دراسة الظاهرة عام 2020», unless it is what says something.
+        says = _ATTRIBUTES.search(before) if found.re is NARRATIVE else re.search(rf"{ARABIC_SAYS} دراسة \Z", before)
+        return bool(says) and not is_a_thing
+    if re.match(rf",? (?:also )?(?:saw\b|{SAYS})", after):
+        return found.re is NARRATIVE or not has_an_acronym(found)
+    return bool(_ATTRIBUTES.search(before)) and not _goes_on_with_a_noun(after)
+
+
+def is_certain_in_brackets(content: str, name: str, year: str) -> bool:
+    """Of what `author_and_year` accepts. Without its comma, (Excel 2019) may be the name of a thing."""
+    if _DATED_THING.fullmatch(name) or (year[:4].isdigit() and int(year[:4]) > date.today().year):
+        return False
+    # Arabic often leaves the comma out, after a family name with its article.
+    return not re.fullmatch(rf"(?:{_LATIN_NAME}(?: {_LATIN_NAME})*|(?!ال){_ARABIC_NAME}) {_YEAR}", content.strip())
+
+
+def _around(found: re.Match[str]) -> tuple[str, str]:
+    return found.string[max(0, found.start() - 60) : found.start()], found.string[found.end() : found.end() + 40]
+
+
+def has_an_acronym(found: re.Match[str]) -> bool:
+    return bool(re.search(r"\b[A-Z]{2,}\b", found[0]))
+
+
+def _goes_on_with_a_noun(after: str) -> bool:
+    return any(word not in text.STOP_WORDS for word in re.findall(r"\A (\w+)", after.lower()))
 
 
 def is_planned_date(name: str, year: str, own_words: str) -> bool:

@@ -1,4 +1,7 @@
-"""Turns what a model wrote into Markdown that is safe to store: every citation left in it is a marker of evidence."""
+"""Turns what a model wrote into Markdown that is safe to store: every citation left in it is a marker of evidence.
+
+Only a form that can be nothing but a source from nowhere is taken out. What may be honest is left to statements.py.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -21,10 +24,12 @@ _AS_SUBJECT = re.compile(r"(^|(?<=[.?!] )|(?<=\bby )|(?<=ccording to )|(?<=در�
 _UNFINISHED = re.compile(r"(?:\[\[[^\]\n]*\]?|[\[(][^\])\n]*)\Z")
 
 
-def vet(written: str, studies: Sequence[Study], language: str, own_words: str = "", heading: str = "") -> Draft:
+def vet(
+    written: str, studies: Sequence[Study], language: str, own_words: str = "", heading: str = "", can_mark: bool = True
+) -> Draft:
     """`own_words` is all that the researcher typed. What a model repeats from it is not invented."""
     with translation.override(language):
-        vetting = _Vetting(studies, own_words)
+        vetting = _Vetting(studies, own_words, can_mark)
         return Draft(vetting.run(_tidy(written, heading)), list(dict.fromkeys(vetting.notices)))
 
 
@@ -34,10 +39,17 @@ def without_open_bracket(written: str) -> str:
 
 
 def plain(written: str, language: str, own_words: str = "") -> str:
-    """A short field, such as a title or a question, which cites nothing."""
+    """A short field, such as a title or a question, which cites nothing.
+
+    No check follows, and no mark can be shown. So here a name with a year loses the year, unless it is an acronym.
+    """
     written = without_open_bracket(written) if written.endswith("…") else written  # Cut to its field's length.
-    markdown = vet(markup.without_markers(written), (), language, own_words).markdown
+    markdown = vet(markup.without_markers(written), (), language, own_words, can_mark=False).markdown
     with translation.override(language):
+        if any(
+            own_facts.may_be_invented(one, own_words) and own_facts.is_plain(one) for one in text.sentences(markdown)
+        ):
+            markdown += " " + markup.blank(_("confirm that this was done, or give its source"))
         return re.sub(r" ([.,?؟،])", r"\1", text.one_line(markup.unescape(markdown.replace(_source_needed(), ""))))
 
 
@@ -56,8 +68,8 @@ def _tidy(written: str, heading: str) -> str:
 
 
 class _Vetting:
-    def __init__(self, studies: Sequence[Study], own_words: str) -> None:
-        self.studies, self.own_words = studies, own_words
+    def __init__(self, studies: Sequence[Study], own_words: str, can_mark: bool) -> None:
+        self.studies, self.own_words, self.can_mark = studies, own_words, can_mark
         self.keys = {study.key for study in studies}
         self.notices: list[Notice] = []
 
@@ -73,13 +85,13 @@ class _Vetting:
             (_BARE_KEY, self.bare_key),
             (typed.NARRATIVE, self.narrative),
             (typed.BRACKETED, self.bracketed),
-            (typed.IN_PROSE, self.typed_source),
+            (typed.IN_PROSE, self.if_certain),
             (typed.UNDATED_TEAM, self.typed_source),
-            (typed.NUMBERED, self.typed_source),
+            (typed.NUMBERED, self.if_certain),
         ]
         for pattern, replace in steps:
             content = pattern.sub(replace, content)
-        return markup.inert(self.blank_own_facts(_arrange_markers(content)))
+        return markup.inert(_arrange_markers(content))
 
     def warn(self, code: str, removed: str) -> None:
         self.notices.append(Notice(code, text.shorten(text.one_line(removed), 200)))
@@ -127,8 +139,14 @@ class _Vetting:
         matches = (s.key for s in self.studies if (doi and doi == s.record.doi) or url == s.record.url.strip("/"))
         return next(matches, None)
 
+    def may_stay(self, found: re.Match[str]) -> bool:
+        return self.can_mark or typed.has_an_acronym(found)
+
+    def if_certain(self, found: re.Match[str]) -> str:
+        return self.typed_source(found) if typed.is_certain(found) else found[0]
+
     def typed_source(self, found: re.Match[str]) -> str:
-        if found[0].strip(" ()<>") in self.own_words or found.groupdict().get("quantity"):
+        if found[0].strip(" ()<>") in self.own_words:
             return found[0]
         self.warn("typed_citation", found[0])
         return (" " if found[0].startswith(" ") else "") + _source_needed()
@@ -140,7 +158,8 @@ class _Vetting:
         return list(dict.fromkeys(key.lower() for key in keys if key.lower() in self.keys))
 
     def marker(self, found: re.Match[str]) -> str:
-        if not (keys := _LOOSE_KEY.findall(found["inside"])):
+        keys = _LOOSE_KEY.findall(found["inside"])
+        if not keys or ("(" in found[0] and all(key[0].isdigit() for key in keys)):  # As in (precision @ 10).
             return found[0]
         known = self.known(keys)
         narrative = found["inside"].startswith("+") and len(known) == 1
@@ -171,8 +190,14 @@ class _Vetting:
             return found[0]
         if key := self.study_by(name, found["year"]):
             return markup.marker([key], narrative=True)
+        if not typed.is_certain(found) and self.may_stay(found):
+            return found[0]
         self.warn("typed_citation", found[0])
-        named = "" if typed.names_an_author(found) else found[0].rpartition("(")[0].strip()
+        named = (
+            ""
+            if typed.names_an_author(found) and not typed.has_an_acronym(found)
+            else found[0].rpartition("(")[0].strip()
+        )
         return f"{named} {_source_needed()}".lstrip()
 
     def bracketed(self, found: re.Match[str]) -> str:
@@ -183,6 +208,8 @@ class _Vetting:
                 kept.append(part.strip())
             elif key := self.study_by(*cited):
                 keys.append(key)
+            elif not typed.is_certain_in_brackets(part, *cited) and self.may_stay(found):
+                kept.append(part.strip())
             else:
                 self.warn("typed_citation", part)
                 flagged = True
@@ -190,17 +217,6 @@ class _Vetting:
             return found[0]
         source = markup.marker(dict.fromkeys(keys)) if keys else _source_needed()
         return f" ({'; '.join(kept)}) {source}" if kept else f" {source}"
-
-    def blank_own_facts(self, content: str) -> str:
-        for start, end in reversed(text.sentence_spans(content)):
-            sentence = content[start:end]
-            if not markup.MARKER.search(sentence) and own_facts.is_invented(
-                markup.BLANK.sub("", sentence), self.own_words
-            ):
-                self.warn("invented_fact", sentence)
-                gap = markup.blank(_("your own pilot, approval or measurement, if there is one"))
-                content = f"{content[:start]}{gap}.{content[end:]}"
-        return content
 
 
 def _could_be_an_entry(line: str) -> bool:

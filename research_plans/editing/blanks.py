@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from research_plans import limits
 from research_plans.citations import markup
+from research_plans.citations.statements import ASKS_FOR_A_SOURCE
 from research_plans.editing.locking import open_plan
 from research_plans.editing.sections import by_person
 from research_plans.models import Project, Proposal, Section, SectionVersion
@@ -20,7 +21,6 @@ from shamra import text
 from shamra.errors import BadInput, Problem
 
 # Matched against folded text. These wordings recur, but stand for something else each time.
-_ASKS_FOR_A_SOURCE = re.compile(r"\b(source|citation|reference)\b(?! of)|مصدر|مرجع|توثيق")
 _GENERAL = re.compile(r"your own pilot|ان وجد")
 
 
@@ -50,7 +50,7 @@ def in_sections(sections: Iterable[Section]) -> list[Blank]:
         for found in markup.BLANK.finditer(markdown):
             start, end = next((span for span in spans if span[0] <= found.start() < span[1]), found.span())
             identity = _identity(found["blank"])
-            wants_a_source = bool(_ASKS_FOR_A_SOURCE.search(identity))
+            wants_a_source = bool(ASKS_FOR_A_SOURCE.search(identity))
             if wants_a_source or _GENERAL.search(identity) or not text.WORD.search(identity):
                 identity += f" {section.slug} {markdown[start:end]} {found.start() - start}"
             name = hashlib.sha256(identity.encode()).hexdigest()[:12]

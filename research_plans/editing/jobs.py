@@ -1,6 +1,5 @@
 """Starts and stops background work on a written plan. Its model calls are charged to whoever asks."""
 
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
@@ -14,6 +13,7 @@ from research_plans.models import Job, Policy, Project, Section
 from shamra import text
 from shamra.errors import BadInput, Problem
 from shamra.llm.failures import Cause
+from shamra.providers import current
 from shamra.runs import leases
 from shamra.runs.models import Run
 
@@ -32,7 +32,7 @@ def check(user: User, project: Project) -> Job:
 def check_if_needed(user: User, section: Section) -> None:
     """After a change: only if there is something that a model or a registry could add."""
     project = section.project
-    to_judge = project.may_use_a_model and any(found.is_open for found in versions.text_of(section).checks)
+    to_judge = project.may_use_a_model and any(found.is_due for found in versions.text_of(section).checks)
     queued = project.jobs.filter(kind=Job.Kind.CHECK, section=section, run__status=Run.Status.WAITING).exists()
     if not queued and (to_judge or doi_checks.due(project, markup.cited_keys(section.markdown))):
         _start(user, project, Job.Kind.CHECK, section)
@@ -101,7 +101,7 @@ def _require_a_model(project: Project) -> None:
     if project.mode == Project.Mode.EVIDENCE:
         message = _("An evidence outline promises that no language model wrote in it.")
         raise BadInput("evidence_mode", message, _("Edit it yourself, or start again as a full plan."))
-    if not settings.SHAMRA_MODEL:
+    if not current.model():
         raise BadInput(Cause.NOT_CONFIGURED, _("No language model is connected."))
 
 

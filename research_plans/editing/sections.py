@@ -7,11 +7,11 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from research_plans import limits, versions
-from research_plans.citations import by_hand, markup, typed
+from research_plans.citations import by_hand, markup, statements, typed
 from research_plans.editing import jobs
 from research_plans.editing.locking import changed_meanwhile, open_plan, open_section
 from research_plans.models import Citation, Evidence, Section, SectionVersion
-from research_plans.values import Draft, Notice
+from research_plans.values import Check, Draft, Notice
 from shamra import text
 from shamra.errors import BadInput, Problem
 
@@ -40,9 +40,14 @@ def stored_form(section: Section, written: str) -> str:
 
 def unsaved(section: Section, written: str) -> SectionVersion:
     """For a preview."""
-    return SectionVersion(
-        section=section, markdown=stored_form(section, written), written_by=SectionVersion.Writer.PERSON
-    )
+    markdown, person = stored_form(section, written), SectionVersion.Writer.PERSON
+    return SectionVersion(section=section, markdown=markdown, written_by=person, own_sentences=_new(section, markdown))
+
+
+def _new(section: Section, markdown: str) -> list[str]:
+    """The sentences that no earlier version has."""
+    earlier = {s for old in section.versions.values_list("markdown", flat=True) for s in versions.sentences_of(old)}
+    return [sentence for sentence in versions.sentences_of(markdown) if sentence not in earlier]
 
 
 def edit(user: User, section: Section, written: str, base: int | None, *, fits_design: bool = False) -> SectionVersion:
@@ -67,8 +72,7 @@ def by_person(
     user: User, section: Section, markdown: str, action: str, *, current: bool = True, **details: object
 ) -> SectionVersion:
     markdown = by_hand.citing_only(markdown, set(section.project.evidence.values_list("key", flat=True)))
-    earlier = {s for old in section.versions.values_list("markdown", flat=True) for s in versions.sentences_of(old)}
-    own = [sentence for sentence in versions.sentences_of(markdown) if sentence not in earlier]
+    own = _new(section, markdown)
     section.project.evidence.filter(key__in=markup.cited_keys(markdown)).update(included=True)
     details = {"written_by": SectionVersion.Writer.PERSON, "user": user, "own_sentences": own, **details}
     version = versions.add(section, Draft(markdown), action, (), current=current, **details)
@@ -106,15 +110,27 @@ def unlinked(section: Section) -> list[tuple[int, int]]:
     if not section.current or section.current.written_by == SectionVersion.Writer.CODE:
         return []
     project, markdown = section.project, section.markdown
-    spans = by_hand.typed_citations(markdown, project.given)
-    return [(start, end) for start, end in spans if markdown[start:end] not in project.not_citations]
+    # What only looks like one in a model's sentence is marked, or was found to be honest.
+    nominated = [Check(**check).span for check in section.current.statements if check["detail"]]
+    return [
+        (start, end)
+        for start, end in by_hand.typed_citations(markdown, project.given)
+        if markdown[start:end] not in project.not_citations and not any(i <= start < j for i, j in nominated)
+    ]
+
+
+def mark_at(section: Section, offset: int) -> Check | None:
+    marks = (check for check in versions.statements_of(section) if check.reason)
+    return next((check for check in marks if statements.place_for_a_citation(check) == offset), None)
 
 
 def linkable(section: Section, base: int, offset: int) -> tuple[int, int]:
-    """The typed citation or the blank that starts there."""
+    """The typed citation or the blank that starts there, or the place for a marked sentence's citation."""
     spans = [*unlinked(section), *(blank.span() for blank in markup.BLANK.finditer(section.markdown))]
     if base != section.current_id:
         raise changed_meanwhile()
+    if mark_at(section, offset):
+        return offset, offset
     if not (span := next((span for span in spans if span[0] == offset), None)):
         raise BadInput("invalid_input", _("No typed citation or blank starts at that place."))
     return span
@@ -132,6 +148,8 @@ def _cited(markdown: str, start: int, end: int, evidence: Evidence) -> str:
     """The marker for a typed citation, with whatever else was typed in the same breath."""
     written, record = markdown[start:end], evidence.study.record
     marker, as_subject = markup.marker([evidence.key]), markup.marker([evidence.key], narrative=True)
+    if not written:
+        return f" {marker}"
     surnames = {word for author in record.authors for word in text.words(author.family)}
     if not markup.BLANK.fullmatch(written) and (bracket := typed.BRACKETED.fullmatch(written)):
         parts = [part.strip() for part in re.split("[;؛]", bracket["round"] or bracket["square"])]
@@ -139,20 +157,21 @@ def _cited(markdown: str, start: int, end: int, evidence: Evidence) -> str:
             chosen = max(works, key=lambda part: (bool(surnames & set(text.words(part))), str(record.year) in part))
             rest = [*typed.around_the_work(chosen), *(part for part in parts if part != chosen)]
             return f"{marker} ({'; '.join(rest)})" if rest else marker
+    opens = start in {span[0] for span in markup.sentence_spans(markdown)} or markdown.endswith("دراسة ", 0, start)
     if (named := typed.NARRATIVE.match(markdown, start)) and named.end() == end:
-        is_author = typed.names_an_author(named) or surnames & set(text.words(written))
+        is_author = opens or typed.names_an_author(named) or surnames & set(text.words(written))
         cited = as_subject if is_author else f"{written.rpartition('(')[0].strip()} {marker}"
         return f"{cited} ({after})" if (after := typed.after_the_year(named)) else cited
-    opens = start in {span[0] for span in markup.sentence_spans(markdown)} or markdown.endswith("دراسة ", 0, start)
     return as_subject if opens or typed.UNDATED_TEAM.match(written) else marker
 
 
 @transaction.atomic
 def dismiss(section: Section, base: int, offset: int) -> None:
-    """The author says that this typed text is no citation."""
+    """The author says that this typed text is no citation, or that this marked sentence is right as it stands."""
     section = open_section(section)
     start, end = linkable(section, base, offset)
-    section.project.store(not_citations=[*section.project.not_citations, section.markdown[start:end]])
+    cleared = mark.claim if (mark := mark_at(section, offset)) else section.markdown[start:end]
+    section.project.store(not_citations=[*section.project.not_citations, cleared])
     versions.announce(section)
 
 

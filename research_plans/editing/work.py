@@ -5,8 +5,6 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import cached_property, partial
 
-from django.conf import settings
-
 from research_plans import doi_checks, versions
 from research_plans.agents import revision, rewriter
 from research_plans.agents.citation import Checker
@@ -19,6 +17,7 @@ from research_plans.review.defects import WHOLE_SECTION, Text
 from research_plans.values import Change, Check, Defect, Draft
 from shamra.llm.failures import ModelError
 from shamra.llm.gateway import Gateway
+from shamra.providers import current
 from shamra.runs import parallel
 from shamra.runs.leases import Lease, LeaseLost
 from shamra.runs.parallel import Saving
@@ -49,7 +48,7 @@ class _Work:
         self.lease, self.job, self.project = lease, job, job.project
         self.project.refresh_from_db()
         self.sections = {s.slug: s for s in self.project.sections.select_related("current") if s.word_target}
-        self.commission = versions.commission_of(self.project)
+        self.commission, self.inbox = versions.commission_of(self.project), parallel.Inbox()
 
     @cached_property
     def llm(self) -> Gateway:
@@ -67,7 +66,7 @@ class _Work:
             self.job.save(update_fields=["finished_parts"])
 
         left = {name: part for name, part in parts.items() if name not in self.job.finished_parts}
-        parallel.side_by_side(self.lease, left, save, limit=settings.SHAMRA_MODEL_CONCURRENCY)
+        parallel.side_by_side(self.lease, left, save, limit=current.calls_at_once(), inbox=self.inbox)
 
     def check(self) -> None:
         chosen = [s for s in self.sections.values() if s.current and self.job.section_id in (None, s.pk)]
@@ -76,16 +75,19 @@ class _Work:
         if due:
             parts["dois"] = lambda: partial(doi_checks.store, self.project, doi_checks.check(due, REGISTRY_PATIENCE))
         for section in chosen if self.project.may_use_a_model and self.job.kind != Job.Kind.REWRITE else ():
-            if any(found.is_open for found in versions.text_of(section).checks):
-                checker = replace(self.checker, patient=False)
+            reads_all = self.job.section_id is None  # It was asked for, and does not merely follow an edit.
+            if reads_all or any(found.is_due for found in versions.text_of(section).checks):
+                checker = replace(self.checker, patient=False, reads_all=reads_all)
                 parts[f"check {section.current_id}"] = partial(self.judge, section, checker, versions.findings(section))
         self.run(parts)
 
     def judge(self, section: Section, checker: Checker, known: Sequence[Check]) -> Saving:
+        checker = replace(checker, halts=[])
         checks = checker.check(section.markdown, known)
 
         def save() -> None:
             assert section.current
+            locked(self.project)
             versions.record(section.current, checks)
             # An edit made meanwhile has most of the same claims.
             if (now := self.fresh(section)).current and now.current_id != section.current_id:
@@ -93,6 +95,9 @@ class _Work:
                 versions.record(now.current, checker_now.check(now.markdown, versions.findings(now)))
             versions.announce(now)
 
+        if checker.halts:  # The job fails, and the plan keeps both what was judged and what was not.
+            self.inbox.post(save)
+            raise checker.halts[0]
         return save
 
     def fresh(self, section: Section) -> Section:
@@ -137,7 +142,8 @@ class _Work:
             draft = rewriter.rewrite(
                 llm, commission, section.brief, template, findings, written, instruction, own, stale, self.job.passage
             )
-            text = Text(section.brief, section.form, draft.markdown, checker.check(draft.markdown, known))
+            found = replace(checker, reads_all=True).check(draft.markdown, known)
+            text = Text(section.brief, section.form, draft.markdown, found)
             defects = [
                 defect
                 for defect in commission.inspector.in_sentences(text, {})

@@ -9,12 +9,13 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from research_plans import verdicts
-from research_plans.citations import markup
+from research_plans.citations import markup, statements
 from research_plans.citations.styles.parts import Reference, Span
 from research_plans.document import Document, Part
 from research_plans.exports import parsing
 from research_plans.exports.typeset.directions import FIGURES
 from research_plans.models import Section
+from research_plans.values import Check
 
 # A quotation in the other script would lose its ending.
 _QUOTED = re.compile("(?<=[«“])[^«»“”<>\ue000]+(?=[»”])")
@@ -28,6 +29,9 @@ def content(document: Document, part: Part) -> SafeString:
     }
     pieces |= {span: _unlinked(part, span) for span in part.unlinked}
     pieces |= {(end, end): _copied(document, key) for (_start, end), key in part.copied}
+    for check in part.marks:
+        end = check.span[1]
+        pieces[end, end] = pieces.get((end, end), "") + _mark(part, check)
     slots = list(pieces.values())
     html = _isolated(parsing.parser.render(parsing.with_slots(markdown, pieces)))
     html = html.replace("<table>", '<div class="scrolls" tabindex="0"><table>')
@@ -88,6 +92,13 @@ def _unlinked(part: Part, span: tuple[int, int]) -> str:
     if not _is_open(part):
         return shown
     return _opens(link_address(part.section, span[0]), "typed doubtful", shown, f"typed-{part.section.slug}-{span[0]}")
+
+
+def _mark(part: Part, check: Check) -> str:
+    shown, anchor = _flag(str(verdicts.MARKS[check.reason].label)), f"mark-{part.section.slug}-{check.offset}"
+    if not _is_open(part):
+        return format_html('<span class="remark" id="{}">{}</span>', anchor, shown)
+    return _opens(link_address(part.section, statements.place_for_a_citation(check)), "remark", shown, anchor)
 
 
 def _copied(document: Document, key: str) -> str:

@@ -60,7 +60,7 @@ class _Setting:
             yield from self.references()
         elif not part.markdown:
             yield directions.paragraph([Run("[{}]".format(_("Not written yet")), blank=True)], self.rtl)
-        blocks = self.prose(part.markdown)
+        blocks = self.prose(part.for_export)
         yield from blocks
         tables = (block for block in blocks if isinstance(block, Table) and part.section.form == "timeline")
         if chart := next(filter(None, map(gantt.of, tables)), None):

@@ -27,7 +27,7 @@ def render(document: Document, extras: Extras | None = None) -> str:
 def content(document: Document, part: Part) -> str:
     with document.in_own_language():
         if part.section.form != "references":
-            return spelled_out(part.markdown, document.bibliography)
+            return spelled_out(part.for_export, document.bibliography)
         listed = "\n\n".join(map(reference, document.bibliography.references))
         return listed or (_("This plan cites no sources.") if part.state == "done" else "")
 
@@ -63,7 +63,11 @@ def _span(span: Span) -> str:
 
 
 def words(document: Document, part: Part) -> int:
-    return text.count_words(content(document, part))
+    with document.in_own_language():
+        is_prose = part.section.form != "references"
+        return text.count_words(
+            spelled_out(part.markdown, document.bibliography) if is_prose else content(document, part)
+        )
 
 
 def total_words(document: Document) -> int:

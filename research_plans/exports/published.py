@@ -7,6 +7,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from research_plans import cover, notices, verdicts
+from research_plans.citations import statements
 from research_plans.document import Document, Part
 from research_plans.exports import markdown
 from research_plans.models import Citation, Project
@@ -82,6 +83,7 @@ def plan(project: Project) -> dict[str, Any]:
         ],
         "citations": [citation(part.section.slug, found) for part in document.parts for found in part.citations],
         "analysis": [asdict(finding) for finding in project.findings()],
+        "unchecked": document.unchecked and document.unchecked.as_json(),
         "warnings": [asdict(caution) for caution in document.cautions],
     }
 
@@ -101,6 +103,10 @@ def section(document: Document, part: Part) -> dict[str, Any]:
         "version": part.section.current_id,
         "stale": part.stale,
         "unlinked": [{"offset": span[0], "text": part.shown(span)} for span in part.unlinked],
+        "marks": [
+            {"code": check.reason, "offset": statements.place_for_a_citation(check), "text": part.shown(check.span)}
+            for check in part.marks
+        ],
     }
 
 

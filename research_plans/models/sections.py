@@ -73,6 +73,8 @@ class SectionVersion(models.Model):
     own_sentences = models.JSONField(default=list)  # Those that a person typed in this version.
     design = models.JSONField(null=True, blank=True)  # The one it fits, kept from the design's first change.
     reviewed = models.BooleanField(default=False)  # Whether a first draft has had its check and its one repair.
+    repair_failure = models.TextField(blank=True, default="")  # Why it has not: a ModelError as text.
+    statements = models.JSONField(default=list)  # The `Check`s of its sentences that stand without a citation.
     warnings = models.JSONField(default=list)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -94,6 +96,7 @@ class Citation(models.Model):
     reason = models.CharField(max_length=30, default="not_judged")
     detail = models.TextField(blank=True)
     model = models.CharField(max_length=200, blank=True)  # That was asked about it.
+    failure = models.TextField(blank=True, default="")  # Why that model did not judge it.
     # Someone who read the paper itself, and stands by the claim. The verdict stays as it is.
     confirmed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
 
@@ -106,6 +109,7 @@ class Citation(models.Model):
     def holding(self, check: Check) -> "Citation":
         self.claim, self.verdict, self.reason, self.detail = check.claim, check.verdict, check.reason, check.detail
         self.passage, self.further_passages, self.model = "".join(check.passages[:1]), check.passages[1:], check.model
+        self.failure = check.failure
         return self
 
     @property
@@ -114,7 +118,7 @@ class Citation(models.Model):
 
     @property
     def finding(self) -> Check:
-        found = self.verdict, self.reason, self.passages, self.detail, self.model
+        found = self.verdict, self.reason, self.passages, self.detail, self.model, self.failure
         return Check(self.offset, self.evidence.key, self.claim, *found)
 
     @property

@@ -23,9 +23,11 @@ def prose(markdown: str) -> Iterator[tuple[Span, str]]:
 
 
 def of_citations(slug: str, markdown: str, checks: Sequence[Check], studies: Sequence[Study]) -> Iterator[Defect]:
+    """Not where a call failed: few shared words are no reason to change a sentence that no model has read."""
     spans = {claim.offset: claim.span for claim in claims_in(markdown, studies)}
-    for check in (check for check in checks if check.is_faulty):
-        yield Defect(check.fault, slug, spans.get(check.offset), check.detail or check.key)
+    for check in (check for check in checks if check.is_faulty and not check.has_failed):
+        span = spans.get(check.offset) if check.key else check.span
+        yield Defect(check.fault, slug, span, check.detail or check.key)
 
 
 def of_copying(slug: str, markdown: str, studies: Sequence[Study], topic: str) -> Iterator[Defect]:

@@ -7,6 +7,8 @@ DEFECTS = {
     "claim_contradicted": _("The cited abstract contradicts this claim."),
     "figure_not_found": _("This figure is not in the abstract: %(detail)s"),
     "quotation_not_found": _("The quoted words are not in this abstract."),
+    "possible_source": _("This sentence cites a source that is not among the plan's papers."),
+    "invented_fact": _("This sentence reports something that you have not said was done."),
     "retracted_source": _("This paper has been retracted."),
     "copied_text": _("This sentence takes a paper's words without quotation marks."),
     "sentence_language": _("This sentence is not in the plan's language."),

@@ -92,6 +92,8 @@ def picker(request: HttpRequest, id: int) -> HttpResponse:
             section, base, offset = _place(user, project, context["link"])
             start, end = sections.linkable(section, base, offset)
             context["typed"] = markup.unescape(section.markdown[start:end])
+            if mark := sections.mark_at(section, offset):
+                context |= {"typed": markup.plain(mark.claim, keep_blanks=True), "mark": verdicts.MARKS[mark.reason]}
             context["is_blank"] = bool(markup.BLANK.fullmatch(section.markdown, start, end))
         if origin == "search":
             context |= _searched(request, query)

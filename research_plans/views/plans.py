@@ -1,7 +1,5 @@
 """The list of plans, and what can be done to a whole one."""
 
-from contextlib import suppress
-
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
@@ -41,8 +39,11 @@ def cancel(request: HttpRequest, id: int) -> HttpResponse:
 @require_POST
 def retry(request: HttpRequest, id: int) -> HttpResponse:
     project = access.plan_for(user_of(request), id)
-    with suppress(Problem):  # Finished meanwhile, as the page will show.
+    try:
         services.retry(project)
+    except Problem as problem:
+        if problem.code != "nothing_to_retry":  # Finished meanwhile, as the page will show.
+            messages.error(request, str(problem))
     return redirect(project)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Max
 
-from research_plans import history, progress
+from research_plans import history, notices, progress
 from research_plans.collaboration import comments
 from research_plans.document import Document, Part
 from research_plans.editing import blanks, jobs, proposals
@@ -35,6 +35,7 @@ def frame(document: Document, tab: str) -> dict[str, Any]:
         "jobs": [{"job": job, "problem": problem_of(job.run)} for job in shown],
         "open_threads": cache(lambda: comments.of_plan(project).filter(parent=None, resolved_at=None).count()),
         "stranded": _stranded(project),
+        "slowed": notices.MESSAGES["model_slowed"],
     }
 
 
@@ -54,7 +55,9 @@ def layout(project: Project) -> str:
 def position(project: Project) -> str:
     last = Max("run", default=0)
     working = "" if project.is_busy else f"{jobs.active(project).count()}-{project.jobs.aggregate(last=last)['last']}"
-    return f"{project.revision}:{layout(project)}:{project.status}:{_stranded(project):d}:{working}"
+    held_up = f"{_stranded(project):d}{bool(project.run and project.run.slowed):d}"
+    slowed_jobs = "" if project.is_busy else jobs.active(project).filter(run__slowed=True).count()
+    return f"{project.revision}:{layout(project)}:{project.status}:{held_up}{slowed_jobs}:{working}"
 
 
 def _stranded(project: Project) -> bool:
@@ -78,13 +81,15 @@ def plan_context(project: Project) -> dict[str, Any]:
             "rewrites": [suggestion for suggestion in context["suggestions"] if is_a_rewrite(suggestion.proposal)],
         }
 
+    unjudged = [part.section for part in document.parts if any(found.failure for found in part.citations)]
     return context | {
         "problem": problem_of(project.run) if project.run else None,
-        "steps": progress.steps_of(project, [part.section for part in document.parts]),
+        "steps": progress.steps_of(project, [part.section for part in document.parts], unjudged),
         "parts": list(map(shown, document.parts)),
         "references": [(entry, html.reference(entry)) for entry in document.bibliography.references],
         "cautions": [caution for caution in document.general_cautions if caution.code != "fictional_records"],
         "unwritten": [p.section.title for p in document.parts if p.state != "done" and p.section.word_target],
         "words": cache(lambda: markdown.total_words(document)),
+        "marks": sum(len(part.marks) for part in document.parts),
         "doubtful": sum(citation.is_doubtful for part in document.parts for citation in part.citations),
     }

@@ -7,6 +7,8 @@ import pytest
 from tests.fakes import prose
 from tests.research_plans.conftest import FALSE, TRUE, song_key
 
+pytestmark = pytest.mark.slow  # Whole plans, many times over.
+
 LIES = (
     "It rose [@pghost]. It fell (Ghost, 2023) [7]. Ghost et al. (2019) agree, as does (الشبح وآخرون، 2021). "
     "See https://ghost.example/x, [this](https://ghost.example/y) and doi:10.5555/ghost. It holds [[Ghost, 2020]]."

@@ -14,6 +14,8 @@ from shamra.llm import replies
 from tests.conftest import codes, section, work_off
 from tests.fakes import Raw, delta, error, events
 
+pytestmark = pytest.mark.slow  # Whole plans, many times over.
+
 
 @pytest.fixture
 def api(api, library):

@@ -211,7 +211,8 @@ def test_the_readiness_report_links_each_finding_to_its_place(plan, pages):
     report = plan.get("readiness")
     found = {point["number"]: {item["code"] for item in point["findings"]} for point in report["points"]}
     assert found[1] >= {"section_short"} and "section_stale" in found[4] and "no_guardian" in found[8]
-    assert found[9] == {"unlinked_citation"} and found[10] == {"doubtful", "blanks", "copied_text"} and not found[7]
+    assert found[9] == {"unlinked_citation"} and not found[7]
+    assert found[10] == {"doubtful", "blanks", "copied_text", "needs_source"}
     assert report["status"] == "not_ready" and "not a committee's approval" in report["disclaimer"]
     assert conforms(report, work_shapes.ReadinessSerializer) and len(report["doubtful_citations"]) == 1
     for item in [

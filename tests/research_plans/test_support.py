@@ -23,12 +23,14 @@ STUDIES = [
 
 
 class Judge:
-    def __init__(self, verdict="supported", passages=(3,), translation=""):
+    def __init__(self, verdict="supported", passages=(3,), translation="", again=None):
+        self.again = again  # Without it, the second reading gets the same assent as the first.
         self.opinion, self.translation, self.prompts = {"verdict": verdict, "passages": list(passages)}, translation, []
 
     def fill(self, prompt, schema):
         self.prompts.append(prompt)
         answer = self.translation if prompt.operation == "translate_claims" else self.opinion
+        answer = self.again if prompt.operation == "read_again" and self.again else answer
         return schemas.conform(dict.fromkeys(schema["properties"], answer), schema)
 
 
@@ -144,6 +146,40 @@ def test_an_arabic_claim_opens_on_its_english_passage_through_a_translation_that
     assert not any("Cargo" in prompt.message for prompt in judge.prompts if prompt.operation == "translate_claims")
     nonsense = check("يعالج الجبن الأرق عند رواد الفضاء [@p1].", Judge(translation="Cheese cures astronaut insomnia"))
     assert (nonsense.verdict, nonsense.reason) == ("unsupported", "unrelated")
+
+
+PARAPHRASE = {"unstated": "", "verdict": "paraphrase"}
+
+
+@pytest.mark.parametrize(
+    ("sentence", "passage"),
+    [
+        ("Freighters silenced many cetaceans [@p1].", 3),
+        ("وتصدر الثدييات المائية أصواتها بعد الغروب في المياه القطبية [@p2].", 2),
+    ],
+)
+def test_a_true_paraphrase_with_few_shared_words_reaches_the_judge_and_a_second_reading(sentence, passage):
+    found = check(sentence, judge := Judge(passages=[passage], again=PARAPHRASE))
+    assert (found.verdict, found.reason, len(found.passages)) == ("supported", "paraphrase", 1)
+    assert [prompt.operation for prompt in judge.prompts] == ["check_citations", "read_again"]
+    for again in ({**PARAPHRASE, "unstated": "many"}, {"unstated": "", "verdict": "goes_beyond"}, None):
+        assert (doubted := check(sentence, Judge(passages=[passage], again=again))).is_faulty and not doubted.is_open
+
+
+def test_no_second_reading_overrules_a_missing_figure():
+    assert check("Freighters silenced 90% of cetaceans [@p1].", Judge(again=PARAPHRASE)).reason == "figure_not_found"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "verdict"),
+    [
+        ("This study will borrow their conception of song [@p1].", "supported"),
+        ("وستستعير هذه الدراسة تصورهم عن الحيتان [@p2].", "supported"),
+        ("This study will borrow their conception of insomnia [@p1].", "unchecked"),
+    ],
+)
+def test_a_sentence_about_the_plan_need_share_only_what_it_borrows(sentence, verdict):
+    assert check(sentence, Judge(passages=[2])).verdict.replace("unsupported", "unchecked") == verdict
 
 
 def test_an_order_in_an_abstract_reaches_no_model_and_is_no_passage():

@@ -50,6 +50,7 @@ def vet(written, own_words=""):
         ("Nobody 2021 showed that it rose.", f"{GAP} showed that it rose."),
         ("It rose [[see Nobody, 2021]].", f"It rose {GAP}."),
         ("وقد أكد المجهول وآخرون 2021 ذلك.", f"وقد أكد {GAP} ذلك."),
+        ("As shown by Nobody (2019), it rose.", f"As shown by {GAP}, it rose."),
         ("It rose [7].", f"It rose {GAP}."),
         ("It rose [3, p. 4].", f"It rose {GAP}."),
         ("It rose (World Example Organization [WEO], 2023).", f"It rose {GAP}."),
@@ -126,32 +127,6 @@ def test_loose_forms_are_put_right_without_a_warning(written, stored):
 def test_ordinary_text_is_left_alone(written):
     draft = vet(written)
     assert (draft.markdown, draft.notices) == (written, [])
-
-
-@pytest.mark.parametrize(
-    "invented",
-    [
-        "A pilot study with 30 students was conducted.",
-        "Ethical approval has been obtained from the board.",
-        "The study was approved by the review board.",
-        "Cronbach's alpha was 0.87.",
-        "A pilot with 30 nurses showed good reliability.",
-        "The scale is reliable (α = 0.87).",
-        "The ethics committee approved the study.",
-        "وأجرى الباحث دراسة استطلاعية على 30 طالبًا.",
-        "وبلغ معامل ألفا كرونباخ 0.87.",
-        "وقد حصل الباحث على موافقة اللجنة.",
-    ],
-)
-def test_what_only_the_researcher_could_know_becomes_a_blank(invented):
-    draft = vet(f"Before. {invented} After.", own_words="I have no approval or pilot yet")
-    assert draft.markdown == "Before. [[your own pilot, approval or measurement, if there is one]]. After."
-    assert [notice.code for notice in draft.notices] == ["invented_fact"]
-
-
-def test_what_the_researcher_said_is_not_invented():
-    assert not vet("Cronbach's alpha was 0.87.", own_words="In my pilot alpha came to 0.87").notices
-    assert vet("Cronbach's alpha was 0.93.", own_words="In my pilot alpha came to 0.87").notices
 
 
 PIECES = ["[", "]", "[[", "]]", "(", ")", "@", "+", "; ", " ", "\n", "\\", "p1", "p2", "px", "[@p1]", "[@px]", "[7]"]

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy
 
 from discovery import demo
 from discovery.formats.files import encoding_of
-from research_plans import access, progress, services
+from research_plans import access, notices, progress, services
 from research_plans.api.requests import GenerateSerializer
 from research_plans.exports import download, published
 from research_plans.exports.extras import Extras
@@ -59,7 +59,7 @@ class Command(ShamraCommand):
         add("--with-statement", action="store_true", help=_("add the statement of AI use to the files"))
         add("--with-claims", action="store_true", help=_("add an appendix of the claims and their passages"))
         add("--json", action="store_true", help=_("print the result as JSON"))
-        add("--retry", type=int, metavar="ID", help=_("finish a failed or cancelled plan"))
+        add("--retry", type=int, metavar="ID", help=_("finish a failed or cancelled plan, or its failed checks"))
         add("--user", metavar="NAME", help=_("act as this user, not the owner"))
         add("--demo", action="store_true", help=_("use fictional records, in a data folder of their own"))
 
@@ -82,6 +82,8 @@ class Command(ShamraCommand):
             self.say(f"{plan.get('message', '')} {plan.get('remediation', '')}")
             self.say(_("What was finished is kept. To go on: shamra plan --retry %(id)s") % plan)
             raise SystemExit(1)
+        if plan["unchecked"]:
+            self.say(_("To finish the check: shamra plan --retry %(id)s") % plan)
         # A .bib that is there already may be the user's own.
         beside = (path.with_suffix(".bib") for path in options["out"] if path.suffix.lower() == ".tex")
         extras = Extras(options["with_statement"], options["with_claims"])
@@ -122,6 +124,9 @@ class Command(ShamraCommand):
     def show_progress(self, project: Project, shown: set[str]) -> None:
         sections = list(project.sections.all())
         lines = [f"{s.agent}: {s.task}…" for s in progress.steps_of(project, sections) if s.state in ("active", "done")]
+        lines += (
+            [str(notices.MESSAGES["model_slowed"])] if project.is_busy and project.run and project.run.slowed else []
+        )
         for line in [*lines, *(f"  ✓ {section.title}" for section in sections if section.current_id)]:
             if line not in shown:
                 shown.add(line)

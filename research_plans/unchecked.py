@@ -1,0 +1,58 @@
+"""What a plan's checks left undone, and why."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from research_plans.models import Project, Section
+from research_plans.values import Check
+from shamra.errors import Problem
+from shamra.runs.failures import explained, problem_of
+
+
+@dataclass(frozen=True)
+class Unchecked:
+    claims: int
+    all_claims: int
+    sentences: int  # That cite nothing.
+    unrepaired: int  # Sections.
+    problem: Problem | None  # None where only the failure was stored, and not its cause.
+
+    @property
+    def counts(self) -> str:
+        counted = [
+            (self.claims, _("Cited claims that were not checked: %(claims)s of %(all_claims)s.")),
+            (self.sentences, _("Sentences without a citation that were not read: %(sentences)s.")),
+            (self.unrepaired and not self.claims, _("Sections whose faults were not repaired: %(unrepaired)s.")),
+        ]
+        return " ".join(wording % vars(self) for count, wording in counted if count)
+
+    @property
+    def why(self) -> str:
+        return str(self.problem or _("The model that judges claims did not answer."))
+
+    @property
+    def message(self) -> str:
+        return f"{self.counts} {self.why}"
+
+    def as_json(self) -> dict[str, Any]:
+        counts = {"claims": self.claims, "sentences": self.sentences, "unrepaired_sections": self.unrepaired}
+        return counts | {"error_code": self.problem and self.problem.code, "message": self.message}
+
+
+def of(project: Project, checked: Sequence[tuple[Section, Sequence[Check]]]) -> Unchecked | None:
+    """None if nothing is left, or the plan's run may yet do it."""
+    if project.is_busy or not project.run:
+        return None
+    written = [(section.current, checks) for section, checks in checked if section.current]
+    # A run that stopped never came to the drafts that it has not reviewed.
+    left = [c for version, checks in written for c in checks if c.has_failed or (c.is_open and not version.reviewed)]
+    unrepaired = [version.repair_failure for version, _checks in written if version.repair_failure]
+    if not left and not unrepaired:
+        return None
+    cause, _colon, detail = next(filter(None, [*(check.failure for check in left), *unrepaired]), "").partition(": ")
+    problem = problem_of(project.run) or (explained(cause, detail) if cause else None)
+    claims, every = (sum(bool(c.key) for c in some) for some in (left, [c for _, checks in written for c in checks]))
+    return Unchecked(claims, every, len(left) - claims, len(unrepaired), problem)
