@@ -16,6 +16,7 @@ for name in list(os.environ):
     ) and not name.startswith("SHAMRA_TEST_")
     if ours or name.lower().endswith("_proxy"):
         del os.environ[name]
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or every process of a journey would compile Shamra anew.
 scratch = tempfile.mkdtemp(prefix="shamra-tests-")
 atexit.register(shutil.rmtree, scratch, ignore_errors=True)
 os.environ.update(SHAMRA_HOME=scratch, SHAMRA_SOURCES="library", LANGUAGE="en")

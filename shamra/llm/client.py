@@ -1,4 +1,4 @@
-"""One request to a model server. The only module that imports `openai`."""
+"""One request to a model server. The only module that imports `openai`, and only when it is needed."""
 
 import json
 import queue
@@ -9,14 +9,14 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import chain, takewhile
-from typing import Any
-
-import httpx2
-import openai
+from typing import TYPE_CHECKING, Any
 
 from shamra.llm.config import OPENAI_URL, ModelConfig
 from shamra.llm.failures import Cause, ModelError, classify
 from shamra.llm.protocol import Json
+
+if TYPE_CHECKING:
+    import openai
 
 Request = Callable[[], AbstractContextManager[Any]]
 
@@ -67,8 +67,11 @@ def _text(content: Any) -> str:
 
 
 @cache
-def connect(config: ModelConfig) -> openai.OpenAI:
+def connect(config: ModelConfig) -> "openai.OpenAI":
     """Opens no connection yet. The SDK's own retries are off: they would go unlogged, and repeat hopeless calls."""
+    import httpx2
+    import openai
+
     try:
         home = httpx2.URL(config.base_url)
     except httpx2.InvalidURL as error:
@@ -122,6 +125,8 @@ def embed(config: ModelConfig, texts: list[str]) -> tuple[list[Any], int | None]
 
 def fetch(config: ModelConfig, address: str, body: Json | None = None) -> Any:
     """The JSON at another address of the same server. With a body, it is a POST."""
+    import httpx2
+
     options: Any = {"cast_to": httpx2.Response, "stream": True}
     method = connect(config).get if body is None else partial(connect(config).post, body=body)
     return _whole(config, lambda: closing(method(address, **options)))
@@ -138,6 +143,9 @@ def _reply(config: ModelConfig, request: Request) -> Iterator[tuple[bool, Iterat
 
     A socket's time-out starts anew with every byte. So a thread does the reading, and is left behind at the deadline.
     """
+    import httpx2
+    import openai
+
     arrived: queue.SimpleQueue[Any] = queue.SimpleQueue()
     deadline, left = time.monotonic() + config.timeout, threading.Event()
 
@@ -168,20 +176,16 @@ def _reply(config: ModelConfig, request: Request) -> Iterator[tuple[bool, Iterat
     except openai.APIStatusError as error:
         raise classify(error.status_code, error.body, error.response.headers) from None
     except (openai.APIConnectionError, httpx2.HTTPError) as error:
-        raise _network_failure(error, is_stream) from None
+        reason = error.__cause__ if isinstance(error, openai.APIConnectionError) else error
+        if isinstance(reason, httpx2.ReadTimeout):
+            raise ModelError(Cause.TIMEOUT) from None
+        raise ModelError(Cause.BROKEN_STREAM if is_stream else Cause.UNREACHABLE, str(reason or "")) from None
     except UnicodeEncodeError:  # A header, that is: the key holds a character that no key has.
         raise ModelError(Cause.BAD_KEY) from None
     except ValueError:
         raise ModelError(Cause.BROKEN_STREAM if is_stream else Cause.NOT_A_MODEL) from None
     finally:
         left.set()
-
-
-def _network_failure(error: Exception, streaming: bool) -> ModelError:
-    reason = error.__cause__ if isinstance(error, openai.APIConnectionError) else error
-    if isinstance(reason, httpx2.ReadTimeout):
-        return ModelError(Cause.TIMEOUT)
-    return ModelError(Cause.BROKEN_STREAM if streaming else Cause.UNREACHABLE, str(reason or ""))
 
 
 def _read_whole(reply: Any, completion: Completion) -> None:
