@@ -130,7 +130,8 @@ def _could_state_a_fact(sentence: str) -> bool:
     """Reading costs tokens, and what the study will do holds no fact about the world unless it names or counts."""
     if markup.MARKER.search(sentence) or text.count_words(sentence) < FEWEST_WORDS or sentence.endswith(("?", "؟")):
         return False
-    return not FUTURE.search(text.fold(sentence)) or bool(_NAME_OR_FIGURE.search(markup.plain(sentence)))
+    is_of_the_plan = FUTURE.search(text.fold(sentence)) or markup.BLANK.search(sentence)
+    return not is_of_the_plan or bool(_NAME_OR_FIGURE.search(markup.plain(sentence)))
 
 
 def _asks_for_a_source(sentence: str) -> bool:

@@ -90,7 +90,7 @@ def test_without_a_model_a_citation_opens_on_its_passage(shamra, sign_in):
     give_topic(page, ARABIC_TOPIC)
     page.click("#questions .primary")
     page.click(".heading .primary")
-    expect(page.get_by_role("link", name="How to connect a model")).to_be_visible()
+    expect(page.get_by_role("link", name="Connect a model")).to_be_visible()
     quotation = page.locator("#section-literature_review li").first
     quotation.locator(".cite").click()
     expect(quotation).to_contain_text(page.inner_text("#source mark"))

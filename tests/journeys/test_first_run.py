@@ -69,7 +69,6 @@ def test_the_owner_connects_a_model_on_a_page_and_gets_a_checked_plan(shamra, ge
     assert fits(page)
 
 
-@pytest.mark.database
 def test_a_connection_holds_on_every_machine_and_its_key_is_in_no_backup(install, new_database, gemini):
     database = new_database()
     web, other = install(database), install(database)
