@@ -172,7 +172,6 @@ def expected(person, least):
     return "sign in" if person == "anonymous" else 404 if person == "stranger" or least == "private" else 403
 
 
-@pytest.mark.database
 @pytest.mark.slow
 def test_each_person_reaches_what_their_role_allows_and_no_more(world, monkeypatch):
     browsers, address, plan = world

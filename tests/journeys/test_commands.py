@@ -92,7 +92,6 @@ def test_an_interrupted_or_failed_plan_exits_1_and_can_be_finished(shamra, model
     ],
     ids=["en", "ar"],
 )
-@pytest.mark.database
 def test_plans_on_real_corpora(shamra, model, shared_data, corpus, topic):
     shamra.connect(model)
     shamra.run("import", shared_data / f"corpora/{corpus}.jsonl.gz")

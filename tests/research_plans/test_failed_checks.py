@@ -43,6 +43,7 @@ def judged(model):
     )
 
 
+@pytest.mark.database
 def test_a_finished_plan_says_what_was_not_checked_and_one_retry_judges_and_repairs_it(failing, pages):
     plan = failing.generate()
     assert (plan["status"], plan["unchecked"]["claims"], plan["unchecked"]["error_code"]) == (
