@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from research_plans.models import Project, Section
 from research_plans.values import Check
 from shamra.errors import Problem
-from shamra.runs.failures import explained, problem_of
+from shamra.runs.failures import of_stored, problem_of
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def of(project: Project, checked: Sequence[tuple[Section, Sequence[Check]]]) -> 
     unrepaired = [version.repair_failure for version, _checks in written if version.repair_failure]
     if not left and not unrepaired:
         return None
-    cause, _colon, detail = next(filter(None, [*(check.failure for check in left), *unrepaired]), "").partition(": ")
-    problem = problem_of(project.run) or (explained(cause, detail) if cause else None)
+    failure = next(filter(None, [*(check.failure for check in left), *unrepaired]), "")
+    problem = problem_of(project.run) or of_stored(failure)
     claims, every = (sum(bool(c.key) for c in some) for some in (left, [c for _, checks in written for c in checks]))
     return Unchecked(claims, every, len(left) - claims, len(unrepaired), problem)

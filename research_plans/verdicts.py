@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy
 
 from discovery.sources import doi_org
 from research_plans.models import Citation, Evidence
-from shamra.runs.failures import explained
+from shamra.runs.failures import of_stored
 
 LABELS = {
     "supported": gettext_lazy("Supported"),
@@ -103,8 +103,8 @@ def of_claim(citation: Citation) -> str:
 
 def explanation(citation: Citation) -> str:
     wording = _JUDGED[citation.verdict] if citation.reason == "judged" else _REASONS[citation.reason]
-    cause, _colon, words = citation.failure.partition(": ")
-    return str(wording) % {"detail": citation.detail} + (f" {explained(cause, words).message}" if cause else "")
+    problem = of_stored(citation.failure)
+    return str(wording) % {"detail": citation.detail} + (f" {problem.message}" if problem else "")
 
 
 def about_doi(evidence: Evidence) -> str:

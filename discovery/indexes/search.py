@@ -11,7 +11,7 @@ from discovery.indexes.scope import Hits, Index, Scope, query_terms, stems_of
 from discovery.models import Paper
 from shamra import text
 from shamra.llm.failures import Cause, ModelError
-from shamra.runs.failures import EXPLANATIONS, explained
+from shamra.runs.failures import EXPLANATIONS, of_stored
 
 WARNINGS = {
     "index_behind": _("Some recent changes to the library are not searchable yet. They are being indexed."),
@@ -28,8 +28,7 @@ class Results:
 
 
 def explain(code: str, detail: str) -> str:
-    cause, _colon, words = detail.partition(": ")
-    return str(WARNINGS[code]) % {"detail": explained(cause, words).message if cause in EXPLANATIONS else detail}
+    return str(WARNINGS[code]) % {"detail": problem.message if (problem := of_stored(detail)) else detail}
 
 
 def search(query: str, scope: Scope, limit: int, *, by_meaning: bool = True) -> Results:

@@ -53,11 +53,12 @@ def layout(project: Project) -> str:
 
 
 def position(project: Project) -> str:
-    last = Max("run", default=0)
-    working = "" if project.is_busy else f"{jobs.active(project).count()}-{project.jobs.aggregate(last=last)['last']}"
+    working = ""
+    if not project.is_busy:
+        slowed = list(jobs.active(project).values_list("run__slowed", flat=True))
+        working = f"{len(slowed)}-{sum(slowed)}-{project.jobs.aggregate(last=Max('run', default=0))['last']}"
     held_up = f"{_stranded(project):d}{bool(project.run and project.run.slowed):d}"
-    slowed_jobs = "" if project.is_busy else jobs.active(project).filter(run__slowed=True).count()
-    return f"{project.revision}:{layout(project)}:{project.status}:{held_up}{slowed_jobs}:{working}"
+    return f"{project.revision}:{layout(project)}:{project.status}:{held_up}:{working}"
 
 
 def _stranded(project: Project) -> bool:

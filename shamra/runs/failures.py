@@ -112,3 +112,9 @@ def explained(code: str, detail: str = "") -> Problem:
         words = f"\u2068{words}\u2069"  # Or its last signs would jump to the other end of an Arabic line.
     offer = _("Its models include: %(names)s.") % {"names": names} if names else ""
     return Problem(code, f"{message} ({words})" if words else message, f"{offer} {remediation}".strip(), status=status)
+
+
+def of_stored(failure: str) -> Problem | None:
+    """For a ModelError that was kept as text. None for any other text."""
+    cause, _colon, detail = failure.partition(": ")
+    return explained(cause, detail) if cause in EXPLANATIONS or cause == Cause.STOPPED else None
