@@ -28,7 +28,7 @@ def imports_of(user: User) -> QuerySet[Import]:
 
 
 def searches_of(user: User) -> QuerySet[Search]:
-    return Search.objects.filter(owner=user).select_related("run")
+    return Search.objects.filter(owner=user, hidden="").select_related("run")
 
 
 def queue_of(user: User) -> QuerySet[Acquisition]:

@@ -1,20 +1,20 @@
-"""Boolean queries: AND, OR, NOT, brackets, "phrases", a final * and PubMed's [tags]."""
+"""Boolean queries: AND, OR, NOT, brackets, "phrases", a final * and fields."""
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from django.utils.translation import gettext as _
 
+from discovery import syntax
 from discovery.records import Record
+from discovery.syntax import OPERATORS, TEXT, Field, Token, bad
 from shamra import text
 from shamra.errors import BadInput
 
 DEEPEST = 20
-_TOKEN = re.compile(r'[()]|"[^"]*"(?:\[[^\[\]]{1,40}\])?|[^\s()"\[]+(?:\[[^\[\]]{1,40}\])?|\S')
-# A minus for NOT, other wildcards, line numbers and proximity.
-_FOREIGN = re.compile(r"^[-#]|\w\?\w|\w\$|^(?:NEAR(?:/?\d+)?|(?i:(?:near|w|pre)/\d+|adj\d*))$")
-_OPERATORS = {"AND": "AND", "OR": "OR", "NOT": "NOT", "و": "AND", "أو": "OR", "ليس": "NOT"}
+MATCHED = TEXT | {"author", "venue"}  # The fields that `matcher` has.
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Term:
     truncated: bool = False
     tag: str = ""
     typed: str = ""  # With its signs, which matter inside a PubMed field.
+    fields: frozenset[str] = frozenset()  # It is to be in one of these. With none, anywhere.
 
     @property
     def lost_signs(self) -> bool:
@@ -40,56 +41,86 @@ Expression = Term | Group
 
 def parse(query: str) -> Expression:
     """Sources disagree on which operator binds first, so mixing OR with another needs brackets."""
-    tokens = _TOKEN.findall(re.sub("[“”„«»]", '"', text.one_line(query)))[::-1]
-    tokens = [token.upper() if token.upper() in _OPERATORS else token for token in tokens]
-    expression = _sequence(tokens, 0)
+    return _whole(syntax.tokens(query))
+
+
+def parse_frozen(query: str) -> Expression:
+    """A protocol's query that would be refused today keeps the meaning with which it was accepted."""
+    try:
+        return parse(query)
+    except BadInput:
+        return _whole(syntax.plain_tokens(query))
+
+
+def _whole(tokens: list[Token]) -> Expression:
+    expression = _sequence(tokens := tokens[::-1], 0)
     if tokens:
-        raise _bad(_("A closing bracket has no opening one."))
+        raise bad(_("A closing bracket has no opening one."))
     return expression
 
 
-def _bad(message: str) -> BadInput:
-    return BadInput("invalid_query", message, _('Write it as: (shade OR shelter*) AND "school yard" NOT review'))
-
-
-def _sequence(tokens: list[str], depth: int) -> Expression:
-    parts: dict[str, list[Expression]] = {"AND": [], "OR": [], "NOT": []}
+def _sequence(tokens: list[Token], depth: int) -> Expression:
+    parts: dict[Token, list[Expression]] = {"AND": [], "OR": [], "NOT": []}
     first = _operand(tokens, depth)
     while tokens and tokens[-1] != ")":
-        if tokens[-1].endswith("]") and not tokens[-1].startswith('"'):  # Is `heart attack[tiab]` one term or two?
-            raise _bad(_("Put an operator before a tagged word, or put the whole phrase in quotes."))
-        operator = _OPERATORS[tokens.pop()] if tokens[-1] in _OPERATORS else "AND"
-        if operator == "AND" and tokens and _OPERATORS.get(tokens[-1]) == "NOT":
-            operator = _OPERATORS[tokens.pop()]
+        if _is_tagged_word(tokens):  # Is `heart attack[tiab]` one term or two?
+            raise bad(_("Put an operator before a tagged word, or put the whole phrase in quotes."))
+        operator = tokens.pop() if tokens[-1] in OPERATORS else "AND"
+        if operator == "AND" and tokens[-1:] == ["NOT"]:
+            operator = tokens.pop()
         parts[operator].append(_operand(tokens, depth))
     if parts["OR"] and (parts["AND"] or parts["NOT"]):
-        raise _bad(_("OR is mixed with AND or NOT. Add brackets, and put each phrase in quotes."))
+        raise bad(_("OR is mixed with AND or NOT. Add brackets, and put each phrase in quotes."))
     for operator in ("OR", "AND", "NOT"):
         first = Group(operator, (first, *parts[operator])) if parts[operator] else first
     return first
 
 
-def _operand(tokens: list[str], depth: int) -> Expression:
-    if not tokens or tokens[-1] == ")" or tokens[-1] in _OPERATORS:
-        raise _bad(_("An operator or a bracket lacks its search term."))
-    if (token := tokens.pop()) == "(":
-        if depth == DEEPEST:
-            raise _bad(_("The brackets are nested too deeply."))
-        inner = _sequence(tokens, depth + 1)
-        if not tokens:
-            raise _bad(_("A bracket is never closed."))
+def _is_tagged_word(tokens: list[Token]) -> bool:
+    return syntax.is_word(tokens[-1]) and any(isinstance(after, Field) and after.tag for after in tokens[-2:-1])
+
+
+def _field(tokens: list[Token], comes_first: bool) -> Field | None:
+    if tokens and isinstance(field := tokens[-1], Field) and field.comes_first == comes_first:
         tokens.pop()
-        return inner
+        return field
+    return None
+
+
+def _operand(tokens: list[Token], depth: int) -> Expression:
+    before = _field(tokens, comes_first=True)
+    if not tokens or isinstance(token := tokens.pop(), Field) or token in (")", *OPERATORS):
+        raise bad(_("An operator or a bracket lacks its search term."))
+    operand = _bracket(tokens, depth) if token == "(" else _term(token)
+    for field in filter(None, (_field(tokens, comes_first=False), before)):
+        operand = _within(field, operand)
+    return operand
+
+
+def _bracket(tokens: list[Token], depth: int) -> Expression:
+    if depth == DEEPEST:
+        raise bad(_("The brackets are nested too deeply."))
+    inner = _sequence(tokens, depth + 1)
+    if not tokens:
+        raise bad(_("A bracket is never closed."))
+    tokens.pop()
+    return inner
+
+
+def _term(token: str) -> Term:
     if token == '"':
-        raise _bad(_("A quotation mark is never closed."))
-    if _FOREIGN.search(token):
-        message = _("“%(term)s” is another database's syntax. Use AND, OR, NOT, quotes and a final *.")
-        raise _bad(message % {"term": text.shorten(token, 40)})
-    written, _bracket, tag = token.rpartition("[") if token.endswith("]") and "[" in token else (token, "", "")
-    written = written.strip('" ')
+        raise bad(_("A quotation mark is never closed."))
+    written = token.strip('" ')
     if not (words := " ".join(text.WORD.findall(written))) or "*" in written.rstrip("*"):
-        raise _bad(_("“%(term)s” cannot be searched for. A * can only end a term.") % {"term": text.shorten(token, 40)})
-    return Term(words, written.endswith("*"), tag.removesuffix("]"), written)
+        raise bad(_("“%(term)s” cannot be searched for. A * can only end a term.") % {"term": text.shorten(token, 40)})
+    return Term(words, written.endswith("*"), typed=written)
+
+
+def _within(field: Field, expression: Expression) -> Expression:
+    """A term keeps a field of its own."""
+    if isinstance(expression, Group):
+        return Group(expression.operator, tuple(_within(field, part) for part in expression.parts))
+    return expression if expression.fields or expression.tag else replace(expression, fields=field.names, tag=field.tag)
 
 
 def terms_of(expression: Expression, *, wanted_only: bool = False) -> Iterator[Term]:
@@ -113,24 +144,47 @@ def quoted(term: Term) -> str:
     return f'"{term.words.lower()}"' if " " in term.words else term.words.lower()
 
 
+def any_of(terms: list[str]) -> str:
+    return f"({' OR '.join(terms)})" if terms[1:] else terms[0]
+
+
 def matcher(expression: Expression) -> Callable[[Record], bool]:
-    """Tests a title, abstract and keywords as the library's search would: in any form of each word."""
+    """Tests a record as the library's search would: in any form of each word, and by default in its text."""
     wanted = {term: _pattern(term) for term in terms_of(expression)}
 
-    def holds(part: Expression, stems: str, words: str) -> bool:
-        if isinstance(part, Term):
-            return bool(wanted[part].search(words if part.truncated else stems))
-        results = (holds(inner, stems, words) for inner in part.parts)
-        if part.operator == "NOT":
-            return next(results) and not any(results)
-        return all(results) if part.operator == "AND" else any(results)
+    def has(record: Record, prepared: dict[tuple[str, bool], str], term: Term) -> bool:
+        for name in term.fields if term.fields and term.fields <= MATCHED else term.fields & MATCHED | TEXT:
+            if (name, term.truncated) not in prepared:
+                parts = map(text.words, _parts(record, name))
+                forms = (words if term.truncated else map(text.stem, words) for words in parts)
+                prepared[name, term.truncated] = " | ".join(map(" ".join, forms))  # No phrase runs on into the next.
+            if wanted[term].search(prepared[name, term.truncated]):
+                return True
+        return False
 
     def matches(record: Record) -> bool:
-        parts = (record.title, record.abstract, *record.keywords)
-        words = [word for part in parts for word in (*text.words(part), "|")]  # No phrase runs from one into the next.
-        return holds(expression, " ".join(map(text.stem, words)), " ".join(words))
+        return _holds(expression, partial(has, record, {}))
 
     return matches
+
+
+def _holds(expression: Expression, has: Callable[[Term], bool]) -> bool:
+    if isinstance(expression, Term):
+        return has(expression)
+    results = (_holds(part, has) for part in expression.parts)
+    if expression.operator == "NOT":
+        return next(results) and not any(results)
+    return all(results) if expression.operator == "AND" else any(results)
+
+
+def _parts(record: Record, name: str) -> Iterator[str]:
+    if name == "author":
+        for author in record.authors:
+            initials = "".join(word[0] for word in text.words(author.given))
+            yield f"{author.given} {author.family} {author.given}"
+            yield from (f"{author.family} {some}" for some in (initials, initials[:1], " ".join(initials)))
+    else:
+        yield from record.keywords if name == "keywords" else [getattr(record, name)]
 
 
 def _pattern(term: Term) -> re.Pattern[str]:

@@ -16,7 +16,7 @@ _BLOCK_TAG = re.compile(
     rf"</?(?:p|br|div|h[1-6]|title|sec|(?:jats|mml):[\w-]++|inline-formula|tex-math){_ATTRIBUTES}\s?/?>", re.I
 )
 _ENTITY = re.compile(r"&(?:\w{2,8}|#\d{1,7}|#x[0-9a-f]{1,6});", re.I)
-_DOI = re.compile(r"(?<![0-9])10\.[0-9]{4,9}(?:\.[0-9]{1,9}){0,3}/[^\s\"“”«»،؛]{1,300}")
+_DOI = re.compile(r"(?<![0-9])10\.[0-9]{4,9}(?:\.[0-9]{1,9}){0,3}/[^\s\"“”«»،؛]+")
 _CLOSERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 _DASH = re.compile(r" ?[-‐‑‒–—−]+ ?")
 HIJRI_YEARS = range(1200, 1500)  # Nothing in a research library was printed in these Gregorian years.

@@ -8,7 +8,7 @@ from django.db import connection
 from django.utils.translation import gettext as _
 
 from discovery import upkeep
-from discovery.indexes import vectors
+from discovery.indexes import spaces, vectors
 from discovery.models import Paper
 from discovery.queries import Query
 from discovery.records import SourceError
@@ -22,7 +22,7 @@ from shamra.providers import current
 from shamra.providers.catalogue import SOURCES
 from shamra.runs.dispatcher import workers_are_alive
 from shamra.runs.failures import EXPLANATIONS, explained
-from shamra.runs.usage import metered_embedder, try_model
+from shamra.runs.usage import try_model
 
 
 @dataclass
@@ -98,7 +98,7 @@ def _embedder() -> Check:
     if not (config := settings.SHAMRA_EMBEDDER):
         return Check(name, label, "note", _("It is off."), _("Set SHAMRA_EMBEDDING_MODEL to turn it on."))
     try:
-        metered_embedder("doctor", owner().pk, waited_for=True).embed(["test"])
+        spaces.check_model("doctor")
     except ModelError as error:
         message = explained(error.cause, error.detail).message
         return Check(name, label, "failed", message, _("Check the SHAMRA_EMBEDDING settings."))

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from discovery import conjunctions
 from shamra import text
 
 _ORGANISATION = re.compile(
@@ -10,7 +11,8 @@ _ORGANISATION = re.compile(
     r"council|agency|department|cent(er|re)s?|collaborat\w+|foundation|nations|bank|commission|team|network|academy|"
     r"bureau|office|authority|investigators|corporation|programme|federation|union|college|inc|ltd|task force)\b"
     r"|^(ال)?(منظمة|وزارة|جامعة|مركز|هيئة|معهد|جمعية|مجلس|مؤسسة|لجنة|[أا]مم|بنك|مجمع|مكتب|اتحاد|رابطة|[إا]دارة|كلية|"
-    r"صندوق|وكالة|جهاز|ديوان|برنامج|شركة)\s",
+    r"صندوق|وكالة|جهاز|ديوان|برنامج|شركة|قسم|فريق|مجموعة|دار|شبكة|نقابة|منتدى|مصلحة|دائرة|[أا]مانة|عمادة|[أا]كاديمية|"
+    r"مديرية|سلطة|مكتبة|مدرسة|مختبر|مخبر|وحدة|شعبة|رئاسة|محكمة|مفوضية|مرصد|حكومة|غرفة|مشروع|نخبة من)\s",
     re.IGNORECASE,
 )
 _LATIN_PARTICLES = {"van", "von", "de", "der", "den", "da", "del", "di", "dos", "la", "le", "al", "el", "bin", "abu"}
@@ -25,6 +27,7 @@ _TWO_PLAIN_NAMES = re.compile(
     r"(?!(?:Van|Von|De|Del|Da|Di|La|Le|Al|El|Abu|Bin) )[A-Z][a-z]+ [A-Z][a-z]+, [A-Z][a-z]+ [A-Z][a-z]+"
 )
 LONGEST_NAME = 500
+_READ = 2 * LONGEST_NAME  # Enough for `limits` to see that a name is too long, and say so.
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,7 @@ class Name:
 def name_of(family: str, given: str = "") -> Name:
     """From parts that are already told apart. No name holds the marks that divide or protect names in a list."""
     family, given = (
-        text.one_line(re.sub("[{}]", "", re.sub("[;؛|]", ",", part[:LONGEST_NAME]))).strip(" ,،")
-        for part in (family, given)
+        text.one_line(re.sub("[{}]", "", re.sub("[;؛|]", ",", part[:_READ]))).strip(" ,،") for part in (family, given)
     )
     return Name(family, given) if family else Name(given)
 
@@ -56,14 +58,55 @@ def parse_names(written: str, *, in_a_cell: bool = False) -> list[Name]:
         return [Name(usual[1], usual[2])]
     pieces = re.split(r"[;؛|\n]", written)
     if len(pieces) == 1 and not _BRACED.fullmatch(written):
-        pieces = _split_list(_MORE.sub("", text.one_line(written)), in_a_cell)
+        runs = _split_at_waw(_MORE.sub("", text.one_line(written)))
+        pieces = [piece for run in runs for piece in _split_list(run, in_a_cell or len(runs) > 1)]
+    elif "و" in written:
+        pieces = [run for piece in pieces for run in _split_at_waw(_without_and(piece))]
     return [name for piece in pieces if (name := parse_name(piece)).family]
+
+
+def _without_and(piece: str) -> str:
+    """The last of a list may have both the divider and an "and"."""
+    words = piece.split()
+    given_first = len(words) > 1 and not re.search("[,،]", piece)
+    return conjunctions.without_it(piece.strip()) if given_first and conjunctions.surely_joins(words[0]) else piece
+
+
+def _split_at_waw(written: str) -> list[str]:
+    """At each attached و that has a full name on either side. An organisation's name runs to the end."""
+    if not re.search("[ ,،]و", written) or "{" in written:
+        return [written]
+    words = re.sub("([,،])(?=و)", r"\1 ", written).split()
+    runs, start = [], 0
+    for at, word in enumerate(words):
+        if at > start and word.startswith("و"):
+            first, last = " ".join(words[start : start + 2]), words[max(start, at - 6) : at]
+            if _ORGANISATION.search(f"{first} "):
+                break
+            if _joins(last, words[at : at + 6]):
+                runs.append(" ".join(words[start:at]).rstrip(",،"))
+                words[at], start = conjunctions.without_it(word), at
+    return [*runs, " ".join(words[start:])] if runs else [written]
+
+
+def _joins(before: list[str], after: list[str]) -> bool:
+    word, previous = after[0], before[-1]
+    if word == "و" or previous == "و" or text.fold(previous) in _ARABIC_BINDS_NEXT:
+        return False
+    if _ORGANISATION.search(" ".join(after)):  # وزارة, وكالة.
+        return False
+    if conjunctions.surely_joins(word) or _ORGANISATION.search(" ".join(after)[1:]):
+        return True
+    if re.fullmatch(r"ال\w+ي وال\w+ي", " ".join(before + after[:1])):  # Family names alone, as in a citation.
+        return True
+    whole = all(len(_arabic_parts(" ".join(side))) > 1 for side in (before, [word[1:], *after[1:]]))
+    family_first = previous[-1] in ",،" or any(part[-1] in ",،" for part in after[:2])
+    return whole and conjunctions.may_join(word, previous, family_first=family_first)
 
 
 def _split_list(written: str, in_a_cell: bool) -> list[str]:
     if _ORGANISATION.search(written) and not re.search(r"\b\w\.|[a-z] [A-Z]{1,3},", written):
         return [written]
-    # An attached و joins two names only after a comma: وليد and وفاء are names themselves.
     joined = re.split(r",? (?:and|AND|&) |،? و |، ?و(?=ال)", written)
     given_first = (in_a_cell and (text.is_arabic(written) or bool(_TWO_PLAIN_NAMES.fullmatch(written)))) or (
         len(joined) > 1 and not re.search("[,،]", joined[-1])
@@ -72,7 +115,7 @@ def _split_list(written: str, in_a_cell: bool) -> list[str]:
 
 
 def _split_at_commas(written: str, given_first: bool) -> list[str]:
-    parts = [part.strip()[:LONGEST_NAME] for part in re.split("[,،]", written) if part.strip()]
+    parts = [part.strip()[:_READ] for part in re.split("[,،]", written) if part.strip()]
     parts = [part for part in parts if not _SUFFIX.fullmatch(part)] if len(parts) > 3 else parts
     if len(parts) < 2 or (len(parts) == 3 and any(map(_SUFFIX.fullmatch, parts))):
         return [written]
@@ -103,7 +146,7 @@ def unambiguous(name: Name) -> str:
 
 
 def parse_name(written: str) -> Name:
-    written = text.one_line(written[: 3 * LONGEST_NAME]).strip(" ,،;")
+    written = text.one_line(written[: 3 * _READ]).strip(" ,،;")
     if braced := _BRACED.fullmatch(written):
         return name_of(braced[1], braced[2] or "")
     # Scopus adds each author's id, and says so when there is no author.

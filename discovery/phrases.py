@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from discovery.clitics import Clitics
 from discovery.records import Record, in_script_of
 from shamra import text
 
@@ -58,13 +59,13 @@ def place_terms(topic: str) -> set[str]:
     return set(text.terms(" ".join(places)))
 
 
-def runs(content: str) -> Iterator[list[tuple[str, str]]]:
+def runs(content: str, clitics: Clitics | None = None) -> Iterator[list[tuple[str, str]]]:
     """Each stretch of subject words between punctuation and function words, as (word, stem)."""
     for clause in _CLAUSE_BREAK.split(content):
         run: list[tuple[str, str]] = []
         for written in clause.split():
             word = _JOINED_AND.sub("", written).strip("'’-")
-            stems = text.terms(word)
+            stems = clitics.terms(word) if clitics else text.terms(word)
             is_subject = len(word) > 1 and any(stem not in GENERIC and not stem.isdigit() for stem in stems)
             if run and (not is_subject or _JOINED_AND.match(written)):
                 yield run
@@ -79,23 +80,34 @@ def _is_acronym(word: str) -> bool:
     return word[1:] != word[1:].lower() and not (word.isupper() and len(word) > 5)
 
 
-def _phrase(run: Sequence[tuple[str, str]]) -> Phrase:
-    return Phrase(" ".join(word for word, _ in run), tuple(stem for _, stem in run))
+def clitics_in(records: Sequence[Record], *others: str) -> Clitics:
+    return Clitics([*(" ".join([record.text, *record.keywords]) for record in records), *others])
 
 
-def topic_phrases(topic: str) -> list[Phrase]:
+def spelt(run: Sequence[tuple[str, str]], clitics: Clitics | None = None) -> str:
+    """What is attached to its first word belongs to the sentence, and not to the phrase."""
+    first, *others = (word for word, _ in run)
+    return " ".join([clitics.bare(first) if clitics else first, *others])
+
+
+def _phrase(run: Sequence[tuple[str, str]], clitics: Clitics | None = None) -> Phrase:
+    return Phrase(spelt(run, clitics), tuple(stem for _, stem in run))
+
+
+def topic_phrases(topic: str, clitics: Clitics | None = None) -> list[Phrase]:
     """A topic's own phrases, with long ones cut into pairs from their end."""
     found = []
-    for run in runs(topic):
+    for run in runs(topic, clitics):
         cuts = [0, *range(2 + len(run) % 2, len(run), 2), len(run)]
-        found += [_phrase(run[start:end]) for start, end in pairwise(cuts)]
+        found += [_phrase(run[start:end], clitics) for start, end in pairwise(cuts)]
     return list({phrase.stems: phrase for phrase in found}.values())
 
 
 def unmentioned(topic: str, records: Sequence[Record]) -> list[str]:
     """The topic's phrases that none of the records in its language holds."""
-    stems = [f" {' '.join(text.terms(record.text))} " for record in in_script_of(topic, records)]
-    wanted = [phrase for phrase in topic_phrases(topic) if stems and not set(phrase.stems) <= WEAK]
+    clitics = clitics_in(records, topic)
+    stems = [f" {' '.join(clitics.terms(record.text))} " for record in in_script_of(topic, records)]
+    wanted = [phrase for phrase in topic_phrases(topic, clitics) if stems and not set(phrase.stems) <= WEAK]
     return [phrase.words for phrase in wanted if not any(f" {' '.join(phrase.stems)} " in held for held in stems)]
 
 
@@ -104,11 +116,12 @@ def recurring_phrases(records: Sequence[Record]) -> list[tuple[Phrase, set[int]]
     holders: dict[tuple[str, ...], set[int]] = defaultdict(set)
     spellings: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
     prominence: Counter[tuple[str, ...]] = Counter()
+    clitics = clitics_in(records)
     for position, record in enumerate(records):
         for content, weight in ((record.title, 1), ("\n".join(record.keywords), 2), (record.abstract, 0)):
-            for run in runs(content):
+            for run in runs(content, clitics):
                 for size in (2, 3, 4):
-                    for phrase in (_phrase(run[at : at + size]) for at in range(len(run) - size + 1)):
+                    for phrase in (_phrase(run[at : at + size], clitics) for at in range(len(run) - size + 1)):
                         holders[phrase.stems].add(position)
                         spellings[phrase.stems][phrase.words] += 1
                         prominence[phrase.stems] += weight

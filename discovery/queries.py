@@ -1,15 +1,15 @@
 """What is asked of a source, and what comes back."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
 from discovery import boolean
 from discovery.records import Record
+from discovery.syntax import OPERATORS
 from shamra import text
 
-OPERATORS = ("AND", "OR", "NOT")
 LONGEST_WAIT = 10
 _CONFERENCE = re.compile(
     r"\b(?:conference|symposium|workshop|congress|proceedings(?! of the (?:nat|royal|ieee$)))|مؤتمر|ملتقى", re.I
@@ -94,12 +94,23 @@ class Wording:
     limits: str = ""  # What is sent beside it.
 
 
-def unsupported(query: Query, *, truncation: bool = False, tags: bool = False) -> list[str]:
-    """Takes what the source does support."""
+def fields_in(term: boolean.Term, offered: Set[str]) -> list[str]:
+    """The term's fields, if a source has them. One that keeps no keywords can still search the others."""
+    needed = term.fields if "keywords" in offered else term.fields - {"keywords"}
+    return sorted(needed, reverse=True) if needed <= offered else []
+
+
+def unsupported(
+    query: Query, *, truncation: bool = False, tags: bool = False, fields: Set[str] = frozenset()
+) -> list[str]:
+    """Takes what the source does support: `tags` are PubMed's, and `fields` are those it can search singly."""
     terms = list(boolean.terms_of(query.expression)) if query.expression else []
+    limited = [term for term in terms if (term.fields or term.tag) and not (tags and term.tag)]
+    kept = [term for term in limited if fields_in(term, fields)]
     lacks = {
         "no_truncation": not truncation and any(t.truncated for t in terms),
-        "no_tags": not tags and any(t.tag for t in terms),
+        "no_tags": len(kept) < len(limited),
+        "no_keywords": any(not term.fields <= fields for term in kept),
         "no_signs": any(term.lost_signs and not (tags and term.tag) for term in terms),
     }
     return [code for code, lacking in lacks.items() if lacking]

@@ -1,13 +1,16 @@
 """What an import did with one file."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.utils.translation import gettext as _
 
 from discovery.formats import faults
+from shamra import text
 
 MOST_PROBLEMS = 10_000
+MOST_COLUMNS = 1000
 
 
 @dataclass
@@ -22,6 +25,11 @@ class ImportReport:
     unlisted_problems: int = 0
     position: int = 0  # How many of about `total` items are behind it, good or bad.
     total: int = 0
+    ignored_columns: list[str] = field(default_factory=list)
+
+    def note_ignored(self, headings: Iterable[str]) -> None:
+        shown = (text.shorten(text.one_line(heading[:1000]), 120) for heading in dict.fromkeys(headings))
+        self.ignored_columns = list(dict.fromkeys([*self.ignored_columns, *shown]))[:MOST_COLUMNS]
 
     def note(self, line: int | None, fault: faults.BadRecord | faults.BadFile) -> None:
         if len(self.problems) < MOST_PROBLEMS or line is None:
@@ -42,7 +50,7 @@ class ImportReport:
         return listed
 
     def as_json(self) -> dict[str, Any]:
-        names = ("file", "format", "read", "added", "duplicates")
+        names = ("file", "format", "read", "added", "duplicates", "ignored_columns")
         return {name: getattr(self, name) for name in names} | {"problems": self.explained}
 
 

@@ -28,7 +28,8 @@ def relevances(found: Sequence[Found], query: Query) -> list[float]:
         scores = [
             max(score, ranking.MEANING_TRUST * item.nearness) for score, item in zip(by_words, found, strict=True)
         ]
-    return [score / (max(scores) or 1) for score in scores]
+    best = max(scores, default=0) or 1
+    return [score / best for score in scores]
 
 
 def _share(wanted: set[str], content: str) -> float:

@@ -12,8 +12,9 @@ from typing import cast
 
 from django.db import connection
 
-from discovery.queries import OPERATORS, Catalogue, Found, Page, Query, Wording
+from discovery.queries import Catalogue, Found, Page, Query, Wording
 from discovery.records import Record, Source, SourceError
+from discovery.syntax import OPERATORS
 
 logger = logging.getLogger(__name__)
 REMOTE_QUERIES = 5  # Without a key, OpenAlex allows a hundred searches a day.
@@ -89,7 +90,7 @@ def ask(source: Catalogue, query: Query, answer: Answer | None = None, most_page
 
     def pages() -> Iterator[Page]:
         filling.wording = source.wording(query)
-        filling.warnings += [(code, "") for code in filling.wording.warnings]
+        filling.warnings += [(code, "") for code in dict.fromkeys(filling.wording.warnings)]
         if not query.expression and set(OPERATORS) & set(query.text.split()):
             filling.warnings.append(("plain_words", ""))
         return islice(source.pages(query, filling.wording.text) if filling.wording.text else [Page([], 0)], most_pages)

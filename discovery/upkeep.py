@@ -15,6 +15,7 @@ from django.utils import timezone
 from discovery.indexes import vectors
 from discovery.models import IndexChange, Paper
 from shamra.accounts.services import owner
+from shamra.database import locks
 from shamra.errors import Problem
 from shamra.runs import parallel
 from shamra.runs.leases import Lease
@@ -81,7 +82,10 @@ def queue(kind: str, *, at_once: bool = False) -> Run | None:
     """Each kind has one run, which is replaced when it has ended. None while it rests after a failure."""
     runs = Run.objects.filter(kind=kind)
     resting = runs.filter(status=Run.Status.FAILED, finished_at__gt=timezone.now() - REST_AFTER_FAILURE)
+    if active := runs.filter(status__in=Run.ACTIVE).first():  # As it usually is, so no lock is taken.
+        return active
     with transaction.atomic():
+        locks.name("upkeep", kind)
         if active := runs.filter(status__in=Run.ACTIVE).first():
             return active
         if resting.exists() and not at_once:

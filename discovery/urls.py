@@ -25,6 +25,7 @@ search_api = [
     path("chain/", searches_api.Chain.as_view()),
     path("queue/", queue_api.Enqueue.as_view()),
     path("gaps/<int:gap>/test/", searches_api.GapTest.as_view()),
+    path("hits/", searches_api.HitList.as_view(), name="api-search-hits"),
     path("hits/<int:hit_id>/decision/", searches_api.Screening.as_view()),
     path("<slug:name>.<slug:extension>", searches_api.SearchDownload.as_view()),
 ]

@@ -1,7 +1,7 @@
 """A plan is its owner's and its members'. To anyone else, administrators included, it does not exist."""
 
 from django.contrib.auth.models import User
-from django.db.models import F, QuerySet
+from django.db.models import F, QuerySet, Value
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
@@ -18,13 +18,18 @@ def plans_of(user: User) -> QuerySet[Project]:
 
 def shared_with(user: User) -> QuerySet[Project]:
     shared = Project.objects.filter(members__user=user).select_related("run", "owner")
-    return shared.annotate(role=F("members__role"))  # type: ignore[no-redef]
+    return shared.annotate(role=F("members__role"), reader_id=Value(user.pk))  # type: ignore[no-redef]
 
 
 def plan_for(user: User, project_id: int, needs: str = roles.OWNER) -> Project:
     project = plans_of(user).filter(pk=project_id).first() or get_object_or_404(shared_with(user), pk=project_id)
     require(project, needs)
     return project
+
+
+def is_reader(project: Project, user_id: int) -> bool:
+    """Whether this user is known to be the one who is looking. A drawing that members share knows only their role."""
+    return user_id == (project.owner_id if project.is_own else getattr(project, "reader_id", None))
 
 
 def glance_at(user: User, project_id: int) -> Project:

@@ -1,29 +1,49 @@
 """The statement of AI use, built from the plan's own records: its versions, its checks and its model calls."""
 
 from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import NamedTuple
 
+from django.db.models import Max
 from django.utils import formats, timezone, translation
 from django.utils.translation import gettext as _
 
-from research_plans.citations import markup
+from research_plans import provenance
 from research_plans.document import Document
 from research_plans.models import Citation, Project, Proposal, SectionVersion
 from research_plans.outlines import translated
 from research_plans.values import RESEARCHERS
-from shamra import text
 from shamra.runs.models import UsageLog
 
 Action, Writer = SectionVersion.Action, SectionVersion.Writer
 
 
+class Contribution(NamedTuple):
+    """All the versions of a section that came about in the same way."""
+
+    section_id: int
+    action: str
+    written_by: str
+    model: str
+    user_id: int | None
+    typed: bool
+    latest: datetime
+
+
+def _history(project: Project) -> list[Contribution]:
+    versions = provenance.versions_of(project)
+    kinds = versions.values_list(*Contribution._fields[:-1]).annotate(latest=Max("created_at")).order_by("latest")
+    return [Contribution(*kind) for kind in kinds]
+
+
 def statement(document: Document, language: str) -> list[str]:
     """Paragraphs of plain text. What only the author can declare is left for them to sign."""
-    history = list(SectionVersion.objects.filter(section__project=document.project))
+    history = _history(document.project)
     with translation.override(language):
         paragraphs = [
             _tools(document.project, history),
             " ".join(_uses(document, history)),
-            _authorship(document, history),
+            _authorship(document),
             " ".join(_checks(document)),
             _(
                 "No AI tool is an author of this plan. This statement covers only what was done in Shamra. "
@@ -42,10 +62,11 @@ def _listed(items: Iterable[str]) -> str:
     return _(", ").join(dict.fromkeys(items))
 
 
-def _tools(project: Project, history: list[SectionVersion]) -> str:
+def _tools(project: Project, history: list[Contribution]) -> str:
     calls = UsageLog.objects.filter(project_id=project.pk, success=True).exclude(operation__startswith="embed")
-    models = _listed(filter(None, [*calls.order_by("id").values_list("model", flat=True), *(v.model for v in history)]))
-    moments = [project.created_at, *(v.created_at for v in history), *calls.values_list("created_at", flat=True)]
+    called = dict(calls.values_list("model").annotate(latest=Max("created_at")).order_by("latest"))
+    models = _listed(filter(None, [*called, *(v.model for v in history)]))
+    moments = [project.created_at, *(v.latest for v in history), *called.values()]
     days = (formats.date_format(timezone.localtime(moment), "j F Y") for moment in (min(moments), max(moments)))
     details = {"dates": " – ".join(dict.fromkeys(days)), "models": models}
     if not models:
@@ -53,7 +74,7 @@ def _tools(project: Project, history: list[SectionVersion]) -> str:
     return _("This plan was prepared with Shamra (%(dates)s), using this language model: %(models)s.") % details
 
 
-def _uses(document: Document, history: list[SectionVersion]) -> Iterator[str]:
+def _uses(document: Document, history: list[Contribution]) -> Iterator[str]:
     project = document.project
     templates = project.section_templates
     titles = {part.section.pk: translated(templates[part.section.slug].heading) for part in document.parts}
@@ -82,32 +103,13 @@ def _uses(document: Document, history: list[SectionVersion]) -> Iterator[str]:
     elif UsageLog.objects.filter(project_id=project.pk, operation="review", success=True).exists():
         yield _("The model reviewed the plan, and no change was proposed.")
     for own, message in ((True, _("The author wrote in: %(sections)s.")), (False, _("Others wrote in: %(sections)s."))):
-        if edited := {v.section_id for v in history if v.own_sentences and (v.user_id == project.owner_id) == own}:
+        if edited := {v.section_id for v in history if v.typed and (v.user_id == project.owner_id) == own}:
             yield message % {"sections": _listed(title for pk, title in titles.items() if pk in edited)}
 
 
-def words_by_writer(current: Iterable[str], history: Iterable[SectionVersion]) -> dict[str, int]:
-    """A word is credited to whoever first wrote it in a run of three, and to the model if that could be either."""
-
-    def runs(markdown: str) -> list[tuple[str, ...]]:
-        words = text.words(markup.without_markers(markdown))
-        return [tuple(words[at : at + 3]) for at in range(max(1, len(words) - 2))] if words else []
-
-    first: dict[tuple[str, ...], str] = {}
-    for version in history:
-        for run in runs(version.markdown):
-            first.setdefault(run, version.written_by)
-    counts = dict.fromkeys(Writer.values, 0)
-    for markdown in current:
-        writers = [first[run] for run in runs(markdown)]
-        for at in range(len(text.words(markup.without_markers(markdown)))):
-            near = writers[max(0, at - 2) : at + 1]
-            counts[next(writer for writer in Writer.values if writer in near)] += 1
-    return counts
-
-
-def _authorship(document: Document, history: list[SectionVersion]) -> str:
-    counts = words_by_writer((part.section.markdown for part in document.parts), history)
+def _authorship(document: Document) -> str:
+    present = [part.section.current_id for part in document.parts if part.section.current_id]
+    counts = provenance.words_by_writer(document.project, present)
     if not (total := sum(counts.values())):
         return ""
     names = {

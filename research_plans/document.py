@@ -1,6 +1,6 @@
 """A plan as its readers get it. Pages, the API and exports all render from here."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from django.utils import translation
@@ -103,8 +103,8 @@ class Part:
 
 
 class Document:
-    def __init__(self, project: Project, preview: SectionVersion | None = None) -> None:
-        """`preview` is an unsaved version, to show in place of its section's own."""
+    def __init__(self, project: Project, preview: tuple[SectionVersion, list[Check]] | None = None) -> None:
+        """`preview` is an unsaved version with its checks, to show in place of its section's own."""
         self.project, self.preview = project, preview
         self.evidence = {evidence.pk: evidence for evidence in project.evidence.all()}
         self.by_key = {evidence.key: evidence for evidence in self.evidence.values()}
@@ -120,9 +120,10 @@ class Document:
         )
 
     def _part(self, section: Section) -> Part:
-        if self.preview and self.preview.section_id == section.pk:
-            section.current = self.preview
-            return Part(section, section.markdown, "done", self._unsaved_citations(section), self.studies)
+        if self.preview and self.preview[0].section_id == section.pk:
+            section.current, checks = self.preview
+            citations = [Citation(evidence=self.by_key[c.key], offset=c.offset).holding(c) for c in checks if c.key]
+            return Part(section, section.markdown, "done", citations, self.studies)
         if section.current:
             citations = list(section.current.citations.all())
             for citation in citations:
@@ -132,15 +133,6 @@ class Document:
             return Part(section, section.draft, "writing", [], self.studies)
         finished = section.form == "references" and self.project.status == "done"
         return Part(section, "", "done" if finished else "pending", [], self.studies)
-
-    def _unsaved_citations(self, section: Section) -> list[Citation]:
-        assert self.preview
-        commission = versions.commission_of(self.project)
-        typed = "\n".join([commission.typed, *self.preview.own_sentences])
-        checker = versions.checker_of(replace(commission, studies=self.studies, typed=typed))
-        checks = checker.check(section.markdown, versions.findings(section))
-        self.preview.statements = [asdict(check) for check in checks if not check.key]
-        return [Citation(evidence=self.by_key[c.key], offset=c.offset).holding(c) for c in checks if c.key]
 
     def part(self, slug: str) -> Part:
         return next(part for part in self.parts if part.section.slug == slug)
@@ -187,8 +179,9 @@ class Document:
 
     @property
     def general_cautions(self) -> list[Caution]:
-        cautions = notices.about_research(self.project)
-        if self.project.status == "done" and self.project.studies() and not self.bibliography.references:
+        ticked = [study for study in self.studies if self.by_key[study.key].included]
+        cautions = notices.about_research(self.project, ticked)
+        if self.project.status == "done" and ticked and not self.bibliography.references:
             cautions.append(notices.caution(Notice("nothing_cited")))
         for evidence in (self.by_key[reference.study.key] for reference in self.bibliography.references):
             status = "retracted" if evidence.record["retracted"] else evidence.doi_status

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from django.contrib.auth.models import User
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 
 from discovery import access
 from discovery.search import SourceReport
@@ -13,8 +14,9 @@ from discovery.searches.gaps import GapView
 from research_plans.agents import retrieval
 from research_plans.models import Evidence, Project
 from shamra import text
+from shamra.errors import Problem
 
-MOST_CHOSEN = 30
+MOST_CHOSEN, MOST_WEIGHED = 30, 200
 LONGEST_TITLE = 300
 
 
@@ -25,17 +27,20 @@ class Groundwork:
         self, user: User, search_id: int, hit_ids: Collection[int] = (), gap_number: int | None = None
     ) -> None:
         self.search = search = get_object_or_404(access.searches_of(user), pk=search_id)
+        if not search.ranked_at:
+            raise Problem("still_running", _("Wait until the search has finished."), status=409)
         gap = None if gap_number is None else searches.gap_of(search, gap_number)
         self.title = text.shorten(searches.topic_of(search, gap), LONGEST_TITLE)
         self.description = GapView(search).gaps[gap_number].statement if gap_number is not None else ""
-        kept = search.results.exclude(screening="exclude").exclude(full_text="exclude")
+        kept = search.results.exclude(screening="exclude").exclude(full_text__in=("exclude", "not_retrieved"))
         if hit_ids:
-            hits = list(search.results.filter(pk__in=hit_ids))
+            hits = list(search.chosen(hit_ids))
         else:
-            rest = kept.filter(screening="include") or kept.filter(on_topic=True)[:200]
+            passed = kept.filter(screening="include").order_by("-full_text", "rank")
+            rest = passed[:MOST_WEIGHED] or kept.filter(on_topic=True)[:MOST_WEIGHED]
             hits = [
                 *kept.filter(pk__in=gap.papers if gap else ()),
-                *sorted(rest, key=lambda hit: not hit.record.abstract),
+                *sorted(rest, key=lambda hit: (hit.full_text != "include", not hit.record.abstract)),
             ]
         usable = [hit for hit in dict.fromkeys(hits) if retrieval.citable([hit.record]) and not hit.record.retracted]
         self.hits = usable[: MOST_CHOSEN if hit_ids else retrieval.PAPERS]

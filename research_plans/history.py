@@ -1,15 +1,15 @@
-"""Versions and proposals as their readers get them: who made each, and what it changed."""
+"""Versions as their readers get them: who made each, and what it changed."""
 
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
 from research_plans import diffs
 from research_plans.document import Document
-from research_plans.editing import proposals
-from research_plans.models import Proposal, Section, SectionVersion
-from research_plans.review import wording
+from research_plans.models import Section, SectionVersion
 
 Writer = SectionVersion.Writer
 
@@ -17,6 +17,28 @@ Writer = SectionVersion.Writer
 def compare(document: Document, old: str, new: str) -> list[diffs.Piece]:
     with document.in_own_language():
         return diffs.between(*(diffs.as_read(markdown, document.every_paper) for markdown in (old, new)))
+
+
+class Author(NamedTuple):
+    user: str | None  # Who typed it or asked for it. None once the account is deleted.
+    written_by: str = Writer.PERSON.value
+    model: str = ""
+
+    @classmethod
+    def of(cls, user: str | None, written_by: str, model: str, action: str) -> "Author":
+        """To restore a version is a person's doing, whoever wrote it."""
+        return cls(user) if action == SectionVersion.Action.RESTORED else cls(user, written_by, model)
+
+    def __str__(self) -> str:
+        names = {"user": self.user or _("a deleted account"), "writer": _("Shamra"), "model": self.model}
+        if self.written_by == Writer.MODEL:
+            return _("A language model (%(model)s), for %(user)s") % names
+        return names["user"] if self.written_by == Writer.PERSON else _("%(writer)s, for %(user)s") % names
+
+
+def author_of(version: SectionVersion) -> Author:
+    user = version.user.get_username() if version.user else None
+    return Author.of(user, version.written_by, version.model, version.action)
 
 
 @dataclass(frozen=True)
@@ -27,35 +49,34 @@ class Entry:
 
     @property
     def author(self) -> str:
-        version = self.version
-        user = version.user.get_username() if version.user else _("a deleted account")
-        if version.written_by == Writer.PERSON or version.action == SectionVersion.Action.RESTORED:
-            return user
-        return _("%(writer)s, for %(user)s") % {"writer": version.model or _("Shamra"), "user": user}
+        return str(author_of(self.version))
 
 
-def entries(section: Section) -> list[Entry]:
-    """Oldest first."""
-    listed = section.versions.select_related("user")
-    return [Entry(version, at, version.pk == section.current_id) for at, version in enumerate(listed, start=1)]
+class History:
+    """Of these sections. Only the versions that are asked for are read."""
 
-
-@dataclass(frozen=True)
-class Suggestion:
-    document: Document
-    proposal: Proposal
+    def __init__(self, sections: Sequence[Section]) -> None:
+        self.sections = {section.pk: section for section in sections}
+        self.numbers: dict[int, int] = {}
+        counted = Counter[int]()
+        for pk, section_id in SectionVersion.objects.filter(section__in=sections).values_list("pk", "section"):
+            counted[section_id] += 1
+            self.numbers[pk] = counted[section_id]
 
     @property
-    def reason(self) -> str:
-        return wording.describe(self.proposal.code, self.proposal.detail)
+    def ids(self) -> list[int]:
+        """Newest first."""
+        return list(reversed(self.numbers))
 
-    @cached_property
-    def status(self) -> str:
-        return proposals.status_of(self.proposal)
+    def entries(self, ids: Iterable[int]) -> list[Entry]:
+        """Newest first. A text is read when it is used."""
+        rows = SectionVersion.objects.filter(pk__in=[pk for pk in ids if pk in self.numbers]).select_related("user")
+        listed = list(rows.defer("markdown", "own_sentences", "statements", "design").order_by("-pk"))
+        for version in listed:
+            version.section = self.sections[version.section_id]
+        return [
+            Entry(version, self.numbers[version.pk], version.pk == version.section.current_id) for version in listed
+        ]
 
-    @property
-    def diff(self) -> list[diffs.Piece]:
-        """A whole section is compared with the text that it would replace now."""
-        replaces_all = self.proposal.offset is None and self.status == Proposal.Status.OPEN
-        before = self.proposal.section.markdown if replaces_all else self.proposal.before
-        return compare(self.document, before, self.proposal.after)
+    def entry(self, pk: int | None) -> Entry | None:
+        return next(iter(self.entries([pk or 0])), None)

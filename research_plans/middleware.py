@@ -33,13 +33,14 @@ def serve_watchers(get_response: View) -> View:
 
 
 def _taking_turns(get_response: View) -> View:
-    """Quicker than contending for Python's lock. A poll that gets no turn loses nothing: its page asks again."""
+    """Quicker than contending for Python's lock. A poll that gets no turn loses nothing: its page asks later."""
     turn, turn_began = threading.Lock(), time.monotonic()
 
     def in_turn(request: HttpRequest) -> HttpResponse:
         nonlocal turn_began
         if not turn.acquire(timeout=PATIENCE):
-            return get_response(request) if time.monotonic() - turn_began > LONGEST_TURN else HttpResponse(status=204)
+            is_stuck = time.monotonic() - turn_began > LONGEST_TURN
+            return get_response(request) if is_stuck else HttpResponse(status=204, headers={"Retry-After": 1})
         try:
             turn_began = time.monotonic()
             return get_response(request)

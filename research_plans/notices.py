@@ -1,5 +1,6 @@
 """What a reader should know about a plan and its search, in the active language."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
@@ -9,7 +10,7 @@ from discovery import phrases
 from discovery.indexes.search import explain
 from discovery.sources import registry
 from research_plans.models import Project
-from research_plans.values import Notice
+from research_plans.values import Notice, Study
 
 FEW_PAPERS = 5
 MESSAGES = {
@@ -59,7 +60,8 @@ def caution(notice: Notice, section: str | None = None) -> Caution:
     return Caution(notice.code, str(MESSAGES[notice.code]) % {"detail": notice.detail}, section)
 
 
-def about_research(project: Project) -> list[Caution]:
+def about_research(project: Project, studies: Sequence[Study]) -> list[Caution]:
+    """`studies` are the papers that are ticked."""
     cautions = [caution(Notice(**stored)) for stored in project.warnings]
     if project.source_reports is None:
         return cautions
@@ -71,7 +73,6 @@ def about_research(project: Project) -> list[Caution]:
         cautions.append(Caution("source_failed", message % {"source": registry.label(report.name), "reason": reason}))
     warned = (warning for report in project.reports for warning in report.warnings)
     cautions += [Caution(code, explain(code, detail)) for code, detail in warned]
-    studies = project.studies()
     if not studies:
         cautions.append(Caution("no_evidence", f"{why_no_papers(project)} " + _("The plan cites nothing.")))
     elif len(studies) < FEW_PAPERS:

@@ -18,6 +18,7 @@ from research_plans.models import Evidence, Policy, Project
 from research_plans.models.templates import offered_templates
 from research_plans.values import Brief, Notice, StudyDesign
 from shamra import text
+from shamra.database import locks
 from shamra.errors import BadInput, Problem
 from shamra.llm.failures import Cause
 from shamra.providers import current
@@ -73,6 +74,7 @@ def generate(user: User, request: PlanRequest, origin: str, project_id: int | No
         earlier = access.plan_for(user, project_id)
     elif origin == Project.Origin.API:
         earlier = access.plans_of(user).filter(origin=Project.Origin.INITIATE, title=request.title).first()
+    earlier = earlier and locked(earlier)
     if not earlier:
         project = Project(owner=user, origin=origin)
     elif earlier.goal == Project.Goal.QUESTIONS and not earlier.is_busy:
@@ -94,9 +96,9 @@ def estimate(user: User, request: PlanRequest) -> estimates.Estimate:
 @transaction.atomic
 def reword(project: Project, request: PlanRequest, submission: UUID | None) -> Project:
     """Search again, in place while nothing has been written, and otherwise as a new plan. Answers are kept."""
-    project = locked(project)
     if repeated := _repeated(project.owner, request, submission):
         return repeated
+    project = locked(project)
     questions = project.questions if any(question.answer for question in project.asked) else None
     if project.goal == Project.Goal.PLAN:
         project = Project(
@@ -176,6 +178,7 @@ def delete(project: Project) -> None:
 
 def _repeated(user: User, request: PlanRequest, submission: UUID | None) -> Project | None:
     """The plan that this very form made a moment ago. Sent again with changes, after Back, it is a new request."""
+    locks.hold(User.objects.filter(pk=user.pk))
     sent = access.plans_of(user).filter(submission=submission, submission__isnull=False)
     asked = {name: value for name in (*CHOICES, "mode") if (value := getattr(request, name)) is not None}
     if not (same := sent.filter(**asked).first()):

@@ -27,6 +27,7 @@ ROOMY_CONTEXT = 12_000  # Tokens, for the abstracts, the design and the analysis
 def advance(lease: Lease) -> None:
     if not (project := Project.objects.filter(pk=lease.run.arguments["project"]).first()):
         raise LeaseLost
+    lease.subject = Project.objects.filter(pk=project.pk)
     steps = Steps(lease, project)
     try:
         steps.search()

@@ -1,4 +1,4 @@
-"""What a plan's checks left undone, and why."""
+"""What a plan's run left undone besides its text, and why."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ class Unchecked:
     all_claims: int
     sentences: int  # That cite nothing.
     unrepaired: int  # Sections.
+    analysis: bool  # It is made beside the writing, so a run can stop with every section written and no analysis.
     problem: Problem | None  # None where only the failure was stored, and not its cause.
 
     @property
@@ -26,6 +27,7 @@ class Unchecked:
             (self.claims, _("Cited claims that were not checked: %(claims)s of %(all_claims)s.")),
             (self.sentences, _("Sentences without a citation that were not read: %(sentences)s.")),
             (self.unrepaired and not self.claims, _("Sections whose faults were not repaired: %(unrepaired)s.")),
+            (self.analysis, _("The analysis of the papers was not made.")),
         ]
         return " ".join(wording % vars(self) for count, wording in counted if count)
 
@@ -39,7 +41,8 @@ class Unchecked:
 
     def as_json(self) -> dict[str, Any]:
         counts = {"claims": self.claims, "sentences": self.sentences, "unrepaired_sections": self.unrepaired}
-        return counts | {"error_code": self.problem and self.problem.code, "message": self.message}
+        why = {"error_code": self.problem and self.problem.code, "message": self.message}
+        return counts | {"analysis": self.analysis} | why
 
 
 def of(project: Project, checked: Sequence[tuple[Section, Sequence[Check]]]) -> Unchecked | None:
@@ -49,10 +52,15 @@ def of(project: Project, checked: Sequence[tuple[Section, Sequence[Check]]]) -> 
     written = [(section.current, checks) for section, checks in checked if section.current]
     # A run that stopped never came to the drafts that it has not reviewed.
     left = [c for version, checks in written for c in checks if c.has_failed or (c.is_open and not version.reviewed)]
-    unrepaired = [version.repair_failure for version, _checks in written if version.repair_failure]
-    if not left and not unrepaired:
+    unrepaired = [
+        version.repair_failure
+        for version, checks in written
+        if version.repair_failure or (not version.reviewed and any(check.is_faulty for check in checks))
+    ]
+    analysis = project.mode == Project.Mode.AGENTS and project.analysis is None and project.status == "done"
+    if not left and not unrepaired and not analysis:
         return None
     failure = next(filter(None, [*(check.failure for check in left), *unrepaired]), "")
-    problem = problem_of(project.run) or of_stored(failure)
+    problem = problem_of(project.run, is_own=project.is_own) or of_stored(failure)
     claims, every = (sum(bool(c.key) for c in some) for some in (left, [c for _, checks in written for c in checks]))
-    return Unchecked(claims, every, len(left) - claims, len(unrepaired), problem)
+    return Unchecked(claims, every, len(left) - claims, len(unrepaired), analysis, problem)

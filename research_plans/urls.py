@@ -8,6 +8,7 @@ from research_plans.api import revising as revise_api
 from research_plans.api import sharing as share_api
 from research_plans.views import (
     citing,
+    completing,
     discussing,
     editing,
     handing_in,
@@ -35,7 +36,7 @@ plan_pages = [
     path("share/", sharing.share, name="share"),
     path("leave/", sharing.leave, name="leave"),
     path("changes/", discussing.changes, name="changes"),
-    path("comments/", discussing.threads, name="comments"),
+    path("comments/", discussing.listing, name="comments"),
     path("comments/<int:comment>/", discussing.act, name="comment"),
     path("comments/<int:comment>/revise/", discussing.hand_over, name="hand-over"),
     path("sections/<slug:slug>/comment/", discussing.start, name="new-comment"),
@@ -50,8 +51,8 @@ plan_pages = [
     path("readiness/", revising.report, name="readiness"),
     path("suggestions/", revising.suggestions, name="suggestions"),
     path("suggestions/<int:proposal>/", revising.decide, name="decide"),
-    path("blanks/", revising.fill, name="blanks"),
-    path("design/", revising.redesign, name="design"),
+    path("blanks/", completing.fill, name="blanks"),
+    path("design/", completing.redesign, name="design"),
     path("ai-use/", revising.statement, name="statement"),
     path("jobs/", revising.start, name="start-job"),
     path("jobs/wait/", revising.wait, name="wait"),

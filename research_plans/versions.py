@@ -1,11 +1,17 @@
-"""The one way in which a section gets new text. Whoever wrote it, its citations are checked as it is stored."""
+"""The one way in which a section gets new text. Whoever wrote it, code checks it first.
+
+That takes time, so it is done outside any transaction, by `prepare` or `checked`. `add` then only stores.
+"""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from django.db.models import QuerySet
+
+from research_plans import known_claims, provenance
 from research_plans.agents import material
-from research_plans.agents.citation import Checker
+from research_plans.agents.citation import Checker, Name, name_of, with_verdicts
 from research_plans.agents.writer import Commission
 from research_plans.citations import markup
 from research_plans.citations.statements import Author
@@ -18,17 +24,25 @@ from shamra.runs import parallel
 Action = SectionVersion.Action
 # A small change leaves standing what was said about the text around it.
 _KEEPS_WARNINGS = (Action.REPAIRED, Action.REVISED, Action.FILLED, Action.LINKED, Action.CONFIRMED)
+_FINDING = ("claim", "passage", "further_passages", "verdict", "reason", "detail", "model", "failure")
+
+
+@dataclass(frozen=True)
+class Checked:
+    draft: Draft
+    checks: list[Check]  # Code's alone.
+    own_sentences: list[str] = field(default_factory=list)  # Those that a person is typing now.
 
 
 def commission_of(project: Project) -> Commission:
-    outline = [section.brief for section in project.sections.all()]
-    rows = SectionVersion.objects.filter(section__project=project).values_list("own_sentences", "instruction")
-    typed = [project.outline_edits, *(line for own, instruction in rows for line in (*own, instruction) if line)]
+    sections = list(project.sections.select_related("current"))
+    if typed := provenance.typed_lately(project):
+        present = [sentence for section in sections for sentence in markup.sentences(section.markdown)]
+        typed = [*provenance.typed_sentences(project, present), *typed]
+    said = "\n".join(dict.fromkeys([project.outline_edits, *typed]))
     citing = [section.id for section in project.plan_template.sections if section.evidence != "none"]
-    given = project.topic, project.asked, project.study_design
-    return Commission(
-        *given, outline, project.studies(), "\n".join(typed), citing, project.mode != Project.Mode.EVIDENCE
-    )
+    given = project.topic, project.asked, project.study_design, [section.brief for section in sections]
+    return Commission(*given, project.studies(), said, citing, project.mode != Project.Mode.EVIDENCE)
 
 
 def checker_of(commission: Commission, llm: Gateway | None = None) -> Checker:
@@ -40,9 +54,8 @@ def checker_of(commission: Commission, llm: Gateway | None = None) -> Checker:
 
 
 def findings(section: Section) -> list[Check]:
-    """Of every version, the latest last."""
-    stored = section.versions.values_list("statements", flat=True)
-    return [citation.finding for citation in _citations(section)] + [Check(**one) for some in stored for one in some]
+    """Of the present text."""
+    return _checks(section.current) if section.current else []
 
 
 def statements_of(section: Section) -> list[Check]:
@@ -52,36 +65,59 @@ def statements_of(section: Section) -> list[Check]:
 
 
 def text_of(section: Section) -> Text:
-    citations = section.current.citations.select_related("evidence") if section.current else []
-    checks = [citation.finding for citation in citations if not citation.confirmed_by_id]
+    citations = _citations(section.current).filter(confirmed_by=None) if section.current else []
+    checks = [citation.finding for citation in citations]
     return Text(section.brief, section.form, section.markdown, checks + statements_of(section))
 
 
 def own_sentences(section: Section) -> list[str]:
     """Those of the present text that a person typed."""
-    rows = SectionVersion.objects.filter(section__project_id=section.project_id).values_list("own_sentences", flat=True)
-    typed = {sentence for own in rows for sentence in own}
-    return [sentence for sentence in sentences_of(section.markdown) if sentence in typed]
+    return provenance.typed_sentences(section.project, markup.sentences(section.markdown))
 
 
-def sentences_of(markdown: str) -> list[str]:
-    return [markdown[start:end] for start, end in markup.sentence_spans(markdown)]
+def checked(commission: Commission, draft: Draft) -> Checked:
+    """For a run, which has read the plan already. It needs no database, so any thread may call it."""
+    return Checked(draft, checker_of(commission).check(draft.markdown))
+
+
+def prepare(section: Section, draft: Draft, instruction: str = "", *, by_hand: bool = False) -> Checked:
+    project, sentences = section.project, markup.sentences(draft.markdown)
+    commission = commission_of(project)
+    own = provenance.new_sentences(section, sentences) if by_hand else []
+    typed = "\n".join([commission.typed, *provenance.typed_sentences(project, sentences), *own, instruction])
+    studies = [evidence.study for evidence in project.evidence.all()]  # Citing an unticked paper brings it back.
+    return replace(checked(replace(commission, studies=studies, typed=typed), draft), own_sentences=own)
+
+
+def settled(section: Section, text: Checked, known: Iterable[Check] = ()) -> list[Check]:
+    """Its checks, with the verdicts that a model gave on the same claims in any version, or that are `known`."""
+    earlier = known_claims.verdicts(section, (check for check in text.checks if check.is_open))
+    return with_verdicts(text.checks, [*earlier, *known])
 
 
 def add(
-    section: Section, draft: Draft, action: str, known: Iterable[Check] = (), *, current: bool = True, **details: Any
+    section: Section,
+    text: Checked,
+    action: str,
+    known: Iterable[Check] = (),
+    *,
+    current: bool = True,
+    **details: Any,
 ) -> SectionVersion:
-    """`details` are the version's other fields. `known` holds verdicts that a model has already given."""
-    parent = details.setdefault("parent", section.current)
-    notices = list(draft.notices)
+    """Call it with the plan locked. `details` are the version's other fields. `known` holds a model's new verdicts."""
+    parent, markdown = details.setdefault("parent", section.current), text.draft.markdown
+    notices = list(text.draft.notices)
     if parent and action in _KEEPS_WARNINGS:
         notices = [*(Notice(**notice) for notice in parent.warnings), *notices]
-    details.setdefault("design", parent and parent.design)
+    details.setdefault("design", parent and parent.written_for)
     details.setdefault("reviewed", action != Action.WRITTEN)
-    warnings = [asdict(notice) for notice in dict.fromkeys(notices)]
-    version = section.versions.create(markdown=draft.markdown, action=action, warnings=warnings, **details)
-    checker = checker_of(commission_of(section.project))
-    record(version, checker.check(draft.markdown, [*findings(section), *known]))
+    details["warnings"] = [asdict(notice) for notice in dict.fromkeys(notices)]
+    checks = settled(section, text, known)
+    details |= {"own_sentences": text.own_sentences, "statements": _statements(checks)}
+    version = section.versions.create(markdown=markdown, action=action, **details)
+    section.project.evidence.filter(key__in=markup.cited_keys(markdown), included=False).update(included=True)
+    _store_citations(version, checks)
+    known_claims.remember(section, checks)
     if current:
         section.current, section.draft = version, ""
         section.save(update_fields=["current", "draft"])
@@ -90,28 +126,19 @@ def add(
 
 
 def record(version: SectionVersion, checks: Sequence[Check]) -> None:
-    """Store a version's checks. A row that is there keeps its id, since pages link to it."""
-    section = version.section
-    evidence = dict(section.project.evidence.values_list("key", "pk"))
-    confirmed = {(c.evidence_id, c.claim): c.confirmed_by_id for c in _citations(section)}
-    rows = {(citation.offset, citation.evidence_id): citation for citation in version.citations.all()}
-    version.statements = [asdict(check) for check in checks if not check.key]
-    version.save(update_fields=["statements"])
-    for check in (check for check in checks if check.key):
-        row = rows.get((check.offset, evidence[check.key])) or Citation(
-            version=version,
-            evidence_id=evidence[check.key],
-            offset=check.offset,
-            confirmed_by_id=confirmed.get((evidence[check.key], check.claim)),
-        )
-        row.holding(check).save()
+    """Store a model's checks. If the section has been edited meanwhile, the claims that it kept get them too."""
+    _store(version, checks)
+    known_claims.remember(version.section, checks)
+    now = Section.objects.select_related("current").get(pk=version.section_id)
+    if now.current and now.current != version:
+        _store(now.current, with_verdicts(_checks(now.current), checks))
 
 
-def reopen(version: SectionVersion, names: Collection[tuple[str, str]], failure: str) -> None:
-    """Count the faulty ones of these checks as failed again. `names` are their keys and claims."""
-    checks = [citation.finding for citation in version.citations.select_related("evidence")]
-    checks += [Check(**check) for check in version.statements]
-    record(version, [replace(c, failure=failure) if c.is_faulty and (c.key, c.claim) in names else c for c in checks])
+def reopen(version: SectionVersion, names: Collection[Name], failure: str) -> None:
+    """Count the faulty ones of these checks as failed again."""
+    checks = [replace(c, failure=failure) if c.is_faulty and name_of(c) in names else c for c in _checks(version)]
+    _store(version, checks)
+    known_claims.remember(version.section, checks, reopened=True)
 
 
 def announce(section: Section) -> None:
@@ -121,5 +148,43 @@ def announce(section: Section) -> None:
     section.save(update_fields=["revision"])
 
 
-def _citations(section: Section) -> Iterable[Citation]:
-    return Citation.objects.filter(version__section=section).select_related("evidence")
+def _citations(version: SectionVersion) -> QuerySet[Citation]:
+    return version.citations.select_related("evidence").defer("evidence__record")
+
+
+def _checks(version: SectionVersion) -> list[Check]:
+    return [citation.finding for citation in _citations(version)] + [Check(**one) for one in version.statements]
+
+
+def _statements(checks: Iterable[Check]) -> list[dict[str, Any]]:
+    return [dict(vars(check)) for check in checks if not check.key]
+
+
+def _store(version: SectionVersion, checks: Sequence[Check]) -> None:
+    version.statements = _statements(checks)
+    version.save(update_fields=["statements"])
+    _store_citations(version, checks)
+
+
+def _store_citations(version: SectionVersion, checks: Sequence[Check]) -> None:
+    """A row that is there keeps its id, since pages link to it."""
+    stored = {(row.offset, row.evidence.key): row for row in _citations(version)}
+    changed, new = [], []
+    for check in (check for check in checks if check.key):
+        if not (row := stored.get((check.offset, check.key))):
+            new.append(check)
+        elif row.finding != check:
+            changed.append(row.holding(check))
+    Citation.objects.bulk_create(changed, update_conflicts=True, unique_fields=["id"], update_fields=_FINDING)
+    if new:
+        evidence = dict(version.section.project.evidence.values_list("key", "pk"))
+        confirmers = known_claims.confirmers(version.section, new)
+        Citation.objects.bulk_create(
+            Citation(
+                version=version,
+                evidence_id=evidence[c.key],
+                offset=c.offset,
+                confirmed_by_id=confirmers.get(name_of(c)),
+            ).holding(c)
+            for c in new
+        )

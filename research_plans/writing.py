@@ -14,7 +14,7 @@ from research_plans.evidence_mode.sections import assemble
 from research_plans.models import Project, Section, SectionVersion
 from research_plans.review.defects import Text
 from research_plans.review.sentences import of_citations
-from research_plans.values import Change, Check, Draft, Finding
+from research_plans.values import Check, Draft, Finding
 from shamra.llm.failures import HALTS_THE_WORK, ModelError
 from shamra.llm.gateway import Gateway
 from shamra.runs.leases import Lease
@@ -46,9 +46,10 @@ class Writing:
     def assemble(self) -> None:
         given = self.commission
         drafts = assemble(given.topic, given.questions, given.design, given.outline, self.templates, given.studies)
+        texts = {s: versions.checked(given, drafts[s.slug]) for s in self.sections if not s.current}
         with self.lease.writing():
-            for section in (section for section in self.sections if not section.current):
-                self.save_draft(section, drafts[section.slug])
+            for section, text in texts.items():
+                self.save_draft(section, text)
 
     def read_briefs(self) -> None:
         fields = ("description", "key_points", "grounding_notes", "evidence_keys", "briefed")
@@ -117,7 +118,7 @@ class Writing:
         draft = writer.write_section(
             self.llm, self.commission, brief, template, evidence, finished, on_text, mend=self.with_agents
         )
-        return partial(self.save_draft, section, draft)
+        return partial(self.save_draft, section, versions.checked(self.commission, draft))
 
     def bears_on(self, other: Section, section: Section) -> bool:
         """A section follows on from those before it. An abstract sums up all but the review, whose cited sentences no
@@ -154,11 +155,15 @@ class Writing:
         defects = [d for d in defects if d.span and text.markdown[d.span[0] : d.span[1]] not in own]
         checker = replace(versions.checker_of(self.commission, self.llm), patient=False)
         try:
-            return partial(self.save_repair, section, *revision.mend(self.llm, self.commission, text, defects, checker))
+            changes, known = revision.mend(self.llm, self.commission, text, defects, checker)
         except ModelError as error:
             if error.cause in HALTS_THE_WORK:
                 raise
-            return partial(self.save_repair, section, [], [], str(error))
+            return partial(self.save_repair, section, None, [], str(error))
+        repaired = (
+            versions.checked(self.commission, Draft(revision.applied(text.markdown, changes))) if changes else None
+        )
+        return partial(self.save_repair, section, repaired, known)
 
     def vet_arrivals(self) -> None:
         """Apart from `flush`, so that it need not be done in a transaction, for which every other writer waits."""
@@ -176,19 +181,20 @@ class Writing:
         for section, draft in drafts.items():
             Section.objects.filter(pk=section.pk).update(draft=draft, revision=self.project.revision)
 
-    def save_draft(self, section: Section, draft: Draft) -> None:
+    def save_draft(self, section: Section, text: versions.Checked) -> None:
         self.arriving.pop(section, None)
-        versions.add(section, draft, Action.WRITTEN, reviewed=not self.with_agents, **self._author())
+        versions.add(section, text, Action.WRITTEN, reviewed=not self.with_agents, **self._author())
 
-    def save_repair(self, section: Section, changes: list[Change], known: list[Check], failure: str = "") -> None:
+    def save_repair(
+        self, section: Section, repaired: versions.Checked | None, known: list[Check], failure: str = ""
+    ) -> None:
         assert section.current
         if section.current.reviewed and failure:  # These stay the only ones that a retry may touch.
             versions.reopen(section.current, self.failed[section], failure)
         else:
             section.current.reviewed, section.current.repair_failure = not failure, failure
             section.current.save(update_fields=["reviewed", "repair_failure"])
-        if changes:
-            repaired = Draft(revision.applied(section.markdown, changes))
+        if repaired:
             versions.add(section, repaired, Action.REPAIRED, known, **self._author())
         else:
             versions.announce(section)

@@ -11,6 +11,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from shamra import __version__
+from shamra.errors import BadInput, Problem
 
 COMMANDS = (
     "serve",
@@ -27,6 +28,8 @@ COMMANDS = (
     "backup",
     "restore",
 )
+# With a mistyped SHAMRA_HOME these would start an installation, and then act on that.
+NEED_AN_INSTALLATION = ("backup", "reindex", "changepassword", "dumpdata", "dbshell", "clearsessions")
 
 
 def main() -> None:
@@ -40,6 +43,8 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "shamra.settings"
     if "--demo" in arguments:
         os.environ["SHAMRA_DEMO"] = "1"  # The settings choose the data folder before any argument is parsed.
+    if arguments and arguments[0] in NEED_AN_INSTALLATION:
+        os.environ["SHAMRA_MUST_EXIST"] = "1"
     try:
         django.setup()
     except OSError as error:
@@ -52,7 +57,28 @@ def main() -> None:
         print(_("Unknown command: %(name)s") % {"name": arguments[0]}, overview(), sep="\n\n", file=sys.stderr)
         sys.exit(2)
     else:
-        execute_from_command_line(["shamra", *arguments])
+        run(arguments)
+
+
+def run(arguments: list[str]) -> None:
+    """Shamra's commands explain their own problems. This does it for Django's."""
+    from shamra import commands  # It needs the models.
+
+    for notice in commands.passed_over():
+        print(notice, file=sys.stderr)
+    try:
+        with commands.explaining():
+            if os.environ.get("SHAMRA_MUST_EXIST") and not {"-h", "--help"} & set(arguments):
+                commands.check_settings()
+            execute_from_command_line(["shamra", *arguments])
+    except Problem as problem:
+        print(problem, file=sys.stderr)
+        sys.exit(2 if isinstance(problem, BadInput) else 1)
+    finally:
+        try:
+            sys.stdout.flush()
+        except OSError:  # It has been reported. Python would try again as it exits, and complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def terminal_language() -> str:

@@ -1,19 +1,26 @@
 """What every Shamra command shares: a ready data folder, an acting user, and exit codes."""
 
+import errno
 import json
 import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, call_command
 from django.core.management.base import CommandParser, DjangoHelpFormatter
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils.translation import gettext as _
 
+from shamra import files
 from shamra.accounts.services import owner
 from shamra.database.connections import migration_lock
 from shamra.errors import BadInput, Problem
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class ShamraCommand(BaseCommand):
@@ -32,11 +39,14 @@ class ShamraCommand(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> None:
         try:
             check_settings()
-            prepare_data_folder()
-            super().execute(*args, **options)
+            with explaining():
+                prepare_data_folder()
+                super().execute(*args, **options)
+                self.stdout.flush()
         except Problem as problem:
             if options.get("json"):
-                self.print_json(problem.as_json())
+                with suppress(OSError):
+                    self.print_json(problem.as_json())
             self.say(str(problem))
             sys.exit(2 if isinstance(problem, BadInput) else 1)
         except (KeyboardInterrupt, BrokenPipeError):
@@ -65,6 +75,7 @@ def check_settings() -> None:
         "mail_url": _("%(name)s must look like smtp://NAME:PASSWORD@HOST:587, or start with smtps://."),
         "site_url": _("%(name)s must look like https://shamra.example.org, with no path."),
         "rate": _("%(name)s must look like 600/min."),
+        "no_installation": _("There is no Shamra installation in %(detail)s. Check %(name)s."),
     }
     problems = dict.fromkeys(settings.SHAMRA_SETTING_PROBLEMS)  # A setting may be read twice.
     found = [explanations[kind] % {"name": name, "detail": why} for name, kind, why in problems]
@@ -72,7 +83,21 @@ def check_settings() -> None:
         raise BadInput("invalid_setting", " ".join(found), _("Correct it in the environment or the .env file."))
 
 
+def passed_over() -> Iterator[str]:
+    explanations = {
+        "foreign_file": _("The .env file in this folder has no SHAMRA_ setting, so these are not read: %(names)s."),
+        "other_address": _(
+            "The .env file in this folder names an address of its own, so these are read from that file alone: "
+            "%(names)s."
+        ),
+    }
+    for reason, explanation in explanations.items():
+        if names := [name for name, why in settings.SHAMRA_SETTINGS_PASSED_OVER.items() if why == reason]:
+            yield explanation % {"names": ", ".join(names)}
+
+
 def prepare_data_folder() -> None:
+    files.sweep(settings.SHAMRA_HOME)
     with migration_lock():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
@@ -80,10 +105,34 @@ def prepare_data_folder() -> None:
         owner()
 
 
+@contextmanager
+def explaining(path: Path | None = None) -> Iterator[None]:
+    """Turns a failure of a file, the disk or the database into a Problem."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        message = ": ".join(str(part) for part in (path or error.filename, file_problem(error)) if part)
+        if error.errno in NO_ROOM:
+            raise Problem("cannot_write", message) from None
+        raise BadInput("invalid_input", message) from None
+    except DatabaseError as error:
+        message = _("The database could not be used: %(reason)s.") % {"reason": str(error).partition("\n")[0]}
+        raise Problem("database_unavailable", message, _("Check that the disk has room, and try again.")) from None
+
+
+def save(path: Path, pieces: Iterable[bytes]) -> None:
+    with explaining(path), files.replacing(path) as file:
+        file.writelines(pieces)
+
+
 def file_problem(error: OSError) -> str:
+    if error.errno in NO_ROOM:
+        return _("There is no room left on the disk.")
     reasons = {
         FileNotFoundError: _("There is no such file or folder."),
         IsADirectoryError: _("This is a folder, not a file."),
         PermissionError: _("Permission was denied."),
     }
-    return reasons.get(type(error), str(error.strerror))
+    return reasons.get(type(error), str(error.strerror or error))

@@ -1,7 +1,9 @@
 """Reads settings from the environment and `.env` files, and keeps the data folder."""
 
+import io
 import math
 import os
+import re
 import secrets
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,17 +13,48 @@ from dotenv import dotenv_values
 from filelock import FileLock
 from platformdirs import user_data_path
 
+from shamra import files
+
+ENCODINGS = ["utf_8", "utf_16", "cp1256"]
+# For each key: the setting of the address that it is sent to, and a default that files often spell out.
+ADDRESSES = {
+    "OPENAI_API_KEY": ("OPENAI_BASE_URL", "https://api.openai.com/v1"),
+    "AZURE_OPENAI_API_KEY": ("AZURE_OPENAI_ENDPOINT", ""),
+    "SHAMRA_EMBEDDING_API_KEY": ("SHAMRA_EMBEDDING_BASE_URL", ""),
+    "ELASTICSEARCH_API_KEY": ("ELASTICSEARCH_URL", ""),
+    "OPENALEX_API_KEY": ("SHAMRA_OPENALEX_URL", ""),
+    "SEMANTIC_SCHOLAR_API_KEY": ("SHAMRA_SEMANTIC_SCHOLAR_URL", ""),
+    "NCBI_API_KEY": ("SHAMRA_PUBMED_URL", ""),
+    "SERPAPI_API_KEY": ("SHAMRA_GOOGLE_SCHOLAR_URL", ""),
+}
+
 
 class Environment:
     """Bad values are collected, not raised: they can be explained in the user's language only once Django is up."""
 
     def __init__(self) -> None:
         self.problems: list[tuple[str, str, str]] = []  # Name, kind of fault, what is allowed.
-        self.values = {**_read(Path(".env")), **os.environ}
+        self.passed_over: dict[str, str] = {}  # Settings that were given and do not count, each with the reason.
+        self.must_exist = bool(os.environ.get("SHAMRA_MUST_EXIST"))  # The command would not start an installation.
+        nearby, self.foreign = _working_folders_settings()
+        self.values = {**nearby, **os.environ}
         self.home = Path(self.text("SHAMRA_HOME") or user_data_path("shamra", appauthor=False)).expanduser().resolve()
-        self.values = {**_read(self.home / ".env"), **self.values}
+        stored = _parse(_content(self.home / ".env"))
+        self.values = {**stored, **self.values}
+        self._keep_keys_to_their_addresses(nearby, stored)
+
+    def _keep_keys_to_their_addresses(self, nearby: dict[str, str], stored: dict[str, str]) -> None:
+        """An address that only the working folder names is sent only the working folder's key."""
+        for key, (setting, default) in ADDRESSES.items():
+            here, there = (given.get(setting, "").strip().rstrip("/") or default for given in (nearby, stored))
+            if setting in nearby and setting not in os.environ and here != there:
+                if self.text(key) and key not in nearby:
+                    self.passed_over[key] = "other_address"
+                self.values[key] = nearby.get(key, "")
 
     def text(self, name: str, default: str = "") -> str:
+        if name in self.foreign and name not in self.values:
+            self.passed_over[name] = "foreign_file"
         return self.values.get(name, "").strip() or default
 
     def require(self, name: str, because_of: str) -> str:
@@ -72,18 +105,38 @@ def is_url(value: str) -> bool:
         return False
 
 
-def _read(path: Path) -> dict[str, str]:
-    values = dotenv_values(path, encoding="utf-8-sig") if path.is_file() else {}
-    return {name: value for name, value in values.items() if value is not None}
+def _working_folders_settings() -> tuple[dict[str, str], set[str]]:
+    """Its `.env` counts only if it has a SHAMRA_ setting. Of another project's, only the names are read."""
+    try:
+        content = _content(Path(".env"))
+    except OSError:
+        return {}, set()
+    values = _parse(content) if "SHAMRA_" in content else {}  # Or its faults would be reported as ours.
+    if any(name.startswith("SHAMRA_") for name in values):
+        return values, set()
+    return {}, set(re.findall(r"^(?:export )?(\w+) *=", content, re.MULTILINE))
+
+
+def _content(path: Path) -> str:
+    """Keys look like noise, so no text is too messy."""
+    if not path.is_file():
+        return ""
+    import charset_normalizer
+
+    return str(charset_normalizer.from_path(path, threshold=math.inf, cp_isolation=ENCODINGS).best() or "")
+
+
+def _parse(content: str) -> dict[str, str]:
+    return {name: value for name, value in dotenv_values(stream=io.StringIO(content)).items() if value is not None}
 
 
 def secret_key(home: Path) -> str:
     """The installation's key, made on first use together with the folder that keeps it."""
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     path = home / "secret_key"
-    with FileLock(home / "secret_key.lock"):
+    with FileLock(home / "secret_key.lock", mode=files.PRIVATE):
         if not path.exists() or not path.read_text().strip():
-            path.touch(mode=0o600)
+            path.touch(files.PRIVATE)
             path.write_text(secrets.token_urlsafe(64))
         return path.read_text().strip()
 

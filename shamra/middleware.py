@@ -1,14 +1,18 @@
+import re
 from collections.abc import Callable
+from datetime import timedelta
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
 
+from shamra.api import errors
 from shamra.errors import Problem
 from shamra.views import error_page
 
 View = Callable[[HttpRequest], HttpResponse]
+KEPT_AS = re.compile(r"[A-Za-z0-9_:.-]{1,200}")
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -22,6 +26,44 @@ def content_security_policy(get_response: View) -> View:
         return response
 
     return middleware
+
+
+def never_stale(get_response: View) -> View:
+    """Or Back would show a page as it was before the last change, and after signing out."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+    return middleware
+
+
+def confirm_saving(get_response: View) -> View:
+    """Tells static/shamra/keeping.js that it may drop its copy of a form. A cookie outlasts redirects and downloads."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if request.method == "POST" and not request.path.startswith("/api/") and _was_accepted(request, response):
+            key = request.POST.get("kept_as", "")
+            if KEPT_AS.fullmatch(key):
+                response.set_cookie(f"saved:{key}", "1", max_age=timedelta(days=30), samesite="Lax")
+        return response
+
+    return middleware
+
+
+def _was_accepted(request: HttpRequest, response: HttpResponse) -> bool:
+    """A refused form is drawn again, or leaves an error for the next page."""
+    queued = getattr(messages.get_messages(request), "_queued_messages", ())  # Reading them would use them up.
+    if _leads_to_sign_in(response) or any(message.level >= messages.ERROR for message in queued):
+        return False
+    is_whole_page = not request.headers.get("HX-Request") and "Content-Disposition" not in response
+    return response.status_code in (302, 303) or (200 <= response.status_code < 300 and not is_whole_page)
+
+
+def _leads_to_sign_in(response: HttpResponse) -> bool:
+    return response.get("Location", "").startswith(reverse("sign-in"))
 
 
 def blank_null_characters(get_response: View) -> View:
@@ -39,7 +81,7 @@ def reload_when_out_of_reach(get_response: View) -> View:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
-        signed_out = response.get("Location", "").startswith(reverse("sign-in"))
+        signed_out = _leads_to_sign_in(response)
         if request.headers.get("HX-Request") and (signed_out or response.status_code == 404):
             return HttpResponse(status=401 if signed_out else 404, headers={"HX-Refresh": "true"})
         return response
@@ -51,6 +93,8 @@ class ExplainProblems(MiddlewareMixin):
     """A Problem that a page does not show in place gets a page of its own."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if problem := errors.of_the_database(error):  # No reload, so that what was typed stays to be sent again.
+            return error_page(request, problem)
         if not isinstance(error, Problem):
             return None
         if request.headers.get("HX-Request") and request.method == "POST":  # HTMX would show nothing of an error page.

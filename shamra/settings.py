@@ -72,8 +72,31 @@ SHAMRA_RUN_HANDLERS = {
 }
 SHAMRA_CHORES = ["discovery.upkeep.request"]  # The supervisor calls each every few seconds.
 # Called before a user's rows are deleted, which would leave an index behind and take others' suggestions along.
-SHAMRA_ACCOUNT_CLEANUPS = ["discovery.services.delete_library", "research_plans.collaboration.members.hand_jobs_over"]
+SHAMRA_ACCOUNT_CLEANUPS = [
+    "discovery.services.delete_library",
+    "discovery.searches.storage.remove_all",
+    "research_plans.collaboration.members.hand_jobs_over",
+]
+# Rows that let someone in. For each: the fields that say which grant it is, and those that hold its terms.
+SHAMRA_GRANTS = {
+    "auth.User": (["id", "date_joined"], ["password", "email", "last_login", "is_active", "is_staff", "is_superuser"]),
+    "auth.User_groups": (["user", "user__date_joined", "group"], []),
+    "auth.User_user_permissions": (["user", "user__date_joined", "permission__codename"], []),
+    "auth.Group_permissions": (["group", "permission__codename"], []),
+    "accounts.ApiToken": (["digest"], []),
+    "accounts.Invitation": (["digest"], ["places", "expires_at"]),
+    "research_plans.Link": (["token"], ["role", "expires_at", "barred"]),
+    "research_plans.Membership": (["project", "project__created_at", "user"], ["role"]),
+}
+# What a restore says that it replaces.
+SHAMRA_COUNTED = {
+    "accounts": "auth.User",
+    "plans": "research_plans.Project",
+    "papers": "discovery.Paper",
+    "searches": "discovery.Search",
+}
 SHAMRA_SETTING_PROBLEMS = env.problems
+SHAMRA_SETTINGS_PASSED_OVER = env.passed_over
 
 SHAMRA_PUBLIC_URL = "" if SHAMRA_DEMO else public_url(env)
 SHAMRA_ALLOWED_HOSTS = env.items("SHAMRA_ALLOWED_HOSTS") + list(filter(None, [urlsplit(SHAMRA_PUBLIC_URL).hostname]))
@@ -120,6 +143,7 @@ MIDDLEWARE = [
     "shamra.middleware.content_security_policy",
     "shamra.middleware.blank_null_characters",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "shamra.middleware.never_stale",
     "research_plans.middleware.serve_watchers",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -129,6 +153,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "shamra.middleware.confirm_saving",
     "shamra.middleware.reload_when_out_of_reach",
     "shamra.middleware.ExplainProblems",
 ]
@@ -158,7 +183,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "plans"
-CSRF_FAILURE_VIEW = "shamra.views.form_expired"
+CSRF_FAILURE_VIEW = "shamra.accounts.views.entering.form_expired"
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("ar", "العربية")]

@@ -55,7 +55,7 @@ ROUTES = {
     ("private", "private"): f"""{SEARCH} {SEARCH}live/ {SEARCH}delete/ {SEARCH}gaps/ {SEARCH}prisma/ {SEARCH}screen/
         {SEARCH}<name>.<extension> {SEARCH_API} library/papers/<pk>/ library/papers/<pk>/edit/ library/imports/<pk>/
         library/imports/<pk>/progress/ api/v1/papers/<pk>/ api/v1/imports/<pk>/""",
-    ("private", "-"): f"{SEARCH_API}<name>.<extension>",
+    ("private", "-"): f"{SEARCH_API}<name>.<extension> {SEARCH_API}hits/",
     ("-", "private"): f"""{SEARCH}act/ {SEARCH_API}rerun/ {SEARCH_API}retry/ {SEARCH_API}cancel/ {SEARCH_API}chain/
         {SEARCH_API}queue/ {SEARCH_API}gaps/<gap>/test/ {SEARCH_API}hits/<hit_id>/decision/ api/v1/searches/<id>/plan/
         settings/tokens/<pk>/revoke/ api/v1/acquisitions/<pk>/ library/copies/<pk>/unlink/ api/v1/duplicates/<pk>/

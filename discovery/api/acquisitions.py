@@ -12,7 +12,7 @@ from discovery import access
 from discovery.api.papers import PaperSerializer
 from discovery.api.searches import ERRORS, ChosenHitsSerializer, own_search, sent_in
 from discovery.models import Acquisition
-from discovery.searches import published, services
+from discovery.searches import published, screening
 from shamra.accounts.access import user_of
 
 
@@ -32,8 +32,8 @@ class Enqueue(views.APIView):
     )
     def post(self, request: Request, pk: int) -> Response:
         """Add these results to the caller's acquisition queue."""
-        hits = own_search(request, pk).results.filter(pk__in=sent_in(request, ChosenHitsSerializer)["hit_ids"])
-        return Response({"added": services.enqueue(user_of(request), list(hits))})
+        hits = own_search(request, pk).chosen(sent_in(request, ChosenHitsSerializer)["hit_ids"])
+        return Response({"added": screening.enqueue(user_of(request), list(hits))})
 
 
 class AcquisitionList(generics.GenericAPIView):
@@ -50,7 +50,7 @@ class AcquisitionDetail(views.APIView):
     def patch(self, request: Request, pk: int) -> Response:
         item = get_object_or_404(access.queue_of(user_of(request)), pk=pk)
         item.status = sent_in(request, AcquisitionStatusSerializer)["status"]
-        item.save()
+        Acquisition.objects.filter(pk=pk).update(status=item.status)
         return Response(item.as_json())
 
     @extend_schema(responses={204: None, **ERRORS})

@@ -10,7 +10,6 @@ from rest_framework.response import Response
 from discovery import access, services
 from discovery.api.papers import PaperDetailSerializer, PaperSerializer, detail_of
 from discovery.matching.reasons import DOUBTFUL
-from discovery.models import Copy
 from shamra.accounts.access import user_of
 from shamra.api.errors import ErrorSerializer
 
@@ -51,7 +50,8 @@ class Decision(views.APIView):
     @extend_schema(request=DecisionSerializer, responses={204: None, 400: ErrorSerializer, 404: ErrorSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Merge the pair, or keep it apart for good."""
-        pair, sent = get_object_or_404(access.pairs_for(user_of(request)), pk=pk), DecisionSerializer(data=request.data)
+        pair = get_object_or_404(access.pairs_for(user_of(request)).select_related("first"), pk=pk)
+        sent = DecisionSerializer(data=request.data)
         sent.is_valid(raise_exception=True)
         services.decide(pair, same=sent.validated_data["same"])
         return Response(status=204)
@@ -62,6 +62,6 @@ class Unlink(views.APIView):
     def post(self, request: Request, pk: int, copy_id: int) -> Response:
         """Make a linked record a paper of its own."""
         paper = get_object_or_404(access.changeable_by(user_of(request)), pk=pk)
-        if not (freed := services.unlink(get_object_or_404(Copy, pk=copy_id, paper=paper))):
+        if not (freed := services.unlink(get_object_or_404(paper.copies, pk=copy_id))):
             raise Http404
         return Response(detail_of(freed), 201)

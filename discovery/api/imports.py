@@ -34,6 +34,7 @@ class ImportedFileSerializer(serializers.Serializer):
     read = serializers.IntegerField()
     added = serializers.IntegerField()
     duplicates = serializers.IntegerField()
+    ignored_columns = serializers.ListField(child=serializers.CharField())
     problems = ImportProblemSerializer(many=True)
 
 

@@ -15,7 +15,7 @@ from discovery import access
 from discovery.api.papers import PaperSerializer
 from discovery.models import Hit, Search
 from discovery.prisma import protocol
-from discovery.searches import published, requests, services
+from discovery.searches import published, requests, screening, services
 from shamra.accounts.access import user_of
 from shamra.api.errors import ErrorSerializer
 from shamra.api.parsers import JSONParser
@@ -75,7 +75,9 @@ class SearchSummarySerializer(serializers.Serializer):
 class SearchSerializer(SearchSummarySerializer):
     weights = serializers.DictField(child=serializers.FloatField())
     protocol = serializers.DictField(allow_null=True)
-    papers = HitSerializer(many=True)
+    papers = HitSerializer(many=True, help_text="The best 100.")
+    next = serializers.URLField(allow_null=True, help_text="The page of `hits/` that follows them.")
+    tested_gap = serializers.DictField(allow_null=True, help_text="Its `topics`, and the `hit_ids` that are on it.")
     suggestions = serializers.ListField(child=serializers.CharField())
     gap_analysis = serializers.DictField(child=serializers.ListField(child=serializers.CharField()))
     gaps = serializers.DictField(child=serializers.ListField(child=serializers.DictField()))
@@ -137,12 +139,22 @@ class SearchList(generics.GenericAPIView):
 class SearchDetail(views.APIView):
     @extend_schema(responses={200: SearchSerializer, 404: ErrorSerializer})
     def get(self, request: Request, pk: int) -> Response:
-        return Response(published.whole(own_search(request, pk)))
+        return Response(published.detail(own_search(request, pk), request.build_absolute_uri))
 
     @extend_schema(responses={204: None, 404: ErrorSerializer})
     def delete(self, request: Request, pk: int) -> Response:
         services.delete(own_search(request, pk))
         return Response(status=204)
+
+
+class HitList(generics.GenericAPIView):
+    serializer_class = HitSerializer
+
+    @extend_schema(responses={200: HitSerializer(many=True), 404: ErrorSerializer})
+    def get(self, request: Request, pk: int) -> Response:
+        """The search's results, best first."""
+        page: Any = self.paginate_queryset(own_search(request, pk).shown_results)
+        return self.get_paginated_response([hit.as_json() for hit in page])
 
 
 class SearchDownload(views.APIView):
@@ -161,7 +173,7 @@ class Rerun(views.APIView):
 
 
 class Retry(views.APIView):
-    @extend_schema(request=None, responses={202: SearchSummarySerializer, **ERRORS})
+    @extend_schema(request=None, responses={202: SearchSummarySerializer, 409: ErrorSerializer, **ERRORS})
     def post(self, request: Request, pk: int) -> Response:
         return _accepted(services.retry(own_search(request, pk)))
 
@@ -191,10 +203,10 @@ class GapTest(views.APIView):
 
 
 class Screening(views.APIView):
-    @extend_schema(request=ScreeningSerializer, responses={200: HitSerializer, **ERRORS})
+    @extend_schema(request=ScreeningSerializer, responses={200: HitSerializer, 409: ErrorSerializer, **ERRORS})
     def post(self, request: Request, pk: int, hit_id: int) -> Response:
         """A null decision takes the earlier one back."""
         results, sent = own_search(request, pk).results, sent_in(request, ScreeningSerializer)
         hit = get_object_or_404(results, pk=hit_id)
-        services.decide(hit, sent["stage"], sent["decision"] or "", sent["reason"], sent.get("study"))
+        screening.decide(hit, sent["stage"], sent["decision"] or "", sent["reason"], sent.get("study"))
         return Response(results.get(pk=hit_id).as_json())

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from discovery import fields
+from discovery import fields, limits
 from discovery.formats import vocabulary
 from discovery.formats.faults import BadRecord
 from discovery.formats.files import has_bad_bytes
@@ -12,8 +12,6 @@ from discovery.names import Name, name_of, parse_names
 from discovery.records import Record, title_says_retracted
 from shamra import text
 
-LONGEST_TITLE = 2000
-LONGEST_ABSTRACT = 50_000
 _UNKNOWN = {"", "n/a", "na", "#n/a", "nan", "null", "none", "unknown", "-", "--", "—", "لا يوجد", "غير معروف"}
 _UNDATED = re.compile(r"n\.? ?d\.?|in press|forthcoming|submitted|to appear|د\.? ?ت\.?|قيد النشر|بدون تاريخ", re.I)
 _NO_ABSTRACT = re.compile(r"\[?(?:no abstract(?: is)? available|abstract not available)[.\]]*", re.IGNORECASE)
@@ -33,6 +31,7 @@ class Entry:
     keywords: list[str] = field(default_factory=list)
     notes: str = ""
     faults: list[BadRecord] = field(default_factory=list)  # That do not keep the record out.
+    ignored: list[str] = field(default_factory=list)  # The headings of the columns that were not read.
 
 
 Entries = Iterator[tuple[int | None, Entry | BadRecord]]
@@ -53,7 +52,7 @@ def notes_for(record: Record) -> list[str]:
 
 
 def to_record(entry: Entry) -> Record:
-    """Raises BadRecord. A field that cannot be read is left out, and added to the entry's faults."""
+    """Raises BadRecord. A field that cannot be read or is too long is left out or cut, and added to the faults."""
     if has_bad_bytes(" ".join([*entry.values.values(), *map(str, entry.authors), *entry.keywords])):
         raise BadRecord("bad_bytes")
     noted = {_NOTED.get(label.lower(), label.lower()): value for label, value in _NOTE.findall(entry.notes[:20_000])}
@@ -67,9 +66,6 @@ def to_record(entry: Entry) -> Record:
         entry.faults.append(BadRecord("field_dropped", field=name, value=known(name)))
 
     title, abstract = _title(given.get("title", "")), known("abstract")
-    if len(abstract) > LONGEST_ABSTRACT:
-        abstract = text.shorten(abstract, LONGEST_ABSTRACT)
-        entry.faults.append(BadRecord("long_abstract"))
     year, hijri_year = fields.years(f"{known('year')} / {known('hijri_year')}")
     if known("year") and not year and not _UNDATED.search(known("year")):
         drop("year")
@@ -85,7 +81,7 @@ def to_record(entry: Entry) -> Record:
     authors += _names(given["authors"], in_a_cell=True) if "authors" in given else []
     kind = vocabulary.work_type(noted.get("type") or known("type"))
     degree = vocabulary.degree(known("thesis degree") or known("degree") or known("type"))
-    return Record(
+    record = Record(
         title=title,
         abstract="" if _NO_ABSTRACT.fullmatch(abstract) else abstract,
         authors=tuple(filter(_is_a_name, authors)),
@@ -107,6 +103,16 @@ def to_record(entry: Entry) -> Record:
         fictional=_is_true(known("fictional")),
         source_id=text.one_line(given.get("source_id", "")),
     )
+    record, cut = limits.held(record)
+    entry.faults += map(_too_long, cut)
+    return record
+
+
+def _too_long(name: str) -> BadRecord:
+    if name in ("abstract", "authors"):
+        return BadRecord(f"long_{name}", field=name)
+    code = "long_field_dropped" if name in limits.WHOLE_OR_NOTHING else "long_field"
+    return BadRecord(code, field=name, limit=f"{limits.LONGEST[name]:,}")
 
 
 def _title(written: str) -> str:
@@ -115,7 +121,7 @@ def _title(written: str) -> str:
         raise BadRecord("lost_letters")
     if not text.WORD.search(title):
         raise BadRecord("no_title")
-    if len(title) > LONGEST_TITLE:
+    if len(title) > limits.LONGEST["title"]:
         raise BadRecord("long_title")
     return title
 

@@ -50,6 +50,12 @@ MESSAGES = {
     "field_dropped": _("The record was kept without its field “%(field)s”, which cannot be read: %(value)s"),
     "field_is_date": _("The record was kept without its field “%(field)s”, which the spreadsheet turned into a date."),
     "long_abstract": _("The record was kept with only the first 50,000 characters of its abstract."),
+    "long_authors": _(
+        "The record was kept with its authors cut short. It can hold 20,000 names of up to 500 characters, and "
+        "400,000 characters in all."
+    ),
+    "long_field": _("The record was kept with only the first %(limit)s characters of its field “%(field)s”."),
+    "long_field_dropped": _("The record was kept without its field “%(field)s”, which is over %(limit)s characters."),
     "cut_short": _("The file ends in the middle of this record. It was kept, but check that it is whole."),
 }
 

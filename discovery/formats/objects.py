@@ -9,6 +9,9 @@ from discovery.formats.faults import BadRecord
 from discovery.formats.files import has_bad_bytes
 from discovery.names import Name
 
+# Read apart, or Shamra's own. In JSON, `source` names the database and not the journal.
+_NO_FIELD = ("source", "note", "custom", "paper_id", "venue_tier", "relevance_score")
+
 
 def entry_of(written: str) -> Entry | BadRecord:
     if has_bad_bytes(written):
@@ -23,16 +26,17 @@ def entry_of(written: str) -> Entry | BadRecord:
 
 
 def _entry(given: dict[str, Any]) -> Entry:
+    filled = {key: value for key, value in given.items() if value not in (None, "", []) and key not in _NO_FIELD}
     best: dict[str, tuple[int, Any]] = {}
-    for key, value in given.items():
-        # In JSON, `source` names the database and not the journal.
-        if value not in (None, "", []) and key != "source" and (found := vocabulary.field_of(key)):
+    for key, value in filled.items():
+        if found := vocabulary.field_of(key):
             name, rank = found
             best[name] = min(best.get(name, (rank, value)), (rank, value), key=lambda ranked: ranked[0])
     chosen = {name: value for name, (_, value) in best.items()}
+    ignored = [key for key, value in filled.items() if not (f := vocabulary.field_of(key)) or chosen[f[0]] != value]
     if isinstance(custom := given.get("custom"), dict) and "source_id" in custom:
         chosen["source_id"] = custom["source_id"]
-    entry = Entry({}, notes=note if isinstance(note := given.get("note"), str) else "")
+    entry = Entry({}, notes=note if isinstance(note := given.get("note"), str) else "", ignored=ignored)
     if given.get("type") == "article" and ("issued" in given or "custom" in given):
         chosen["type"] = "article" if "venue" in chosen else "preprint"  # CSL's word for a preprint.
     for name, value in chosen.items():

@@ -1,7 +1,7 @@
 """Tells a file's format from its content, checks its size, and reads its records."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -26,6 +26,7 @@ class Item:
     line: int | None
     record: Record | None
     faults: list[BadRecord]
+    ignored: Sequence[str] = ()  # The headings of the columns that were not read.
 
 
 @dataclass
@@ -96,16 +97,16 @@ def _reading(name: str, total: int, entries: Callable[[], Entries]) -> Reading:
         for number, (line, entry) in enumerate(islice(entries(), skip, None), start=skip):
             if number == MOST_RECORDS:  # Records without their opening line escape the count.
                 raise BadFile("too_many_records")
-            try:
-                yield (
-                    Item(line, to_record(entry), entry.faults)
-                    if isinstance(entry, Entry)
-                    else Item(line, None, [entry])
-                )
-            except BadRecord as fault:
-                yield Item(line, None, [fault])
+            yield _item(line, entry) if isinstance(entry, Entry) else Item(line, None, [entry])
 
     return Reading(name, total, items)
+
+
+def _item(line: int | None, entry: Entry) -> Item:
+    try:
+        return Item(line, to_record(entry), entry.faults, entry.ignored)
+    except BadRecord as fault:
+        return Item(line, None, [fault], entry.ignored)
 
 
 def _listed_dois(source: files.Text, look_up: LookUp | None) -> Reading:

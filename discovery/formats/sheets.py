@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from discovery.formats import vocabulary
 from discovery.formats.entries import Entry
@@ -64,18 +65,32 @@ class Header:
             return "scopus"
         return "ieee" if "document title" in names and names & {"ieee terms", "document identifier"} else ""
 
+    @cached_property
+    def _unknown(self) -> set[int]:
+        return {at for at, cell in enumerate(self.cells) if cell}.difference(*self.columns.values())
+
+    def _heading(self, at: int) -> str:
+        """Or the column's number, if it has none."""
+        return self.cells[at] if at < len(self.cells) and self.cells[at] else f"#{at + 1}"
+
     def entry(self, row: Sequence[object]) -> Entry | None:
         """None for a blank row, a row of totals, or the header again, as where files were joined."""
         if is_blank(row):
             return None
         entry = Entry({})
+        filled = {at for at, cell in enumerate(row) if cell is not None and str(cell).strip()}
+        read = set(self.columns.get("further_author", ()))
         for name, columns in self.columns.items():
-            cell = next((row[at] for at in columns if at < len(row) and row[at] not in (None, "")), None)
+            if (best := next((at for at in columns if at in filled), None)) is None:
+                continue
+            cell = row[best]
+            read.update(at for at in columns if at in filled and row[at] == cell)
             value = _whole_number(_written(cell)) if name in _NUMERIC else _written(cell)
             if name in ("pages", "issue", "volume") and (isinstance(cell, date) or _MANGLED.fullmatch(value)):
                 entry.faults.append(BadRecord("field_is_date", field=name))
             elif value:
                 entry.values[name] = value
+        entry.ignored = [self._heading(at) for at in sorted(self._unknown | (filled - read))]
         values = entry.values
         if values.get("title") == self.cells[self.columns["title"][0]] and Header.of(row).columns == self.columns:
             return None

@@ -12,37 +12,45 @@ _HEADINGS = {
     "عنوان الرسالة, عنوان الورقة, عنوان المرجع, اسم البحث, اسم الدراسة, العنوان الرئيسي, book title, عنوان الكتاب",
     "authors": "author full names, AF, authors, author, author(s), author name, author names, creator, AU, auteurs, "
     "المؤلف, المؤلفون, المؤلفين, اسم المؤلف, أسماء المؤلفين, المؤلف الرئيسي, الباحث, الباحثون, الباحثين, اسم الباحث, "
-    "أسماء الباحثين, الكاتب, اسم الكاتب, اسم الطالب, اسم الطالبة, الباحثة, group authors, first author",
+    "أسماء الباحثين, أسماء المؤلفون, اسم المؤلفين, تأليف, إعداد, الكاتب, اسم الكاتب, اسم الطالب, اسم الطالبة, الباحثة, "
+    "اسم الباحثة, المؤلفة, group authors, first author",
     "year": "year, publication year, pub year, year of publication, PY, année, السنة, سنة النشر, العام, عام النشر, "
+    "سنة الإصدار, عام الإصدار, سنة الصدور, سنة الطبع, سنة الطباعة, year published, published year, issue year, "
     "السنة الميلادية, التاريخ الميلادي, date, publication date, published, issued, التاريخ, تاريخ النشر, "
-    "تاريخ المناقشة, سنة المناقشة",
-    "hijri_year": "hijri year, السنة الهجرية, العام الهجري, التاريخ الهجري",
+    "تاريخ الإصدار, تاريخ الصدور, تاريخ المناقشة, سنة المناقشة, سنة الإجازة, تاريخ الإجازة, date published, "
+    "date of publication",
+    "hijri_year": "hijri year, سنة النشر الهجرية, السنة الهجرية, العام الهجري, التاريخ الهجري",
     "abstract": "abstract, abstract note, AB, summary, text, résumé, الملخص, المستخلص, الخلاصة, ملخص البحث, "
     "ملخص الدراسة",
     "venue": "venue, journal, source title, publication title, journal name, journal title, journal/book, SO, "
     "container title, secondary title, publication, booktitle, conference, conference name, proceedings title, revue, "
-    "المجلة, اسم المجلة, الدورية, اسم الدورية, وعاء النشر, المؤتمر, المصدر, source",
+    "published in, publication name, publication venue, publication source, source name, periodical, المجلة, "
+    "اسم المجلة, عنوان المجلة, المجلة العلمية, مجلة النشر, الدورية, اسم الدورية, عنوان الدورية, وعاء النشر, "
+    "مصدر النشر, منشور في, المؤتمر, اسم المؤتمر, اسم المصدر, عنوان المصدر, المصدر, source",
     "volume": "volume, vol, VL, journal volume, المجلد, رقم المجلد",
-    "issue": "issue, number, issue number, journal issue, IS, العدد, رقم العدد",
-    "pages": "pages, page, page range, pp, الصفحات, أرقام الصفحات",
+    "issue": "issue, number, issue number, journal issue, IS, العدد, رقم العدد, عدد المجلة, رقم الإصدار",
+    "pages": "pages, page, page range, pp, page numbers, الصفحات, أرقام الصفحات, رقم الصفحة, الصفحة, نطاق الصفحات",
     "first_page": "page start, start page, first page, BP, من صفحة, art. no., article number, AR",
     "last_page": "page end, end page, last page, EP, إلى صفحة",
-    "publisher": "publisher, PU, university, school, institution, الناشر, دار النشر, جهة النشر, الجامعة",
+    "publisher": "publisher, PU, university, school, institution, الناشر, دار النشر, جهة النشر, جهة الإصدار, "
+    "الجهة الناشرة, اسم الناشر, الجامعة, اسم الجامعة, الجهة المانحة",
     "doi": "doi, item doi, DI, doi link, doi url, digital object identifier, المعرف الرقمي, معرف الكائن الرقمي, "
     "معرف الوثيقة الرقمي",
-    "url": "url, link, pdf link, article url, الرابط, رابط البحث",
+    "url": "url, link, pdf link, article url, الرابط, رابط البحث, الرابط الإلكتروني",
     "keywords": "keywords, author keywords, key words, keyword, manual tags, DE, index keywords, IEEE terms, "
-    "الكلمات المفتاحية, الكلمات الدالة, المواضيع",
+    "الكلمات المفتاحية, الكلمات الدالة, الكلمات الدلالية, الكلمات الرئيسية, الواصفات, المواضيع",
     "citations": "citations, cited by, article citation count, citation count, times cited, cites, TC, "
     "times cited wos core, الاستشهادات, عدد الاستشهادات",
     "type": "type, document type, item type, publication type, content type, DT, document identifier, النوع, "
-    "نوع الوثيقة, نوع المرجع, نوع المصدر, نوع المحتوى",
+    "نوع الوثيقة, نوع المرجع, نوع المصدر, نوع المحتوى, نوع المنشور, نوع النشر",
     "degree": "degree, genre, thesis type, الدرجة العلمية, الدرجة, نوع الرسالة",
     "language": "language, language of original document, lang, LA, اللغة",
     "retracted": "retracted, is retracted, مسحوب",
     "fictional": "fictional",
     "source_id": "source id, id, EID, UT, UT (unique WOS id), PMID, key, record id, accession number, المعرف, الرقم",
 }
+# Arabic headings often add what the thing belongs to: «رابط الدراسة», «لغة المقال», «سنة نشر البحث».
+_OF_THE_WORK = re.compile(r" (?:ال)?(?:بحث|دراسه|مقال|مقاله|رساله|اطروحه|ورقه|مرجع|وثيقه|كتاب|منشور)$")
 # The first kind with a matching word wins, so a "conference article" is a conference paper.
 _TYPES = {
     "preprint": "preprint",
@@ -94,7 +102,10 @@ def field_of(heading: str) -> tuple[str, int] | None:
         return found
     if _NUMBERED_AUTHOR.fullmatch(text.normalise(heading[:200])):
         return "further_author", 0
-    shorter = [*re.split(r"[(/\n]| - ", heading[:200])[:2], _IN_A_LANGUAGE.sub("", text.normalise(heading[:200]))]
+    plain = text.normalise(heading[:200])
+    shorter = [*re.split(r"[(/\n]| - ", heading[:200])[:2], _IN_A_LANGUAGE.sub("", plain)]
+    if not plain.startswith(("نوع", "عدد")):  # «نوع الدراسة» is a study's design, and «عدد» counts.
+        shorter.append(_OF_THE_WORK.sub("", plain))
     parts = (_FIELD_OF.get("".join(_bare_words(part))) for part in shorter)
     return next(((found[0], 100) for found in parts if found), None)
 

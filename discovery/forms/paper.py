@@ -5,8 +5,8 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from discovery import fields
-from discovery.formats.entries import LONGEST_ABSTRACT, LONGEST_TITLE, Entry, to_record
+from discovery import fields, limits
+from discovery.formats.entries import Entry, to_record
 from discovery.formats.faults import BadRecord
 from discovery.labels import DEGREES, FIELDS, TYPES
 from discovery.names import unambiguous
@@ -16,12 +16,17 @@ from shamra.forms import mark
 _ALSO_CHANGES = {"year": ["hijri_year"]}
 
 
-def _text(
-    name: str, length: int | None = None, rows: int = 0, direction: str = "auto", **options: Any
-) -> forms.CharField:
+def _text(name: str, rows: int = 0, direction: str = "auto", **options: Any) -> forms.CharField:
+    """With no `maxlength`, at which a browser would cut a pasted text without a word."""
     attrs: dict[str, Any] = {"dir": direction}
     widget = forms.Textarea(attrs | {"rows": rows}) if rows else forms.TextInput(attrs)
-    return forms.CharField(label=FIELDS[name], max_length=length, widget=widget, **{"required": False, **options})
+    return forms.CharField(label=FIELDS[name], widget=widget, **{"required": False, **options})
+
+
+def _too_long(name: str) -> str:
+    if name == "authors":
+        return str(_("A record can hold 20,000 names of up to 500 characters, and 400,000 characters in all."))
+    return _("This field can hold up to %(limit)s characters.") % {"limit": f"{limits.LONGEST[name]:,}"}
 
 
 def typed(record: Record) -> dict[str, Any]:
@@ -37,7 +42,7 @@ def typed(record: Record) -> dict[str, Any]:
 class PaperForm(forms.Form):
     type = forms.ChoiceField(label=FIELDS["type"], required=False, choices=[*TYPES.items(), ("", _("Other"))])
     degree = forms.ChoiceField(label=FIELDS["degree"], required=False, choices=[("", "—"), *DEGREES.items()])
-    title = _text("title", LONGEST_TITLE, rows=1, required=True)
+    title = _text("title", rows=1, required=True)
     authors = _text(
         "authors",
         rows=2,
@@ -51,7 +56,7 @@ class PaperForm(forms.Form):
     publisher = _text("publisher")
     doi = _text("doi", direction="ltr")
     url = _text("url", direction="ltr")
-    abstract = _text("abstract", LONGEST_ABSTRACT, rows=3, help_text=_("A plan can cite only what the abstract says."))
+    abstract = _text("abstract", rows=3, help_text=_("A plan can cite only what the abstract says."))
     keywords = _text("keywords", help_text=_("Divide them with semicolons."))
     retracted = forms.BooleanField(label=_("This work has been retracted"), required=False)
     # What the form showed when it was opened. An import may have filled fields since, which were not typed over.
@@ -64,6 +69,7 @@ class PaperForm(forms.Form):
 
     def clean(self) -> None:
         given = {name: str(value).encode(errors="ignore").decode() for name, value in self.cleaned_data.items()}
+        shown = given.pop("shown", "").split()
         entry = Entry(given, [*given.pop("authors", "").splitlines()], [given.pop("keywords", "")])
         try:
             self.record = to_record(entry)
@@ -75,7 +81,12 @@ class PaperForm(forms.Form):
             "doi": _("This is not a DOI. A DOI looks like 10.5555/example."),
         }
         for fault in entry.faults:
-            if (name := fault.details.get("field")) in advice:
+            name = fault.details["field"]
+            if fault.code.startswith("long_"):
+                # A paper may be stored with more than the limit, and its other fields can still be corrected.
+                if mark(name, self.cleaned_data[name]) not in shown:
+                    self.add_error(name, _too_long(name))
+            elif name in advice:
                 self.add_error(name, advice[name])
 
     def corrections(self, before: Record) -> dict[str, Any]:

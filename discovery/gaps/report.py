@@ -1,13 +1,13 @@
 """What a set of records lacks. A gap is a statement about these records, never about the literature."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
 
 from discovery import phrases
-from discovery.gaps.topics import WELL_STUDIED, Subjects, Topic
+from discovery.gaps.topics import WELL_STUDIED, Subjects, Topic, vocabulary_of
 from discovery.records import Record
 from shamra import text
 
@@ -68,9 +68,19 @@ def analyse(papers: Mapping[int, Record], query: str, *, with_query_parts: bool 
     return report
 
 
+def having_all(topics: Sequence[str], records: Sequence[Record]) -> list[int]:
+    """The positions of the records with every word of these topics, which is how the report counts a gap's papers."""
+    if not topics:
+        return []
+    clitics = phrases.clitics_in(records, *topics)
+    words = set(clitics.terms(" ".join(topics)))
+    return [at for at, record in enumerate(records) if words and words <= vocabulary_of(record, clitics)]
+
+
 def _thin_parts_of(query: str, subjects: Subjects) -> list[Topic]:
     """What the user asked about, and the records in that language hardly have."""
-    asked = [Topic(phrase.stems, spellings=Counter([phrase.words])) for phrase in phrases.topic_phrases(query)]
+    parts = phrases.topic_phrases(query, subjects.clitics)
+    asked = [Topic(phrase.stems, spellings=Counter([phrase.words])) for phrase in parts]
     counts = [len(subjects.together(topic)) for topic in asked]
     comparable = max(counts, default=0) >= WELL_STUDIED
     thin = (topic for topic, count in zip(asked, counts, strict=True) if comparable and count < WELL_STUDIED)

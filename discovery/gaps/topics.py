@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from discovery import phrases
+from discovery.clitics import Clitics
 from discovery.records import Record
 from shamra import text
 
@@ -51,12 +52,17 @@ class Topic:
         return set(" ".join(self.stems).split())
 
 
+def vocabulary_of(record: Record, clitics: Clitics) -> frozenset[str]:
+    return frozenset(clitics.terms(" ".join([record.text, *record.keywords])))
+
+
 class Subjects:
     def __init__(self, records: Sequence[Record], query: str) -> None:
-        self.size, self.query = len(records), set(text.terms(query))
-        self.vocabularies = [frozenset(text.terms(" ".join([r.text, *r.keywords]))) for r in records]
+        self.clitics = clitics = phrases.clitics_in(records, query)
+        self.size, self.query = len(records), set(clitics.terms(query))
+        self.vocabularies = [vocabulary_of(record, clitics) for record in records]
         self.all: dict[Stems, Topic] = {}
-        runs = [list(phrases.runs(record.abstract[:3000])) for record in records]
+        runs = [list(phrases.runs(record.abstract[:3000], clitics)) for record in records]
         for at, record in enumerate(records):
             self._name(at, record)
             if not record.keywords:
@@ -80,7 +86,7 @@ class Subjects:
             "" if record.abstract.startswith(record.title.rstrip("…. ")) else record.title
         )  # Only its opening words.
         for content, is_title in ((title, True), *((keyword, False) for keyword in record.keywords[:15])):
-            runs = list(phrases.runs(content))
+            runs = list(phrases.runs(content, self.clitics))
             for run in runs:
                 for start, end in _spans(len(run)):
                     stems = tuple(stem for _, stem in run[start:end])
@@ -88,7 +94,7 @@ class Subjects:
                     topic.titled |= {at} if is_title else set()
                     topic.keyworded |= {at} if not is_title and len(runs) == 1 and end - start == len(run) else set()
         for content in (record.title, *record.keywords[:15]):
-            for run in phrases.runs(content):
+            for run in phrases.runs(content, self.clitics):
                 self._hold(at, run)
 
     def _hold(self, at: int, run: list[tuple[str, str]]) -> None:
@@ -96,7 +102,7 @@ class Subjects:
         for start, end in _spans(len(run)):
             if topic := self.all.get(stems[start:end]):
                 topic.holders.add(at)
-                topic.spellings[" ".join(word for word, _ in run[start:end])] += 1
+                topic.spellings[phrases.spelt(run[start:end], self.clitics)] += 1
 
     def _pieces(self) -> set[Stems]:
         """ "Support vector" nearly always goes on, so it is only a piece of a longer term."""
@@ -109,7 +115,6 @@ class Subjects:
 
     def _is_subject(self, topic: Topic) -> bool:
         own = topic.words - self.query - phrases.WEAK - phrases.GENERIC - _FILLERS
-        own = {word for word in own if not (word[0] in "بل" and word[1:] in self.query)}
         if (
             not own
             or topic.words & _ABOUT_THE_PAPER

@@ -1,4 +1,4 @@
-"""Tells the indexes about changed papers, in the transaction that changes them.
+"""Tells the indexes about changed papers, in the transaction that changes them and under their library's lock.
 
 The embedded index is written at once. For a cluster the change is logged and sent afterwards, so that an outage loses
 nothing. Both happen whichever is in use, so an operator can switch at any time.
@@ -9,11 +9,12 @@ from collections.abc import Sequence
 from django.db import connection
 
 from discovery.indexes import embedded
+from discovery.indexes.scope import Stems
 from discovery.models import Paper
 
 
-def record(papers: Sequence[Paper], *, new: bool = False) -> None:
-    embedded.add(papers)
+def record(papers: Sequence[Paper], stems: Sequence[Stems] = (), *, new: bool = False) -> None:
+    embedded.add(papers, stems)
     _log([paper.pk for paper in papers], new)
 
 

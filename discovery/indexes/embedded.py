@@ -1,31 +1,35 @@
-"""Full-text search in SQLite's FTS5, over our own stems.
+"""The index that lives in the main database, so that a paper and its entry are written together."""
 
-The table lives in the main database, so a paper and its entry are written together. It uses the `ascii` tokenizer,
-because `unicode61` would split Arabic words.
-"""
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from functools import partial
+from types import ModuleType
+from typing import NamedTuple
 
-from collections.abc import Callable, Iterable
+from django.db import connection
 
-from django.db import connection, transaction
+from discovery import transactions
+from discovery.indexes import postgresql, sqlite
+from discovery.indexes.scope import Hits, Scope, Stems, query_terms, stems_of
+from discovery.models import IndexChange, Paper
 
-from discovery.indexes import postgresql
-from discovery.indexes.scope import TITLE_WEIGHT, Hits, Scope, query_terms, stems_of
-from discovery.models import Paper
-
-BATCH = 500
+BATCH, STEP = 500, 25
 
 
-def add(papers: Iterable[Paper]) -> None:
-    if connection.vendor == "postgresql":
-        return postgresql.add(papers)
-    rows = [(paper.pk, *stems_of(paper)) for paper in papers]
+def _engine() -> ModuleType:
+    return postgresql if connection.vendor == "postgresql" else sqlite
+
+
+def add(papers: Sequence[Paper], stems: Sequence[Stems] = ()) -> None:
+    """`stems` are the papers' own, if they were worked out before the transaction."""
+    _engine().add(papers, stems or list(map(stems_of, papers)))
+
+
+def remove(ids: Sequence[int]) -> None:
     with connection.cursor() as cursor:
-        cursor.executemany("INSERT OR REPLACE INTO discovery_index (rowid, title, body) VALUES (%s, %s, %s)", rows)
-
-
-def remove(ids: Iterable[int]) -> None:
-    with connection.cursor() as cursor:
-        cursor.executemany("DELETE FROM discovery_index WHERE rowid = %s", [(paper_id,) for paper_id in ids])
+        for table in _engine().TABLES:
+            cursor.executemany(f"DELETE FROM {table} WHERE rowid = %s", [(paper_id,) for paper_id in ids])
 
 
 def search(query: str, user_id: int, limit: int) -> Hits:
@@ -34,32 +38,51 @@ def search(query: str, user_id: int, limit: int) -> Hits:
 
 class Embedded:
     def matches(self, terms: list[str], scope: Scope, limit: int) -> Hits:
-        if connection.vendor == "postgresql":
-            return postgresql.matches(terms, scope, limit)
-        in_scope, parameters = scope.papers().order_by().values("pk").query.sql_with_params()
-        condition = in_scope.partition(" WHERE ")[2]
-        with connection.cursor() as cursor:
-            cursor.execute(
-                f"""
-                SELECT discovery_index.rowid, -bm25(discovery_index, {TITLE_WEIGHT}, 1) AS score
-                FROM discovery_index CROSS JOIN discovery_paper INDEXED BY paper_filters
-                WHERE discovery_index MATCH %s AND discovery_paper.id = discovery_index.rowid AND {condition}
-                ORDER BY score DESC, discovery_index.rowid LIMIT %s
-                """,
-                [" OR ".join(f'"{term}"' for term in terms), *parameters, limit],  # Quoted, no word is an operator.
-            )
-            return list(cursor.fetchall())
+        hits: Hits = _engine().matches(terms, scope, limit)
+        return hits
 
     def rebuild(self, progress: Callable[[int], None]) -> int:
-        """In place, a batch at a time."""
-        done = last = 0
-        while True:
-            with transaction.atomic():
-                add(batch := list(Paper.objects.filter(pk__gt=last)[:BATCH]))
-            if not batch:
-                break
-            progress(done := done + len(batch))
-            last = batch[-1].pk
-        with connection.cursor() as cursor:
-            cursor.execute("DELETE FROM discovery_index WHERE rowid NOT IN (SELECT id FROM discovery_paper)")
+        """In place, a few papers at a time."""
+        libraries, done = defaultdict(list), 0
+        for paper_id, owner_id in Paper.objects.values_list("pk", "owner"):
+            libraries[owner_id].append(paper_id)
+        for owner_id, ids in libraries.items():
+            # A restore has the database to itself, in one transaction that could not hold a lock for every library.
+            turn = nullcontext if connection.in_atomic_block else partial(transactions.writing, owner_id)
+            for batch in transactions.in_groups(ids, BATCH):
+                transactions.in_turns(_prepared(batch), _add_unchanged, turn)
+                progress(done := done + len(batch))
+        transactions.in_turns(transactions.in_groups(_strays(), STEP), remove)
         return done
+
+
+class _Entry(NamedTuple):
+    paper: Paper
+    stems: Stems
+    version: int | None
+
+
+def _versions(ids: Sequence[int]) -> dict[int, int]:
+    return dict(IndexChange.objects.filter(paper_id__in=ids).values_list("paper_id", "pk"))
+
+
+def _prepared(ids: Sequence[int]) -> list[list[_Entry]]:
+    versions = _versions(ids)
+    entries = [_Entry(paper, stems_of(paper), versions.get(paper.pk)) for paper in Paper.objects.filter(pk__in=ids)]
+    return transactions.in_steps(entries, STEP, lambda entry: len(entry.stems[1]))
+
+
+def _add_unchanged(entries: list[_Entry]) -> None:
+    """A paper that has changed since it was read was indexed by that change."""
+    now = _versions([entry.paper.pk for entry in entries])
+    unchanged = [entry for entry in entries if now.get(entry.paper.pk) == entry.version]
+    add([entry.paper for entry in unchanged], [entry.stems for entry in unchanged])
+
+
+def _strays() -> list[int]:
+    """Entries whose paper is gone."""
+    entries = " UNION ".join(f"SELECT rowid FROM {table}" for table in _engine().TABLES)
+    with connection.cursor() as cursor:
+        return [
+            paper_id for (paper_id,) in cursor.execute(f"{entries} EXCEPT SELECT id FROM discovery_paper").fetchall()
+        ]

@@ -8,11 +8,12 @@ import numpy as np
 from django.conf import settings
 from django.core.cache import cache
 
-from discovery.indexes import vectors
+from discovery.indexes import spaces, vectors
 from discovery.indexes.rerank import best_first
 from discovery.indexes.scope import Hits, Scope
 from shamra import text
 from shamra.llm.embeddings import Vector
+from shamra.llm.failures import Cause, ModelError
 from shamra.runs.usage import metered_embedder
 
 NEAREST = 100  # In each language. Every paper is somewhat near, so there has to be an end.
@@ -29,24 +30,30 @@ class Nearness:
 
 def nearness(query: str, scope: Scope, also: list[int], project_id: int | None = None) -> Nearness:
     """Raises ModelError."""
-    ids, cosines = vectors.similarities(_embedded(query, scope.user_id, project_id))
+    ids, cosines = vectors.similarities(*_embedded(query, scope.user_id, project_id))
     papers = scope.papers().order_by().values_list("pk", flat=True)
     sides = [papers.filter(language="ar"), papers.exclude(language="ar")]
     found = []
     for side in sides if text.language_of(query) == "ar" else reversed(sides):
         places = np.flatnonzero(np.isin(ids, np.fromiter(side, np.int64)))
-        nearest = places[np.argsort(-cosines[places], kind="stable")[:NEAREST]]
+        nearest = places[np.lexsort((ids[places], -cosines[places]))[:NEAREST]]
         chosen = np.union1d(nearest, places[np.isin(ids[places], also)])
         found.append(dict(zip(ids[chosen].tolist(), cosines[chosen].tolist(), strict=True)))
     return Nearness(*found)
 
 
-def _embedded(query: str, user_id: int, project_id: int | None) -> Vector:
-    """Remembered for a while, so that paging costs no further calls."""
+def _embedded(query: str, user_id: int, project_id: int | None) -> tuple[int, Vector]:
+    """With its space. Remembered for a while, so that paging costs no further calls."""
     embedder = metered_embedder("embed_query", user_id, project_id, waited_for=True)
     key = "query-" + hashlib.sha256(f"{user_id} {embedder.config} {query}".encode()).hexdigest()
-    vector: Vector = cache.get_or_set(key, lambda: embedder.embed([query])[0], 600)  # type: ignore[assignment]
-    return vector
+    known: tuple[int, Vector] | None = cache.get(key)
+    if known and known[0] == spaces.current_id():
+        return known
+    space_id, [vector] = spaces.embed(embedder, [query])
+    if vector is None:
+        raise ModelError(Cause.REJECTED)
+    cache.set(key, (space_id, vector), 600)
+    return space_id, vector
 
 
 def blended(by_words: Hits, near: Nearness, *, first_is_exact: bool) -> Hits:

@@ -1,54 +1,61 @@
 """The embedded index where the database is PostgreSQL, whose own ranking ignores how rare a word is.
 
-Each paper's stems and their counts are arrays, scored by the same BM25 as FTS5's.
+Each paper's stems and their counts are arrays, scored as `bm25` says.
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from django.db import connection
 
-from discovery.indexes.scope import TITLE_WEIGHT, Hits, Scope, stems_of
+from discovery.indexes.bm25 import FLOOR, K1, B
+from discovery.indexes.scope import SHARED, TITLE_WEIGHT, Hits, Scope, Stems
 from discovery.models import Paper
 
 LONGEST_TERM = 200  # An entry of a GIN index holds about 2,700 bytes.
-K1, B = 1.2, 0.75
+TABLES = ("discovery_index",)
 
 
-def add(papers: Iterable[Paper]) -> None:
+def add(papers: Sequence[Paper], stems: Sequence[Stems]) -> None:
     rows = []
-    for paper in papers:
-        title, body = ([term[:LONGEST_TERM] for term in stems.split()] for stems in stems_of(paper))
+    for paper, own in zip(papers, stems, strict=True):
+        title, body = ([term[:LONGEST_TERM] for term in part.split()] for part in own)
         counts = Counter(title * int(TITLE_WEIGHT) + body)
-        rows.append((paper.pk, len(title) + len(body), " ".join(counts), list(counts.values())))
+        rows.append(
+            (paper.pk, len(title) + len(body), " ".join(counts), list(counts.values()), paper.owner_id or SHARED)
+        )
     with connection.cursor() as cursor:
         cursor.executemany(
             """
-            INSERT INTO discovery_index VALUES (%s, %s, string_to_array(%s, ' '), %s) ON CONFLICT (rowid)
-            DO UPDATE SET length = excluded.length, terms = excluded.terms, counts = excluded.counts
+            INSERT INTO discovery_index VALUES (%s, %s, string_to_array(%s, ' '), %s, %s) ON CONFLICT (rowid) DO UPDATE
+            SET length = excluded.length, terms = excluded.terms, counts = excluded.counts, library = excluded.library
             """,
             rows,
         )
 
 
 def matches(terms: list[str], scope: Scope, limit: int) -> Hits:
+    """`+ 0` keeps the planner on the stems' index. `real` drops the digits that depend on the order of adding."""
     in_scope, parameters = scope.papers().order_by().values("pk").query.sql_with_params()
+    narrowed, parameters = (f"rowid IN ({in_scope})", parameters) if scope.is_narrowed else ("TRUE", ())
     with connection.cursor() as cursor:
         cursor.execute(
             f"""
-            WITH whole AS MATERIALIZED (SELECT count(*) AS papers, avg(length)::float AS mean FROM discovery_index),
-            found AS MATERIALIZED (
+            WITH whole AS MATERIALIZED (
+                SELECT count(*) AS papers, avg(length)::float AS mean FROM discovery_index WHERE library IN (%s, %s)
+            ), found AS MATERIALIZED (
                 SELECT holder.* FROM unnest(%s::text[]) AS asked(term), LATERAL (
                     SELECT rowid, length, counts[array_position(terms, term)] AS times, count(*) OVER () AS holders
-                    FROM discovery_index WHERE terms @> ARRAY[term]
+                    FROM discovery_index WHERE terms @> ARRAY[term] AND library + 0 IN (%s, %s)
                 ) AS holder
             )
             SELECT rowid, sum(
-                greatest(ln((papers - holders + 0.5)::float / (holders + 0.5)), 1e-6)
+                greatest(ln(odds), {FLOOR} * ln(1 + odds))
                 * times * {K1 + 1} / (times + {K1} * ({1 - B} + {B} * length / mean))
-            ) AS score
-            FROM found, whole WHERE rowid IN ({in_scope}) GROUP BY rowid ORDER BY score DESC, rowid LIMIT %s
+            )::real AS score
+            FROM found, whole, LATERAL (SELECT (papers - holders + 0.5::float) / (holders + 0.5::float) AS odds) AS word
+            WHERE {narrowed} GROUP BY rowid ORDER BY score DESC, rowid LIMIT %s
             """,
-            [[term[:LONGEST_TERM] for term in terms], *parameters, limit],
+            [*scope.libraries, [term[:LONGEST_TERM] for term in terms], *scope.libraries, *parameters, limit],
         )
         return list(cursor.fetchall())

@@ -11,7 +11,9 @@ from shamra import text
 
 MOST_TERMS = 64
 TITLE_WEIGHT = 2
+SHARED = 0  # Stands for the shared library where an index holds a paper's owner.
 Hits = list[tuple[int, float]]
+Stems = tuple[str, str]  # Of the title, and of the rest.
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,15 @@ class Scope:
     @property
     def owners(self) -> list[int | None]:
         return [self.user_id] if self.library == "own" else [None] if self.library == "shared" else [self.user_id, None]
+
+    @property
+    def libraries(self) -> tuple[int, int]:
+        """All that the user may see. Word statistics come from these, whatever the filters."""
+        return self.user_id, SHARED
+
+    @property
+    def is_narrowed(self) -> bool:
+        return self != Scope(self.user_id)
 
     def papers(self) -> QuerySet[Paper]:
         owned = Q()
@@ -46,7 +57,7 @@ class Scope:
 
 class Index(Protocol):
     def matches(self, terms: list[str], scope: Scope, limit: int) -> Hits:
-        """The ids of the papers in scope that hold any of the stems, best first, with their BM25 scores."""
+        """The ids of the papers in scope that hold any of the stems, best first, with the scores of `bm25`."""
 
     def rebuild(self, progress: Callable[[int], None]) -> int:
         """Index every paper anew while searches go on, and return how many there are."""
@@ -57,8 +68,7 @@ def query_terms(query: str) -> list[str]:
     return list(dict.fromkeys(text.terms(query)))[:MOST_TERMS]
 
 
-def stems_of(paper: Paper) -> tuple[str, str]:
-    """Of the title, and of the rest."""
+def stems_of(paper: Paper) -> Stems:
     names = (f"{author['family']} {author['given']}" for author in paper.authors[:20])
     body = " ".join([paper.abstract, *paper.keywords, *(name for name in names)])
     return " ".join(text.terms(paper.title)), " ".join(text.terms(body))

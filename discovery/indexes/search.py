@@ -35,8 +35,11 @@ def search(query: str, scope: Scope, limit: int, *, by_meaning: bool = True) -> 
     """Raises a Problem that says why, if the cluster cannot answer."""
     results = Results()
     if (doi := fields.bare_doi(query)) and len(query.split()) <= 2:
-        holders = list(Paper.objects.filter(doi=doi).values_list("pk", flat=True)[:900])
-        return Results([(paper_id, 1.0) for paper_id in _visible(holders, scope)][:limit])
+        # The owner is checked here: in the query, SQLite would choose that index and read the whole library.
+        holders = [
+            pk for pk, owner in Paper.objects.filter(doi=doi).values_list("pk", "owner") if owner in scope.owners
+        ]
+        return Results([(paper_id, 1.0) for paper_id in _visible(holders[:900], scope)][:limit])
     terms = query_terms(query)
     hits = _index(results).matches(terms, scope, limit) if terms else []
     if settings.SHAMRA_CLUSTER:  # It may be behind; the database decides what exists and who sees it.
@@ -62,7 +65,8 @@ def nearness(
         results.warnings.append(("meaning_failed", str(error) if error.cause in EXPLANATIONS else Cause.REJECTED))
         return meaning.Nearness({}, {})
     if waiting := vectors.waiting(scope.papers()).count():
-        failure = upkeep.last_failure("embed")
+        if not (failure := upkeep.last_failure("embed")):
+            upkeep.queue("embed")  # This query may have been the first to meet a changed model.
         results.warnings.append(("meaning_stalled", failure) if failure else ("meaning_behind", str(waiting)))
     return near
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from django.conf import settings
-from django.db import transaction
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, Max, QuerySet, Sum
 from numpy.typing import NDArray
 
+from discovery import transactions
+from discovery.indexes import spaces
 from discovery.models import Embedding, Paper
 from shamra.accounts.services import owner
 from shamra.llm.embeddings import Vector
@@ -18,7 +19,7 @@ BATCH = 16
 
 
 def _stored() -> QuerySet[Embedding]:
-    return Embedding.objects.filter(model=settings.SHAMRA_EMBEDDER.name if settings.SHAMRA_EMBEDDER else "")
+    return Embedding.objects.filter(space=spaces.current_id())
 
 
 def waiting(among: QuerySet[Paper] | None = None) -> QuerySet[Paper]:
@@ -28,7 +29,8 @@ def waiting(among: QuerySet[Paper] | None = None) -> QuerySet[Paper]:
 
 
 def forget_refusals() -> None:
-    _stored().filter(vector=b"").delete()
+    refused = transactions.in_groups(list(_stored().filter(vector=b"").values_list("pk", flat=True)), 500)
+    transactions.in_turns(refused, lambda ids: Embedding.objects.filter(pk__in=ids).delete())
 
 
 def embed_some() -> int:
@@ -38,15 +40,15 @@ def embed_some() -> int:
     if not (batch := [paper for paper in batch if paper.owner_id == batch[0].owner_id]):
         return 0
     embedder = metered_embedder("embed_papers", batch[0].owner_id or owner().pk)
-    texts = {paper.pk: paper.record.text.strip() for paper in batch}
-    vectors = dict(zip(texts, embedder.embed(list(texts.values())), strict=True))
-    with transaction.atomic():
-        unchanged = [p.pk for p in Paper.objects.filter(pk__in=texts) if p.record.text.strip() == texts[p.pk]]
+    texts = {paper.pk: paper.embedded_text for paper in batch}
+    space_id, made = spaces.embed(embedder, list(texts.values()))
+    vectors = dict(zip(texts, made, strict=True))
+    with transactions.writing(batch[0].owner_id):
+        now = Paper.objects.filter(pk__in=texts).only("title", "abstract")
+        unchanged = [paper.pk for paper in now if paper.embedded_text == texts[paper.pk]]
         Embedding.objects.filter(paper__in=unchanged).delete()
         Embedding.objects.bulk_create(
-            Embedding(
-                paper_id=pk, model=embedder.config.name, vector=b"" if (v := vectors[pk]) is None else v.tobytes()
-            )
+            Embedding(paper_id=pk, space_id=space_id, vector=b"" if (v := vectors[pk]) is None else v.tobytes())
             for pk in unchanged
         )
     return len(batch)
@@ -54,10 +56,10 @@ def embed_some() -> int:
 
 @dataclass(frozen=True)
 class _Matrix:
-    model: tuple[str, int]  # Its name and its vectors' length.
-    count: int
-    last: int
-    ids: NDArray[np.int64]
+    space_id: int
+    state: tuple[int, ...]  # Changes with any row, since rows are added and deleted but never updated.
+    row_ids: NDArray[np.int64]
+    paper_ids: NDArray[np.int64]
     rows: NDArray[np.float32]
 
 
@@ -65,27 +67,32 @@ _loaded: _Matrix | None = None
 _loading = threading.Lock()
 
 
-def similarities(query: Vector) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-    """Every library's embedded papers with their cosines. The caller keeps those that its user may see."""
+def similarities(space_id: int, query: Vector) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+    """Every library's papers in that space, with their cosines. The caller keeps those that its user may see."""
     global _loaded
     with _loading:
-        _loaded = matrix = _refreshed(_loaded, len(query))
-    return matrix.ids, matrix.rows @ query
+        _loaded = matrix = _refreshed(_loaded, space_id, len(query))
+    # Not BLAS, whose rounding depends on a row's place among other users' rows.
+    return matrix.paper_ids, np.einsum("ij,j->i", matrix.rows, query)
 
 
-def _refreshed(matrix: _Matrix | None, length: int) -> _Matrix:
-    """Rows are never updated, so their count and the last id tell whether to add some or to start again."""
-    model = (settings.SHAMRA_EMBEDDER.name if settings.SHAMRA_EMBEDDER else "", length)
-    now = _stored().aggregate(count=Count("pk"), last=Max("pk", default=0))
-    if matrix and (matrix.model, matrix.count, matrix.last) == (model, now["count"], now["last"]):
+def _refreshed(matrix: _Matrix | None, space_id: int, length: int) -> _Matrix:
+    """Ids need not be committed in their order, so the rows that are held are compared with those that are stored."""
+    stored = Embedding.objects.filter(space=space_id)
+    state = tuple(stored.aggregate(count=Count("pk"), last=Max("pk", default=0), sum=Sum("pk", default=0)).values())
+    if not matrix or (matrix.space_id, matrix.rows.shape[1]) != (space_id, length):
+        matrix = _Matrix(space_id, (), np.empty(0, np.int64), np.empty(0, np.int64), np.empty((0, length), np.float32))
+    if matrix.state == state:
         return matrix
-    if not matrix or matrix.model != model or _stored().filter(pk__lte=matrix.last).count() != matrix.count:
-        matrix = _Matrix(model, 0, 0, np.empty(0, np.int64), np.empty((0, length), np.float32))
-    ids, data = [], bytearray(matrix.rows.tobytes())
-    added = _stored().filter(pk__gt=matrix.last, pk__lte=now["last"]).values_list("paper_id", "vector")
-    for paper_id, vector in added.iterator():
-        if len(vector) == 4 * length:
-            ids.append(paper_id)
-            data += vector
+    now = np.fromiter(stored.values_list("pk", flat=True), np.int64)
+    kept = np.isin(matrix.row_ids, now)
+    row_ids, paper_ids = matrix.row_ids[kept].tolist(), matrix.paper_ids[kept].tolist()
+    data = bytearray(matrix.rows[kept].data)
+    for some in transactions.in_groups(np.setdiff1d(now, matrix.row_ids).tolist(), 900):
+        for row_id, paper_id, vector in Embedding.objects.filter(pk__in=some).values_list("pk", "paper", "vector"):
+            if len(vector) == 4 * length:
+                row_ids.append(row_id)
+                paper_ids.append(paper_id)
+                data += vector
     rows = np.frombuffer(data, "<f4").reshape(-1, length)
-    return _Matrix(model, now["count"], now["last"], np.append(matrix.ids, np.array(ids, np.int64)), rows)
+    return _Matrix(space_id, state, np.array(row_ids, np.int64), np.array(paper_ids, np.int64), rows)

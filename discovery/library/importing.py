@@ -2,12 +2,12 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from typing import IO
 
-from django.db import transaction
 from django.db.models import Max
 
+from discovery import limits, transactions
 from discovery.formats.faults import BadFile
 from discovery.formats.reading import Item, open_file
 from discovery.library.shelving import Arrival, shelve
@@ -15,8 +15,10 @@ from discovery.models import Paper
 from discovery.reports import ImportReport
 from discovery.sources.lookup import Lookups
 
-BATCH = 500  # Short transactions, so that an import never holds up a running plan.
+BATCH = 500  # Read and prepared at a time, outside any transaction.
 BATCH_SECONDS = 1.0  # For DOIs, which arrive slowly.
+STEP = 10  # Shelved at a time. A transaction can end after any step.
+Step = list[tuple[Item, Arrival | None]]
 
 
 def read_into(
@@ -26,31 +28,48 @@ def read_into(
     *,
     import_id: int | None = None,
     as_dois: bool = False,
-    writing: Callable[[], AbstractContextManager[object]] = transaction.atomic,
+    writing: transactions.Writing | None = None,
     on_batch: Callable[[], None] = lambda: None,
 ) -> None:
-    """Goes on from the report's position. `on_batch` runs inside each batch's transaction, to save the report."""
+    """Goes on from the report's position. `on_batch` runs at the end of each transaction, to save the report.
+
+    A caller's own `writing` must hold the library's lock.
+    """
+    newest_before = Paper.objects.aggregate(newest=Max("pk", default=0))["newest"]
+
+    @contextmanager
+    def turn() -> Iterator[None]:
+        with writing() if writing else transactions.writing(owner_id):
+            yield
+            on_batch()
+
+    def store(step: Step) -> None:
+        arrivals = [arrival for _, arrival in step if arrival]
+        outcome = shelve(arrivals, owner_id, import_id)
+        report.position += len(step)
+        report.read += len(arrivals)
+        report.added += outcome.added - sum(paper_id > newest_before for paper_id in outcome.absorbed)
+        report.duplicates = report.read - report.added
+        report.possible_duplicates += outcome.doubtful
+        report.note_ignored(heading for item, _ in step for heading in item.ignored)
+        for item, _ in step:
+            for fault in item.faults:
+                report.note(item.line, fault)
+
     try:
         reading = open_file(file, Lookups(), as_dois=as_dois)
         report.format, report.total = reading.format, reading.total
-        newest_before = Paper.objects.aggregate(newest=Max("pk", default=0))["newest"]
         for batch in _batches(reading.items(report.position)):
-            arrivals = [Arrival(item.record, owner_id) for item in batch if item.record]
-            with writing():
-                outcome = shelve(arrivals, owner_id, import_id)
-                report.position += len(batch)
-                report.read += len(arrivals)
-                report.added += outcome.added - sum(paper_id > newest_before for paper_id in outcome.absorbed)
-                report.duplicates = report.read - report.added
-                report.possible_duplicates += outcome.doubtful
-                for item in batch:
-                    for fault in item.faults:
-                        report.note(item.line, fault)
-                on_batch()
+            transactions.in_turns(_steps(batch, owner_id), store, turn)
         if not report.position:
             raise BadFile("file_empty")
     except BadFile as fault:
         report.note(None, fault)
+
+
+def _steps(batch: list[Item], owner_id: int | None) -> list[Step]:
+    prepared = [(item, Arrival(item.record, owner_id) if item.record else None) for item in batch]
+    return transactions.in_steps(prepared, STEP, lambda pair: limits.size_of(pair[1].record) if pair[1] else 0)
 
 
 def _batches(items: Iterator[Item]) -> Iterator[list[Item]]:

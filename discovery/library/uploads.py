@@ -3,8 +3,8 @@
 import io
 import tempfile
 import time
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import timedelta
 from functools import partial
@@ -12,17 +12,20 @@ from typing import IO
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from discovery import upkeep
+from discovery import transactions, upkeep
 from discovery.formats import dois, files
 from discovery.formats.faults import BadFile
 from discovery.library.importing import read_into
-from discovery.models import Import, ImportFile, UploadChunk
+from discovery.models import Import, ImportFile, Paper, UploadChunk
 from discovery.reports import ImportReport
 from discovery.sources import lookup
 from shamra import text
+from shamra.database import locks
+from shamra.database.transactions import brief
 from shamra.errors import BadInput, Problem
 from shamra.runs import leases, parallel
 from shamra.runs.leases import Lease, LeaseLost
@@ -47,7 +50,7 @@ def start(
             while content := file.read(files.BLOCK):  # Each in a transaction of its own, which keeps them short.
                 UploadChunk.objects.create(file=row, content=content)
     except BaseException:
-        upload.delete()
+        forget(upload)
         raise
     _queue(upload)
     return upload
@@ -66,6 +69,7 @@ def start_with_dois(user: User, pasted: str, *, shared: bool = False) -> Import:
 
 @transaction.atomic
 def go_on(upload: Import) -> None:
+    locks.hold(Import.objects.filter(pk=upload.pk))
     upload.refresh_from_db()
     if upload.can_go_on:
         _queue(upload)
@@ -74,7 +78,7 @@ def go_on(upload: Import) -> None:
 @transaction.atomic
 def _queue(upload: Import) -> None:
     upload.run = Run.objects.create(user=upload.user, kind="import", arguments={"import": upload.pk})
-    upload.save()
+    upload.save(update_fields=["run"])
 
 
 def stop(upload: Import) -> None:
@@ -85,25 +89,46 @@ def stop(upload: Import) -> None:
 def forget(upload: Import) -> None:
     """Drop the report and what is left of the files. The papers stay."""
     stop(upload)
-    UploadChunk.objects.filter(file__upload=upload).delete()
-    upload.delete()
+    _drop(UploadChunk.objects.filter(file__upload=upload))
+    added = transactions.in_groups(list(upload.papers.values_list("pk", flat=True)), 200)
+    turn = partial(transactions.writing, upload.owner_id)
+    transactions.in_turns(added, lambda ids: Paper.objects.filter(pk__in=ids).update(imported_by=None), turn)
+    with _holding(upload):
+        Import.objects.filter(pk=upload.pk).delete()
+
+
+def _drop(chunks: QuerySet[UploadChunk]) -> None:
+    transactions.in_turns(chunks.values_list("pk", flat=True), lambda pk: chunks.filter(pk=pk).delete())
+
+
+@contextmanager
+def _holding(upload: Import) -> Iterator[None]:
+    """The import and then its library, which both come before its run."""
+    with brief():
+        locks.hold(Import.objects.filter(pk=upload.pk))
+        with transactions.writing(upload.owner_id):
+            yield
 
 
 def advance(lease: Lease) -> None:
     if not (upload := Import.objects.filter(pk=lease.run.arguments["import"]).first()):
         raise LeaseLost
+    lease.subject = Import.objects.filter(pk=upload.pk)
     turn_ends = time.monotonic() + upkeep.TURN_SECONDS
 
-    def writing() -> AbstractContextManager[None]:
+    @contextmanager
+    def writing() -> Iterator[None]:
         if time.monotonic() > turn_ends and _a_plan_has_no_worker():
             with lease.writing():  # To the back of the queue.
                 lease.finish()
                 _queue(upload)
             raise LeaseLost
-        return lease.writing()
+        with _holding(upload), lease.writing():
+            yield
 
     for row in upload.files.filter(finished=False):
         parallel.call(lease, partial(_read, upload, row, writing))
+    parallel.call(lease, partial(_drop, UploadChunk.objects.filter(file__upload=upload)))
     parallel.call(lease, upkeep.after_change)
 
 
@@ -112,7 +137,7 @@ def _a_plan_has_no_worker() -> bool:
     return Run.objects.filter(kind="plan", status=Run.Status.WAITING, created_at__lt=waited).exists()
 
 
-def _read(upload: Import, row: ImportFile, writing: Callable[[], AbstractContextManager[None]]) -> None:
+def _read(upload: Import, row: ImportFile, writing: transactions.Writing) -> None:
     report = row.report
 
     def save(finished: bool = False) -> None:
@@ -132,4 +157,3 @@ def _read(upload: Import, row: ImportFile, writing: Callable[[], AbstractContext
         )
     with writing():
         save(finished=True)
-        row.chunks.all().delete()

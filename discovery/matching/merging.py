@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 
-from discovery import fields
+from discovery import fields, limits
 from discovery.matching.titles import Title
 from discovery.records import Record
 
@@ -23,7 +23,9 @@ def merge(records: Sequence[Record]) -> Record:
         reduce(Record.filled_from, records),
         title=titled.title,
         language=titled.language,
-        authors=max((record.authors for record in records), key=lambda names: (len(names), _fullness(str(names)))),
+        authors=max(
+            (record.authors for record in records), key=lambda names: (len(names), _fullness(str(names[:200])))
+        ),
         abstract=max((record.abstract for record in records), key=len),
         venue=max((record.venue for record in records), key=lambda venue: (_fullness(venue), len(venue))),
         year=place.year,
@@ -31,7 +33,7 @@ def merge(records: Sequence[Record]) -> Record:
         volume=place.volume,
         issue=place.issue,
         pages=place.pages,
-        keywords=tuple(keywords[word] for word in in_order),
+        keywords=limits.keywords(tuple(keywords[word] for word in in_order)),
         citations=max((record.citations for record in records if record.citations is not None), default=None),
         fictional=any(record.fictional for record in records),
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz
 
-from discovery.names import Name
+from discovery.names import Name, parse_names
 from shamra import text
 
 _PARTICLES = frozenset(text.words("van von de der den da del di dos la le al el bin abu jr عبد أبو بن بنت ابن آل"))
@@ -35,6 +35,8 @@ def family_words(name: Name) -> list[str]:
 
 
 def people_of(names: Sequence[Name]) -> list[Person]:
+    if len(names) == 1 and " و" in names[0].given:  # Several people may be stored as one.
+        names = listed if len(listed := parse_names(f"{names[0].given} {names[0].family}")) > 1 else names
     named = (n for n in names[:MOST_COMPARED] if n.family.lower() not in _UNNAMED and not _SUPERVISOR.search(str(n)))
     return [Person(family, name_words(name.given)) for name in named if (family := family_words(name))]
 

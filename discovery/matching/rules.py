@@ -8,9 +8,11 @@ from discovery.fields import gregorian_span
 from discovery.matching.people import same_people
 from discovery.matching.profiles import Profile
 from discovery.matching.titles import Likeness
+from shamra import text
 
 _STANDS_ALONE = ("thesis", "book", "preprint", "report")
 DISTINCTIVE_WORDS = 4  # Fewer, and a title may be a column's: "Editorial", "Book reviews".
+FRONT_PAGES = 5
 UNIQUE_LETTERS = 45  # Authors hardly give a title this long to two studies.
 
 
@@ -88,7 +90,8 @@ class _Pair:
     @property
     def in_one_place(self) -> bool:
         """On the same pages of the same volume."""
-        return bool(self.pages and self.volume is not False and (self.venue or self.in_one_volume))
+        translated = self.volume and {text.language_of(r.venue) for r in self.records if r.venue} == {"ar", "en"}
+        return bool(self.pages and self.volume is not False and (self.venue or self.in_one_volume or translated))
 
     @property
     def on_one_span(self) -> bool:
@@ -96,6 +99,20 @@ class _Pair:
         span = self.one.pages
         same = span is not None and span == self.other.pages and span[1] - 2 >= span[0] > 1
         return same and self.in_one_place and self.issue is not False
+
+    @property
+    def cited_alike(self) -> bool:
+        """One title, authors, year, volume and pages."""
+        one, other = self.one, self.other
+        placed = one.pages and one.volume and (one.pages, one.volume) == (other.pages, other.volume)
+        named = self.title == Likeness.EQUAL and not one.title.names_a_column
+        return bool(placed and named and self.years_apart == 0 and self.authors)
+
+    @property
+    def one_article(self) -> bool:
+        """Only a regular column is cited alike in two issues: a page or two, at the front or under a short title."""
+        first, last = self.one.pages or (0, 0)
+        return self.cited_alike and (last - first >= 2 or (self.distinctive and first > FRONT_PAGES))
 
     @property
     def retitled(self) -> bool:
@@ -143,7 +160,7 @@ class _Pair:
         if self.title == Likeness.EQUAL:
             # A long title outweighs one slip in the other fields, such as a page number from before printing.
             slips = elsewhere + (self.authors is False) + ((self.years_apart or 0) > 2)
-            same = slips <= self.distinctive or (self.in_one_place and not elsewhere)
+            same = slips <= self.distinctive or (self.in_one_place and not elsewhere) or self.one_article
         elif self.title >= Likeness.EXTENDED:
             same = (
                 self.authors is not False and not elsewhere and not self._other_kinds() and (self.years_apart or 0) <= 2
@@ -169,7 +186,7 @@ class _Pair:
             return "volume"
         if self.pages is False and not self._abstract_printed_twice():
             return "pages"
-        if self.issue is False and not (self.unmistakable and self.in_one_place):
+        if self.issue is False and not (self.one_article or (self.unmistakable and self.in_one_place)):
             return "issue"
         if self._other_kinds():
             return "type"
@@ -203,6 +220,8 @@ class _Pair:
         if self.title == Likeness.EQUAL:
             if self.in_one_place and (self.distinctive or self.issue or (self.authors and self.volume)):
                 return "pages"
+            if self.one_article:
+                return "pages"
             if self.authors and (self.distinctive or self._not_a_column() or self.on_one_span):
                 return "authors"
             if self.records[0].source_id and self.records[0].source_id == self.records[1].source_id:
@@ -229,4 +248,4 @@ class _Pair:
             return False
         if self.authors is False:
             return self.in_one_place and self.distinctive
-        return bool(self.authors) and self.distinctive
+        return bool(self.authors) and (self.distinctive or self.cited_alike)

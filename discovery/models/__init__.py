@@ -1,5 +1,5 @@
 from discovery.models.imports import Import, ImportFile, UploadChunk
-from discovery.models.indexing import Embedding, IndexChange
+from discovery.models.indexing import Embedding, IndexChange, VectorSpace
 from discovery.models.papers import RECORD_FIELDS, Copy, MatchKey, Pair, Paper
 from discovery.models.searches import Acquisition, Hit, Search, SourceQuery
 from discovery.models.sources import CachedReply, Turn, VenueRank
@@ -21,5 +21,6 @@ __all__ = [
     "SourceQuery",
     "Turn",
     "UploadChunk",
+    "VectorSpace",
     "VenueRank",
 ]

@@ -2,10 +2,24 @@ from django.db import models
 
 
 class IndexChange(models.Model):
-    """A paper's latest change, or its deletion. The id only grows, and is the version of its document in a cluster."""
+    """A paper's latest change, or its deletion. The id is the version of its document in a cluster.
+
+    One paper's ids only grow, under its library's lock. Those of two libraries may be committed in either order.
+    """
 
     paper_id = models.BigIntegerField(unique=True)
     sent = models.BooleanField(default=False, db_index=True)
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+
+class VectorSpace(models.Model):
+    """The vectors of one model, which alone can be compared. A name gets a new space when its model changes."""
+
+    model = models.CharField(max_length=200)
+    probe = models.BinaryField(default=b"")  # The vector of a fixed sentence. Empty until the model is next called.
+    created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
         return f"#{self.pk}"
@@ -15,11 +29,11 @@ class Embedding(models.Model):
     """A paper's meaning, as a unit vector of little-endian 32-bit floats. Empty if the model refused the text."""
 
     paper = models.OneToOneField("discovery.Paper", models.CASCADE)
-    model = models.CharField(max_length=200)
+    space = models.ForeignKey(VectorSpace, models.CASCADE, related_name="embeddings", db_index=False)
     vector = models.BinaryField()
 
     class Meta:
-        indexes = [models.Index("model", "paper", name="embedded_papers")]
+        indexes = [models.Index("space", "paper", name="embedded_papers")]
 
     def __str__(self) -> str:
         return f"#{self.pk}"

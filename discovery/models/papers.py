@@ -64,6 +64,10 @@ class Paper(models.Model):
     def record(self) -> Record:
         return Record.from_stored({name: getattr(self, name) for name in RECORD_FIELDS} | {"paper_id": str(self.pk)})
 
+    @property
+    def embedded_text(self) -> str:
+        return f"{self.title}\n{self.abstract}".strip()
+
     def describe(self, record: Record) -> None:
         stored = record.to_stored()
         for name in RECORD_FIELDS:

@@ -1,3 +1,5 @@
+from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from django.conf import settings
@@ -8,6 +10,7 @@ from django.utils.translation import gettext as _
 from discovery import boolean
 from discovery.queries import Found, Query
 from discovery.records import OUTSIDE_SOURCES, Record
+from discovery.retractions import Holders
 from shamra.runs.models import Run
 
 
@@ -27,14 +30,19 @@ class Search(models.Model):
     weights = models.JSONField()
     parent = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
     relation = models.CharField(max_length=10, blank=True)  # To its parent: `refine`, `rerun` or `gap`.
+    gap_topics = models.JSONField(default=list)  # Of the gap that it tests.
+    submission = models.CharField(max_length=64, blank=True)  # A digest of the form that asked for it.
     created_at = models.DateTimeField(auto_now_add=True)
 
     run = models.ForeignKey(Run, models.SET_NULL, null=True, blank=True, related_name="+")
     newest_paper = models.BigIntegerField(default=0)  # The library's, when the search began.
     seeds = models.JSONField(default=list)  # Ids of the hits whose citations are yet to be followed.
-    ranked_at = models.DateTimeField(null=True, blank=True)
+    asking_again = models.BooleanField(default=False)  # Some sources, while the others' results stay in view.
+    ranked_at = models.DateTimeField(null=True, blank=True)  # Null also while new ranks are being written.
     doubtful_pairs = models.PositiveIntegerField(default=0)
     gaps = models.JSONField(null=True, blank=True)  # A GapReport.
+    hidden = models.CharField(max_length=8, blank=True)  # While `storing` its files, or `deleting`.
+    hidden_at = models.DateTimeField(null=True, blank=True, db_index=True)  # That work's last sign of life.
 
     class Meta:
         ordering = ["-id"]
@@ -54,6 +62,16 @@ class Search(models.Model):
         return bool(self.run and self.run.is_active)
 
     @property
+    def is_ranked(self) -> bool:
+        """Whether its results are all that were asked for."""
+        return bool(self.ranked_at and not self.seeds and not self.asking_again)
+
+    @property
+    def is_stopping(self) -> bool:
+        """After Stop, one more run ranks what had arrived."""
+        return bool(self.run and self.run.is_active and self.run.arguments.get("stopped"))
+
+    @property
     def status(self) -> str:
         status = self.run.status if self.run else "done" if self.ranked_at else "failed"
         return "waiting" if status == Run.Status.QUEUED else status
@@ -64,13 +82,23 @@ class Search(models.Model):
 
     @property
     def asked(self) -> Query:
-        expression = boolean.parse(self.query) if self.is_systematic else None
+        expression = boolean.parse_frozen(self.query) if self.is_systematic else None
         fresh = self.is_systematic or self.relation == "rerun"
         return Query(self.query, self.limit, self.year_from, self.year_to, self.venue, expression, fresh)
 
     @property
     def results(self) -> "models.QuerySet[Hit]":
         return self.hits.filter(rank__isnull=False).order_by("rank")
+
+    @property
+    def shown_results(self) -> "models.QuerySet[Hit]":
+        """None while their ranks are half written."""
+        return self.results if self.ranked_at else self.results.none()
+
+    def chosen(self, hit_ids: Collection[int]) -> "models.QuerySet[Hit]":
+        """A hit that has been merged since it was chosen stands for its work."""
+        works = Hit.objects.filter(pk__in=hit_ids).values_list("search", "pk", "duplicate_of")
+        return self.results.filter(pk__in=[first or pk for search, pk, first in works if search == self.pk])
 
 
 class SourceQuery(models.Model):
@@ -120,6 +148,10 @@ class Hit(models.Model):
     study = models.CharField(max_length=200, blank=True)  # Shared by the reports of one study.
     decided_at = models.DateTimeField(null=True, blank=True)
 
+    retracted_since = False  # In the library. Not stored.
+
+    objects = Holders.as_manager()
+
     class Meta:
         ordering = ["id"]
         indexes = [models.Index("search", "rank", name="ranked_hits")]
@@ -129,7 +161,14 @@ class Hit(models.Model):
 
     @property
     def found(self) -> Found:
-        return Found.from_stored(self.merged or self.received)
+        found = Found.from_stored(self.merged or self.received)
+        return replace(found, record=replace(found.record, retracted=True)) if self.retracted_since else found
+
+    def held(self) -> tuple[int, dict[str, Any]]:
+        return self.search.owner_id, (self.merged or self.received)["record"]
+
+    def mark_retracted(self) -> None:
+        self.retracted_since = True
 
     @property
     def record(self) -> Record:
@@ -165,6 +204,8 @@ class Acquisition(models.Model):
     status = models.CharField(max_length=12, default="queued")
     created_at = models.DateTimeField(auto_now_add=True)
 
+    objects = Holders.as_manager()
+
     class Meta:
         ordering = ["id"]
 
@@ -174,6 +215,12 @@ class Acquisition(models.Model):
     @property
     def record(self) -> Record:
         return Found.from_stored(self.found).record
+
+    def held(self) -> tuple[int, dict[str, Any]]:
+        return self.owner_id, self.found["record"]
+
+    def mark_retracted(self) -> None:
+        self.found["record"]["retracted"] = True
 
     def as_json(self) -> dict[str, Any]:
         link = self.found["open_url"] or None

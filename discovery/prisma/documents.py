@@ -154,9 +154,8 @@ def gap_report(search: Search) -> str:
                 yield from (f"### {_plain(gap.title)}", _plain(gap.statement))
                 for hit, passage in gap.papers:
                     record = hit.record
-                    yield "- " + _plain(
-                        " ".join(filter(None, [record.title, f"({record.year})" if record.year else "", record.link]))
-                    )
+                    notes = (f"({note})" for note in (record.year, record.retracted and _("Retracted")) if note)
+                    yield "- " + _plain(" ".join([record.title, *notes, record.link]))
                     yield f"  > {_plain(passage)}" if passage else ""
 
     return _document(blocks())

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
+from django.db.models import Count, Q
 from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 
 from discovery.models import Search
 
 DUPLICATE = _("Duplicate")
-FIELDS = ("source_query", "duplicate_of", "filtered_out", "rank", "screening", "full_text", "reason", "study", "pk")
+FIELDS = ("source_query", "filtered_out", "screening", "full_text", "reason")
 
 
 @dataclass
@@ -45,25 +46,31 @@ class Flow:
 
 
 def flow_of(search: Search) -> Flow:
-    hits, queries = list(search.hits.values(*FIELDS)), list(search.source_queries.all())
-    arms = []
+    """The database counts the hits that share a fate, so that none is loaded."""
+    fates = search.hits.order_by().values(*FIELDS, copy=Q(duplicate_of__isnull=False), listed=Q(rank__isnull=False))
+    hits = [{**fate, "duplicate_of": fate["copy"], "rank": fate["listed"]} for fate in fates.annotate(count=Count("*"))]
+    queries, arms = list(search.source_queries.all()), []
     for chained in (False, True):
-        own = {query.pk: query for query in queries if (query.role == "citations") == chained}
-        counts: Counter[str] = Counter({query.source: 0 for query in own.values()})
+        # A source that was asked several times is one source. Files are not, whatever their names.
+        own = {q.pk: (q.source, q.role == "file" and q.pk) for q in queries if (q.role == "citations") == chained}
         held = [hit for hit in hits if hit["source_query"] in own]
-        counts.update(own[hit["source_query"]].source for hit in held)
+        counts = Counter(dict.fromkeys(own.values(), 0))
+        for hit in held:
+            counts[own[hit["source_query"]]] += hit["count"]
         worst = {
-            query.source: status
+            own[query.pk]: status
             for status in ("truncated", "failed")
-            for query in own.values()
-            if query.status == status
+            for query in queries
+            if query.pk in own and query.status == status
         }
         sources = [
-            (name, count or (None if worst.get(name) == "failed" else 0), worst.get(name, "complete"))
-            for name, count in counts.items()
+            (source[0], count or (None if worst.get(source) == "failed" else 0), worst.get(source, "complete"))
+            for source, count in counts.items()
         ]
         arms.append(_arm(held, sources))
-    included = [hit for hit in hits if hit["rank"] and hit["screening"] == hit["full_text"] == "include"]
+    passed = any(arm.included for arm in arms)
+    reports = search.results.filter(screening="include", full_text="include")
+    included = list(reports.values("pk", "study")) if passed else []
     assessed = any(arm.included is not None for arm in arms)
     studies = {hit["study"].casefold() or hit["pk"] for hit in included}
     chaining = any(query.role == "citations" for query in queries)
@@ -79,30 +86,39 @@ def _duplicate_in_any_language() -> set[str]:
     return wordings
 
 
+def _counted(hits: list[Any], by: str = "rank") -> Counter[Any]:
+    counts: Counter[Any] = Counter()
+    for hit in hits:
+        counts[hit[by]] += hit.get("count", 1)
+    return counts
+
+
 def _arm(hits: list[Any], sources: list[tuple[str, int | None, str]]) -> Arm:
     unmerged, marks = [hit for hit in hits if not hit["duplicate_of"]], _duplicate_in_any_language()
     works = [hit for hit in unmerged if hit["screening"] != "exclude" or hit["reason"].casefold() not in marks]
     listed = [hit for hit in works if hit["rank"]]
-    ineligible = sum(hit["filtered_out"] for hit in works)
-    screening = Counter(hit["screening"] for hit in listed)
+    ineligible = _counted(works, "filtered_out")[True]
+    screening = _counted(listed, "screening")
     sought = [hit for hit in listed if hit["screening"] == "include"]
-    full_text = Counter(hit["full_text"] for hit in sought)
-    screened, assessed = screening[""] < len(listed), full_text[""] < len(sought)
+    full_text = _counted(sought, "full_text")
+    identified, distinct, by_machine = (_counted(some).total() for some in (hits, works, unmerged))
+    screened, assessed = screening[""] < screening.total(), full_text[""] < full_text.total()
+    exclusions = _counted([hit for hit in sought if hit["full_text"] == "exclude"], "reason")
     return Arm(
         sources=sources,
-        identified=len(hits),
-        duplicates=len(hits) - len(works),
-        duplicates_by_hand=len(unmerged) - len(works),
+        identified=identified,
+        duplicates=identified - distinct,
+        duplicates_by_hand=by_machine - distinct,
         ineligible=ineligible,
-        other_removals=len(works) - len(listed) - ineligible,
-        to_screen=len(listed),
-        screened=len(listed) - screening[""] if screened else None,
+        other_removals=distinct - screening.total() - ineligible,
+        to_screen=screening.total(),
+        screened=screening.total() - screening[""] if screened else None,
         awaiting_screening=screening[""],
         excluded=screening["exclude"] if screened else None,
-        sought=len(sought) if screened else None,
+        sought=full_text.total() if screened else None,
         awaiting_full_text=full_text[""],
         not_retrieved=full_text["not_retrieved"] if assessed else None,
         assessed=full_text["include"] + full_text["exclude"] if assessed else None,
-        exclusions=Counter(hit["reason"] for hit in sought if hit["full_text"] == "exclude").most_common(),
+        exclusions=sorted(exclusions.items(), key=lambda item: (-item[1], item[0])),
         included=full_text["include"] if assessed else None,
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from discovery.gaps.report import FEWEST_RECORDS, MOST_ANALYSED, Gap, GapReport
+from discovery.gaps.report import FEWEST_RECORDS, MOST_ANALYSED, Gap, GapReport, having_all
 from discovery.indexes import search as index
 from discovery.indexes.scope import Scope
 from discovery.models import Hit, Search
@@ -21,6 +21,12 @@ PUBLISHED_AS = {
     "contradiction": "contradictory_findings",
     "missing_integration": "missing_integrations",
 }
+
+
+def on_gap(search: Search) -> list[int]:
+    """The ids of the results that are on the gap which this search tests."""
+    hits = [hit for hit in search.shown_results if not hit.record.retracted] if search.gap_topics else []
+    return [hits[at].pk for at in having_all(search.gap_topics, [hit.record for hit in hits])]
 
 
 @dataclass
@@ -119,7 +125,7 @@ class GapView:
         if self.report.size < FEWEST_RECORDS:
             said = [_("There are too few records on the topic to tell gaps from chance.")]
         said += map(wording.failure, self.search.source_queries.filter(status="failed"))
-        if self.search.results.filter(on_topic=True).count() > MOST_ANALYSED:
+        if self.search.results.filter(on_topic=True, rank__gt=MOST_ANALYSED).exists():
             said.append(_("Only the best 2,000 results were analysed."))
         if self.newer_papers:
             said.append(

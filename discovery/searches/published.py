@@ -8,6 +8,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django.http import Http404, HttpResponse
+from django.urls import reverse
 from django.utils.http import content_disposition_header
 
 from discovery.formats import ris
@@ -15,7 +16,7 @@ from discovery.models import Acquisition, Search
 from discovery.prisma import diagram, documents
 from discovery.prisma.flow import flow_of
 from discovery.searches import wording
-from discovery.searches.gaps import GapView
+from discovery.searches.gaps import GapView, on_gap
 from discovery.searches.suggestions import suggestions_for
 from shamra import text
 from shamra.runs.failures import problem_of
@@ -25,6 +26,7 @@ COLUMNS = (
     *("open_access_url", "citations", "venue_tier", "relevance_score", "retracted", "found_in", "only_by_chaining"),
     *("screening", "full_text", "reason", "abstract"),
 )
+IN_DETAIL = 100  # Papers. Clients poll it.
 TYPES = {"json": "application/json", "ris": "application/x-research-info-systems", "csv": "text/csv"}
 TYPES |= {"md": "text/markdown", "svg": "image/svg+xml"}
 
@@ -38,7 +40,7 @@ def summary(search: Search, total: int | None = None) -> dict[str, Any]:
         "query": search.query,
         "timestamp": search.created_at.strftime("%Y-%m-%dT%H:%M:%SZ"),
         "api_version": "shamra-v1",
-        "total_results": search.results.count() if total is None else total,
+        "total_results": (search.results.count() if total is None else total) if search.ranked_at else 0,
         "filters_applied": {"year_range": search.years or None, "venue": search.venue, "limit": search.limit},
         "systematic": search.is_systematic,
         "refined_from": search.parent_id,
@@ -60,11 +62,19 @@ def summary(search: Search, total: int | None = None) -> dict[str, Any]:
     }
 
 
-def whole(search: Search) -> dict[str, Any]:
+def detail(search: Search, address_of: Callable[[str], str]) -> dict[str, Any]:
+    body = whole(search, IN_DETAIL)
+    rest = f"{reverse('api-search-hits', args=[search.pk])}?limit=500&offset={IN_DETAIL}"
+    return body | {"next": address_of(rest) if body["total_results"] > IN_DETAIL else None}
+
+
+def whole(search: Search, most: int | None = None) -> dict[str, Any]:
     return summary(search) | {
         "weights": search.weights,
         "protocol": search.protocol,
-        "papers": [hit.as_json() for hit in search.results],
+        "papers": [hit.as_json() for hit in search.shown_results[:most]],
+        "next": None,
+        "tested_gap": {"topics": search.gap_topics, "hit_ids": on_gap(search)} if search.gap_topics else None,
         "suggestions": [suggestion.text for suggestion in suggestions_for(search)],
         **GapView(search).as_json(),
         "flow": asdict(flow_of(search)) if search.ranked_at else None,

@@ -1,11 +1,13 @@
 """Turns a search's hits into its results: merged, filtered, scored and ranked."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from discovery import scoring, venues
+from discovery.gaps.report import having_all
 from discovery.matching.groups import group
 from discovery.matching.merging import merge
 from discovery.models import Hit, Search
@@ -26,9 +28,22 @@ DERIVED = [
 ]
 
 
-def work_out(search: Search) -> tuple[list[Hit], int]:
-    """The hits whose DERIVED fields have changed, unsaved, and the number of doubtful pairs."""
-    hits, query = list(search.hits.all()), search.asked
+@dataclass
+class Ranking:
+    """With its hits unsaved."""
+
+    changed: list[Hit]  # In their DERIVED fields.
+    inheriting: list[Hit]  # Their DECISIONS, from the search that this one repeats.
+    doubtful_pairs: int
+
+    def overrules(self, screened: Iterable[int]) -> bool:
+        """Whether it would undo a decision that was taken while it was being worked out."""
+        touched = {hit.pk for hit in self.changed if not hit.rank} | {hit.pk for hit in self.inheriting}
+        return not touched.isdisjoint(screened)
+
+
+def work_out(search: Search) -> Ranking:
+    hits, query = list(_as_stored(search)), search.asked
     before = [[getattr(hit, name) for name in DERIVED] for hit in hits]
     sources = {row.pk: row for row in search.source_queries.all()}
     received = [Found.from_stored(hit.received) for hit in hits]
@@ -45,9 +60,14 @@ def work_out(search: Search) -> tuple[list[Hit], int]:
         first.filtered_out = not (first.screening or query.admits(found.record))
         works += [] if first.filtered_out else [(first, found)]
     _rank(search, works)
-    _mark_new(search, [hit for hit, _found in works if hit.rank])
+    inheriting = _compare_with_parent(search, [(hit, found) for hit, found in works if hit.rank])
     changed = [hit for hit, was in zip(hits, before, strict=True) if was != [getattr(hit, name) for name in DERIVED]]
-    return changed, len(groups.possible)
+    return Ranking(changed, inheriting, len(groups.possible))
+
+
+def _as_stored(search: Search) -> QuerySet[Hit]:
+    """Not checked against the library's retractions, which ranking has no use for."""
+    return QuerySet(Hit).filter(search=search)
 
 
 def _keeping_decisions(cluster: list[int], hits: list[Hit]) -> list[list[int]]:
@@ -77,34 +97,29 @@ def _rank(search: Search, works: list[tuple[Hit, Found]]) -> None:
         hit.scores = scoring.scores_of(item.record, relevance, tier, search.weights, year)
     hits = [hit for hit, _ in works]
     scoring.keep_below([hit.scores for hit in hits if not hit.on_topic], [hit.scores for hit in hits if hit.on_topic])
-    hits.sort(key=lambda hit: (not hit.on_topic, -hit.scores["total"], hit.pk))
+    on_gap = {hits[at] for at in having_all(search.gap_topics, [item.record for item in found])}
+    hits.sort(key=lambda hit: (hit not in on_gap, not hit.on_topic, -hit.scores["total"], hit.pk))
     # A result that was screened keeps its place, even if chaining has found better ones since.
     room = len(hits) if search.is_systematic else search.limit
     for rank, hit in enumerate((hit for at, hit in enumerate(hits) if at < room or hit.screening), start=1):
         hit.rank = rank
 
 
-def _mark_new(search: Search, results: list[Hit]) -> None:
-    if search.parent:
-        known = dict(_seen_before(search.parent, results))
-        for hit in results:
-            hit.is_new = hit not in known
-
-
-def _seen_before(earlier: Search, results: list[Hit]) -> Iterator[tuple[Hit, Hit]]:
-    """Each result that the earlier search had too, with its hit there."""
-    old = list(earlier.results)
-    for first, *others in group([hit.record for hit in (*old, *results)]).clusters:
-        yield from ((results[at - len(old)], old[first]) for at in others if first < len(old) <= at)
-
-
-def inherit_decisions(search: Search) -> list[Hit]:
-    """An update need not screen again what the earlier search has. Returns the changed hits, unsaved."""
-    if not search.parent or search.relation != "rerun":
+def _compare_with_parent(search: Search, results: list[tuple[Hit, Found]]) -> list[Hit]:
+    """Marks what is new. An update need not screen again what the earlier search has: those hits are returned."""
+    if not search.parent:
         return []
-    pairs = [
-        pair for pair in _seen_before(search.parent, list(search.results.filter(screening=""))) if pair[1].screening
-    ]
-    for hit, earlier in pairs:
-        vars(hit).update({name: getattr(earlier, name) for name in DECISIONS})
-    return [hit for hit, _earlier in pairs]
+    known, inheriting = dict(_seen_before(search.parent, results)), []
+    for hit, _found in results:
+        hit.is_new = hit not in known
+        if search.relation == "rerun" and hit in known and known[hit].screening and not hit.decided_at:
+            vars(hit).update({name: getattr(known[hit], name) for name in DECISIONS})
+            inheriting.append(hit)
+    return inheriting
+
+
+def _seen_before(earlier: Search, results: list[tuple[Hit, Found]]) -> Iterator[tuple[Hit, Hit]]:
+    """Each result that the earlier search had too, with its hit there."""
+    old = list(_as_stored(earlier).filter(rank__isnull=False).order_by("rank"))
+    for first, *others in group([*(hit.record for hit in old), *(found.record for _hit, found in results)]).clusters:
+        yield from ((results[at - len(old)][0], old[first]) for at in others if first < len(old) <= at)

@@ -1,9 +1,12 @@
-"""Every change to a search that a user can ask for. Pages, the API and the command all come through here."""
+"""Starting, stopping and deleting a search. Pages, the API and the command all come through here."""
 
-from collections.abc import Collection, Sequence
+import hashlib
+import json
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
-from typing import IO, Any
+from functools import partial
+from itertools import count, islice
+from typing import IO
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -12,29 +15,34 @@ from django.db.models import Max
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from discovery.dedupe import same_work
 from discovery.formats.faults import BadFile
 from discovery.formats.reading import open_file
 from discovery.gaps.report import Gap
-from discovery.models import Acquisition, Hit, Paper, Search, SourceQuery
+from discovery.models import Hit, Paper, Search, SourceQuery
 from discovery.queries import Found
-from discovery.records import Record
+from discovery.searches import storage
 from discovery.sources import registry
 from shamra import text
+from shamra.database import locks
 from shamra.errors import BadInput, Problem
 from shamra.runs import leases
+from shamra.runs.execution import execute_here
 from shamra.runs.models import Run
 
 MOST_SYSTEMATIC, MOST_SEEDS, LONGEST_QUERY = 10_000, 50, 200
+MOST_FILES, MOST_IN_FILES = 100, 300_000
+RANKED_AT_ONCE = 2000  # Up to this many hits, Stop waits for no worker.
 CHAINING = ("openalex", "semantic_scholar", "pubmed")
 
 
 @dataclass
 class FileSource:
     name: str
-    found: list[Found]
+    records: Iterable[str]  # As `storage.packed` gives them.
+    kept: int
     total: int
     unread: int = 0
+    digest: str = ""
 
 
 @dataclass
@@ -49,6 +57,7 @@ class SearchRequest:
     sources: list[str] = field(default_factory=list)
     citation_network: bool = False
     protocol: dict[str, str] | None = None
+    gap_topics: list[str] = field(default_factory=list)
 
 
 def read_source(name: str, file: IO[bytes]) -> FileSource:
@@ -56,21 +65,40 @@ def read_source(name: str, file: IO[bytes]) -> FileSource:
     name = text.shorten(text.one_line(name), 200)
     try:
         reading = open_file(file)
-        items = list(islice(reading.items(0), MOST_SYSTEMATIC))
-        records = [
-            replace(item.record, source="file", paper_id=f"file:{name}:{at}")
-            for at, item in enumerate(items)
-            if item.record
+        items = [
+            item.record and storage.packed(Found(replace(item.record, source="file", paper_id=f"file:{name}:{at}")))
+            for at, item in enumerate(islice(reading.items(0), MOST_SYSTEMATIC))
         ]
-        if not records:
+        if not (records := [item for item in items if item]):
             raise BadFile("file_empty")
     except BadFile as fault:
         raise BadInput(fault.code, f"{name}: {fault}") from None
     total = reading.total if len(items) == MOST_SYSTEMATIC else len(items)
-    return FileSource(name, list(map(Found, records)), total, len(items) - len(records))
+    return FileSource(name, records, len(records), total, len(items) - len(records), _digest(records))
 
 
-@transaction.atomic
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()
+
+
+def _named_apart(files: Sequence[FileSource]) -> Iterator[FileSource]:
+    """Databases all call their file export.ris, and each is a source of its own."""
+    taken = set(registry.LABELS)
+    given = taken | {file.name for file in files}
+    for file in files:
+        if file.name in taken:
+            name = next(name for n in count(2) if (name := f"{file.name[:190]} ({n})") not in given | taken)
+            file = replace(file, name=name, records=map(partial(_in_file, name), file.records))
+        taken.add(file.name)
+        yield file
+
+
+def _in_file(name: str, packed: str) -> str:
+    found = Found.from_stored(json.loads(packed))
+    paper_id = f"file:{name}:{found.record.paper_id.rpartition(':')[2]}"
+    return storage.packed(replace(found, record=replace(found.record, paper_id=paper_id)))
+
+
 def start(
     user: User,
     request: SearchRequest,
@@ -79,37 +107,72 @@ def start(
     relation: str = "refine",
     *,
     with_model: bool = True,
+    submission: str = "",
 ) -> Search:
-    """Without `with_model`, no model looks for contradictions: the search is only to find a paper."""
+    """Without `with_model`, no model looks for contradictions: the search is only to find a paper.
+
+    `submission` names the form that asked. Sent again unchanged, it gets the search that it made.
+    """
     if not (request.sources or files or registry.first_asked()):
         raise BadInput("invalid_input", _("No source is enabled: check SHAMRA_SOURCES."))
-    search = Search.objects.create(
+    if len(files) > MOST_FILES or sum(file.kept for file in files) > MOST_IN_FILES:
+        raise BadInput("invalid_input", _("A search takes up to 100 files, with 300,000 records in all."))
+    asked = [submission, vars(request), [file.digest for file in files], parent and parent.pk, relation]
+    search = Search(
         owner=user,
         **vars(request),
         language=(translation.get_language() or "en")[:2],
         weights=settings.SHAMRA_RANKING_WEIGHTS,
         parent=parent,
         relation=relation if parent else "",
+        submission=submission and _digest(asked),
         newest_paper=Paper.objects.aggregate(newest=Max("pk", default=0))["newest"],
     )
-    for file in files:
-        row = SourceQuery.objects.create(
-            search=search,
+    while earlier := _save_once(search):
+        if stored := storage.once_stored(earlier):
+            return stored
+    try:
+        for file in _named_apart(files):
+            _store(search, file)
+        with storage.storing(search):
+            search.hidden, search.hidden_at = "", None
+            search.save(update_fields=["hidden", "hidden_at"])
+            return _queue(search, with_model=with_model)
+    except Exception:
+        storage.remove(search)
+        raise
+
+
+@transaction.atomic
+def _save_once(search: Search) -> Search | None:
+    """Hidden so far. If its form has made a search already, that is returned instead."""
+    locks.hold(User.objects.filter(pk=search.owner_id))
+    repeated = Search.objects.filter(owner=search.owner_id, submission=search.submission)
+    if search.submission and (earlier := repeated.first()):
+        return earlier
+    if search.parent:
+        storage.locked(search.parent)
+    search.hidden, search.hidden_at = "storing", timezone.now()
+    search.save()
+    return None
+
+
+def _store(search: Search, file: FileSource) -> None:
+    with storage.storing(search):
+        row = search.source_queries.create(
             source=file.name,
             role="file",
             status="truncated" if file.total > MOST_SYSTEMATIC else "complete",
             reported=file.total,
-            retrieved=len(file.found),
+            retrieved=file.kept,
             warnings=[("unread", str(file.unread))] if file.unread else [],
         )
-        Hit.objects.bulk_create(
-            Hit(search=search, source_query=row, received=found.to_stored()) for found in file.found
-        )
-    return _queue(search, with_model=with_model)
+    if storage.insert(row, file.records, partial(storage.storing, search)) < file.kept:
+        raise storage.gone()  # The search that they were being copied from.
 
 
-def _queue(search: Search, *, with_model: bool = True) -> Search:
-    arguments = {"search": search.pk, "with_model": with_model}
+def _queue(search: Search, *, with_model: bool = True, stopped: bool = False) -> Search:
+    arguments = {"search": search.pk, "with_model": with_model, "stopped": stopped}
     search.run = Run.objects.create(user=search.owner, kind="search", arguments=arguments)
     search.save(update_fields=["run"])
     return search
@@ -119,18 +182,19 @@ def _same_request(search: Search) -> SearchRequest:
     return SearchRequest(**{name: getattr(search, name) for name in SearchRequest.__dataclass_fields__})
 
 
-def run_again(search: Search) -> Search:
+def run_again(search: Search, submission: str = "") -> Search:
     """As a new search, so that the earlier one stays as it was reported."""
     files = [
         FileSource(
             row.source,
-            [Found.from_stored(hit.received) for hit in search.hits.filter(source_query=row)],
+            storage.packed_in(row),
+            row.retrieved,
             row.reported or 0,
             int(dict(row.warnings).get("unread", 0)),
         )
         for row in search.source_queries.filter(role="file")
     ]
-    return start(search.owner, _same_request(search), files, search, "rerun")
+    return start(search.owner, _same_request(search), files, search, "rerun", submission=submission)
 
 
 def gap_of(search: Search, number: int) -> Gap:
@@ -150,88 +214,72 @@ def topic_of(search: Search, gap: Gap | None = None) -> str:
     return text.one_line(f"{subject}: {' + '.join(added)}" if added else subject)
 
 
-def try_gap(search: Search, number: int) -> Search:
+def try_gap(search: Search, number: int, submission: str = "") -> Search:
     """A search aimed at the gap, with no limits on years or venue."""
     gap = gap_of(search, number)
     context = search.asked.words[:3] if gap.kind == "under_researched" else []
     words = dict.fromkeys([*" ".join(gap.topics).lower().split(), *context])
-    request = SearchRequest(text.shorten(" ".join(words), LONGEST_QUERY), 100, sources=search.sources)
-    return start(search.owner, request, parent=search, relation="gap")
+    query = text.shorten(" ".join(words), LONGEST_QUERY)
+    request = SearchRequest(query, 100, sources=search.sources, gap_topics=gap.topics)
+    return start(search.owner, request, parent=search, relation="gap", submission=submission)
 
 
 @transaction.atomic
 def follow_citations(search: Search, hit_ids: Collection[int] = ()) -> Search:
     """Of the chosen results, or of the top 10."""
-    search = Search.objects.get(pk=search.pk)
+    search = storage.locked(search)
+    chosen = search.chosen(hit_ids) if hit_ids else search.results[:10]
+    seeds = list(chosen.values_list("pk", flat=True))
+    if search.is_busy and seeds and seeds == search.seeds:  # Asked twice.
+        return search
     if search.is_busy or not search.ranked_at:
         raise Problem("still_running", _("Wait until the search has finished."), status=409)
     if not set(CHAINING) & set(registry.enabled()):
         raise BadInput(
             "invalid_input", _("Citations are followed in OpenAlex, Semantic Scholar or PubMed, and none is enabled.")
         )
-    chosen = search.results.filter(pk__in=hit_ids) if hit_ids else search.results[:10]
-    search.seeds = list(chosen.values_list("pk", flat=True))
-    if not 0 < len(search.seeds) <= MOST_SEEDS:
+    if not 0 < len(seeds) <= MOST_SEEDS:
         raise BadInput("invalid_input", _("Choose 1 to 50 of this search's results."))
+    search.seeds = seeds
     search.save(update_fields=["seeds"])
     return _queue(search)
 
 
 def cancel(search: Search) -> None:
-    if search.run:
+    """What the sources have given so far is still ranked and shown."""
+    with transaction.atomic():
+        search = storage.locked(search)
+        if not search.run or not search.is_busy or search.is_stopping:
+            return
         leases.cancel(search.run)
+        give_up_on_sources(search)
+        if search.is_ranked or not search.hits.exists():
+            return
+        _queue(search, stopped=True)
+    if not search.hits.all()[RANKED_AT_ONCE:].exists():
+        execute_here(search.run.pk)
+
+
+def give_up_on_sources(search: Search) -> None:
+    for row in search.source_queries.filter(status="running"):
+        retrieved = Hit.objects.filter(source_query=row).count()
+        SourceQuery.objects.filter(pk=row.pk).update(status="failed", error="stopped", detail="", retrieved=retrieved)
 
 
 @transaction.atomic
 def retry(search: Search) -> Search:
-    """Asks the sources that failed or had not answered. One whose records have been screened stays as it is."""
-    search = Search.objects.get(pk=search.pk)
+    """Asks the sources that failed or had not answered. What they had given stays, with its decisions."""
+    search = storage.locked(search)
     if search.is_busy:
         return search
-    screened = search.hits.exclude(screening="").values("source_query")
-    failed = search.source_queries.filter(status="failed", role__in=("database", "fallback")).exclude(pk__in=screened)
-    if failed.exists():
-        failed.delete()
-        search.ranked_at = None
-        search.save(update_fields=["ranked_at"])
+    failed = search.source_queries.filter(status="failed", role__in=("database", "fallback"))
+    if failed.update(status="running", error="", detail=""):
+        search.asking_again = True
+        search.save(update_fields=["asking_again"])
     elif search.status == "done":
         raise Problem("nothing_to_retry", _("There is no failed source to ask again."), status=409)
     return _queue(search)
 
 
-@transaction.atomic
 def delete(search: Search) -> None:
-    cancel(search)
-    search.hits.all().delete()
-    search.delete()
-
-
-def decide(hit: Hit, stage: str, decision: str, reason: str = "", study: str | None = None) -> None:
-    """An empty decision takes the earlier one back. Screening anew also takes back what followed from it."""
-    allowed = {"screening": ("", "include", "exclude"), "full_text": ("", "include", "exclude", "not_retrieved")}
-    reason = text.shorten(text.one_line(reason), 300)
-    if decision not in allowed.get(stage, ()):
-        raise BadInput("invalid_input", _("There is no such decision at this stage."))
-    if stage == "full_text" and hit.screening != "include":
-        raise BadInput("invalid_input", _("Only a record that passed screening can be assessed."))
-    if stage == "full_text" and decision == "exclude" and not reason:
-        raise BadInput("invalid_input", _("PRISMA asks for the reason why a full text is excluded."))
-    if (stage, decision) == ("screening", hit.screening) and decision == "include":
-        return
-    changes: dict[str, Any] = {"full_text": "", stage: decision, "reason": reason if decision == "exclude" else ""}
-    changes |= {} if study is None else {"study": text.shorten(text.one_line(study), 200)}
-    Hit.objects.filter(pk=hit.pk).update(**changes, decided_at=timezone.now())
-
-
-@transaction.atomic
-def enqueue(user: User, hits: Sequence[Hit]) -> int:
-    """Returns how many were not in the acquisition queue already."""
-    queued: dict[str, list[Record]] = {}
-    for item in Acquisition.objects.filter(owner=user):
-        queued.setdefault(text.normalise(item.record.title), []).append(item.record)
-    new = [
-        hit
-        for hit in hits
-        if not any(same_work(hit.record, r) for r in queued.get(text.normalise(hit.record.title), ()))
-    ]
-    return len(Acquisition.objects.bulk_create(Acquisition(owner=user, found=hit.found.to_stored()) for hit in new))
+    storage.remove(search)

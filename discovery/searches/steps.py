@@ -1,10 +1,9 @@
 """A search's run. Each step stores its result, and one whose result is stored is skipped."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 
-from django.db import connection
 from django.utils import timezone
 
 from discovery.gaps import contradictions
@@ -13,12 +12,12 @@ from discovery.models import Hit, Search, SourceQuery
 from discovery.queries import CitationIndex, Query, Wording
 from discovery.records import Record
 from discovery.search import Answer, ask, needs_fallback
-from discovery.searches import results
-from discovery.searches.services import CHAINING
+from discovery.searches import results, storage
+from discovery.searches.services import CHAINING, give_up_on_sources
 from discovery.sources import registry
 from shamra.llm.failures import ModelError
 from shamra.providers import current
-from shamra.runs import parallel
+from shamra.runs import leases, parallel
 from shamra.runs.leases import Lease, LeaseLost
 from shamra.runs.usage import metered_model
 
@@ -27,19 +26,26 @@ MOST_CHAINED = 1000
 
 
 def advance(lease: Lease) -> None:
-    if not (search := Search.objects.filter(pk=lease.run.arguments["search"]).first()):
+    storage.sweep(lease.writing)
+    lease.subject = Search.objects.filter(pk=lease.run.arguments["search"])
+    if not (search := lease.subject.first()):
         raise LeaseLost
     steps = Steps(lease, search)
-    if not search.ranked_at:
+    if not search.ranked_at or search.asking_again:
         steps.find()
-    if search.seeds:
+    elif steps.stopped:
+        steps.rank()
+    if search.seeds and not steps.stopped:
         steps.chain()
     steps.report_gaps()
+    if steps.stopped:
+        leases.cancel(lease.run)
 
 
 class Steps:
     def __init__(self, lease: Lease, search: Search) -> None:
         self.lease, self.search = lease, search
+        self.stopped = bool(lease.run.arguments.get("stopped"))  # Then nobody is asked anything.
         wanted = max(search.limit, FEWEST_ASKED) * (
             1 if search.venue == "all" else 3
         )  # The venue is checked afterwards.
@@ -56,91 +62,104 @@ class Steps:
         self.rank()
         errors = list(search.source_queries.values_list("error", flat=True))
         too_little = needs_fallback(errors, search.results.filter(on_topic=True).count(), search.limit)
-        if too_little and not search.is_systematic and (fallback := registry.fallback(search.sources)):
-            self.ask(fallback, "fallback")
+        may_fall_back = too_little and not (search.is_systematic or self.stopped)
+        if self.ask(registry.fallback(search.sources) if may_fall_back else (), "fallback"):
             self.rank()
-        self.write(parallel.call(self.lease, partial(results.inherit_decisions, search)), results.DECISIONS)
         to_chain = search.citation_network and not search.source_queries.filter(role="citations").exists()
-        seeds = search.results.filter(on_topic=True)[: 10 if to_chain else 0]
-        self.save(ranked_at=timezone.now(), seeds=list(seeds.values_list("pk", flat=True)))
+        best = search.results.filter(on_topic=True)[: 10 if to_chain else 0].values_list("pk", flat=True)
+        self.save(ranked_at=timezone.now(), asking_again=False, seeds=search.seeds or list(best))
 
-    def ask(self, names: Sequence[str], role: str) -> None:
+    def ask(self, names: Sequence[str], role: str) -> list[SourceQuery]:
+        """Those of them that have not answered yet, and any that are to be asked again."""
+
         def one(answer: Answer) -> Answer:
             if answer.name not in registry.enabled():
                 return replace(answer, status="failed", error="disabled")
             return ask(registry.build(answer.name, self.search.owner_id), self.query, answer)
 
-        answered = set(
-            self.search.source_queries.filter(role=role).exclude(status="running").values_list("source", flat=True)
-        )
-        self.gather([(Answer(name), one) for name in names if name not in answered], role)
-
-    def gather(self, jobs: Sequence[tuple[Answer, Callable[[Answer], Answer]]], role: str) -> list[Answer]:
-        """Side by side, with each source's progress saved twice a second."""
+        rows = self.search.source_queries.filter(role=role)
         with self.lease.writing():
-            self.search.source_queries.filter(status="running").delete()  # Left by a run that was cut off.
-            rows = [SourceQuery.objects.create(search=self.search, source=answer.name, role=role) for answer, _ in jobs]
-        landed: dict[int, Answer] = {}
+            for name in names:
+                rows.get_or_create(search=self.search, role=role, source=name)
+            if self.stopped:
+                give_up_on_sources(self.search)
+        return self.gather(dict.fromkeys(rows.filter(status="running"), one))
+
+    def gather(self, jobs: Mapping[SourceQuery, Callable[[Answer], Answer]]) -> list[SourceQuery]:
+        """Side by side, with each source's progress saved twice a second."""
+        awaited = {row: Answer(row.source, Wording(row.query)) for row in jobs}
 
         def show_progress() -> None:
-            for at, (answer, _job) in enumerate(jobs):
-                if at not in landed:
-                    SourceQuery.objects.filter(pk=rows[at].pk).update(
-                        retrieved=len(answer.found), reported=answer.reported
-                    )
+            for row, answer in awaited.items():
+                progress = {"query": answer.wording.text, "retrieved": max(row.retrieved, len(answer.found))}
+                SourceQuery.objects.filter(pk=row.pk).update(**progress, reported=answer.reported or row.reported)
 
-        def store(at: int, answer: Answer) -> None:
-            landed[at] = answer
-            told = {
-                name: getattr(answer, name)
-                for name in ("status", "reported", "translation", "error", "detail", "warnings")
-            }
-            sent = {"query": answer.wording.text, "limits": answer.wording.limits, "retrieved": len(answer.found)}
-            SourceQuery.objects.filter(pk=rows[at].pk).update(**told, **sent)
-            hits = (
-                Hit(search=self.search, source_query=rows[at], received=found.to_stored())
-                for found in answer.found.values()
-            )
-            Hit.objects.bulk_create(hits)
+        def fetch(row: SourceQuery) -> int:
+            """Adds to what an earlier attempt brought, which may have been screened since."""
+            row.searched_at = timezone.now()
+            answer = jobs[row](awaited[row])
+            held = set(Hit.objects.filter(source_query=row).values_list("received__record__paper_id", flat=True))
+            new = [found for paper_id, found in answer.found.items() if paper_id not in held]
+            room = max(0, self.limit_of(row.role) - len(held))
+            if len(new) > room and answer.status == "complete":
+                answer.status = "truncated"
+            return len(held) + storage.insert(row, map(storage.packed, new[:room]), self.lease.writing)
 
-        work = {at: partial(job, answer) for at, (answer, job) in enumerate(jobs)}
-        parallel.side_by_side(self.lease, work, store, flush=show_progress)
-        return list(landed.values())
+        def store(row: SourceQuery, retrieved: int) -> None:
+            answer = awaited.pop(row)
+            for name in ("status", "error", "detail", "warnings"):
+                setattr(row, name, getattr(answer, name))
+            row.query, row.limits, row.retrieved = answer.wording.text, answer.wording.limits, retrieved
+            row.reported = row.reported if answer.reported is None else answer.reported
+            row.translation = answer.translation or row.translation
+            row.save()
+
+        parallel.side_by_side(self.lease, {row: partial(fetch, row) for row in jobs}, store, flush=show_progress)
+        return list(jobs)
+
+    def limit_of(self, role: str) -> int:
+        return MOST_CHAINED if role == "citations" and not self.search.is_systematic else self.query.limit
 
     def rank(self) -> None:
-        changed, doubtful = parallel.call(self.lease, partial(results.work_out, self.search))
-        with self.lease.writing():
-            self.write(changed, results.DERIVED)
-            self.save(doubtful_pairs=doubtful, gaps=None)
-
-    def write(self, hits: list[Hit], names: list[str]) -> None:
-        """What bulk_update does, without building a CASE for each of 10,000 rows."""
-        columns = [column for column in Hit._meta.fields if column.name in names]
-        update = f"UPDATE discovery_hit SET {', '.join(f'{column.name} = %s' for column in columns)} WHERE id = %s"
-        rows = [[*(c.get_db_prep_save(getattr(hit, c.name), connection) for c in columns), hit.pk] for hit in hits]
-        with self.lease.writing(), connection.cursor() as cursor:
-            cursor.executemany(update, rows)
+        """The results are out of view while their ranks are written, so that nobody screens them meanwhile."""
+        search, ranked_at = self.search, self.search.ranked_at
+        ranking = parallel.call(self.lease, partial(results.work_out, search))
+        self.save(ranked_at=None, gaps=None)
+        if ranked_at and ranking.overrules(search.hits.exclude(screening="").values_list("pk", flat=True)):
+            ranking = parallel.call(self.lease, partial(results.work_out, search))
+        storage.update(ranking.changed, results.DERIVED, self.lease.writing)
+        storage.update(ranking.inheriting, results.DECISIONS, self.lease.writing)
+        self.save(doubtful_pairs=ranking.doubtful_pairs, ranked_at=ranked_at)
 
     def chain(self) -> None:
         """In OpenAlex, which takes all the papers in one call. The other sources take those that it could not."""
         seeds = [hit.record for hit in self.search.hits.filter(pk__in=self.search.seeds)]
-        limit = self.query.limit if self.search.is_systematic else MOST_CHAINED
-        query = replace(self.query, limit=limit)
+        query = replace(self.query, limit=self.limit_of("citations"))
         usable = [name for name in CHAINING if name in registry.enabled()]
         for name in [name for name in usable if name in self.search.sources] or usable:
             source = registry.build(name, self.search.owner_id)
             assert isinstance(source, CitationIndex)
             if known := [seed for seed in seeds if source.can_chain(seed)]:
-                jobs = [(Answer(name), partial(_follow, source, known, forward, query)) for forward in (True, False)]
-                if not any(
-                    answer.error or ("withheld", "") in answer.warnings for answer in self.gather(jobs, "citations")
-                ):
+                rows = {self.row_for(name, known, forward): forward for forward in (True, False)}
+                due = [row for row in rows if row.status in ("running", "failed")]
+                self.gather({row: partial(_follow, source, known, rows[row], query) for row in due})
+                if not any(row.error or "withheld" in dict(row.warnings) for row in rows):
                     seeds = [seed for seed in seeds if seed not in known]
         self.rank()
         with self.lease.writing():
+            give_up_on_sources(self.search)  # Left by a run that failed, for other papers.
             if seeds and (last := self.search.source_queries.last()):
-                SourceQuery.objects.filter(pk=last.pk).update(warnings=[*last.warnings, ("unchained", str(len(seeds)))])
+                warnings = {**dict(last.warnings), "unchained": str(len(seeds))}
+                SourceQuery.objects.filter(pk=last.pk).update(warnings=list(warnings.items()))
             self.save(seeds=[])
+
+    def row_for(self, name: str, seeds: list[Record], forward: bool) -> SourceQuery:
+        """The same links, followed again, are not counted twice."""
+        query = f"{'cites' if forward else 'cited by'}: {' '.join(seed.doi or seed.paper_id for seed in seeds)}"
+        rows = self.search.source_queries.filter(role="citations", source=name, query=query)
+        with self.lease.writing():
+            rows.filter(status="failed").update(status="running", error="", detail="")
+            return rows.last() or self.search.source_queries.create(role="citations", source=name, query=query)
 
     def report_gaps(self) -> None:
         search = self.search
@@ -157,7 +176,7 @@ class Steps:
                 report.contradictions = "not_asked"
             self.save(gaps=asdict(report))
         report = GapReport.from_stored(search.gaps or {})
-        if report.contradictions == "pending":
+        if report.contradictions == "pending" and not self.stopped:
             try:
                 find = partial(
                     contradictions.find, metered_model(self.lease, None), papers, report, subject, search.language
@@ -170,6 +189,4 @@ class Steps:
 
 
 def _follow(source: CitationIndex, seeds: list[Record], forward: bool, query: Query, answer: Answer) -> Answer:
-    listed = " ".join(seed.doi or seed.paper_id for seed in seeds)
-    answer.wording = Wording(f"{'cites' if forward else 'cited by'}: {listed}")
     return answer.take(lambda: source.chain(seeds, forward, query), query.limit)

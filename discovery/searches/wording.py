@@ -11,7 +11,8 @@ ARXIV_THANKS = "Thank you to arXiv for use of its open access interoperability."
 VENUES = {"all": gettext_lazy("All"), "journal": gettext_lazy("Journals"), "conference": gettext_lazy("Conferences")}
 WARNINGS = {
     "no_truncation": gettext_lazy("This source has no * for word endings here, so each word was sent as it stands."),
-    "no_tags": gettext_lazy("This source has no field tags, so the terms were searched without them."),
+    "no_tags": gettext_lazy("This source lacks some of the field tags, so those terms were searched more widely."),
+    "no_keywords": gettext_lazy("This source has no authors' keywords, so only the other fields were searched."),
     "no_signs": gettext_lazy("Signs such as + and / were left out of the terms."),
     "plain_words": gettext_lazy("AND, OR and NOT were ignored. They work in a systematic search."),
     "shortfall": gettext_lazy("Reported but not kept, being untitled, repeated, missing or no study: %(detail)s."),

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from defusedxml.ElementTree import fromstring
 
 from discovery import boolean
-from discovery.queries import Found, Page, Query, Wording, unsupported
+from discovery.queries import Found, Page, Query, Wording, fields_in, unsupported
 from discovery.records import SourceError
 from discovery.search import Searchable
 from discovery.sources import building, http
@@ -21,6 +21,7 @@ NAMES = {
     "arxiv": "http://arxiv.org/schemas/atom",
 }
 PAGE, MOST_WORDS = 100, 10
+PREFIXES = {"title": "ti", "abstract": "abs", "author": "au"}
 
 
 @dataclass
@@ -32,14 +33,14 @@ class Arxiv(Searchable):
     def wording(self, query: Query) -> Wording:
         if query.expression:
             joints = {"AND": " AND ", "OR": " OR ", "NOT": " ANDNOT "}
-            wording = boolean.written(query.expression, lambda term: f"all:{boolean.quoted(term)}", joints)
+            wording = boolean.written(query.expression, _term, joints)
         else:
             wording = " AND ".join(f"all:{word}" for word in query.words[:MOST_WORDS])
         if wording and (query.year_from or query.year_to):
             wording = (
                 f"({wording}) AND submittedDate:[{query.year_from or 1991}01010000 TO {query.year_to or 2100}12312359]"
             )
-        return Wording(wording, unsupported(query))
+        return Wording(wording, unsupported(query, fields=PREFIXES.keys()))
 
     def pages(self, query: Query, wording: str) -> Iterator[Page]:
         service, start = http.Service(self.url, 3, self.contact), 0
@@ -54,6 +55,11 @@ class Arxiv(Searchable):
             entries, total = service.get(address, params, partial(_feed, start), query)
             start += len(entries)
             yield Page([found for entry in entries for found in found_of(entry)], total, start < total)
+
+
+def _term(term: boolean.Term) -> str:
+    prefixes = [PREFIXES[name] for name in fields_in(term, PREFIXES.keys())] or ["all"]
+    return boolean.any_of([f"{prefix}:{boolean.quoted(term)}" for prefix in prefixes])
 
 
 def _feed(start: int, body: bytes) -> tuple[list[Element], int]:

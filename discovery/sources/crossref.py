@@ -11,7 +11,7 @@ from discovery import fields
 from discovery.formats.entries import Entry, to_record
 from discovery.formats.faults import BadRecord
 from discovery.names import Name
-from discovery.queries import Found, Page, Query, Wording
+from discovery.queries import Found, Page, Query, Wording, unsupported
 from discovery.records import Record, SourceError
 from discovery.search import Searchable
 from discovery.sources import http
@@ -33,7 +33,8 @@ class Crossref(Searchable):
     name: str = "crossref"
 
     def wording(self, query: Query) -> Wording:
-        return Wording(" ".join(query.words), ["no_operators"] * bool(query.expression), _dates(query))
+        warnings = ["no_operators", *unsupported(query)] if query.expression else []
+        return Wording(" ".join(query.words), warnings, _dates(query))
 
     def pages(self, query: Query, wording: str) -> Iterator[Page]:
         service, rows = http.Service(self.url, 0.34 if self.contact else 1.0, self.contact), min(PAGE, query.limit)

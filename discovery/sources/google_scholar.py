@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from discovery import boolean
-from discovery.queries import Found, Page, Query, Wording, unsupported
+from discovery.queries import Found, Page, Query, Wording, fields_in, unsupported
 from discovery.records import SourceError
 from discovery.search import Searchable
 from discovery.sources import building, http
 
 PAGE, LONGEST_QUERY = 20, 256
+PREFIXES = {"title": "intitle:", "author": "author:", "venue": "source:"}
 
 
 @dataclass
@@ -25,8 +26,8 @@ class GoogleScholar(Searchable):
         limits = ", ".join(f"{name}={year}" for name, year in _years(query).items() if year)
         if not query.expression:
             return Wording(" ".join(query.words), limits=limits)
-        wording = boolean.written(query.expression, boolean.quoted, {"AND": " ", "OR": " OR ", "NOT": " -"})
-        return Wording(wording, unsupported(query) + ["no_brackets"] * ("(" in wording), limits)
+        wording = boolean.written(query.expression, _term, {"AND": " ", "OR": " OR ", "NOT": " -"})
+        return Wording(wording, unsupported(query, fields=PREFIXES.keys()) + ["no_brackets"] * ("(" in wording), limits)
 
     def pages(self, query: Query, wording: str) -> Iterator[Page]:
         if len(wording) > LONGEST_QUERY:
@@ -38,6 +39,11 @@ class GoogleScholar(Searchable):
         total = (reply.get("search_information") or {}).get("total_results", None if results else 0)
         more = len(results) == PAGE or (total or 0) > len(results)
         yield Page([found for result in results for found in found_of(result)], total, more)
+
+
+def _term(term: boolean.Term) -> str:
+    prefixes = [PREFIXES[name] for name in fields_in(term, PREFIXES.keys())] or [""]
+    return boolean.any_of([prefix + boolean.quoted(term) for prefix in prefixes])
 
 
 def _years(query: Query) -> dict[str, int | None]:

@@ -32,7 +32,7 @@ class Library:
         return [record for record, _ in with_records(results.hits)]
 
     def wording(self, query: Query) -> Wording:
-        return Wording(query.text, unsupported(query, truncation=True))
+        return Wording(query.text, unsupported(query, truncation=True, fields=boolean.MATCHED))
 
     def pages(self, query: Query, wording: str) -> Iterator[Page]:
         scope = Scope(self.user_id, year_from=query.year_from, year_to=query.year_to)

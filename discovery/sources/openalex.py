@@ -6,17 +6,19 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
 
-from discovery import boolean, fields
+from discovery import boolean, fields, limits
 from discovery.names import parse_name
-from discovery.queries import Found, Page, Query, Wording, unsupported
+from discovery.queries import Found, Page, Query, Wording, fields_in, unsupported
 from discovery.records import Record, SourceError, title_says_retracted
 from discovery.search import Searchable
 from discovery.sources import http
+from discovery.syntax import OPERATORS, TITLE_AND_ABSTRACT
 from shamra import text
 
 SELECT = "id,doi,display_name,publication_year,type,authorships,primary_location,biblio,cited_by_count,is_retracted"
 PAGE, LONGEST_QUERY, LONGEST_ADDRESS = 100, 1500, 3600
 MOST_WORDS = 10
+JOINTS = {operator: f" {operator} " for operator in OPERATORS}
 TYPES = {
     **dict.fromkeys(("article", "review", "letter", "editorial"), "article"),
     **{"dissertation": "thesis", "book": "book", "book-chapter": "chapter", "conference-paper": "conference"},
@@ -36,16 +38,21 @@ class OpenAlex(Searchable):
     name: str = "openalex"
 
     def wording(self, query: Query) -> Wording:
-        limits = ",".join(_dates(query))
+        dates = ",".join(_dates(query))
         if not query.expression:
-            return Wording(search_words(query.text), limits=limits)
-        wording = boolean.written(query.expression, boolean.quoted, {op: f" {op} " for op in ("AND", "OR", "NOT")})
-        return Wording(wording, [*unsupported(query), "full_text"], limits)
+            return Wording(search_words(query.text), limits=dates)
+        if filters := _field_filters(query.expression):
+            return Wording(filters, unsupported(query, fields=TITLE_AND_ABSTRACT), dates)
+        return Wording(
+            boolean.written(query.expression, boolean.quoted, JOINTS), [*unsupported(query), "full_text"], dates
+        )
 
     def pages(self, query: Query, wording: str) -> Iterator[Page]:
         # No other filters. Its language tag is a guess, and a retracted work must be seen to strike out our copy of it.
         if (len(wording) > LONGEST_QUERY and not self.key) or len(quote(wording, safe=" ")) > LONGEST_ADDRESS:
             raise SourceError("too_long")
+        if ".search:" in wording:  # No term has a sign.
+            return self._works({"filter": ",".join([wording, *_dates(query)])}, query)
         return self._works({"search": wording, "filter": ",".join(_dates(query))}, query)
 
     def can_chain(self, seed: Record) -> bool:
@@ -88,6 +95,24 @@ class OpenAlex(Searchable):
             raise SourceError("bad_reply") from None
 
 
+def _field_filters(expression: boolean.Expression) -> str:
+    """A filter covers a whole expression, and filters join only by AND. Empty for a query that does not divide so."""
+    wanted: dict[str, list[boolean.Expression]] = {}
+    for part in _required(expression):
+        names = {"_and_".join(fields_in(term, TITLE_AND_ABSTRACT)) for term in boolean.terms_of(part)}
+        if len(names) > 1 or "" in names:
+            return ""
+        wanted.setdefault(names.pop(), []).append(part)
+    joined = {name: boolean.Group("AND", tuple(parts)) if parts[1:] else parts[0] for name, parts in wanted.items()}
+    return ",".join(f"{name}.search:{boolean.written(part, boolean.quoted, JOINTS)}" for name, part in joined.items())
+
+
+def _required(expression: boolean.Expression) -> list[boolean.Expression]:
+    if isinstance(expression, boolean.Group) and expression.operator == "AND":
+        return [inner for part in expression.parts for inner in _required(part)]
+    return [expression]
+
+
 def _dates(query: Query) -> list[str]:
     first, last = query.year_from, query.year_to
     return [f"from_publication_date:{first}-01-01"] * bool(first) + [f"to_publication_date:{last}-12-31"] * bool(last)
@@ -120,7 +145,7 @@ def to_record(work: dict[str, Any]) -> Record:
     positions = {at: word for word, places in (work.get("abstract_inverted_index") or {}).items() for at in places}
     pages = dict.fromkeys(str(biblio[end]) for end in ("first_page", "last_page") if biblio.get(end))
     work_id = text.one_line(work["id"]).rpartition("/")[2]
-    return Record(
+    record = Record(
         title=title,
         abstract=fields.plain_text(" ".join(positions[at] for at in sorted(positions))),
         authors=tuple(parse_name(name) for name in names if name and text.WORD.search(name)),
@@ -139,3 +164,4 @@ def to_record(work: dict[str, Any]) -> Record:
         source_id=work_id,
         paper_id=f"openalex:{work_id}",
     )
+    return limits.held(record)[0]

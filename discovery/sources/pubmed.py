@@ -18,6 +18,7 @@ from discovery.sources import building, http
 from shamra import text
 
 PAGE, REACHABLE = 200, 9999  # More ids than this would need a POST.
+TAGS = {"title": "ti", "abstract": "tiab", "keywords": "ot", "author": "au", "venue": "ta", "subject": "mh"}
 
 
 @dataclass
@@ -38,7 +39,8 @@ class PubMed(Searchable):
             return Wording(" ".join(query.words), limits=limits)
         return Wording(
             boolean.written(query.expression, _term, {op: f" {op} " for op in ("AND", "OR", "NOT")}),
-            unsupported(query, truncation=True, tags=True),
+            unsupported(query, truncation=True, tags=True, fields=TAGS.keys())
+            + ["no_tags"] * _is_widened(query.expression),
             limits,
         )
 
@@ -88,8 +90,16 @@ def _dates(query: Query) -> dict[str, Any]:
 
 def _term(term: boolean.Term) -> str:
     """A tagged term goes as it was typed, and a range such as 2015:2020[dp] without quotes."""
-    words = term.typed if term.tag else term.words.lower() + "*" * term.truncated
-    return (f'"{words}"' if " " in term.words and ":" not in words else words) + (f"[{term.tag}]" if term.tag else "")
+    words = term.typed if term.tag or term.fields & {"subject", "venue"} else term.words.lower() + "*" * term.truncated
+    written = f'"{words}"' if " " in term.words and not (term.tag and ":" in words) else words
+    fields = term.fields - {"title", "keywords"} if "abstract" in term.fields else term.fields  # [tiab] has all three.
+    tags = [term.tag] if term.tag else sorted(TAGS[name] for name in fields)
+    return boolean.any_of([f"{written}[{tag}]" for tag in tags] or [written])
+
+
+def _is_widened(expression: boolean.Expression) -> bool:
+    """It documents no tag for the abstract without the title."""
+    return any(not t.tag and "abstract" in t.fields and "title" not in t.fields for t in boolean.terms_of(expression))
 
 
 def _search_result(body: bytes) -> Any:

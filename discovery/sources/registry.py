@@ -30,6 +30,7 @@ FAILURES = {
     "too_long": _("the query is longer than it accepts"),
     "bad_reply": _("its reply could not be read"),
     "empty_page": _("it kept sending an empty page"),
+    "stopped": _("it was stopped before it had answered"),
     "disabled": _("it is no longer enabled"),
     "index_unreachable": _("its search cluster could not be reached"),
     "index_certificate": _("no secure connection could be made to its search cluster"),

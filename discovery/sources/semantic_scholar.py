@@ -7,10 +7,11 @@ from typing import Any
 from urllib.parse import quote
 
 from discovery import boolean
-from discovery.queries import Found, Page, Query, Wording, unsupported
+from discovery.queries import Found, Page, Query, Wording, fields_in, unsupported
 from discovery.records import Record, SourceError
 from discovery.search import Searchable
 from discovery.sources import building, http
+from discovery.syntax import TITLE_AND_ABSTRACT
 
 FIELDS = "title,abstract,authors,year,venue,publicationVenue,journal,publicationTypes,externalIds,citationCount"
 FIELDS += ",openAccessPdf,url"
@@ -41,7 +42,10 @@ class SemanticScholar(Searchable):
             return Wording(" ".join(query.words), limits=limits)  # Also without hyphens, which match nothing.
         wording = boolean.written(query.expression, _term, {"AND": " + ", "OR": " | ", "NOT": " + -"})
         phrases_only = not any(term.truncated and " " in term.words for term in boolean.terms_of(query.expression))
-        return Wording(wording, unsupported(query, truncation=phrases_only), limits)
+        warnings = unsupported(query, truncation=phrases_only, fields=TITLE_AND_ABSTRACT)
+        # It always searches both.
+        narrower = any(len(fields_in(term, TITLE_AND_ABSTRACT)) == 1 for term in boolean.terms_of(query.expression))
+        return Wording(wording, warnings + ["no_tags"] * narrower, limits)
 
     def pages(self, query: Query, wording: str) -> Iterator[Page]:
         params: dict[str, Any] = {"query": wording, "year": _years(query)}

@@ -11,6 +11,7 @@ from django.utils import timezone
 from discovery.models import CachedReply, Turn
 
 KEPT = timedelta(hours=24)
+FORGOTTEN_AT_ONCE = 20  # A day's replies in one go would hold up every other write.
 LONGEST_QUEUE = 600  # A turn further off than this means that the clock was set back.
 
 
@@ -35,6 +36,7 @@ def recall(request: str) -> bytes | None:
 
 
 def remember(request: str, body: bytes) -> None:
-    CachedReply.objects.filter(received_at__lt=timezone.now() - KEPT).delete()
+    expired = CachedReply.objects.filter(received_at__lt=timezone.now() - KEPT)
+    expired.filter(pk__in=list(expired.values_list("pk", flat=True)[:FORGOTTEN_AT_ONCE])).delete()
     values = {"body": zlib.compress(body, 1), "received_at": timezone.now()}
     CachedReply.objects.update_or_create(request=_hashed(request), defaults=values)

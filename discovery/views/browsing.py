@@ -6,7 +6,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
-from django.db.models import Count, QuerySet
+from django.db.models import Count, QuerySet, Sum
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
@@ -84,12 +84,17 @@ def export(request: HttpRequest) -> HttpResponseBase:
 def delete(request: HttpRequest) -> HttpResponse:
     chosen = _chosen(request)
     allowed = chosen & access.changeable_by(user_of(request))
-    count = allowed.count()
-    if request.method == "POST" and request.POST.get("count") == str(count):  # Or the list has changed: ask again.
-        messages.success(request, _("Papers deleted: %(count)s.") % {"count": services.delete(allowed)})
-        return redirect("library")
+    count, id_sum = allowed.aggregate(count=Count("pk"), id_sum=Sum("pk")).values()
+    which = str(id_sum)  # After the best 1,000 matches are deleted, the next 1,000 have the same count.
+    if request.method == "POST":
+        if not count:  # By a first click.
+            return redirect("library")
+        if request.POST.get("count") == str(count) and request.POST.get("which", which) == which:  # Or ask again.
+            messages.success(request, _("Papers deleted: %(count)s.") % {"count": services.delete(allowed)})
+            return redirect("library")
     context = {
         "count": count,
+        "which": which,
         "examples": allowed[:5],
         "shared": allowed.filter(owner=None).count(),
         "spared": chosen.count() - count,

@@ -29,7 +29,8 @@ def review(request: HttpRequest) -> HttpResponse:
 @login_required
 @require_POST
 def decide(request: HttpRequest, pk: int) -> HttpResponse:
-    pair = access.pairs_for(user_of(request)).filter(pk=pk).first()  # It may have been settled in another tab.
+    pairs = access.pairs_for(user_of(request)).select_related("first")
+    pair = pairs.filter(pk=pk).first()  # It may have been settled in another tab.
     if pair and (decision := request.POST.get("decision")) in ("same", "different"):
         services.decide(pair, same=decision == "same")
         merged = _("Merged. You can unlink the records on the paper's page.")
@@ -40,7 +41,11 @@ def decide(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 @require_POST
 def unlink(request: HttpRequest, pk: int) -> HttpResponse:
-    copy = get_object_or_404(Copy, pk=pk, paper__in=access.changeable_by(user_of(request)))
+    changeable = access.changeable_by(user_of(request))
+    copy = Copy.objects.filter(pk=pk, paper__in=changeable).select_related("paper").first()
+    if not copy:  # A second click, or another tab, has unlinked it.
+        was_of = request.POST.get("paper", "")
+        return redirect(get_object_or_404(changeable, pk=int(was_of) if was_of.isdecimal() and len(was_of) < 19 else 0))
     freed = services.unlink(copy)
     messages.success(request, _("This record is now a paper of its own, and will not be merged back."))
     return redirect(freed or copy.paper)

@@ -33,7 +33,10 @@ def start(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def report(request: HttpRequest, pk: int) -> HttpResponse:
-    upload = get_object_or_404(access.imports_of(user_of(request)), pk=pk)
+    own = access.imports_of(user_of(request))
+    if request.POST.get("action") == "forget" and not own.filter(pk=pk).exists():  # A second click.
+        return redirect("imports")
+    upload = get_object_or_404(own, pk=pk)
     actions = {"stop": uploads.stop, "go_on": uploads.go_on, "forget": uploads.forget}
     if action := actions.get(request.POST.get("action", "")):
         action(upload)

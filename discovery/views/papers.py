@@ -48,10 +48,15 @@ def new(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def edit(request: HttpRequest, pk: int) -> HttpResponse:
-    found = get_object_or_404(access.changeable_by(user_of(request)), pk=pk)
+    changeable = access.changeable_by(user_of(request))
+    found = get_object_or_404(changeable, pk=pk)
     form = PaperForm(request.POST or None, initial=typed(found.record))
     if form.is_valid():
-        services.correct(found, form.corrections(found.record))
+        linked = services.correct(found, form.corrections(found.record))
         messages.success(request, _("Your corrections were saved."))
+        if linked:
+            messages.success(request, _("The library also held this work as another paper, which is now linked to it."))
+        if not (found.retracted or form.record.retracted) and changeable.filter(pk=pk, retracted=True).exists():
+            messages.warning(request, _("Another record says that this work was retracted, so it is now marked so."))
         return redirect(found)
     return render(request, "discovery/edit.html", {"form": form, "paper": found})

@@ -7,17 +7,18 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
 from discovery import access
-from discovery.models import Acquisition, Search
+from discovery.models import Acquisition, Hit, Search
 from discovery.prisma import flow
-from discovery.searches import published, services
+from discovery.searches import published, screening
 from discovery.views.searching import frame, own_search, ticked
 from shamra.accounts.access import user_of
-from shamra.errors import BadInput
+from shamra.errors import Problem
 
 
-def _reasons(search: Search) -> list[str]:
-    """The protocol's, so that each keeps its key, or else the usual ones."""
-    stated = (search.protocol or {}).get("exclusion", "").splitlines()
+def _reasons(search: Search) -> list[tuple[str, str]]:
+    """The protocol's, or else the usual ones, each with its key if one is left."""
+    lines = (search.protocol or {}).get("exclusion", "").splitlines()
+    stated = list(dict.fromkeys(filter(None, map(str.strip, lines))))
     usual = [
         _("Off the topic"),
         _("Wrong population"),
@@ -25,7 +26,23 @@ def _reasons(search: Search) -> list[str]:
         _("Wrong outcome"),
         _("Wrong study design"),
     ]
-    return [*(stated or usual)[:8], str(flow.DUPLICATE)]
+    keys = iter("123456789")
+    return [*((reason, next(keys, "")) for reason in stated or usual), (str(flow.DUPLICATE), next(keys, "D"))]
+
+
+def _act(request: HttpRequest, hit: Hit, stage: str) -> str:
+    """Returns where to go next. The form's default button, which Enter presses, decides only on a typed reason."""
+    sent = request.POST
+    reason, study = sent.get("because") or sent.get("reason", "").strip(), sent.get("study")
+    if "undo" in sent:
+        screening.decide(hit, stage, "")
+    elif "decision" not in sent and not reason:
+        screening.name_study(hit, study)
+    else:
+        screening.decide(hit, stage, decision := sent.get("decision", "exclude"), reason, study)
+        if decision:
+            return f"after={hit.rank}&decided={hit.pk}"
+    return f"hit={hit.pk}"
 
 
 @login_required
@@ -33,27 +50,28 @@ def screen(request: HttpRequest, pk: int) -> HttpResponse:
     search = own_search(request, pk)
     stage = "full_text" if request.GET.get("stage") == "full_text" else "screening"
     hits = search.results.filter(screening="include") if stage == "full_text" else search.results
-    chosen, refusal = ticked(request.POST.getlist("hit") or request.GET.getlist("hit")), None
+    sent, refusal = request.POST, None
+    chosen = ticked(sent.getlist("undo") or sent.getlist("hit") or request.GET.getlist("hit"))
     if request.method == "POST":
-        hit = get_object_or_404(search.results, pk=next(iter(chosen), 0))
-        decision = "exclude" if "because" in request.POST else request.POST.get("decision", "")
+        hit = get_object_or_404(search.hits, pk=next(iter(chosen), 0))
         try:
-            reason = request.POST.get("because") or request.POST.get("reason", "")
-            services.decide(hit, stage, decision, reason, request.POST.get("study"))
-            return redirect(f"{request.path}?stage={stage}&after={hit.rank}")
-        except BadInput as problem:
+            return redirect(f"{request.path}?stage={stage}&{_act(request, hit, stage)}")
+        except Problem as problem:
             refusal = problem
     waiting = hits.filter(**{stage: ""})
     after = next(iter(ticked(request.GET.getlist("after"))), 0)
     current = hits.filter(pk__in=chosen).first() or waiting.filter(rank__gt=after).first() or waiting.first()
     earlier = hits.filter(rank__lt=current.rank or 0) if current else hits
+    just_decided = hits.filter(pk__in=ticked(request.GET.getlist("decided"))).exclude(**{stage: ""}).first()
     context = {
         "stage": stage,
         "hit": current if search.ranked_at else None,
-        "decision": getattr(current, stage, ""),
+        "decision": (decision := getattr(current, stage, "")),
+        "to_undo": current if decision else just_decided,
+        "typed": sent if current and current.pk in chosen else None,
         "previous": earlier.last(),
-        "total": hits.count(),
-        "done": hits.count() - waiting.count(),
+        "total": (total := hits.count()),
+        "done": total - waiting.count(),
         "reasons": _reasons(search),
         "refusal": refusal,
     }

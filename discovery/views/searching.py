@@ -1,10 +1,12 @@
 """Starting a search, and reading its results."""
 
 from typing import Any
+from uuid import uuid4
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -16,7 +18,8 @@ from django_htmx.http import HttpResponseClientRefresh
 from discovery import access
 from discovery.forms.search import ProtocolForm, SearchForm, asked_in
 from discovery.models import Search
-from discovery.searches import published, requests, services, wording
+from discovery.searches import published, requests, screening, services, wording
+from discovery.searches.gaps import on_gap
 from discovery.searches.suggestions import suggestions_for
 from discovery.sources import registry
 from shamra.accounts.access import user_of
@@ -24,11 +27,8 @@ from shamra.errors import BadInput, Problem
 from shamra.runs.dispatcher import workers_are_alive
 from shamra.runs.failures import problem_of
 
-SHOWN: dict[str, dict[str, Any]] = {
-    "new": {"is_new": True},
-    "chained": {"only_by_chaining": True},
-    "included": {"screening": "include"},
-}
+MOST_TICKED = 500  # As in ticks.js.
+SHOWN = {"new": Q(is_new=True), "chained": Q(only_by_chaining=True), "included": Q(screening="include")}
 
 
 def own_search(request: HttpRequest, pk: int) -> Search:
@@ -39,6 +39,10 @@ def ticked(values: list[str]) -> list[int]:
     return [int(value) for value in values if value.isdecimal() and len(value) < 19]
 
 
+def _submission(request: HttpRequest) -> str:
+    return request.POST.get("submission", "")
+
+
 def frame(search: Search, tab: str) -> dict[str, Any]:
     """What every page of a search shows at its top."""
     rows = [
@@ -47,6 +51,7 @@ def frame(search: Search, tab: str) -> dict[str, Any]:
     return {
         "search": search,
         "tab": tab,
+        "submission": uuid4(),
         "sources": rows,
         "troubled": any(
             row.status == "failed" or notes or (search.is_systematic and row.status == "truncated")
@@ -67,8 +72,9 @@ def searches(request: HttpRequest) -> HttpResponse:
     changes = {name: request.GET.getlist(name) if name == "sources" else request.GET[name] for name in request.GET}
     form = SearchForm(request.POST or None, initial=(asked_in(parent) if parent else {}) | changes)
     if form.is_valid():
-        return redirect(services.start(user, form.request(), parent=parent))
+        return redirect(services.start(user, form.request(), parent=parent, submission=_submission(request)))
     context = {
+        "submission": uuid4(),
         "form": form,
         "parent": parent,
         "page": Paginator(access.searches_of(user), 20).get_page(request.GET.get("page")),
@@ -89,23 +95,28 @@ def systematic(request: HttpRequest) -> HttpResponse:
             ]
             if not (files or form.cleaned_data["sources"]):
                 raise BadInput("invalid_input", _("Choose a source, or add a file."))
-            return redirect(services.start(user_of(request), form.request(protocol.stated), files))
+            asked = form.request(protocol.stated)
+            return redirect(services.start(user_of(request), asked, files, submission=_submission(request)))
         except BadInput as problem:
             form.add_error(None, str(problem))
-    return render(request, "discovery/search/systematic.html", {"form": form, "protocol": protocol})
+    context = {"form": form, "protocol": protocol, "submission": uuid4()}
+    return render(request, "discovery/search/systematic.html", context)
 
 
 @login_required
 def results(request: HttpRequest, pk: int) -> HttpResponse:
     search = own_search(request, pk)
-    hits = search.results if search.ranked_at else search.results.none()
+    hits, shown = search.shown_results, SHOWN | ({"gap": Q(pk__in=on_gap(search))} if search.gap_topics else {})
     refine = f"{reverse('searches')}?refine={search.pk}"
+    counts = hits.aggregate(
+        all=Count("pk"),
+        relevant=Count("pk", filter=Q(on_topic=True)),
+        **{name: Count("pk", filter=only) for name, only in shown.items()},
+    )
+    listed = hits.filter(shown.get(request.GET.get("show", ""), Q()))
     context = frame(search, "results") | {
-        "page": Paginator(hits.filter(**SHOWN.get(request.GET.get("show", ""), {})), 25).get_page(
-            request.GET.get("page")
-        ),
-        "counts": {"all": hits.count(), **{name: hits.filter(**only).count() for name, only in SHOWN.items()}},
-        "on_topic": hits.filter(on_topic=True).count(),
+        "page": Paginator(listed, 25).get_page(request.GET.get("page")),
+        "counts": counts,
         "suggestions": [
             (s.text, s.changes and f"{refine}&{urlencode(s.changes, doseq=True)}") for s in suggestions_for(search)
         ],
@@ -118,8 +129,9 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
 def live(request: HttpRequest, pk: int) -> HttpResponse:
     """The page reloads when its results arrive, and again at the end only if it shows what came last."""
     search = own_search(request, pk)
-    has_results = bool(search.ranked_at and not search.seeds)
-    if (has_results and "waiting" in request.GET) or (not search.is_busy and (request.GET or search.status != "done")):
+    has_arrived = "waiting" in request.GET and search.is_ranked and not search.is_stopping
+    has_ended = not search.is_busy and (request.GET or search.status != "done")
+    if has_arrived or has_ended:
         return HttpResponseClientRefresh()
     return render(request, "discovery/search/sources.html", frame(search, "gaps" if "gaps" in request.GET else ""))
 
@@ -129,25 +141,29 @@ def live(request: HttpRequest, pk: int) -> HttpResponse:
 def act(request: HttpRequest, pk: int) -> HttpResponse:
     search, action, chosen = own_search(request, pk), request.POST.get("action"), ticked(request.POST.getlist("hit"))
     try:
+        if len(chosen) > MOST_TICKED:
+            raise BadInput("invalid_input", _("At most 500 papers can be ticked."))
         if action == "plan":
-            choice: dict[str, Any] = {"search": search.pk, "hit": chosen[:100], "gap": request.POST.getlist("gap")}
+            choice: dict[str, Any] = {"search": search.pk, "hit": chosen, "gap": request.POST.getlist("gap")}
             return redirect(f"{reverse('new-plan')}?{urlencode(choice, doseq=True)}")
         if action == "again":
-            return redirect(services.run_again(search))
+            return redirect(services.run_again(search, _submission(request)))
         if action == "test":
-            return redirect(services.try_gap(search, next(iter(ticked(request.POST.getlist("gap"))), -1)))
+            number = next(iter(ticked(request.POST.getlist("gap"))), -1)
+            return redirect(services.try_gap(search, number, _submission(request)))
         if action == "chain":
             services.follow_citations(search, chosen)
         elif action == "queue":
-            hits = search.results.filter(pk__in=chosen) if chosen else search.results.filter(screening="include")
+            hits = search.chosen(chosen) if chosen else search.results.filter(screening="include")
             if not hits:
                 raise BadInput("invalid_input", _("Tick some papers first."))
-            added = services.enqueue(search.owner, list(hits))
+            added = screening.enqueue(search.owner, list(hits))
             messages.success(request, _("Papers added to the acquisition queue: %(count)s.") % {"count": added})
         elif action in ("cancel", "retry"):
             getattr(services, action)(search)
     except Problem as problem:
-        messages.error(request, str(problem))
+        if problem.code != "nothing_to_retry":  # Done meanwhile, as the page will show.
+            messages.error(request, str(problem))
     return redirect(search)
 
 

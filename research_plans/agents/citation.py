@@ -37,22 +37,21 @@ class Checker:
     def check_each(self, texts: Sequence[str], known: Iterable[Check] = ()) -> list[list[Check]]:
         """Sections cite the same papers. Judged together, they pay for each paper once."""
         records = {study.key: study.record for study in self.studies}
-        # A verdict counts for more than a failure, and otherwise the later one stands.
-        asked = {_name(check): check for check in sorted(known, key=lambda check: not check.is_open) if check.model}
+        asked = _by_name(known)
         cited = [list(claims_in(markdown, self.studies)) for markdown in texts]
         found = [
             [support.by_code(claim, records, self.own_words) for claim in claims]
             + (statements.by_code(markdown, self.author) if self.author else [])
             for markdown, claims in zip(texts, cited, strict=True)
         ]
-        waiting = {_name(c): c for c in chain.from_iterable(found) if c.is_open and asked.get(_name(c), c).is_open}
+        waiting = {name_of(c): c for c in chain.from_iterable(found) if c.is_open and asked.get(name_of(c), c).is_open}
         if self.llm and any(self.reads_all or asked.get(name, check).is_due for name, check in waiting.items()):
             claims = {
                 name: claim for claim in chain.from_iterable(cited) if (name := (claim.key, claim.text)) in waiting
             }
             judged = self._judged(Judge(self.llm, records, self.together, self._on_failure), waiting, claims, records)
-            asked |= {_name(check): replace(check, model=self.model) for check in judged}
-        return [[replace(asked.get(_name(c), c), offset=c.offset) if c.is_open else c for c in each] for each in found]
+            asked |= {name_of(check): replace(check, model=self.model) for check in judged}
+        return [_settled(checks, asked) for checks in found]
 
     def _judged(
         self, judge: Judge, waiting: Mapping[Name, Check], claims: Mapping[Name, Claim], records: Mapping[str, Record]
@@ -87,5 +86,19 @@ class Checker:
             self.halts.append(error)
 
 
-def _name(check: Check) -> Name:
+def name_of(check: Check) -> Name:
     return check.key, check.claim
+
+
+def with_verdicts(checks: Iterable[Check], known: Iterable[Check]) -> list[Check]:
+    """With what a model has said in place of each that code left open."""
+    return _settled(checks, _by_name(known))
+
+
+def _by_name(known: Iterable[Check]) -> dict[Name, Check]:
+    """A verdict counts for more than a failure, and otherwise the later one stands."""
+    return {name_of(check): check for check in sorted(known, key=lambda check: not check.is_open) if check.model}
+
+
+def _settled(checks: Iterable[Check], asked: Mapping[Name, Check]) -> list[Check]:
+    return [replace(asked[name_of(c)], offset=c.offset) if c.is_open and name_of(c) in asked else c for c in checks]

@@ -1,15 +1,20 @@
 """The timeline. A model proposes phases, and code draws the table, so that it always is one and adds up."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from django.utils import translation
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from research_plans.citations import markup
 from research_plans.values import StudyDesign
 from shamra.llm import schemas
 from shamra.llm.protocol import Json
+
+START, START_AND_TIME = gettext_lazy("the start date"), gettext_lazy("the start date, and the time you really have")
+_MONTHS = re.compile(r"(?<=\| )(\d{1,2})(?:[–-](\d{1,2}))?(?= \|$)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -48,10 +53,24 @@ def phases_of(reply: Json, months: int) -> list[Phase]:
 
 def table(phases: Sequence[Phase], design: StudyDesign, language: str) -> str:
     with translation.override(language):
-        rows = [
-            [phase.name, phase.activities, "–".join(map(str, dict.fromkeys((phase.first_month, phase.last_month))))]
-            for phase in phases
-        ]
-        unknown = _("the start date") if design.duration_stated else _("the start date, and the time you really have")
+        rows = [[phase.name, phase.activities, _span(phase.first_month, phase.last_month)] for phase in phases]
+        unknown = str(START if design.duration_stated else START_AND_TIME)
         note = _("Months are counted from %(start)s.") % {"start": markup.blank(unknown)}
         return markup.table([_("Phase"), _("Activities"), _("Months")], rows) + f"\n\n{note}"
+
+
+def stretched(markdown: str, assumed: Collection[int], months: int, language: str) -> str:
+    """A section whose table ends in one of the `assumed` months, with its phases spread over `months` instead."""
+    end = max((int(found[2] or found[1]) for found in _MONTHS.finditer(markdown)), default=0)
+
+    def moved(found: re.Match[str]) -> str:
+        first = min(months, round(max(0, int(found[1]) - 1) * months / end) + 1)
+        return _span(first, max(first, round(int(found[2] or found[1]) * months / end)))
+
+    with translation.override(language):
+        markdown = markdown.replace(markup.blank(str(START_AND_TIME)), markup.blank(str(START)))
+    return _MONTHS.sub(moved, markdown) if end in assumed else markdown
+
+
+def _span(first: int, last: int) -> str:
+    return "–".join(map(str, dict.fromkeys((first, last))))

@@ -11,12 +11,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from research_plans import history, roles
+from research_plans import diffs, history, roles
 from research_plans.api.editing import ERRORS, document_for, plan_for
 from research_plans.api.requests import Text
 from research_plans.api.revising import STARTED, started
 from research_plans.api.work_shapes import PieceSerializer, given
-from research_plans.collaboration import comments, news
+from research_plans.collaboration import comments, news, threads
 from research_plans.document import Document
 from research_plans.models import Comment, Project
 from shamra.accounts.access import user_of
@@ -36,11 +36,32 @@ class ThreadSerializer(ReplySerializer):
     resolved = s.BooleanField(read_only=True)
     resolved_by = s.CharField(read_only=True, allow_null=True)
     job = s.IntegerField(read_only=True, allow_null=True, help_text="The rewrite that it was handed to.")
+    outcome = s.CharField(
+        read_only=True,
+        allow_null=True,
+        help_text="Of that rewrite: running, failed, cancelled, unchanged, proposed, accepted, rejected or redone.",
+    )
+    proposal = s.IntegerField(read_only=True, allow_null=True, help_text="That the rewrite made.")
     replies = ReplySerializer(many=True, read_only=True)
 
 
 class ResolveSerializer(s.Serializer):
     resolved = s.BooleanField()
+
+
+class AuthorSerializer(s.Serializer):
+    user = s.CharField(allow_null=True, help_text="Who typed it, or asked for it.")
+    written_by = s.CharField(help_text="person, model or code")
+    model = s.CharField(allow_blank=True)
+
+
+class TurnSerializer(s.Serializer):
+    by = AuthorSerializer(many=True, help_text="One, unless this stands for many early edits.")
+    diff = PieceSerializer(many=True)
+
+
+class ChangedPartSerializer(TurnSerializer):
+    part = s.CharField()
 
 
 class ChangedSectionSerializer(s.Serializer):
@@ -49,30 +70,35 @@ class ChangedSectionSerializer(s.Serializer):
     from_version = s.IntegerField(allow_null=True)
     version = s.IntegerField()
     diff = PieceSerializer(many=True)
+    edits = TurnSerializer(many=True, help_text="Author by author, without the caller's own.")
 
 
 class NewsSerializer(s.Serializer):
     since = s.DateTimeField(allow_null=True)
     sections = ChangedSectionSerializer(many=True)
+    design = ChangedPartSerializer(many=True, help_text="The title is one of its parts.")
     comments = ThreadSerializer(many=True, help_text="The threads that others have started or answered.")
 
 
-def _published(thread: comments.Thread) -> dict[str, Any]:
+def _published(thread: threads.Thread) -> dict[str, Any]:
     first, *replies = ReplySerializer(thread.messages, many=True).data
-    comment = thread.comment
+    comment, latest = thread.comment, thread.outcomes[-1] if thread.outcomes else None
     return dict(first) | {
         "section": comment.section.slug,
         "quote": comment.quote,
         "outdated": thread.is_outdated,
         "resolved": bool(comment.resolved_at),
         "resolved_by": comment.resolved_by and comment.resolved_by.get_username(),
-        "job": comment.job_id,
+        "job": latest and latest.job.pk,
+        "outcome": latest and latest.status,
+        "proposal": latest and latest.proposal and latest.proposal.pk,
         "replies": replies,
     }
 
 
 def _thread_of(project: Project, comment: Comment, status: int = 200) -> Response:
-    [thread] = comments.threads(Document(project), pk=comment.parent_id or comment.pk)
+    if not (thread := threads.one(Document(project), comment.parent_id or comment.pk, whole=True)):
+        raise comments.thread_gone()
     return Response(_published(thread), status)
 
 
@@ -89,15 +115,14 @@ class Comments(GenericAPIView):
     )
     def get(self, request: Request, id: int) -> Response:
         """The threads, in the plan's order."""
-        asked = request.query_params
-        resolved = {"true": True, "false": False}.get(asked.get("resolved", "").lower())
-        threads = [
-            thread
-            for thread in comments.threads(document_for(request, id))
-            if asked.get("section") in (None, thread.comment.section.slug)
-            if resolved in (None, bool(thread.comment.resolved_at))
-        ]
-        return self.get_paginated_response(list(map(_published, self.paginate_queryset(threads) or [])))
+        asked, document = request.query_params, document_for(request, id)
+        firsts = threads.of_plan(document.project)
+        if "section" in asked:
+            firsts = firsts.filter(section__slug=asked["section"])
+        if (resolved := asked.get("resolved", "").lower()) in ("true", "false"):
+            firsts = firsts.filter(resolved_at__isnull=resolved == "false")
+        page = threads.read(document, self.paginate_queryset(firsts) or [], whole=True)
+        return self.get_paginated_response(list(map(_published, page)))
 
     @extend_schema(request=ThreadSerializer, responses={201: ThreadSerializer, **ERRORS})
     def post(self, request: Request, id: int) -> Response:
@@ -117,7 +142,7 @@ class CommentDetail(APIView):
     def patch(self, request: Request, id: int, comment: int) -> Response:
         """Resolve its thread, or open it again."""
         project, found = _comment(request, id, comment)
-        comments.resolve(user_of(request), found, **given(ResolveSerializer, request.data))
+        comments.resolve(user_of(request), project, found, **given(ResolveSerializer, request.data))
         return _thread_of(project, found)
 
     @extend_schema(responses={204: None, **ERRORS})
@@ -132,7 +157,7 @@ class Replies(APIView):
     def post(self, request: Request, id: int, comment: int) -> Response:
         """Reply. A resolved thread opens again."""
         project, found = _comment(request, id, comment)
-        comments.reply(user_of(request), found, given(ReplySerializer, request.data)["text"])
+        comments.reply(user_of(request), project, found, given(ReplySerializer, request.data)["text"])
         return _thread_of(project, found, 201)
 
 
@@ -140,7 +165,11 @@ class HandOver(APIView):
     @extend_schema(request=None, responses=STARTED)
     def post(self, request: Request, id: int, comment: int) -> Response:
         """Have the Revision Agent rewrite the section, with the thread as its instruction."""
-        return started(request, comments.hand_over(user_of(request), _comment(request, id, comment, roles.EDITOR)[1]))
+        return started(request, comments.hand_over(user_of(request), *_comment(request, id, comment, roles.EDITOR)))
+
+
+def _turn(edit: news.Edit, diff: list[diffs.Piece]) -> dict[str, Any]:
+    return {"by": [author._asdict() for author in edit.authors], "diff": list(map(asdict, diff))}
 
 
 class Changes(APIView):
@@ -156,11 +185,14 @@ class Changes(APIView):
                 "from_version": change.before and change.before.pk,
                 "version": change.section.current_id,
                 "diff": list(map(asdict, history.compare(document, change.old_text, change.section.markdown))),
+                "edits": [_turn(edit, history.compare(document, edit.old, edit.new)) for edit in change.edits],
             }
             for change in found.changes
         ]
-        threads = comments.threads(document, pk__in=found.thread_ids)
-        return Response({"since": found.since, "sections": sections, "comments": list(map(_published, threads))})
+        discussed = threads.read(document, threads.of_plan(document.project, pk__in=found.thread_ids), whole=True)
+        design = [_turn(edit, edit.diff) | {"part": edit.part} for edit in found.design_edits]
+        said = list(map(_published, discussed))
+        return Response({"since": found.since, "sections": sections, "design": design, "comments": said})
 
     @extend_schema(request=None, responses={204: None, **ERRORS})
     def post(self, request: Request, id: int) -> Response:

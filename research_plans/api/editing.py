@@ -15,7 +15,7 @@ from research_plans.api import work_shapes as shapes
 from research_plans.api.replies import CitationSerializer
 from research_plans.api.work_shapes import given
 from research_plans.document import Document
-from research_plans.editing import blanks, design, evidence, presentation, sections
+from research_plans.editing import blanks, design, evidence, filling, presentation, sections
 from research_plans.exports import published, published_work
 from research_plans.forms.handing_in import ReferenceForm
 from research_plans.models import Citation, Project, SectionVersion
@@ -94,11 +94,9 @@ class Versions(GenericAPIView):
     def get(self, request: Request, id: int) -> Response:
         """Every version of every section, or of one, newest first."""
         slug = request.query_params.get("section")
-        chosen = [s for s in plan_for(request, id).sections.all() if slug in (None, s.slug)]
-        entries = sorted((e for section in chosen for e in history.entries(section)), key=lambda e: -e.version.pk)
-        return self.get_paginated_response(
-            list(map(published_work.version_summary, self.paginate_queryset(entries) or []))
-        )
+        found = history.History([s for s in plan_for(request, id).sections.all() if slug in (None, s.slug)])
+        entries = found.entries(self.paginate_queryset(found.ids) or [])
+        return self.get_paginated_response(list(map(published_work.version_summary, entries)))
 
 
 def _version_of(project: Project, version: int) -> SectionVersion:
@@ -115,7 +113,7 @@ class VersionDetail(APIView):
         document = document_for(request, id)
         found, asked = _version_of(document.project, version), request.query_params.get("against")
         against = _version_of(document.project, number(asked)) if asked else found.parent
-        [entry] = (entry for entry in history.entries(found.section) if entry.version == found)
+        [entry] = history.History([found.section]).entries([found.pk])
         return Response(published_work.version(document, entry, against.markdown if against else ""))
 
 
@@ -160,9 +158,11 @@ class CitationDetail(APIView):
     @extend_schema(request=shapes.ConfirmSerializer, responses={200: CitationSerializer, **ERRORS})
     def patch(self, request: Request, id: int, citation: int) -> Response:
         """Say that you checked the claim in the paper itself. It is then not doubtful; its verdict stays."""
-        found = get_object_or_404(Citation, evidence__project=plan_for(request, id), pk=citation)
+        project = plan_for(request, id)
+        found = get_object_or_404(Citation, evidence__project=project, pk=citation)
         sections.stand_by(user_of(request), found, **given(shapes.ConfirmSerializer, request.data))
         found.refresh_from_db()
+        found.evidence = project.evidence.get(pk=found.evidence_id)  # Read so, it is marked if it has been retracted.
         return Response(published.citation(found.version.section.slug, found))
 
 
@@ -178,7 +178,7 @@ class Blanks(GenericAPIView):
         """Fill blanks, wherever each stands."""
         project = plan_for(request, id)
         values = given(shapes.FillSerializer, request.data)["values"]
-        return Response({"filled": blanks.fill(user_of(request), project, values)})
+        return Response({"filled": filling.fill(user_of(request), project, values)})
 
 
 class Design(APIView):
@@ -196,5 +196,5 @@ class Design(APIView):
         if "aims" in changes:
             changes["aims"] = [Aim(**{name: text.clean(part) for name, part in aim.items()}) for aim in changes["aims"]]
         new = replace(old, **changes, duration_stated=old.duration_stated or "duration_months" in changes)
-        design.change(project, new)
+        design.change(project, new, user_of(request))
         return Response(published_work.design(document_for(request, id)))

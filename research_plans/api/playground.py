@@ -23,7 +23,6 @@ from shamra.accounts.access import user_of
 from shamra.api.errors import ErrorSerializer
 from shamra.errors import Problem
 from shamra.runs.execution import wait_for
-from shamra.runs.failures import problem_of
 
 LONGEST_WAIT = 20 * 60
 ERRORS = dict.fromkeys((400, 404, 409, 502, 503, 504), ErrorSerializer)
@@ -43,7 +42,7 @@ def answer_when_done(request: Request, start: Callable[[], Project], reply: Call
     finally:
         waiting_room.release()
     project = access.plan_for(user_of(request), project.pk)
-    problem = problem_of(project.run) if project.run else None
+    problem = project.problem
     if not ended:
         problem = Problem(
             "still_running", _("The plan is still being worked on."), _("Follow the Location."), status=504

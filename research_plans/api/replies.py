@@ -50,6 +50,7 @@ class UncheckedSerializer(s.Serializer):
     claims = s.IntegerField()
     sentences = s.IntegerField(help_text="That cite nothing.")
     unrepaired_sections = s.IntegerField()
+    analysis = s.BooleanField(help_text="Whether the analysis of the papers is missing.")
     error_code = s.CharField(allow_null=True)
     message = s.CharField()
 

@@ -8,13 +8,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from research_plans import access, disclosure, history, readiness
+from research_plans import access, disclosure, readiness
 from research_plans.api import work_shapes as shapes
 from research_plans.api.editing import ERRORS, document_for, plan_for
 from research_plans.api.work_shapes import given
 from research_plans.editing import jobs, proposals
 from research_plans.exports import published_work
 from research_plans.models import Job, Proposal
+from research_plans.suggestions import Suggestion
 from shamra.accounts.access import user_of
 from shamra.api.errors import ErrorSerializer
 
@@ -25,7 +26,7 @@ PROPOSAL = {200: shapes.ProposalSerializer, **ERRORS}
 
 def started(request: Request, job: Job) -> Response:
     location = request.build_absolute_uri(reverse("api-job", args=[job.project_id, job.pk]))
-    return Response(published_work.job(job), 202, headers={"Location": location})
+    return Response(published_work.job(job, user_of(request)), 202, headers={"Location": location})
 
 
 def _job(request: Request, id: int, job: int) -> Job:
@@ -51,9 +52,10 @@ class Rewrite(APIView):
     def post(self, request: Request, id: int, slug: str) -> Response:
         """Rewrite one section. The result is a version, or a proposal if it would replace what a person wrote."""
         section = access.section_for(user_of(request), id, slug)
-        return started(
-            request, jobs.rewrite(user_of(request), section, **given(shapes.RewriteSerializer, request.data))
-        )
+        user, sent = user_of(request), given(shapes.RewriteSerializer, request.data)
+        if sent.get("proposal"):
+            return started(request, proposals.redo(user, get_object_or_404(section.proposals, pk=sent["proposal"])))
+        return started(request, jobs.rewrite(user, section, sent["instruction"]))
 
 
 class Jobs(GenericAPIView):
@@ -63,14 +65,15 @@ class Jobs(GenericAPIView):
     def get(self, request: Request, id: int) -> Response:
         """Checks, reviews and rewrites, newest first."""
         listed = plan_for(request, id).jobs.select_related("run", "section").order_by("-id")
-        return self.get_paginated_response(list(map(published_work.job, self.paginate_queryset(listed) or [])))
+        page = self.paginate_queryset(listed) or []
+        return self.get_paginated_response([published_work.job(job, user_of(request)) for job in page])
 
 
 class JobDetail(APIView):
     @extend_schema(responses=JOB)
     def get(self, request: Request, id: int, job: int) -> Response:
         """How far it is, and what it made."""
-        return Response(published_work.job(_job(request, id, job)))
+        return Response(published_work.job(_job(request, id, job), user_of(request)))
 
 
 class JobCancel(APIView):
@@ -78,7 +81,7 @@ class JobCancel(APIView):
     def post(self, request: Request, id: int, job: int) -> Response:
         """Stop it."""
         jobs.cancel(_job(request, id, job))
-        return Response(published_work.job(_job(request, id, job)))
+        return Response(published_work.job(_job(request, id, job), user_of(request)))
 
 
 class JobRetry(APIView):
@@ -90,13 +93,13 @@ class JobRetry(APIView):
 
 class Proposals(GenericAPIView):
     @extend_schema(
-        parameters=[OpenApiParameter("status", str, description="open, accepted, rejected or outdated")],
+        parameters=[OpenApiParameter("status", str, description="open, accepted, rejected, redone or outdated")],
         responses={200: shapes.ProposalSerializer(many=True), 404: ErrorSerializer},
     )
     def get(self, request: Request, id: int) -> Response:
         """The Revision Agent's proposals, in the plan's order."""
         document, status = document_for(request, id), request.query_params.get("status")
-        every = (history.Suggestion(document, proposal) for proposal in proposals.of_plan(document.project))
+        every = (Suggestion(document, proposal) for proposal in proposals.of_plan(document.project))
         page = self.paginate_queryset([suggestion for suggestion in every if status in (None, suggestion.status)])
         return self.get_paginated_response(list(map(published_work.proposal, page or [])))
 
@@ -108,10 +111,10 @@ def _proposal(request: Request, id: int, proposal: int) -> Proposal:
 class ProposalAccept(APIView):
     @extend_schema(request=shapes.AcceptSerializer, responses=PROPOSAL)
     def post(self, request: Request, id: int, proposal: int) -> Response:
-        """Apply it, as a new version of its section."""
+        """Merge it into its section, as a new version."""
         found, base = _proposal(request, id, proposal), given(shapes.AcceptSerializer, request.data).get("version")
         accepted = proposals.accept(user_of(request), found, base)
-        return Response(published_work.proposal(history.Suggestion(document_for(request, id), accepted)))
+        return Response(published_work.proposal(Suggestion(document_for(request, id), accepted)))
 
 
 class ProposalReject(APIView):
@@ -119,7 +122,7 @@ class ProposalReject(APIView):
     def post(self, request: Request, id: int, proposal: int) -> Response:
         """Turn it down. The same sentence is not raised again."""
         rejected = proposals.reject(_proposal(request, id, proposal))
-        return Response(published_work.proposal(history.Suggestion(document_for(request, id), rejected)))
+        return Response(published_work.proposal(Suggestion(document_for(request, id), rejected)))
 
 
 class Readiness(APIView):

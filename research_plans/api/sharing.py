@@ -68,8 +68,8 @@ class MemberDetail(APIView):
     def patch(self, request: Request, id: int, member: int) -> Response:
         """Change the role."""
         found = get_object_or_404(plan_for(request, id, roles.OWNER).members, pk=member)
-        members.change_role(found, given(RoleSerializer, request.data)["role"])
-        return Response(MemberSerializer(found).data)
+        changed = members.change_role(found.project, found.pk, given(RoleSerializer, request.data)["role"])
+        return Response(MemberSerializer(changed).data)
 
     @extend_schema(responses={204: None, **ERRORS})
     def delete(self, request: Request, id: int, member: int) -> Response:
@@ -78,7 +78,7 @@ class MemberDetail(APIView):
         found = get_object_or_404(project.members, pk=member)
         if found.user_id != user_of(request).pk:
             access.require(project, roles.OWNER)
-        members.remove(found)
+        members.remove(project, found.user_id)
         return Response(status=204)
 
 
@@ -101,7 +101,8 @@ class LinkDetail(APIView):
     @extend_schema(responses={204: None, **ERRORS})
     def delete(self, request: Request, id: int, link: int) -> Response:
         """Revoke it."""
-        get_object_or_404(access.plan_for(user_of(request), id).links, pk=link).delete()
+        project = access.plan_for(user_of(request), id)
+        members.revoke(project, get_object_or_404(project.links, pk=link).pk)
         return Response(status=204)
 
 

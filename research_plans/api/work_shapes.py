@@ -31,6 +31,7 @@ class EditSerializer(PreviewSerializer):
 
 class RewriteSerializer(s.Serializer):
     instruction = Text(allow_blank=True, default="", help_text="May be empty for a stale or unwritten section.")
+    proposal = s.IntegerField(help_text="To redo on the present text, in place of an instruction.", **ID, **OPTIONAL)
 
 
 class LinkSerializer(s.Serializer):
@@ -61,11 +62,11 @@ class ConfirmSerializer(s.Serializer):
 
 
 class FillSerializer(s.Serializer):
-    values = s.DictField(child=Text(allow_blank=True), help_text="By each blank's id.")
+    values = s.DictField(child=Text(allow_blank=True), help_text="By the id of a blank, or of one of its places.")
 
 
 class AcceptSerializer(s.Serializer):
-    version = s.IntegerField(help_text="The section's, to replace the whole of one that has changed.", **ID, **OPTIONAL)
+    version = s.IntegerField(help_text="The section's, to overrule changes that conflict.", **ID, **OPTIONAL)
 
 
 class LanguageSerializer(s.Serializer):
@@ -143,6 +144,7 @@ class EvidenceSerializer(PaperSerializer):
 
 
 class PlaceSerializer(s.Serializer):
+    id = s.CharField(help_text="To give this place an answer of its own.")
     section = s.CharField()
     offset = s.IntegerField()
     sentence = s.CharField()
@@ -169,6 +171,7 @@ class JobSerializer(s.Serializer):
     status = s.CharField(help_text="waiting, running, done, failed or cancelled")
     section = s.CharField(allow_null=True)
     instruction = s.CharField(allow_null=True)
+    comment = s.IntegerField(allow_null=True, help_text="That a rewrite answers.")
     version = s.IntegerField(allow_null=True, help_text="That a rewrite made.")
     proposals = s.ListField(child=s.IntegerField())
 
@@ -176,10 +179,14 @@ class JobSerializer(s.Serializer):
 class ProposalSerializer(s.Serializer):
     id = s.IntegerField()
     section = s.CharField()
-    status = s.CharField(help_text="open, accepted, rejected or outdated")
+    status = s.CharField(help_text="open, accepted, rejected, redone or outdated")
     code = s.CharField()
     reason = s.CharField()
+    job = s.IntegerField()
+    comment = s.IntegerField(allow_null=True, help_text="That it answers.")
     whole_section = s.BooleanField()
+    conflicts = s.BooleanField(help_text="Whether it changes sentences that have been changed since.")
+    version = s.IntegerField(allow_null=True, help_text="That accepting it made.")
     before = s.CharField()
     after = s.CharField()
     diff = PieceSerializer(many=True)

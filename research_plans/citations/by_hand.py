@@ -1,7 +1,7 @@
 """Between stored Markdown and the editor. A person's text is kept: a typed citation is flagged, not removed."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
 from research_plans.citations import markup, typed
@@ -13,11 +13,11 @@ _HANDLE = re.compile(r"@([\w:.-]*\w)")
 _UNLINKED_MARKER = re.compile(r"\\\[(\+?@[^\[\]\n]{1,300}?)\\\]")
 
 
-def handles(studies: Sequence[Study]) -> dict[str, str]:
-    """For each key, a name that a person can read, such as `sample2020`. Earlier papers keep theirs as more come."""
-    named: dict[str, str] = {}
-    taken = {study.key for study in studies}
-    for study in studies:
+def handles(studies: Sequence[Study], given: Mapping[str, str] | None = None) -> dict[str, str]:
+    """For each key, a name that a person can read, such as `sample2020`. Those that are `given` stay."""
+    named = dict(given or {})
+    taken = {*named.values(), *(study.key for study in studies)}
+    for study in (study for study in studies if study.key not in named):
         record = study.record
         source = record.authors[0].family if record.authors else " ".join(record.title.split()[:2])
         name = re.sub(r"[\W_]", "", source.lower())[:30] or "paper"
@@ -31,8 +31,8 @@ def handles(studies: Sequence[Study]) -> dict[str, str]:
     return named
 
 
-def to_editor(markdown: str, studies: Sequence[Study]) -> str:
-    named = handles(studies)
+def to_editor(markdown: str, named: Mapping[str, str]) -> str:
+    """`named` holds each key's handle."""
 
     def readable(marker: re.Match[str]) -> str:
         return markup.marker((named[key] for key in markup.keys_of(marker)), bool(marker["narrative"]))
@@ -40,9 +40,9 @@ def to_editor(markdown: str, studies: Sequence[Study]) -> str:
     return _UNLINKED_MARKER.sub(r"[\1]", markup.MARKER.sub(readable, markdown)).replace("&lt;", "<")
 
 
-def from_editor(written: str, studies: Sequence[Study]) -> str:
+def from_editor(written: str, named: Mapping[str, str]) -> str:
     """Takes handles or keys. A marker of anything else stays as text."""
-    keys = {study.key: study.key for study in studies} | {name: key for key, name in handles(studies).items()}
+    keys = {key: key for key in named} | {name: key for key, name in named.items()}
 
     def stored(marker: re.Match[str]) -> str:
         names = [name.lower() for name in _HANDLE.findall(marker["inside"])]

@@ -30,6 +30,10 @@ def cited_keys(markdown: str) -> list[str]:
     return list(dict.fromkeys(key for found in MARKER.finditer(markdown) for key in keys_of(found)))
 
 
+def count_citations(markdown: str) -> int:
+    return sum(len(keys_of(found)) for found in MARKER.finditer(markdown))
+
+
 def marker(keys: Iterable[str], narrative: bool = False) -> str:
     return f"[{'+' if narrative else ''}{'; '.join(f'@{key}' for key in keys)}]"
 
@@ -109,6 +113,10 @@ def sentence_spans(markdown: str) -> list[tuple[int, int]]:
         if start < end:
             spans.append((start, end))
     return spans
+
+
+def sentences(markdown: str) -> list[str]:
+    return [markdown[start:end] for start, end in sentence_spans(markdown)]
 
 
 def is_line_start(markdown: str, at: int) -> bool:

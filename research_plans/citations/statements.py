@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 
-from research_plans.citations import by_hand, markup, own_facts, typed
+from research_plans.citations import blank_wording, by_hand, markup, own_facts, typed
 from research_plans.citations.claims import FUTURE
 from research_plans.values import Check
 from shamra import text
@@ -21,7 +21,6 @@ VERDICTS = ("fine", NEEDS_SOURCE, "invented")
 FEWEST_WORDS = 4
 
 # Matched against folded text.
-ASKS_FOR_A_SOURCE = re.compile(r"\b(source|citation|reference)\b(?! of)|مصدر|مرجع|توثيق")
 _PERCENTAGE = re.compile(r"\d ?(?:[%٪]|per ?cent\b|(?:في |ب)الما?ي?ه)")
 _STATISTICS = re.compile(
     r"\b(ci|confidence (level|interval)|(margin|power) (of|is)|significance|assumed)\b|مستوي (ال)?(ثقه|دلاله)"
@@ -135,7 +134,7 @@ def _could_state_a_fact(sentence: str) -> bool:
 
 
 def _asks_for_a_source(sentence: str) -> bool:
-    return any(ASKS_FOR_A_SOURCE.search(text.fold(blank)) for blank in markup.BLANK.findall(sentence))
+    return any(map(blank_wording.asks_for_a_source, markup.BLANK.findall(sentence)))
 
 
 def place_for_a_citation(check: Check) -> int:

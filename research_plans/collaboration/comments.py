@@ -1,64 +1,36 @@
-"""Threads on a section or on a passage of it."""
+"""Writing in threads on a section or on a passage of it. Every change takes the plan's lock."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Prefetch, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from rapidfuzz import fuzz
 
 from research_plans import access, limits, roles
-from research_plans.citations import markup
+from research_plans.collaboration.quotes import Quotes
 from research_plans.document import Document
-from research_plans.editing import jobs
-from research_plans.editing.locking import require_sections
-from research_plans.exports import markdown
-from research_plans.models import Comment, Job, Project, Section
+from research_plans.editing import jobs, proposals
+from research_plans.editing.locking import locked, require_sections
+from research_plans.models import Comment, Job, Project, Proposal, Section
 from shamra import text
 from shamra.errors import BadInput, Problem
 
-CLOSE_ENOUGH = 90  # Of 100. A passage may take in a citation, whose wording changes with the style.
-
-
-@dataclass(frozen=True)
-class Thread:
-    document: Document
-    comment: Comment
-
-    @property
-    def messages(self) -> list[Comment]:
-        return [self.comment, *self.comment.replies.all()]
-
-    @cached_property
-    def is_outdated(self) -> bool:
-        """Whether its passage is no longer in the section."""
-        return bool(self.comment.quote) and not _holds(self.document, self.comment.section, self.comment.quote)
+MOST_REPLIES = 1000
+REPEATED_WITHIN = timedelta(minutes=5)
 
 
 def of_plan(project: Project) -> QuerySet[Comment]:
-    return Comment.objects.filter(section__project=project).select_related(
-        "section", "author", "resolved_by", "job__run"
-    )
+    return Comment.objects.filter(section__project=project).select_related("section", "author", "resolved_by")
 
 
-def threads(document: Document, **filters: object) -> list[Thread]:
-    """In the plan's order."""
-    replies = Prefetch("replies", Comment.objects.select_related("author"))
-    first = of_plan(document.project).filter(parent=None, **filters).prefetch_related(replies)
-    return [Thread(document, comment) for comment in first.order_by("section__position", "id")]
+def thread_gone() -> Problem:
+    return Problem("not_found", _("This thread has been deleted."), status=404)
 
 
-def _holds(document: Document, section: Section, quote: str) -> bool:
-    part, wanted = document.part(section.slug), text.normalise(quote)
-    uncited = text.normalise(markup.plain(part.markdown, keep_blanks=True))
-    readings = text.normalise(markup.unescape(markdown.content(document, part))), uncited
-    return bool(wanted) and any(
-        wanted in reading or (len(wanted) <= len(reading) and fuzz.partial_ratio(wanted, reading) >= CLOSE_ENOUGH)
-        for reading in readings
-    )
+def section_gone() -> Problem:
+    return Problem("not_found", _("This section is no longer in the plan."), status=404)
 
 
 def _checked(written: str) -> str:
@@ -69,29 +41,51 @@ def _checked(written: str) -> str:
     return written
 
 
-def start(user: User, section: Section, written: str, quote: str = "") -> Comment:
-    require_sections(section.project)
+def _just_said(user: User, written: str, among: QuerySet[Comment]) -> Comment | None:
+    return among.filter(author=user, text=written, created_at__gt=timezone.now() - REPEATED_WITHIN).last()
+
+
+def _first_of(project: Project, comment: Comment) -> Comment:
+    """Of its thread, as it is once the plan is locked."""
+    if not (first := of_plan(locked(project)).filter(pk=comment.parent_id or comment.pk).first()):
+        raise thread_gone()
+    return first
+
+
+def start(user: User, section: Section, written: str, quote: str = "", *, once: bool = False) -> Comment:
+    """`once` is for a form, which a double click or a lost answer sends again."""
+    require_sections(project := section.project)
     written, quote = _checked(written), text.one_line(quote)
     if len(quote) > limits.LONGEST_ANSWER:
         raise BadInput("invalid_input", _("A quoted passage holds up to 2,000 characters."))
-    if quote and not _holds(Document(section.project), section, quote):
+    if quote and not Quotes(Document(project)).is_in(section, quote):
         advice = _("The text may have changed. Correct the passage, or leave it empty to comment on the whole section.")
         raise BadInput("quote_not_found", _("The quoted passage is not in this section."), advice)
-    return section.comments.create(author=user, text=written, quote=quote)
+    with transaction.atomic():
+        if not locked(project).sections.contains(section):
+            raise section_gone()
+        repeated = once and _just_said(user, written, section.comments.filter(parent=None, quote=quote))
+        return repeated or section.comments.create(author=user, text=written, quote=quote)
 
 
 @transaction.atomic
-def reply(user: User, comment: Comment, written: str) -> Comment:
+def reply(user: User, project: Project, comment: Comment, written: str, *, once: bool = False) -> Comment:
     """It opens a resolved thread again, or nobody would see it."""
-    first = comment.parent or comment
-    answer = first.replies.create(section_id=first.section_id, author=user, text=_checked(written))
-    resolve(user, first, resolved=False)
-    return answer
+    first, written = _first_of(project, comment), _checked(written)
+    if once and (repeated := _just_said(user, written, first.replies.all())) and repeated == first.replies.last():
+        return repeated
+    if first.replies.count() >= MOST_REPLIES:
+        raise BadInput("invalid_input", _("A thread holds up to 1,000 replies. Start a new one."))
+    resolve(user, project, first, resolved=False)
+    return first.replies.create(section_id=first.section_id, author=user, text=written)
 
 
-def resolve(user: User, comment: Comment, *, resolved: bool) -> None:
-    state = {"resolved_at": timezone.now(), "resolved_by": user}
-    Comment.objects.filter(pk=comment.parent_id or comment.pk).update(**state if resolved else dict.fromkeys(state))
+@transaction.atomic
+def resolve(user: User, project: Project, comment: Comment, *, resolved: bool) -> None:
+    first = _first_of(project, comment)
+    if resolved != bool(first.resolved_at):
+        first.resolved_at, first.resolved_by = (timezone.now(), user) if resolved else (None, None)
+        first.save(update_fields=["resolved_at", "resolved_by"])
 
 
 @transaction.atomic
@@ -99,21 +93,36 @@ def delete(user: User, project: Project, comment: Comment) -> None:
     """One's own, or any in one's own plan. Others' replies stay."""
     if comment.author_id != user.pk:
         access.require(project, roles.OWNER)
+    locked(project)
     if comment.replies.exists():
         Comment.objects.filter(pk=comment.pk).update(text="")
     else:
-        comment.delete()
+        Comment.objects.filter(pk=comment.pk).delete()
         Comment.objects.filter(pk=comment.parent_id or 0, text="", replies=None).delete()
 
 
 @transaction.atomic
-def hand_over(user: User, comment: Comment) -> Job:
-    """The whole thread becomes the instruction for a rewrite of its section."""
-    first = comment.parent or comment
+def hand_over(user: User, project: Project, comment: Comment, last_word: str = "") -> Job:
+    """The whole thread, with any `last_word` as a reply, becomes the instruction for a rewrite of its section.
+
+    Nothing new is started while a suggestion for the same words waits and can be accepted.
+    """
+    first = _first_of(project, comment)
     if first.section.form == "references":
         message = _("The reference list is built from the records, so it cannot be rewritten.")
         raise Problem("invalid_input", message, _("Select a citation to correct its record."), status=400)
-    said = "\n".join(message.text for message in (first, *first.replies.all()) if message.text)
-    job = jobs.rewrite(user, first.section, said, first.quote, longest=3 * limits.LONGEST_COMMENT)
-    Comment.objects.filter(pk=first.pk).update(job=job)
-    return job
+    if last_word.strip():
+        reply(user, project, first, last_word, once=True)
+    said = "\n".join(filter(None, [first.text, *first.replies.values_list("text", flat=True)]))
+    waiting = Proposal.objects.filter(job__comment=first, job__instruction=said, status=Proposal.Status.OPEN).last()
+    if waiting:
+        return proposals.redo(user, waiting) if proposals.conflicts(waiting) else waiting.job
+    return jobs.rewrite(
+        user,
+        first.section,
+        said,
+        first.quote,
+        longest=3 * limits.LONGEST_COMMENT,
+        comment_id=first.pk,
+        for_comment=True,
+    )

@@ -1,6 +1,7 @@
 """Who has a plan, and the links to it. The caller has checked that its owner asks."""
 
 from datetime import datetime, timedelta
+from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -11,7 +12,8 @@ from research_plans import access, roles
 from research_plans.editing.locking import locked, require_sections
 from research_plans.models import Job, Link, Membership, Project
 from shamra import text
-from shamra.errors import BadInput
+from shamra.database import locks
+from shamra.errors import BadInput, Problem
 from shamra.runs.models import Run
 
 INVITATION_DAYS = 14
@@ -36,43 +38,94 @@ def _admit(project: Project, user: User, role: str) -> Membership:
     require_sections(project)
     for person in (user.pk, project.owner_id):  # News starts now.
         project.visits.get_or_create(user_id=person)
-    return project.members.update_or_create(user=user, defaults={"role": role})[0]
+    member, _is_new = project.members.get_or_create(user=user, defaults={"role": role})
+    return _set_role(member, role)
 
 
-def change_role(member: Membership, role: str) -> None:
+@transaction.atomic
+def change_role(project: Project, member_id: int, role: str, was: str = "") -> Membership:
+    """It admits nobody. `was` is the role that the owner saw, so that an older page undoes no later decision."""
+    if not (member := locked(project).members.filter(pk=member_id).first()):
+        message = _("This person was removed after you opened the page.")
+        raise Problem("not_found", message, _("To let them back in, share the plan with them again."), status=404)
+    if was and member.role not in (was, role):
+        message = _("This person's role was changed after you opened the page.")
+        raise Problem("edit_conflict", message, _("Look at their present role, and choose again."), status=409)
+    return _set_role(member, role)
+
+
+def _set_role(member: Membership, role: str) -> Membership:
+    if not roles.allows(role, member.role):
+        _close_invitations(member)
     member.role = role
     member.save(update_fields=["role"])
+    return member
 
 
 @transaction.atomic
-def remove(member: Membership) -> None:
+def remove(project: Project, user_id: int) -> None:
     """Their comments and versions stay."""
-    member.project.visits.filter(user=member.user).delete()
-    member.delete()
+    if member := locked(project).members.filter(user=user_id).first():
+        _close_invitations(member)
+        project.visits.filter(user=user_id).delete()
+        member.delete()
+
+
+def _close_invitations(member: Membership) -> None:
+    """The one that they are known to hold is revoked. They may hold the rest too, which stay good for others."""
+    invitations = Link.objects.filter(project=member.project_id).exclude(role=roles.READER)
+    invitations.filter(token=member.invitation).delete()
+    for link in invitations:
+        link.barred.add(member.user_id)
 
 
 @transaction.atomic
-def make_link(project: Project, role: str, expires_at: datetime | None) -> Link:
+def make_link(project: Project, role: str, expires_at: datetime | None, submission: UUID | None = None) -> Link:
     """An invitation always expires."""
     require_sections(project := locked(project))
+    if submission and (repeated := project.links.filter(submission=submission, role=role).first()):
+        return repeated
     if expires_at and expires_at <= timezone.now():
         raise BadInput("invalid_input", _("A link must expire in the future."))
     if project.links.count() >= MOST_LINKS:
         raise BadInput("invalid_input", _("A plan has up to 50 links. Revoke some first."))
     if role != roles.READER:
         expires_at = expires_at or timezone.now() + timedelta(days=INVITATION_DAYS)
-    return project.links.create(role=role, expires_at=expires_at)
+    return project.links.create(role=role, expires_at=expires_at, submission=submission)
+
+
+@transaction.atomic
+def revoke(project: Project, link_id: int) -> None:
+    locked(project).links.filter(pk=link_id).delete()
+
+
+def invitation_for(user: User, token: str) -> Link:
+    link = access.link_for(token, invites=True)
+    if link.barred.contains(user):
+        message = _("This invitation was made before your access to the plan was changed.")
+        raise Problem("not_found", message, _("Ask the plan's owner for a new one."), status=404)
+    return link
+
+
+def joined_by(user: User, token: str) -> Project | None:
+    """The plan, if they have accepted this invitation and are still a member."""
+    member = Membership.objects.filter(user=user, invitation=token).first()
+    return access.plan_for(user, member.project_id, roles.VIEWER) if member else None
 
 
 @transaction.atomic
 def accept(user: User, token: str) -> Project:
-    """Someone who has as much already leaves the invitation unspent."""
-    project = locked(access.link_for(token, invites=True).project)
-    link = access.link_for(token, invites=True)  # Again, now that nobody else can be spending it.
+    """Accepting again changes nothing. Someone who has as much already leaves the invitation unspent."""
+    locks.hold(Project.objects.filter(links__token=token))
+    if joined := joined_by(user, token):
+        return joined
+    link = invitation_for(user, token)
+    project = link.project
     member = project.members.filter(user=user).first()
     if user.pk != project.owner_id and not (member and roles.allows(member.role, link.role)):
         _admit(project, user, link.role)
         link.delete()
+    project.members.filter(user=user).update(invitation=token)
     return access.plan_for(user, project.pk, roles.VIEWER)
 
 

@@ -1,8 +1,11 @@
 """Changes to the study design, and the sections that they leave stale."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Max
 
 from research_plans.editing.locking import open_plan
 from research_plans.models import Project, Section, SectionVersion
@@ -11,27 +14,53 @@ from research_plans.values import StudyDesign
 from shamra import text
 
 
-def set_design(project: Project, design: StudyDesign) -> None:
-    """What was written so far keeps the design that it was written for."""
-    if project.design != asdict(design):
-        SectionVersion.objects.filter(section__project=project, design__isnull=True).update(design=project.design)
-    project.design = asdict(design)
+def set_design(project: Project, design: StudyDesign, user: User | None = None, *, fills_blanks: bool = False) -> None:
+    """What was written so far keeps the design that it was written for. Without a `user`, it is the owner's doing."""
+    before, project.design = project.design, asdict(design)
+    if before is None or StudyDesign.from_stored(before) == design:
+        return
+    if last := SectionVersion.objects.filter(section__project=project).aggregate(last=Max("pk"))["last"]:
+        by = user.pk if user else project.owner_id
+        project.design_changes.create(
+            user_id=by, fills_blanks=fills_blanks, last_version=last, before=before, after=project.design
+        )
+        if not fills_blanks:
+            present = SectionVersion.objects.filter(pk__in=project.sections.values("current"))
+            present.filter(design__isnull=True).update(design=before)
 
 
-@transaction.atomic
-def change(project: Project, design: StudyDesign) -> None:
-    """No section's text is touched. What the user typed here, a writer may repeat as fact."""
-    project = open_plan(project)
+def change(project: Project, design: StudyDesign, user: User | None = None) -> None:
+    """No section's text is touched. What the user typed here, a writer may repeat as fact.
+
+    A part that is as it was when `project` was read keeps whatever someone has made of it since.
+    """
+    changed = {name: value for name, value in vars(design).items() if value != getattr(project.study_design, name)}
     was, now = project.study_design.parts(), design.parts()
     typed = [said for name, value in now.items() for said in text.sentences(value) if said not in was[name]]
-    set_design(project, design)
-    project.store(design=project.design, outline_edits="\n".join([project.outline_edits, *typed]).strip())
+    with transaction.atomic():
+        project = open_plan(project)
+        set_design(project, replace(project.study_design, **changed), user)
+        project.store(design=project.design, outline_edits="\n".join([project.outline_edits, *typed]).strip())
 
 
 def stale_parts(section: Section) -> dict[str, str]:
     """Each part of the design that has changed under the section, with what it was."""
-    if not section.current or section.current.design is None:
+    if not section.current or (stored := section.current.design) is None or stored == section.project.design:
         return {}
-    project, old = section.project, StudyDesign.from_stored(section.current.design)
+    project = section.project
+    for before, after in project.design_changes.filter(fills_blanks=True).values_list("before", "after"):
+        stored = _with_answers(stored, before, after, project.design)
+    old = StudyDesign.from_stored(stored)
     names = staleness.outdated(section.markdown, project.section_templates[section.slug], old, project.study_design)
     return {name: old.parts()[name] for name in names}
+
+
+def _with_answers(old: Any, before: Any, after: Any, present: Any) -> Any:
+    """An earlier design with the blanks filled that it shared with a later one."""
+    if old == present:
+        return old
+    if isinstance(old, dict):
+        return {name: _with_answers(old[name], *(one.get(name) for one in (before, after, present))) for name in old}
+    if isinstance(old, list) and len(old) == len(before) == len(present):
+        return list(map(_with_answers, old, before, after, present))
+    return after if old == before else old

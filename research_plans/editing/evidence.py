@@ -1,4 +1,6 @@
-"""Brings a paper into a plan's evidence, so that it can be cited."""
+"""Brings a paper into a plan's evidence, and names it, so that it can be cited."""
+
+from collections.abc import Iterable
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -11,9 +13,23 @@ from discovery.models import Hit
 from discovery.records import Record
 from research_plans import limits
 from research_plans.agents import retrieval
-from research_plans.editing.locking import open_plan
+from research_plans.citations import by_hand
+from research_plans.editing.locking import locked, open_plan
 from research_plans.models import Evidence, Project
 from shamra.errors import BadInput
+
+
+def handles(project: Project) -> dict[str, str]:
+    """By key. Each is stored when it is first needed, since it may then stand in text that is not yet saved."""
+    named = dict(project.evidence.values_list("key", "handle"))
+    if all(named.values()):
+        return named
+    with transaction.atomic():
+        held = list(locked(project).evidence.all())
+        named = by_hand.handles([paper.study for paper in held], {p.key: p.handle for p in held if p.handle})
+        new = [Evidence(pk=paper.pk, handle=named[paper.key]) for paper in held if not paper.handle]
+        Evidence.objects.bulk_update(new, ["handle"])
+    return named
 
 
 def from_library(user: User, project: Project, paper_id: int) -> Evidence:
@@ -28,14 +44,18 @@ def from_search(user: User, project: Project, hit_id: int) -> Evidence:
     return _add(project, record)
 
 
-@transaction.atomic
 def _add(project: Project, record: Record) -> Evidence:
-    project = open_plan(project)
+    def same_in(papers: Iterable[Evidence]) -> Evidence | None:
+        return next((p for p in papers if same_work(p.study.record, record) or p.study.record == record), None)
+
     held = list(project.evidence.all())
-    for evidence in held:
-        if same_work(evidence.study.record, record) or evidence.study.record == record:
-            return evidence
-    if len(held) >= limits.MOST_EVIDENCE:
-        raise BadInput("invalid_input", _("A plan holds up to %(most)s papers.") % {"most": limits.MOST_EVIDENCE})
-    [key] = retrieval.keys_for([record], {evidence.key for evidence in held})
-    return project.evidence.create(key=key, record=record.to_stored())
+    same = same_in(held)
+    with transaction.atomic():
+        project = open_plan(project)
+        if same := same or same_in(project.evidence.exclude(pk__in=[paper.pk for paper in held])):
+            return same
+        keys = set(project.evidence.values_list("key", flat=True))
+        if len(keys) >= limits.MOST_EVIDENCE:
+            raise BadInput("invalid_input", _("A plan holds up to %(most)s papers.") % {"most": limits.MOST_EVIDENCE})
+        [key] = retrieval.keys_for([record], keys)
+        return project.evidence.create(key=key, record=record.to_stored())

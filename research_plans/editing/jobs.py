@@ -1,5 +1,7 @@
 """Starts and stops background work on a written plan. Its model calls are charged to whoever asks."""
 
+from typing import Any
+
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
@@ -8,7 +10,7 @@ from django.utils.translation import gettext as _
 from research_plans import doi_checks, limits, versions
 from research_plans.citations import markup
 from research_plans.editing.design import stale_parts
-from research_plans.editing.locking import open_plan, open_section
+from research_plans.editing.locking import locked, open_plan, open_section
 from research_plans.models import Job, Policy, Project, Section
 from shamra import text
 from shamra.errors import BadInput, Problem
@@ -47,21 +49,31 @@ def review(user: User, project: Project) -> Job:
 
 @transaction.atomic
 def rewrite(
-    user: User, section: Section, instruction: str, passage: str = "", *, longest: int = limits.LONGEST_INSTRUCTION
+    user: User,
+    section: Section,
+    instruction: str,
+    passage: str = "",
+    *,
+    longest: int = limits.LONGEST_INSTRUCTION,
+    **origin: Any,
 ) -> Job:
-    """Without an instruction, a stale section is brought into line with the design."""
+    """Without an instruction, a stale section is brought into line with the design.
+
+    `origin` holds the job's fields for the comment that it answers, and the proposal that it redoes.
+    """
     section, instruction = open_section(section), text.clean(instruction)
     _require_a_model(section.project)
     if len(instruction) > longest:
         raise BadInput("invalid_input", _("An instruction holds up to %(most)s characters.") % {"most": longest})
-    if not instruction and section.current and not stale_parts(section):
+    if not instruction and not origin and section.current and not stale_parts(section):
         raise BadInput("invalid_input", _("Say what should change, such as “shorter”."))
-    if running := active(section.project).filter(kind=Job.Kind.REWRITE, section=section).first():
-        if (running.instruction, running.passage) == (instruction, passage):
-            return running
+    asked = {"instruction": instruction, "passage": passage, **origin}
+    if running := active(section.project).filter(kind=Job.Kind.REWRITE, section=section):
+        if same := running.filter(**asked).first():
+            return same
         message = _("This section is already being rewritten.")
         raise Problem("still_running", message, _("Wait for it, or cancel it."), status=409)
-    return _start(user, section.project, Job.Kind.REWRITE, section, instruction=instruction, passage=passage)
+    return _start(user, section.project, Job.Kind.REWRITE, section, **asked)
 
 
 @transaction.atomic
@@ -80,6 +92,7 @@ def retry(user: User, job: Job) -> Job:
 @transaction.atomic
 def cancel(job: Job) -> None:
     """Also puts away the notice of a job that has ended."""
+    job = locked(job.project).jobs.get(pk=job.pk)  # It may have been given a new run.
     leases.cancel(job.run)
     Job.objects.filter(pk=job.pk).update(dismissed=True)
     job.project.touch()
@@ -109,7 +122,7 @@ def _run(user: User) -> Run:
     return Run.objects.create(user=user, kind="plan_job")
 
 
-def _start(user: User, project: Project, kind: str, section: Section | None = None, **details: str) -> Job:
+def _start(user: User, project: Project, kind: str, section: Section | None = None, **details: Any) -> Job:
     project.jobs.filter(kind=kind, section=section).exclude(run__status__in=Run.ACTIVE).update(dismissed=True)
     job = project.jobs.create(run=_run(user), kind=kind, section=section, **details)
     project.touch()

@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from research_plans import cover
+from research_plans.editing.evidence import handles
 from research_plans.editing.locking import locked, open_plan
 from research_plans.models import Evidence, Project
 
@@ -25,10 +26,11 @@ def change(
     project.sections.update(revision=project.revision)
 
 
-@transaction.atomic
 def correct(evidence: Evidence, corrections: Mapping[str, Any]) -> None:
-    project = open_plan(evidence.project)
-    evidence.refresh_from_db()
-    evidence.corrections = {**(evidence.corrections or {}), **corrections}
-    evidence.save(update_fields=["corrections"])
-    project.touch()
+    handles(evidence.project)  # As they are before it.
+    with transaction.atomic():
+        project = open_plan(evidence.project)
+        evidence.refresh_from_db()
+        evidence.corrections = {**(evidence.corrections or {}), **corrections}
+        evidence.save(update_fields=["corrections"])
+        project.touch()

@@ -4,91 +4,120 @@ import re
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from research_plans import versions
 from research_plans.agents import revision
-from research_plans.editing import jobs
-from research_plans.editing.locking import changed_meanwhile, open_section
+from research_plans.citations import markup
+from research_plans.editing import jobs, sections
+from research_plans.editing.locking import again_if_overtaken, open_section, present, unchanged
+from research_plans.editing.merging import Merged, merge
 from research_plans.models import Job, Project, Proposal, SectionVersion
 from research_plans.values import Change, Check, Draft, Notice
-from shamra.errors import Problem
+from shamra.errors import BadInput, Problem
 
 
-def change_in(proposal: Proposal, markdown: str) -> Change | None:
-    """Where it applies in this text. None once the text that it was made for is gone."""
+def result_of(proposal: Proposal, markdown: str) -> Merged | None:
+    """This text with the proposal in it. None once the sentence that it was made for is gone."""
     if proposal.offset is None:
-        asked_for = proposal.job.kind == Job.Kind.REWRITE
-        spans = [(0, len(markdown))] if asked_for or markdown == proposal.before else []
-    else:
-        whole = {*versions.sentences_of(markdown)}
-        found = re.finditer(re.escape(proposal.before), markdown)
-        spans = [place.span() for place in found if proposal.before in whole or place.start() == proposal.offset]
-    if not spans:
+        return merge(proposal.before, markdown, proposal.after)
+    offset, found = proposal.offset, list(re.finditer(re.escape(proposal.before), markdown))
+    is_a_sentence = found and proposal.before in markup.sentences(markdown)
+    if not (spans := [place.span() for place in found if is_a_sentence or place.start() == offset]):
         return None
-    span = min(spans, key=lambda span: abs(span[0] - (proposal.offset or 0)))
-    change = Change(proposal.section.slug, span, proposal.after, proposal.code)
-    if proposal.offset is not None and revision.types_a_citation(markdown, [change]):
-        return None
-    return change if revision.applied(markdown, [change]) else None
+    nearest = min(spans, key=lambda span: abs(span[0] - offset))
+    change = Change(proposal.section.slug, nearest, proposal.after, proposal.code)
+    result = revision.applied(markdown, [change])
+    return Merged(result) if result and not revision.types_a_citation(markdown, [change]) else None
 
 
-def status_of(proposal: Proposal) -> str:
-    is_open = proposal.status == Proposal.Status.OPEN
-    return "outdated" if is_open and not change_in(proposal, proposal.section.markdown) else proposal.status
+def conflicts(proposal: Proposal) -> bool:
+    result = result_of(proposal, proposal.section.markdown)
+    return bool(result and result.conflicts)
 
 
-def of_plan(project: Project) -> list[Proposal]:
-    rows = Proposal.objects.filter(section__project=project).select_related("section__current", "job")
-    return list(rows.order_by("section__position", "offset", "id"))
+def of_plan(project: Project) -> QuerySet[Proposal]:
+    rows = Proposal.objects.filter(section__project=project).select_related("section__current", "job__comment__author")
+    return rows.order_by("section__position", F("offset").asc(nulls_first=True), "id")
 
 
-def waiting(project: Project) -> list[Proposal]:
-    return [proposal for proposal in of_plan(project) if status_of(proposal) == Proposal.Status.OPEN]
+def waiting(project: Project) -> QuerySet[Proposal]:
+    """Also those that no longer apply: each stays until somebody decides on it."""
+    return of_plan(project).filter(status=Proposal.Status.OPEN)
 
 
-@transaction.atomic
-def accept(user: User, proposal: Proposal, base: int | None = None) -> Proposal:
-    """To replace a whole section that has changed since, `base` must be the version that the user has seen."""
-    section = open_section(proposal.section)
+@again_if_overtaken
+def accept(user: User, proposal: Proposal, overrule: int | None = None) -> Proposal:
+    """Later changes to the section stay. Where they conflict with it, `overrule` must be the version that has them."""
+    section = present(proposal.section)
     proposal = section.proposals.get(pk=proposal.pk)
     if proposal.status == Proposal.Status.ACCEPTED:
         return proposal
-    if not (change := change_in(proposal, section.markdown)):
+    if not (result := result_of(proposal, section.markdown)):
         message = _("The text that this suggestion was made for has changed.")
         raise Problem("proposal_outdated", message, _("Review the plan again."), status=409)
-    whole = proposal.offset is None
-    if whole and section.markdown != proposal.before and base != section.current_id:
-        raise changed_meanwhile()
-    asked_for = proposal.job.kind == Job.Kind.REWRITE
-    versions.add(
-        section,
-        Draft(revision.applied(section.markdown, [change]), [Notice(**notice) for notice in proposal.warnings]),
-        SectionVersion.Action.REWRITTEN if asked_for else SectionVersion.Action.REVISED,
-        [Check(**check) for check in proposal.checks],
-        current=True,
-        written_by=SectionVersion.Writer.MODEL,
-        model=proposal.model,
-        user=user,
-        instruction=proposal.job.instruction,
-        **({"design": proposal.design} if whole else {}),
+    if result.conflicts and overrule != section.current_id:
+        message = _("This suggestion changes sentences that have been changed since it was made.")
+        raise Problem("edit_conflict", message, _("Nothing was overwritten. Redo it on the present text."), status=409)
+    sections.require_room(section, result.markdown)
+    draft, instruction = (
+        Draft(result.markdown, [Notice(**notice) for notice in proposal.warnings]),
+        proposal.job.instruction,
     )
-    jobs.check_if_needed(user, section)
-    return _decide(proposal, Proposal.Status.ACCEPTED)
+    ready, known = versions.prepare(section, draft, instruction), [Check(**check) for check in proposal.checks]
+    with unchanged(section) as section:
+        proposal.version = versions.add(
+            section,
+            ready,
+            SectionVersion.Action.REWRITTEN if proposal.code.startswith("rewrite_") else SectionVersion.Action.REVISED,
+            known,
+            current=True,
+            written_by=SectionVersion.Writer.MODEL,
+            model=proposal.model,
+            user=user,
+            instruction=instruction,
+            **({"design": proposal.design} if proposal.offset is None else {}),
+        )
+        jobs.check_if_needed(user, section)
+        proposal.section = section
+        return decide(proposal, Proposal.Status.ACCEPTED)
 
 
 @transaction.atomic
 def reject(proposal: Proposal) -> Proposal:
-    section = open_section(proposal.section)
-    proposal = section.proposals.get(pk=proposal.pk)
+    proposal = _unaccepted(proposal)
+    versions.announce(proposal.section)
+    return decide(proposal, Proposal.Status.REJECTED) if proposal.status == Proposal.Status.OPEN else proposal
+
+
+@transaction.atomic
+def redo(user: User, proposal: Proposal) -> Job:
+    """Asks for the same of the section's present text. The proposal waits until the new one is there."""
+    proposal = _unaccepted(proposal)
+    if proposal.offset is not None:
+        raise BadInput(
+            "invalid_input", _("Only a suggestion for a whole section can be redone."), _("Review the plan again.")
+        )
+    if proposal.status == Proposal.Status.REDONE and (done := Job.objects.filter(redoes=proposal).last()):
+        return done
+    job = proposal.job
+    origin = {"comment_id": job.comment_id, "for_comment": job.for_comment, "redoes": proposal}
+    return jobs.rewrite(user, proposal.section, job.instruction, job.passage, longest=len(job.instruction), **origin)
+
+
+def _unaccepted(proposal: Proposal) -> Proposal:
+    """As it is once the plan is locked."""
+    proposal = open_section(proposal.section).proposals.get(pk=proposal.pk)
     if proposal.status == Proposal.Status.ACCEPTED:
         message = _("This suggestion is already accepted.")
         raise Problem("already_accepted", message, _("Restore the earlier version from the history."), status=409)
-    versions.announce(section)
-    return _decide(proposal, Proposal.Status.REJECTED)
+    return proposal
 
 
-def _decide(proposal: Proposal, status: str) -> Proposal:
-    proposal.status = status
-    proposal.save(update_fields=["status"])
+def decide(proposal: Proposal, status: str) -> Proposal:
+    """Inside the plan's lock."""
+    proposal.status, proposal.decided_at = status, timezone.now()
+    proposal.save(update_fields=["status", "decided_at", "version"])
     return proposal

@@ -1,21 +1,25 @@
 """A person's changes to one section. Each makes a version."""
 
 import re
+from dataclasses import asdict
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from research_plans import limits, versions
+from research_plans import known_claims, limits, versions
 from research_plans.citations import by_hand, markup, statements, typed
-from research_plans.editing import jobs
-from research_plans.editing.locking import changed_meanwhile, open_plan, open_section
+from research_plans.editing import evidence, jobs
+from research_plans.editing.locking import again_if_overtaken, changed_meanwhile, open_section, present, unchanged
 from research_plans.models import Citation, Evidence, Section, SectionVersion
 from research_plans.values import Check, Draft, Notice
+from research_plans.versions import Checked
 from shamra import text
 from shamra.errors import BadInput, Problem
 
 Action = SectionVersion.Action
+LONGEST_HANDLE = 40
 
 
 class Conflict(Problem):
@@ -28,81 +32,109 @@ class Conflict(Problem):
 
 
 def stored_form(section: Section, written: str) -> str:
-    if len(written) > limits.LONGEST_SECTION:
+    """Handles make a text longer in the editor than it is stored, and escapes shorter. Either length will do."""
+    written = text.clean(written)
+    if len(written) > LONGEST_HANDLE * limits.MOST_CITATIONS + _room(section):
+        require_room(section, written)
+    markdown = by_hand.from_editor(written, evidence.handles(section.project))
+    require_room(section, markdown, len(written))
+    return markdown
+
+
+def _room(section: Section) -> int:
+    """What a section holds already can always be saved again."""
+    return max(limits.LONGEST_SECTION, len(section.markdown))
+
+
+def require_room(section: Section, markdown: str, typed_length: int | None = None) -> None:
+    if (length := min(len(markdown), typed_length or len(markdown))) > _room(section):
         message = _("A section holds up to %(most)s characters, and this text has %(count)s.")
-        raise BadInput("invalid_input", message % {"most": limits.LONGEST_SECTION, "count": len(written)})
-    if written.count("@") > limits.MOST_CITATIONS:
+        raise BadInput("invalid_input", message % {"most": limits.LONGEST_SECTION, "count": length})
+    if markup.count_citations(markdown) > max(limits.MOST_CITATIONS, markup.count_citations(section.markdown)):
         raise BadInput(
             "invalid_input", _("A section holds up to %(most)s citations.") % {"most": limits.MOST_CITATIONS}
         )
-    return by_hand.from_editor(written, [evidence.study for evidence in section.project.evidence.all()])
 
 
-def unsaved(section: Section, written: str) -> SectionVersion:
+def unsaved(section: Section, written: str) -> tuple[SectionVersion, list[Check]]:
     """For a preview."""
-    markdown, person = stored_form(section, written), SectionVersion.Writer.PERSON
-    return SectionVersion(section=section, markdown=markdown, written_by=person, own_sentences=_new(section, markdown))
-
-
-def _new(section: Section, markdown: str) -> list[str]:
-    """The sentences that no earlier version has."""
-    earlier = {s for old in section.versions.values_list("markdown", flat=True) for s in versions.sentences_of(old)}
-    return [sentence for sentence in versions.sentences_of(markdown) if sentence not in earlier]
+    ready = prepare(section, stored_form(section, written))
+    checks = versions.settled(section, ready)
+    version = SectionVersion(section=section, markdown=ready.draft.markdown, written_by=SectionVersion.Writer.PERSON)
+    version.statements = [asdict(check) for check in checks if not check.key]
+    return version, checks
 
 
 def edit(user: User, section: Section, written: str, base: int | None, *, fits_design: bool = False) -> SectionVersion:
     """`base` is the id of the version that the text was typed over."""
+    section = present(section)
+    markdown = stored_form(section, written)
+    if not text.WORD.search(markdown):
+        raise BadInput("invalid_input", _("A section cannot be empty."))
+    ready = prepare(section, markdown)
+    own = section.versions.filter(pk__gt=base or 0, action=Action.SET_ASIDE, markdown=markdown, user=user)
+    last_seen, kept = section.versions.values_list("pk", flat=True).last() or 0, own.first()
     with transaction.atomic():
         section = open_section(section)
-        markdown = stored_form(section, written)
-        if not text.WORD.search(markdown):
-            raise BadInput("invalid_input", _("A section cannot be empty."))
         if section.current and markdown == section.markdown:
-            return confirm_fit(user, section) if fits_design else section.current
+            return _confirm(user, section, ready) if fits_design else section.current
         if base == section.current_id:
-            design = None if fits_design or not section.current else section.current.design
-            return by_person(user, section, markdown, Action.EDITED, design=design)
+            details: dict[str, Any] = {"design": None} if fits_design else {}
+            return by_person(user, section, ready, Action.EDITED, **details)
+        kept = kept or own.filter(pk__gt=last_seen).first()
         parent = section.versions.filter(pk=base or 0).first()
-        kept = section.versions.filter(action=Action.SET_ASIDE, markdown=markdown, user=user).first()
-        kept = kept or by_person(user, section, markdown, Action.SET_ASIDE, parent=parent, current=False)
+        kept = kept or by_person(user, section, ready, Action.SET_ASIDE, parent=parent, current=False)
     raise Conflict(kept)
 
 
-def by_person(
-    user: User, section: Section, markdown: str, action: str, *, current: bool = True, **details: object
-) -> SectionVersion:
+def prepare(section: Section, markdown: str) -> Checked:
+    """A person's text, for `by_person`."""
     markdown = by_hand.citing_only(markdown, set(section.project.evidence.values_list("key", flat=True)))
-    own = _new(section, markdown)
-    section.project.evidence.filter(key__in=markup.cited_keys(markdown)).update(included=True)
-    details = {"written_by": SectionVersion.Writer.PERSON, "user": user, "own_sentences": own, **details}
-    version = versions.add(section, Draft(markdown), action, (), current=current, **details)
+    return versions.prepare(section, Draft(markdown), by_hand=True)
+
+
+def by_person(
+    user: User, section: Section, ready: Checked, action: str, *, current: bool = True, **details: Any
+) -> SectionVersion:
+    person = SectionVersion.Writer.PERSON
+    version = versions.add(section, ready, action, current=current, written_by=person, user=user, **details)
     if current:
         jobs.check_if_needed(user, section)
     return version
 
 
-@transaction.atomic
 def restore(user: User, version: SectionVersion) -> SectionVersion:
-    section = open_section(version.section)
-    if section.current_id == version.pk:
-        return version
-    draft = Draft(version.markdown, [Notice(**notice) for notice in version.warnings])
-    section.project.evidence.filter(key__in=markup.cited_keys(version.markdown)).update(included=True)
-    origin = {"written_by": version.written_by, "model": version.model, "design": version.design}
-    restored = versions.add(section, draft, Action.RESTORED, (), current=True, user=user, **origin)
-    jobs.check_if_needed(user, section)
+    section = present(version.section)
+    ready = versions.prepare(section, Draft(version.markdown, [Notice(**notice) for notice in version.warnings]))
+    with transaction.atomic():
+        section = open_section(section)
+        version, now = section.versions.get(pk=version.pk), section.current
+        origin: dict[str, Any] = {"written_by": version.written_by, "model": version.model}
+        origin["design"] = version.written_for
+        if now and now.action == Action.RESTORED and (now.markdown, now.design) == (version.markdown, origin["design"]):
+            return now
+        if now == version:
+            return version
+        restored = versions.add(section, ready, Action.RESTORED, user=user, **origin)
+        jobs.check_if_needed(user, section)
     return restored
 
 
-@transaction.atomic
+@again_if_overtaken
 def confirm_fit(user: User, section: Section) -> SectionVersion:
     """The author finds that a stale section suits the new design as it is."""
-    section = open_section(section)
+    section = present(section)
+    ready = prepare(section, section.markdown)
+    with unchanged(section) as section:
+        return _confirm(user, section, ready)
+
+
+def _confirm(user: User, section: Section, ready: Checked) -> SectionVersion:
     if not section.current:
         raise Problem("not_written", _("This section is not written yet."), status=409)
     if section.current.design is None:
         return section.current
-    return by_person(user, section, section.markdown, Action.CONFIRMED, design=None)
+    return by_person(user, section, ready, Action.CONFIRMED, design=None)
 
 
 def unlinked(section: Section) -> list[tuple[int, int]]:
@@ -136,18 +168,22 @@ def linkable(section: Section, base: int, offset: int) -> tuple[int, int]:
     return span
 
 
-@transaction.atomic
-def link(user: User, section: Section, base: int, offset: int, evidence: Evidence) -> SectionVersion:
-    section = open_section(section)
+@again_if_overtaken
+def link(user: User, section: Section, base: int, offset: int, paper: Evidence) -> SectionVersion:
+    section = present(section)
     start, end = linkable(section, base, offset)
-    markdown = markup.replaced(section.markdown, [((start, end), _cited(section.markdown, start, end, evidence))])
-    return by_person(user, section, markup.inert(markup.with_markers_joined(markdown)), Action.LINKED)
+    markdown = markup.replaced(section.markdown, [((start, end), _cited(section.markdown, start, end, paper))])
+    markdown = markup.inert(markup.with_markers_joined(markdown))
+    require_room(section, markdown)
+    ready = prepare(section, markdown)
+    with unchanged(section) as section:
+        return by_person(user, section, ready, Action.LINKED)
 
 
-def _cited(markdown: str, start: int, end: int, evidence: Evidence) -> str:
+def _cited(markdown: str, start: int, end: int, paper: Evidence) -> str:
     """The marker for a typed citation, with whatever else was typed in the same breath."""
-    written, record = markdown[start:end], evidence.study.record
-    marker, as_subject = markup.marker([evidence.key]), markup.marker([evidence.key], narrative=True)
+    written, record = markdown[start:end], paper.study.record
+    marker, as_subject = markup.marker([paper.key]), markup.marker([paper.key], narrative=True)
     if not written:
         return f" {marker}"
     surnames = {word for author in record.authors for word in text.words(author.family)}
@@ -165,21 +201,25 @@ def _cited(markdown: str, start: int, end: int, evidence: Evidence) -> str:
     return as_subject if opens or typed.UNDATED_TEAM.match(written) else marker
 
 
-@transaction.atomic
+@again_if_overtaken
 def dismiss(section: Section, base: int, offset: int) -> None:
     """The author says that this typed text is no citation, or that this marked sentence is right as it stands."""
-    section = open_section(section)
+    section = present(section)
     start, end = linkable(section, base, offset)
     cleared = mark.claim if (mark := mark_at(section, offset)) else section.markdown[start:end]
-    section.project.store(not_citations=[*section.project.not_citations, cleared])
-    versions.announce(section)
+    with unchanged(section) as section:
+        section.project.store(not_citations=[*dict.fromkeys([*section.project.not_citations, cleared])])
+        versions.announce(section)
 
 
-@transaction.atomic
 def stand_by(user: User, citation: Citation, *, confirmed: bool) -> None:
     """The author has read the paper itself. It holds for the same claim in every version."""
-    section = citation.version.section
-    open_plan(section.project)
-    same = Citation.objects.filter(version__section=section, evidence=citation.evidence, claim=citation.claim)
-    same.update(confirmed_by=user if confirmed else None)
-    versions.announce(section)
+    section, by = citation.version.section, user if confirmed else None
+    same = Citation.objects.filter(evidence=citation.evidence, claim=citation.claim)
+    earlier = list(same.filter(version__section=section).values_list("pk", flat=True))
+    with transaction.atomic():
+        section = open_section(section)
+        known_claims.confirm(section, citation.finding, by)
+        ids = [*earlier, *same.filter(version=section.current).values_list("pk", flat=True)]
+        Citation.objects.filter(pk__in=ids).update(confirmed_by=by)
+        versions.announce(section)

@@ -9,12 +9,12 @@ from research_plans import doi_checks, versions
 from research_plans.agents import revision, rewriter
 from research_plans.agents.citation import Checker
 from research_plans.citations import markup
+from research_plans.editing import proposals
 from research_plans.editing.design import stale_parts
-from research_plans.editing.locking import locked
-from research_plans.models import Comment, Job, Proposal, Section, SectionVersion
+from research_plans.models import Job, Project, Proposal, Section, SectionVersion
 from research_plans.review import sentences
 from research_plans.review.defects import WHOLE_SECTION, Text
-from research_plans.values import Change, Check, Defect, Draft
+from research_plans.values import Change, Check, Defect, Draft, Study
 from shamra.llm.failures import ModelError
 from shamra.llm.gateway import Gateway
 from shamra.providers import current
@@ -24,6 +24,7 @@ from shamra.runs.parallel import Saving
 from shamra.runs.usage import metered_model
 
 REGISTRY_PATIENCE = 90  # Seconds. Nobody waits for a plan here.
+DOIS_A_TRANSACTION = 50
 REMEDIES = {
     "wrong_language": "Translate it faithfully into the plan's language.",
     "section_short": "Develop its points to about {} words, adding no new decision.",
@@ -34,6 +35,7 @@ REMEDIES = {
 def advance(lease: Lease) -> None:
     if not (job := Job.objects.filter(run=lease.run).select_related("project").first()):
         raise LeaseLost
+    lease.subject = Project.objects.filter(pk=job.project_id)
     if job.kind == Job.Kind.REWRITE:
         _Work(lease, job).rewrite()
     _Work(lease, job).check()
@@ -60,7 +62,6 @@ class _Work:
 
     def run(self, parts: Mapping[str, Callable[[], Saving]]) -> None:
         def save(name: str, saving: Saving) -> None:
-            locked(self.project)
             saving()
             self.job.finished_parts.append(name)
             self.job.save(update_fields=["finished_parts"])
@@ -73,7 +74,7 @@ class _Work:
         due = doi_checks.due(self.project, [key for section in chosen for key in markup.cited_keys(section.markdown)])
         parts: dict[str, Callable[[], Saving]] = {}
         if due:
-            parts["dois"] = lambda: partial(doi_checks.store, self.project, doi_checks.check(due, REGISTRY_PATIENCE))
+            parts["dois"] = partial(self.look_up, due)
         for section in chosen if self.project.may_use_a_model and self.job.kind != Job.Kind.REWRITE else ():
             reads_all = self.job.section_id is None  # It was asked for, and does not merely follow an edit.
             if reads_all or any(found.is_due for found in versions.text_of(section).checks):
@@ -81,19 +82,20 @@ class _Work:
                 parts[f"check {section.current_id}"] = partial(self.judge, section, checker, versions.findings(section))
         self.run(parts)
 
+    def look_up(self, studies: Sequence[Study]) -> Saving:
+        found = list(doi_checks.check(studies, REGISTRY_PATIENCE).items())
+        for start in range(0, len(found), DOIS_A_TRANSACTION):
+            self.inbox.post(partial(doi_checks.store, self.project, dict(found[start : start + DOIS_A_TRANSACTION])))
+        return lambda: None
+
     def judge(self, section: Section, checker: Checker, known: Sequence[Check]) -> Saving:
         checker = replace(checker, halts=[])
         checks = checker.check(section.markdown, known)
 
         def save() -> None:
             assert section.current
-            locked(self.project)
             versions.record(section.current, checks)
-            # An edit made meanwhile has most of the same claims.
-            if (now := self.fresh(section)).current and now.current_id != section.current_id:
-                checker_now = versions.checker_of(versions.commission_of(self.project))
-                versions.record(now.current, checker_now.check(now.markdown, versions.findings(now)))
-            versions.announce(now)
+            versions.announce(self.fresh(section))
 
         if checker.halts:  # The job fails, and the plan keeps both what was judged and what was not.
             self.inbox.post(save)
@@ -105,20 +107,35 @@ class _Work:
 
     def rewrite(self) -> None:
         [section] = (section for section in self.sections.values() if section.pk == self.job.section_id)
-        drafting = self.drafting(section, self.job.instruction)
+        earlier = self.job.redoes
+        remedy = REMEDIES.get(earlier.code) if earlier else None  # It came from a review, and has no instruction.
+        drafting = self.drafting(section, remedy.format(section.word_target) if remedy else self.job.instruction)
 
-        def save(draft: Draft, checks: list[Check]) -> None:
-            now = self.fresh(section)
-            if now.current_id != section.current_id:
-                self.propose_whole(section, "rewrite_overtaken", draft, checks)
-            elif any(sentence not in draft.markdown for sentence in versions.own_sentences(now)):
-                self.propose_whole(section, "rewrite_of_own_text", draft, checks)
-            elif Comment.objects.filter(job=self.job).exists():  # Its instruction is someone else's words.
+        own = versions.own_sentences(section)
+        commission = replace(self.commission, typed=f"{self.commission.typed}\n{self.job.instruction}")
+
+        def write() -> Saving:
+            draft, checks = drafting()
+            return partial(save, versions.checked(commission, draft), checks)
+
+        def save(ready: versions.Checked, checks: list[Check]) -> None:
+            now, draft = self.fresh(section), ready.draft
+            replaced = now.proposals.filter(pk=self.job.redoes_id or 0, status=Proposal.Status.OPEN).first()
+            if replaced and draft.markdown != section.markdown:
+                proposals.decide(replaced, Proposal.Status.REDONE)
+                versions.announce(now)
+            if earlier and remedy:
+                self.propose_whole(section, earlier.code, draft, checks, earlier.detail)
+            elif self.job.for_comment:  # Its instruction is someone else's words.
                 self.propose_whole(section, "rewrite_for_comment", draft, checks)
+            elif now.current_id != section.current_id:
+                self.propose_whole(section, "rewrite_overtaken", draft, checks)
+            elif any(sentence not in draft.markdown for sentence in own):
+                self.propose_whole(section, "rewrite_of_own_text", draft, checks)
             else:
                 self.job.version = versions.add(
                     now,
-                    draft,
+                    ready,
                     SectionVersion.Action.REWRITTEN,
                     checks,
                     written_by=SectionVersion.Writer.MODEL,
@@ -129,7 +146,7 @@ class _Work:
                 )
                 self.job.save(update_fields=["version"])
 
-        self.run({"rewrite": lambda: partial(save, *drafting())})
+        self.run({"rewrite": write})
 
     def drafting(self, section: Section, instruction: str) -> Callable[[], tuple[Draft, list[Check]]]:
         """A rewrite, checked and repaired as a first draft is. What the author wrote or asked for is no defect."""

@@ -16,15 +16,15 @@ from research_plans import abstracts
 from research_plans.agents import timeline
 from research_plans.answers import METHOD_LABELS, method_in
 from research_plans.citations import by_hand, markup
+from research_plans.evidence_mode.open_questions import BLANKS
 from research_plans.evidence_mode.review import Review
 from research_plans.outlines import SectionTemplate
 from research_plans.review import cues
 from research_plans.values import RESEARCHERS, UNDECIDED, Brief, Draft, Question, Study, StudyDesign, Topic
 from shamra import text
 
-_ASKED_BY_A_SLOT = ("population", "method", "setting", "data", "duration")
 SLOTS = (
-    *("title", "concepts", "researcher", *_ASKED_BY_A_SLOT),
+    *("title", "concepts", "researcher", *BLANKS),
     *("verbs", "outputs", "risks", "question_patterns", "method_steps", "ethics", "timeline"),
     *("themes", "studies", "gaps", "theories", "background", "designs"),
 )
@@ -51,11 +51,11 @@ def assemble(
         for brief in (brief for brief in briefs if brief.word_target):
             notes = list(brief.key_points)
             if brief.id == "problem_statement":
-                notes += [topic.description, *(q.answer for q in questions if q.about not in _ASKED_BY_A_SLOT)]
+                notes += [topic.description, *(q.answer for q in questions if q.about not in BLANKS)]
             guidance = templates[brief.id].guidance.get(topic.language) or markup.escape(
                 brief.description or brief.title
             )
-            filled = _SLOT.sub(lambda slot: slots.get(slot[1], slot[0]), by_hand.from_editor(guidance, ()))
+            filled = _SLOT.sub(lambda slot: slots.get(slot[1], slot[0]), by_hand.from_editor(guidance, {}))
             # A slot may come out empty, and a section cannot.
             written = f"{filled.strip() or markup.escape(brief.title)}\n\n{_own_notes(notes)}"
             drafts[brief.id] = Draft(re.sub(r"\n{3,}", "\n\n", written).strip())
@@ -72,8 +72,8 @@ def _own_notes(notes: Sequence[str]) -> str:
 
 
 def _from_answers(design: StudyDesign) -> dict[str, str]:
-    def answer(given: str, unknown: str) -> str:
-        return markup.escape(given.rstrip(". ")) or markup.blank(unknown)
+    def answer(given: str, unknown: object) -> str:
+        return markup.escape(given.rstrip(". ")) or markup.blank(str(unknown))
 
     # The user's own wording, unless they have since chosen another kind on the outline.
     kind = design.methodology_type
@@ -83,11 +83,11 @@ def _from_answers(design: StudyDesign) -> dict[str, str]:
     return {
         "title": markup.escape(design.title.rstrip(".")),
         "concepts": answer(_(", ").join(concepts), _("your key terms")),
-        "population": answer(design.population, _("who or what you will study")),
-        "setting": answer(design.setting, _("the setting")),
-        "data": answer(design.data, _("your data and instruments")),
-        "method": answer(method, _("your methodology")),
-        "duration": answer(months if design.duration_stated else "", _("the time you have")),
+        "population": answer(design.population, BLANKS["population"]),
+        "setting": answer(design.setting, BLANKS["setting"]),
+        "data": answer(design.data, BLANKS["data"]),
+        "method": answer(method, BLANKS["method"]),
+        "duration": answer(months if design.duration_stated else "", BLANKS["duration"]),
     }
 
 

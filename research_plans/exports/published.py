@@ -13,7 +13,6 @@ from research_plans.exports import markdown
 from research_plans.models import Citation, Project
 from research_plans.outlines import Template
 from research_plans.values import RESEARCHERS
-from shamra.runs.failures import problem_of
 
 
 def clarifications(project: Project) -> dict[str, Any]:
@@ -28,7 +27,7 @@ def clarifications(project: Project) -> dict[str, Any]:
         ],
         "researcher_question": {**researcher, "options": [*RESEARCHERS.values()]} if project.language == "ar" else None,
         "context_summary": context_summary,
-        "warnings": [asdict(caution) for caution in notices.about_research(project)],
+        "warnings": [asdict(caution) for caution in notices.about_research(project, project.studies())],
     }
 
 
@@ -53,7 +52,7 @@ def plan(project: Project) -> dict[str, Any]:
     document = Document(project)
     whole, keywords = markdown.render(document), project.search.keywords
     relevance = {evidence.key: evidence.relevance for evidence in document.evidence.values()}
-    problem = problem_of(project.run) if project.run else None
+    problem = project.problem
     return {
         **(problem.as_json() if problem else {"success": True}),
         "project": {"id": project.pk, "title": project.title, "keywords": keywords, "content": whole},

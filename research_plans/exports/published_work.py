@@ -3,11 +3,14 @@
 from dataclasses import asdict
 from typing import Any
 
+from django.contrib.auth.models import User
+
 from research_plans import history, notices, readiness
 from research_plans.document import Document
 from research_plans.editing.blanks import Blank
 from research_plans.exports import markdown, published
 from research_plans.models import Evidence, Job
+from research_plans.suggestions import Suggestion
 from research_plans.values import Notice
 from shamra.runs.failures import problem_of
 
@@ -58,7 +61,9 @@ def evidence(paper: Evidence) -> Json:
 
 
 def blank(found: Blank) -> Json:
-    places = [{"section": p.section.slug, "offset": p.span[0], "sentence": p.sentence} for p in found.places]
+    places = [
+        {"id": p.id, "section": p.section.slug, "offset": p.span[0], "sentence": p.sentence} for p in found.places
+    ]
     return {"id": found.id, "description": found.description, "wants_a_source": found.wants_a_source, "places": places}
 
 
@@ -67,20 +72,21 @@ def design(document: Document) -> Json:
     return asdict(document.project.study_design) | {"stale": stale}
 
 
-def job(found: Job) -> Json:
-    problem = problem_of(found.run)
+def job(found: Job, reader: User) -> Json:
+    problem = problem_of(found.run, is_own=found.run.user_id == reader.pk)
     return (problem.as_json() if problem else {"success": True}) | {
         "id": found.pk,
         "kind": found.kind,
         "status": found.status,
         "section": found.section.slug if found.section else None,
         "instruction": found.instruction or None,
+        "comment": found.comment_id,
         "version": found.version_id,
         "proposals": list(found.proposals.values_list("pk", flat=True)),
     }
 
 
-def proposal(suggestion: history.Suggestion) -> Json:
+def proposal(suggestion: Suggestion) -> Json:
     found = suggestion.proposal
     return {
         "id": found.pk,
@@ -88,7 +94,11 @@ def proposal(suggestion: history.Suggestion) -> Json:
         "status": suggestion.status,
         "code": found.code,
         "reason": suggestion.reason,
+        "job": found.job_id,
+        "comment": found.job.comment_id,
         "whole_section": found.offset is None,
+        "conflicts": suggestion.conflicts,
+        "version": found.version_id,
         "before": found.before,
         "after": found.after,
         "diff": [asdict(piece) for piece in suggestion.diff],

@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from research_plans import limits
 from research_plans.forms.fields import TextField
 from research_plans.models import Project
+from shamra.forms import mark
 
 
 class AnswersForm(forms.Form):
@@ -33,6 +34,12 @@ class AnswersForm(forms.Form):
             choices=[(e.key, e.key) for e in self.evidence], required=False
         )
         self.initial["papers"] = [evidence.key for evidence in self.evidence if evidence.included]
+        self.asked = mark("asked", [[q.question for q in self.questions], [e.key for e in self.evidence]])
+
+    @property
+    def is_outdated(self) -> bool:
+        """Sent from a page that showed other questions or papers, before a new search."""
+        return bool(self.data.get("asked", self.asked) != self.asked)
 
     @property
     def rows(self) -> list[dict[str, Any]]:

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -41,15 +42,49 @@ class DesignForm(forms.Form):
         self.project, self.design = project, project.study_design
         self.with_model = project.mode == Project.Mode.AGENTS
         self.design_names = list(self.DESIGN_LABELS) if self.with_model else ["population", "setting", "data"]
+        self.aims: list[Aim] = []
         self.add_fields()
         # A field that is sent back as it was shown must not undo what someone has changed since.
-        self.shown = self.data.get("shown") or " ".join(mark(*field) for field in self.initial.items())
         if self.is_bound:
-            marks = self.data.get("shown", "").split()
+            marks = set(self.data.get("shown", "").split())
             typed = {name: value for name, value in self.data.items() if mark(name, value) not in marks}
-            self.data = {**self.initial, **typed}
+            self.data = {**self.initial, **(self._with_aims_followed(typed, marks) if marks else typed)}
+
+    @property
+    def shown(self) -> str:
+        return " ".join(mark(*field) for field in self.initial.items())
+
+    def _with_aims_followed(self, typed: dict[str, Any], marks: set[str]) -> dict[str, Any]:
+        """Questions may have been added or dropped since the page was drawn. What was typed goes to its own."""
+        drawn = sum(bool(re.match(r"aim\d+-question:", one)) for one in marks)
+        followed = {name: value for name, value in typed.items() if not re.match(r"aim\d+-", name)}
+        questions = [aim.question for aim in self.design.aims]
+        rows = {
+            row: next((at for at, one in enumerate(questions) if mark(f"aim{row}-question", one) in marks), None)
+            for row in range(drawn if self.with_model else 0)
+        }
+        for row, now in rows.items():
+            sent = {part: self.data.get(f"aim{row}-{part}", "") for part in self.AIM_LABELS}
+            if not (parts := [part for part in sent if f"aim{row}-{part}" in typed]):
+                continue
+            if now is None and sent["question"] in questions:  # As when the form is sent twice.
+                now = questions.index(sent["question"])
+            elif now is None and row < drawn - 1 == len(questions) and row not in rows.values():  # It was reworded.
+                now = row
+            elif now is None:
+                now, parts = len(self.aims) - 1, list(sent)
+                self._add_aim(Aim(""))
+            followed |= {f"aim{now}-{part}": sent[part] for part in parts}
+        return followed
+
+    def _add_aim(self, aim: Aim) -> None:
+        for name, label in self.AIM_LABELS.items():
+            self._add(f"aim{len(self.aims)}-{name}", TextField(label, limits.LONGEST_ANSWER), getattr(aim, name))
+        self.aims.append(aim)
 
     def _add(self, name: str, field: forms.Field, value: Any) -> None:
+        if isinstance(field, TextField) and len(value) > (field.max_length or 0):  # Filled blanks can make it so.
+            field = TextField(field.label, len(value), field.widget.attrs["rows"], field.required)
         self.fields[name], self.initial[name] = field, value
 
     def add_fields(self) -> None:
@@ -61,13 +96,8 @@ class DesignForm(forms.Form):
         self._add("duration_months", months, design.duration_months)
         for name in self.design_names:
             self._add(name, TextField(self.DESIGN_LABELS[name], limits.LONGEST_ANSWER), getattr(design, name))
-        for number, aim in enumerate(self.aims):
-            for name, label in self.AIM_LABELS.items():
-                self._add(f"aim{number}-{name}", TextField(label, limits.LONGEST_ANSWER), getattr(aim, name))
-
-    @property
-    def aims(self) -> list[Aim]:
-        return [*self.design.aims, Aim("")] if self.with_model else []  # With room for one more.
+        for aim in [*design.aims, Aim("")] if self.with_model else []:  # With room for one more.
+            self._add_aim(aim)
 
     @property
     def design_fields(self) -> list[forms.BoundField]:

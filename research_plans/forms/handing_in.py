@@ -10,19 +10,37 @@ from research_plans.citations import styles
 from research_plans.forms.fields import TextField
 from research_plans.models import Evidence, Project
 from shamra import text
+from shamra.forms import mark
+
+
+def _marks(values: Mapping[str, Any]) -> str:
+    return " ".join(mark(*field) for field in values.items())
 
 
 class PresentationForm(forms.Form):
     style = forms.ChoiceField(label=_("Citation style"), choices=list(styles.LABELS.items()), required=False)
     researcher = forms.ChoiceField(choices=Project.Researcher, required=False)
 
-    def __init__(self, project: Project, data: Any = None) -> None:
+    def __init__(self, project: Project, data: Any = None, saved: str = "") -> None:
+        """`saved` holds the marks of what this very page has saved since it was drawn."""
         super().__init__(data, initial={"style": project.style, "researcher": project.researcher})
         self.cover = {f"cover-{field.id}": field for field in project.plan_template.cover}
         for name, field in self.cover.items():
             # In the plan's language, since a label such as "The title in English" depends on it.
             label = field.label[project.language] if field.place == "title" else outlines.translated(field.label)
             self.fields[name], self.initial[name] = TextField(label, limits.LONGEST_TITLE), cover.value(project, field)
+        self.shown = saved or self.data.get("shown") or _marks(self.initial)
+        self.sent = {name: self.data[name] for name in self.fields if name in self.data}
+        # A field that is sent back as it was shown must not undo what someone has changed since.
+        marks = (saved or self.data.get("shown", "")).split()
+        self.typed = {name: value for name, value in self.sent.items() if mark(name, value) not in marks}
+
+    @property
+    def sent_marks(self) -> str:
+        return _marks(self.sent)
+
+    def choice(self, name: str) -> str | None:
+        return self.cleaned_data[name] if name in self.typed else None
 
     @property
     def cover_fields(self) -> list[forms.BoundField]:
@@ -30,7 +48,7 @@ class PresentationForm(forms.Form):
 
     @property
     def cover_values(self) -> dict[str, str]:
-        sent = (name for name in self.cover if name in self.data)
+        sent = (name for name in self.cover if name in self.typed)
         return {self.cover[name].id: text.one_line(self.cleaned_data[name]) for name in sent}
 
 

@@ -1,3 +1,4 @@
+from research_plans.models.history import DesignChange, KnownClaim, Provenance
 from research_plans.models.projects import Evidence, Project
 from research_plans.models.revising import Job, Proposal
 from research_plans.models.sections import Citation, Section, SectionVersion
@@ -7,14 +8,17 @@ from research_plans.models.templates import PlanTemplate, Policy, TemplateCoverF
 __all__ = [
     "Citation",
     "Comment",
+    "DesignChange",
     "Evidence",
     "Job",
+    "KnownClaim",
     "Link",
     "Membership",
     "PlanTemplate",
     "Policy",
     "Project",
     "Proposal",
+    "Provenance",
     "Section",
     "SectionVersion",
     "TemplateCoverField",

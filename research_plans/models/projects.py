@@ -9,11 +9,14 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from discovery.records import Record
+from discovery.retractions import Holders
 from discovery.search import SourceReport
 from research_plans import outlines, roles
 from research_plans.models.templates import Policy
 from research_plans.values import RESEARCHERS, Finding, Notice, Question, SearchPlan, Study, StudyDesign, Topic
+from shamra.errors import Problem
 from shamra.providers import current
+from shamra.runs.failures import problem_of
 from shamra.runs.models import Run
 
 
@@ -77,6 +80,7 @@ class Project(models.Model):
     # Not stored: who is looking, and through which link. access.py sets them.
     role = roles.OWNER
     shared_at = ""
+    _written = -1, False
 
     class Meta:
         ordering = ["-id"]
@@ -132,10 +136,24 @@ class Project(models.Model):
 
     @property
     def status(self) -> str:
-        """`waiting` is for a worker, or for the user's next step."""
-        if not self.run or self.run.status == Run.Status.QUEUED:
+        """`waiting` is for a worker, or for the user's next step. However its run ended, a written plan is done."""
+        if not self.run or self.run.status == Run.Status.QUEUED or self.awaits_user:
             return "waiting"
-        return "waiting" if self.awaits_user else self.run.status
+        stopped = self.run.status in (Run.Status.FAILED, Run.Status.CANCELLED)
+        return Run.Status.DONE.value if stopped and self._is_written else self.run.status
+
+    @property
+    def _is_written(self) -> bool:
+        """Asked of the database once for each revision."""
+        if self._written[0] != self.revision:
+            texts = self.sections.filter(word_target__gt=0).values_list("current", flat=True)
+            self._written = self.revision, self.has_sections and bool(texts) and all(texts)
+        return self._written[1]
+
+    @property
+    def problem(self) -> Problem | None:
+        """Why it stopped short."""
+        return problem_of(self.run, is_own=self.is_own) if self.run and self.status != Run.Status.DONE else None
 
     @property
     def final_title(self) -> str:
@@ -213,15 +231,18 @@ class Project(models.Model):
 
 
 class Evidence(models.Model):
-    """A copy of a paper as it was found. A plan's citations never change with the library."""
+    """A copy of a paper as it was found. Of later changes in the library, only a retraction reaches it."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="evidence")
     key = models.CharField(max_length=20)
+    handle = models.CharField(max_length=60, blank=True, default="")  # In the editor. See editing/evidence.py.
     record = models.JSONField()
     relevance = models.FloatField(null=True, blank=True)
     included = models.BooleanField(default=True)
     corrections = models.JSONField(null=True, blank=True)  # Of how it is cited. Never of its title, abstract or DOI.
     doi_check = models.JSONField(null=True, blank=True)  # A `DoiCheck`, once the paper is cited.
+
+    objects = Holders.as_manager()
 
     class Meta:
         ordering = ["id"]
@@ -229,6 +250,12 @@ class Evidence(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+    def held(self) -> tuple[int, dict[str, Any]]:
+        return self.project.owner_id, self.record
+
+    def mark_retracted(self) -> None:
+        self.record["retracted"] = True
 
     @property
     def study(self) -> Study:

@@ -19,6 +19,9 @@ class Job(models.Model):
     section = models.ForeignKey(Section, models.CASCADE, null=True, blank=True, related_name="jobs")
     instruction = models.TextField(blank=True)
     passage = models.TextField(blank=True, default="")  # That the instruction is about, if not the whole section.
+    comment = models.ForeignKey("Comment", models.SET_NULL, null=True, blank=True, related_name="jobs")
+    for_comment = models.BooleanField(default=False)  # Stays when the comment is deleted.
+    redoes = models.ForeignKey("Proposal", models.SET_NULL, null=True, blank=True, related_name="+")
     finished_parts = models.JSONField(default=list)  # So that a resumed run pays for none twice.
     version = models.ForeignKey(SectionVersion, models.SET_NULL, null=True, blank=True, related_name="+")
     dismissed = models.BooleanField(default=False)
@@ -41,6 +44,7 @@ class Proposal(models.Model):
         OPEN = "open"
         ACCEPTED = "accepted"
         REJECTED = "rejected"
+        REDONE = "redone"  # Made again, for a text that had changed.
 
     job = models.ForeignKey(Job, models.CASCADE, related_name="proposals")
     section = models.ForeignKey(Section, models.CASCADE, related_name="proposals")
@@ -54,6 +58,8 @@ class Proposal(models.Model):
     warnings = models.JSONField(default=list)
     design = models.JSONField(null=True, blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
+    decided_at = models.DateTimeField(null=True, blank=True)
+    version = models.ForeignKey(SectionVersion, models.SET_NULL, null=True, blank=True, related_name="+")  # It made.
 
     class Meta:
         ordering = ["id"]

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -71,7 +73,7 @@ class SectionVersion(models.Model):
     model = models.CharField(max_length=200, blank=True)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)  # Who typed or asked for it.
     own_sentences = models.JSONField(default=list)  # Those that a person typed in this version.
-    design = models.JSONField(null=True, blank=True)  # The one it fits, kept from the design's first change.
+    design = models.JSONField(null=True, blank=True)  # The one it fits. See `written_for`.
     reviewed = models.BooleanField(default=False)  # Whether a first draft has had its check and its one repair.
     repair_failure = models.TextField(blank=True, default="")  # Why it has not: a ModelError as text.
     statements = models.JSONField(default=list)  # The `Check`s of its sentences that stand without a citation.
@@ -83,6 +85,14 @@ class SectionVersion(models.Model):
 
     def __str__(self) -> str:
         return f"{self.section_id}/{self.pk}"
+
+    @property
+    def written_for(self) -> dict[str, Any] | None:
+        """The design that it fits, or None for the present one. A change of design marks only the current versions."""
+        if self.design is not None or self.pk == self.section.current_id:
+            return self.design
+        later = self.section.project.design_changes.filter(last_version__gte=self.pk, fills_blanks=False)
+        return later.values_list("before", flat=True).first()
 
 
 class Citation(models.Model):

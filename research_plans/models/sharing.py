@@ -7,7 +7,6 @@ from django.utils import timezone
 
 from research_plans import roles
 from research_plans.models.projects import Project
-from research_plans.models.revising import Job
 from research_plans.models.sections import Section
 
 
@@ -15,6 +14,7 @@ class Membership(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="members")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     role = models.CharField(max_length=10, choices=roles.GRANTABLE)
+    invitation = models.CharField(max_length=40, blank=True, default="")  # The token that they last accepted.
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -36,6 +36,8 @@ class Link(models.Model):
     token = models.CharField(max_length=40, unique=True, default=new_token)
     role = models.CharField(max_length=10)
     expires_at = models.DateTimeField(null=True, blank=True)
+    submission = models.UUIDField(null=True, blank=True)  # Of the form, so that a double click makes one link.
+    barred = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="+")  # Removed or demoted since it was made.
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -70,7 +72,6 @@ class Comment(models.Model):
     quote = models.TextField(blank=True)  # The passage, as its reader saw it.
     resolved_at = models.DateTimeField(null=True, blank=True)
     resolved_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
-    job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="+")  # The rewrite it led to.
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -19,7 +19,7 @@ from discovery.searches import requests as search_requests
 from discovery.searches import services as searches
 from discovery.sources import registry
 from research_plans import access, roles, verdicts
-from research_plans.citations import by_hand, markup, styles
+from research_plans.citations import markup, styles
 from research_plans.editing import evidence, sections
 from research_plans.exports import html
 from research_plans.models import Citation, Evidence, Project, Section
@@ -40,7 +40,7 @@ def source(request: HttpRequest, id: int, key: str) -> HttpResponse:
 
 def source_panel(request: HttpRequest, project: Project, key: str) -> HttpResponse:
     paper = get_object_or_404(project.evidence, key=key)
-    citations = Citation.objects.filter(evidence=paper, pk=number(request.GET.get("citation")))
+    citations = paper.citation_set.filter(pk=number(request.GET.get("citation")))
     if project.role == roles.READER:  # A link shows the plan as it stands, and none of its history.
         citations = citations.filter(version__in=project.sections.values("current"))
     citation = citations.first()
@@ -160,7 +160,7 @@ def cite(request: HttpRequest, id: int) -> HttpResponse:
             key = _chosen(user, project, request.POST.get("paper", "")).key
         except Problem as problem:
             return JsonResponse(problem.as_json(), status=problem.status)
-        return JsonResponse({"handle": by_hand.handles([paper.study for paper in project.evidence.all()])[key]})
+        return JsonResponse({"handle": evidence.handles(project)[key]})
     section, base, offset = _place(user, project, link)
     if request.POST.get("paper") == "none":
         sections.dismiss(section, base, offset)

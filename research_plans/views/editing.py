@@ -4,6 +4,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
@@ -12,7 +13,7 @@ from django.views.decorators.http import require_POST
 from research_plans import access, history, notices, roles
 from research_plans.citations import by_hand
 from research_plans.document import Document
-from research_plans.editing import jobs, sections
+from research_plans.editing import evidence, jobs, sections
 from research_plans.editing.design import stale_parts
 from research_plans.exports import html
 from research_plans.models import Section, SectionVersion
@@ -23,16 +24,18 @@ from research_plans.views.showing import frame
 from shamra.accounts.access import user_of
 from shamra.errors import Problem
 
+VERSIONS_A_PAGE = 20
+
 
 @login_required
 def edit(request: HttpRequest, id: int, slug: str) -> HttpResponse:
     user = user_of(request)
     section = access.section_for(user, id, slug)
-    studies = [evidence.study for evidence in section.project.evidence.all()]
+    handles = evidence.handles(section.project)
     context: dict[str, Any] = {
         "project": section.project,
         "section": section,
-        "written": by_hand.to_editor(section.markdown, studies),
+        "written": by_hand.to_editor(section.markdown, handles),
         "base": section.current_id or "",
         "stale": stale_parts(section),
     }
@@ -49,8 +52,8 @@ def edit(request: HttpRequest, id: int, slug: str) -> HttpResponse:
         context |= {
             "problem": conflict,
             "base": section.current_id,
-            "theirs": by_hand.to_editor(section.markdown, studies),
-            "their_author": next(entry.author for entry in history.entries(section) if entry.is_current),
+            "theirs": by_hand.to_editor(section.markdown, evidence.handles(section.project)),
+            "their_author": section.current and str(history.author_of(section.current)),
             "diff": history.compare(Document(section.project), section.markdown, conflict.kept.markdown),
         }
         return panel(request, "editor", section.title, context, conflict.status)
@@ -89,11 +92,13 @@ def still_fits(request: HttpRequest, id: int, slug: str) -> HttpResponse:
 @login_required
 def versions(request: HttpRequest, id: int, slug: str) -> HttpResponse:
     section = access.section_for(user_of(request), id, slug, roles.VIEWER)
-    document, entries = Document(section.project), history.entries(section)
-    by_id = {entry.version.pk: entry for entry in entries}
-    context = frame(document, "") | {"section": section, "entries": entries[::-1]}
-    if shown := by_id.get(number(request.GET.get("version"))) or by_id.get(section.current_id or 0):
-        against = by_id.get(number(request.GET.get("against")) or shown.version.parent_id or 0)
+    document, found = Document(section.project), history.History([section])
+    shown = found.entry(number(request.GET.get("version"))) or found.entry(section.current_id)
+    own_page = found.ids.index(shown.version.pk) // VERSIONS_A_PAGE + 1 if shown else 1
+    page = Paginator(found.ids, VERSIONS_A_PAGE).get_page(request.GET.get("page") or own_page)
+    context = frame(document, "") | {"section": section, "entries": found.entries(page), "page": page}
+    if shown:
+        against = found.entry(number(request.GET.get("against")) or shown.version.parent_id)
         old = against.version.markdown if against else shown.version.markdown
         context |= {
             "shown": shown,

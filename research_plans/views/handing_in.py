@@ -1,5 +1,7 @@
 """The downloads, and what decides their look: the style, the cover and the references' details."""
 
+import secrets
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -14,13 +16,20 @@ from research_plans.forms.handing_in import PresentationForm, ReferenceForm
 from research_plans.models import Project
 from research_plans.views.tabs import tab_page, written_plan
 
+OPEN_PAGES = 20
+
 
 @written_plan()
 def hand_in(request: HttpRequest, project: Project) -> HttpResponse:
-    form = PresentationForm(project, request.POST if request.method == "POST" else None)
+    # A download leaves the page as it is, so the session remembers what each open page has saved.
+    page, saved = request.POST.get("page", "")[:16], dict(request.session.get("handed_in", []))
+    form = PresentationForm(project, request.POST if request.method == "POST" else None, saved.get(page, ""))
     if form.is_valid():
-        presentation.change(project, form.cleaned_data["style"], form.cleaned_data["researcher"], form.cover_values)
+        if form.typed:
+            presentation.change(project, form.choice("style"), form.choice("researcher"), form.cover_values)
         if (extension := request.POST.get("download")) in FORMATS:
+            if page and form.typed:
+                request.session["handed_in"] = [*(saved | {page: form.sent_marks}).items()][-OPEN_PAGES:]
             extras = "&".join(f"{name}=1" for name in ("statement", "claims") if name in request.POST)
             return redirect(f"{project.get_absolute_url()}export.{extension}?{extras}")
         messages.success(request, _("Saved."))
@@ -28,6 +37,7 @@ def hand_in(request: HttpRequest, project: Project) -> HttpResponse:
     document = Document(project)
     references = [(entry, html.reference(entry)) for entry in document.bibliography.references]
     context = {"form": form, "formats": FORMATS, "report": readiness.Report(document), "references": references}
+    context["page_id"] = page or secrets.token_hex(8)
     return tab_page(request, document, "hand-in", 400 if form.errors else 200, **context)
 
 
@@ -40,4 +50,4 @@ def correct(request: HttpRequest, project: Project, key: str) -> HttpResponse:
         presentation.correct(evidence, form.changes)
         messages.success(request, _("Saved."))
         return redirect("hand-in", project.pk)
-    return tab_page(request, Document(project), "reference", 400 if form.errors else 200, form=form)
+    return tab_page(request, Document(project), "reference", 400 if form.errors else 200, form=form, key=key)

@@ -1,9 +1,11 @@
 """The three forms before the writing: topic, questions and outline."""
 
+import re
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
+from django.forms import Form
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy
@@ -21,7 +23,9 @@ from research_plans.models import Project
 from shamra import text
 from shamra.accounts.access import user_of
 from shamra.errors import BadInput
+from shamra.forms import mark
 
+NOT_TYPED = re.compile(r"csrfmiddlewaretoken|kept_as|shown|asked|papers|researcher|methodology_type|with-.*")
 CATEGORIES = {
     "gaps": gettext_lazy("Gaps"),
     "key_findings": gettext_lazy("Key findings"),
@@ -38,6 +42,23 @@ def _submitted(request: HttpRequest) -> Any:
 
 def _form_page(request: HttpRequest, name: str, context: dict[str, Any]) -> HttpResponse:
     return render(request, f"research_plans/{name}.html", context, status=400 if context["form"].errors else 200)
+
+
+def _moved_on(request: HttpRequest, project: Project, form: Form) -> HttpResponse:
+    """A form's step is over. A repeated request goes on to the plan; what an older tab typed is handed back."""
+    stored, shown = {mark("", value) for value in form.initial.values()}, request.POST.get("shown", "").split()
+    given = {
+        name: value for name, value in request.POST.dict().items() if value.strip() and not NOT_TYPED.fullmatch(name)
+    }
+    overruled = {f"{name}-option" for name in given}  # By an answer in the user's own words.
+    unapplied = [
+        value
+        for name, value in given.items()
+        if name not in overruled and mark("", value) not in stored and mark(name, value) not in shown
+    ]
+    if not unapplied:
+        return redirect(project)
+    return render(request, "research_plans/not-applied.html", {"project": project, "unapplied": unapplied}, status=409)
 
 
 def _groundwork(request: HttpRequest) -> Groundwork | None:
@@ -90,14 +111,10 @@ def estimate(request: HttpRequest) -> HttpResponse:
 @login_required
 def questions(request: HttpRequest, id: int) -> HttpResponse:
     project = access.plan_for(user_of(request), id)
-    if (
-        project.questions is None
-        or project.source_reports is None
-        or project.is_busy
-        or project.goal == Project.Goal.PLAN
-    ):
-        return redirect(project)
     form = AnswersForm(project, _submitted(request))
+    is_ready = project.questions is not None and project.source_reports is not None and not project.is_busy
+    if not is_ready or project.goal == Project.Goal.PLAN or form.is_outdated:
+        return _moved_on(request, project, form)
     if form.is_valid():
         services.answer(project, form.answers, form.cleaned_data["papers"], form.cleaned_data["researcher"])
         return redirect(project)
@@ -113,7 +130,7 @@ def questions(request: HttpRequest, id: int) -> HttpResponse:
         "form": form,
         "project": project,
         "summary": notices.search_summary(project),
-        "cautions": [caution for caution in notices.about_research(project) if caution.code != "no_evidence"],
+        "cautions": [one for one in notices.about_research(project, project.studies()) if one.code != "no_evidence"],
         "analysis": analysis,
         "searches": [(registry.label(report.name), report) for report in project.reports],
     }
@@ -123,11 +140,11 @@ def questions(request: HttpRequest, id: int) -> HttpResponse:
 @login_required
 def outline(request: HttpRequest, id: int) -> HttpResponse:
     project = access.plan_for(user_of(request), id)
-    if not project.outline_is_open:
-        return redirect(project)
     form = OutlineForm(project, _submitted(request))
+    if not project.outline_is_open:
+        return _moved_on(request, project, form)
     if form.is_valid():
         services.accept_outline(project, form.study_design, form.briefs, form.edits, form.chosen)
         return redirect(project)
-    context = {"form": form, "project": project, "cautions": notices.about_research(project)}
+    context = {"form": form, "project": project, "cautions": notices.about_research(project, project.studies())}
     return _form_page(request, "outline", context | {"estimate": estimates.of_the_rest(project)})

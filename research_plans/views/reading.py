@@ -6,9 +6,8 @@ from django.shortcuts import redirect, render
 from django_htmx.http import HTMX_STOP_POLLING, HttpResponseClientRefresh
 
 from research_plans import access, roles
-from research_plans.collaboration import comments, news
-from research_plans.document import Document
-from research_plans.models import Comment, Project
+from research_plans.collaboration import news, threads
+from research_plans.models import Project
 from research_plans.views import drawing, showing
 from shamra.accounts.access import user_of
 
@@ -20,11 +19,10 @@ def plan(request: HttpRequest, id: int) -> HttpResponse:
         return redirect(project.goal, project.pk)
     drawn = drawing.shared(project) if project.is_busy else drawing.draw(project)
     fresh = news.of(user_of(request), project)
-    is_discussed = Comment.objects.filter(section__project=project).exists()
-    threads = comments.threads(Document(project), resolved_at=None) if is_discussed else []
+    margins = threads.margins(project)
     if fresh.since:
         news.look(user_of(request), project)
-    parts = [(part, [t for t in threads if t.comment.section.slug == part.slug]) for part in drawn.parts]
+    parts = [(part, margins.get(part.slug)) for part in drawn.parts]
     context = {"project": project, "drawn": drawn, "position": drawn.position, "parts": parts, "news": fresh}
     page = "plan" if project.goal == Project.Goal.PLAN else "working"
     return drawing.addressed(request, render(request, f"research_plans/{page}.html", context))

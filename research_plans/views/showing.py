@@ -6,13 +6,15 @@ from typing import Any
 
 from django.db.models import Max
 
-from research_plans import history, notices, progress
-from research_plans.collaboration import comments
+from research_plans import access, notices, progress
+from research_plans.collaboration import threads
 from research_plans.document import Document, Part
 from research_plans.editing import blanks, jobs, proposals
 from research_plans.exports import html, markdown
 from research_plans.forms.design import PART_LABELS
 from research_plans.models import Job, Project, Proposal
+from research_plans.suggestions import Suggestion
+from shamra.errors import Problem
 from shamra.runs.dispatcher import workers_are_alive
 from shamra.runs.failures import problem_of
 from shamra.runs.models import Run
@@ -22,21 +24,24 @@ def frame(document: Document, tab: str) -> dict[str, Any]:
     """What every page of a written plan shows."""
     project = document.project
     shown: Iterable[Job] = ()
-    waiting: Iterable[Proposal] = ()
     if not project.is_busy:
         shown = project.jobs.filter(dismissed=False).exclude(run__status=Run.Status.DONE).select_related("run")
-        waiting = proposals.waiting(project)
+    waiting = proposals.waiting(project) if project.is_editable or tab == "suggestions" else Proposal.objects.none()
     return {
         "project": project,
         "document": document,
         "tab": tab,
-        "suggestions": [history.Suggestion(document, proposal) for proposal in waiting],
+        "suggestions": [Suggestion(document, proposal) for proposal in waiting],
         "blanks": cache(lambda: len(blanks.in_sections(part.section for part in document.parts))),
-        "jobs": [{"job": job, "problem": problem_of(job.run)} for job in shown],
-        "open_threads": cache(lambda: comments.of_plan(project).filter(parent=None, resolved_at=None).count()),
+        "jobs": [{"job": job, "problem": _problem(project, job.run)} for job in shown],
+        "open_threads": cache(lambda: threads.of_plan(project, resolved_at=None).count()),
         "stranded": _stranded(project),
         "slowed": notices.MESSAGES["model_slowed"],
     }
+
+
+def _problem(project: Project, run: Run) -> Problem | None:
+    return problem_of(run, is_own=access.is_reader(project, run.user_id))
 
 
 def stale_labels(part: Part) -> list[str]:
@@ -84,8 +89,9 @@ def plan_context(project: Project) -> dict[str, Any]:
 
     unjudged = [part.section for part in document.parts if any(found.failure for found in part.citations)]
     return context | {
-        "problem": problem_of(project.run) if project.run else None,
+        "problem": _problem(project, project.run) if project.run and project.status != "done" else None,
         "steps": progress.steps_of(project, [part.section for part in document.parts], unjudged),
+        "outcomes": lambda: threads.latest_outcomes(project) if project.is_editable else [],
         "parts": list(map(shown, document.parts)),
         "references": [(entry, html.reference(entry)) for entry in document.bibliography.references],
         "cautions": [caution for caution in document.general_cautions if caution.code != "fictional_records"],

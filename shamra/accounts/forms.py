@@ -7,8 +7,9 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from shamra.accounts import throttling
+from shamra.accounts import administrators, passwords, throttling
 from shamra.accounts.access import user_of
+from shamra.errors import Problem
 
 PASSWORD_CHANGES = 10  # Tries, in the throttle's span.
 
@@ -73,5 +74,31 @@ class EmailForm(ConfirmedForm):
     field_order = ["email"]
 
 
-class TokenForm(forms.Form):
+class TokenForm(ConfirmedForm):
     name = forms.CharField(label=_("What the token is for"), max_length=100)
+    field_order = ["name"]
+
+    def __init__(self, request: HttpRequest, *args: Any) -> None:
+        super().__init__(request, *args, auto_id="token_%s")  # The page has another password field.
+        if not self.user.has_usable_password():
+            del self.fields["password"]
+
+
+class AdminUserForm(auth.UserChangeForm):
+    def clean(self) -> None:
+        super().clean()
+        if not all(map(self.cleaned_data.get, administrators.POWERS)):
+            refusal = _("The last administrator must stay active, and keep staff and superuser status.")
+            try:
+                administrators.require_another(self.instance.pk, str(refusal))
+            except Problem as problem:
+                raise forms.ValidationError(str(problem)) from None
+
+
+class AdminPasswordForm(auth.AdminPasswordChangeForm):
+    def save(self, commit: bool = True) -> User:
+        """Only the password: the rest of the row may have changed since it was read."""
+        password = self.cleaned_data["password1"] if self.cleaned_data["set_usable_password"] else None
+        while not passwords.replace(self.user, password):
+            self.user.refresh_from_db()
+        return self.user

@@ -60,3 +60,26 @@ class Tally(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+
+class Receipt(models.Model):
+    """That a form has made its secret. See submissions.py."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    sealed = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class RestoredGrant(models.Model):
+    """What the last restore knew of a grant, and since when. In no backup. See shamra/database/grants.py."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    terms = models.JSONField()
+    as_of = models.DateTimeField()
+    is_displaced = models.BooleanField(default=False)  # It is gone only because the backup lacked it.
+
+    def __str__(self) -> str:
+        return self.key

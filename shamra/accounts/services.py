@@ -6,14 +6,16 @@ from django.contrib.auth.models import User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator, default_token_generator
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import F
+from django.db.models import CASCADE, F, ManyToOneRel
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
+from shamra.accounts import administrators
 from shamra.accounts.models import ApiToken, Invitation
+from shamra.database import locks
 from shamra.errors import BadInput, Problem
 from shamra.runs import leases
 
@@ -28,7 +30,7 @@ class WelcomeTokens(PasswordResetTokenGenerator):
 
 def owner() -> User:
     """The first administrator, made without a password if there is none."""
-    if found := User.objects.filter(is_superuser=True).order_by("pk").first():
+    if found := User.objects.filter(**administrators.POWERS).order_by("pk").first():
         return found
     name = "owner" if not User.objects.filter(username="owner").exists() else f"owner-{secrets.token_hex(2)}"
     return User.objects.create_superuser(name, password=None)
@@ -54,7 +56,19 @@ def acting_user(name: str | None) -> User:
 def issue_token(name: str) -> str:
     """A new token for the user, who is created if needed. Earlier tokens stay valid."""
     name = _valid_name(name)
-    return new_token(User.objects.filter(username=name).first() or User.objects.create_user(name))
+    with transaction.atomic():
+        locks.name("new users")
+        return new_token(User.objects.filter(username=name).first() or User.objects.create_user(name))
+
+
+@transaction.atomic
+def own_token(user: User, name: str) -> str:
+    """For a user who has just shown who they are. It must not outlive a password that was reset meanwhile."""
+    if not locks.rows(User.objects.filter(pk=user.pk, password=user.password)).first():
+        raise BadInput("invalid_input", _("This is not your password."))
+    if ApiToken.objects.filter(user=user).count() >= MOST_TOKENS:
+        raise BadInput("invalid_input", _("You have 50 tokens. Revoke some first."))
+    return new_token(user, name)
 
 
 def new_token(user: User, name: str = "") -> str:
@@ -81,6 +95,8 @@ def invitation_for(token: str) -> Invitation | None:
 
 @transaction.atomic
 def sign_up(user: User, token: str) -> None:
+    locks.name("new users")
+    locks.hold(Invitation.objects.filter(digest=_digest(token)))
     invitation = invitation_for(token)
     if User.objects.filter(username__iexact=user.username).exists():  # Taken while the password was being hashed.
         raise BadInput("invalid_user_name", User._meta.get_field("username").error_messages["unique"])
@@ -99,15 +115,24 @@ def reset_path(user: User) -> str:
 def delete_account(user: User) -> None:
     """With its plans, searches and library. Its usage rows stay, without its name."""
     with transaction.atomic():
-        others = User.objects.filter(is_superuser=True, is_active=True).exclude(pk=user.pk)
-        if user.is_superuser and not others.exists():
-            message = _("The last administrator's account cannot be deleted.")
-            raise Problem("last_administrator", message, _("Make someone else an administrator first."), status=409)
+        administrators.require_another(user.pk, _("The last administrator's account cannot be deleted."))
         User.objects.filter(pk=user.pk).update(is_active=False)
         leases.cancel_all(user.pk)  # So that no worker adds to what is being removed.
     for cleanup in settings.SHAMRA_ACCOUNT_CLEANUPS:
         import_string(cleanup)(user.pk)
+    _delete_one_by_one(user)
     user.delete()
+
+
+def _delete_one_by_one(user: User) -> None:
+    """What goes with the account, since one transaction for all its plans would keep every other writer waiting."""
+    for relation in reversed(User._meta.get_fields(include_hidden=True)):  # Plans and searches before their runs.
+        if isinstance(relation, ManyToOneRel) and relation.on_delete is CASCADE:
+            owned = relation.field.model._base_manager.filter(**{relation.field.name: user})
+            for pk in list(owned.values_list("pk", flat=True)):
+                with transaction.atomic():
+                    locks.hold(row := owned.filter(pk=pk))
+                    row.delete()
 
 
 def user_of_token(token: str) -> User | None:

@@ -14,6 +14,7 @@ from rest_framework.request import Request
 from rest_framework.throttling import UserRateThrottle
 
 from shamra.accounts.models import Tally
+from shamra.database import locks
 from shamra.database.connections import is_shared
 
 SPAN_SECONDS = 15 * 60
@@ -32,12 +33,16 @@ def wait_for(key: str, most: int, seconds: int = SPAN_SECONDS) -> int:
     if running.filter(count__lt=most).update(count=F("count") + 1):
         return 0
     with transaction.atomic():
+        locks.name("tally", _digest(key))
         if running.filter(count__lt=most).update(count=F("count") + 1):  # Another process has just begun the span.
             return 0
         if full := running.first():
             return ceil((full.ends_at - now).total_seconds())
-        Tally.objects.filter(ends_at__lte=now).delete()
-        Tally.objects.create(key=_digest(key), count=1, ends_at=now + timedelta(seconds=seconds))
+        span = {"count": 1, "ends_at": now + timedelta(seconds=seconds)}
+        Tally.objects.update_or_create(key=_digest(key), defaults=span)
+        # It waits for no row, so two that clear up at once cannot wait for each other.
+        ended = Tally.objects.filter(ends_at__lte=now).select_for_update(skip_locked=True)[:500]
+        Tally.objects.filter(key__in=list(ended.values_list("key", flat=True))).delete()
     return 0
 
 
@@ -55,7 +60,8 @@ def signed_in(request: HttpRequest, name: str) -> None:
     """Only failures count."""
     own, *shared = map(_digest, _sign_in_keys(request, name))
     Tally.objects.filter(key=own).delete()
-    Tally.objects.filter(key__in=shared, count__gt=0).update(count=F("count") - 1)
+    for key in shared:
+        Tally.objects.filter(key=key, count__gt=0).update(count=F("count") - 1)
 
 
 def too_many(seconds: int) -> str:

@@ -8,7 +8,9 @@ from django.utils.translation import gettext as _
 from rest_framework import exceptions, serializers, views
 from rest_framework.response import Response
 
+from shamra.database import waiting
 from shamra.errors import BadInput, Problem
+from shamra.runs.failures import EXPLANATIONS
 
 
 class ErrorSerializer(serializers.Serializer):
@@ -39,9 +41,20 @@ def not_found() -> Problem:
     return Problem("not_found", _("Nothing was found at this address."), _("Check the address and the id."), status=404)
 
 
+def of_the_database(error: Exception) -> Problem | None:
+    """If it is no fault of Shamra's."""
+    if waiting.is_busy(error):
+        return Problem(
+            "database_busy", _("The database is busy."), _("Wait, then try again."), status=503, retry_after=5
+        )
+    return Problem("disk_full", *EXPLANATIONS["disk_full"], status=507) if waiting.has_no_room(error) else None
+
+
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Problem):
         return respond(error)
+    if problem := of_the_database(error):
+        return respond(problem)
     if isinstance(error, exceptions.ValidationError):
         return respond(invalid_input(error.detail))
     if isinstance(error, Http404):

@@ -4,11 +4,14 @@ import secrets
 from pathlib import Path
 from typing import Any
 
+from shamra import files
 from shamra.environment import Environment, secret_key
 
-WRITE_LOCK, MIGRATION_LOCK = 7_426_001, 7_426_002  # Names of advisory locks. Any two numbers would do.
-# A machine that vanishes in the middle of a transaction must not hold up the others.
-SESSION = "-c idle_in_transaction_session_timeout=30s -c jit=off"
+MIGRATION_LOCK = 7_426_002  # The name of an advisory lock. Any number would do.
+# A machine that vanishes in the middle of a transaction must not hold up the others. The word index takes its pending
+# entries in small lots, since the default 4 MB costs one transaction a quarter of a second.
+SESSION = "-c idle_in_transaction_session_timeout=30s -c jit=off -c gin_pending_list_limit=512kB"
+DATABASE = "shamra.sqlite3"
 
 
 def sqlite(path: Path) -> dict[str, Any]:
@@ -23,9 +26,13 @@ def database_and_key(env: Environment, home: Path, url: str) -> tuple[dict[str, 
     key = env.text("SHAMRA_SECRET_KEY")
     if key and len(key) < 50:
         env.problems.append(("SHAMRA_SECRET_KEY", "short", "50"))
+    # File by file: the folder may be one that others use too.
+    for pattern in (f"{DATABASE}*", "secret_key*", "migrate.lock", ".env"):
+        for path in home.glob(pattern):
+            files.make_private(path)
     if not url:
-        stored = secret_key(home)  # This also makes the folder.
-        return sqlite(home / "shamra.sqlite3"), key or stored
+        stored = _prepare_folder(env, home)
+        return sqlite(home / DATABASE), key or stored
     import psycopg  # It takes a tenth of a second.
 
     try:
@@ -43,16 +50,35 @@ def database_and_key(env: Environment, home: Path, url: str) -> tuple[dict[str, 
     else:
         try:
             with psycopg.connect(**options) as connection:
-                key = key or _shared_key(connection)
+                if env.must_exist and not _has_table(connection, "django_migrations"):
+                    env.problems.append(("DATABASE_URL", "no_installation", str(given["dbname"])))
+                else:
+                    key = key or _shared_key(connection)
         except psycopg.Error as error:
             env.problems.append(("DATABASE_URL", "database", str(error).partition("\n")[0]))
     names = {"NAME": "dbname", "USER": "user", "PASSWORD": "password", "HOST": "host", "PORT": "port"}
     address = {name: options.pop(part, "") for name, part in names.items()}
-    return {"ENGINE": "shamra.database.postgresql", **address, "OPTIONS": options}, key or secrets.token_urlsafe(64)
+    return {"ENGINE": "django.db.backends.postgresql", **address, "OPTIONS": options}, key or secrets.token_urlsafe(64)
+
+
+def _prepare_folder(env: Environment, home: Path) -> str:
+    """Returns its secret key."""
+    if env.must_exist and not (home / DATABASE).exists():
+        env.problems.append(("SHAMRA_HOME", "no_installation", str(home)))
+        return secrets.token_urlsafe(64)
+    key = secret_key(home)  # This also makes the folder.
+    for path in (home / DATABASE, home / f"{DATABASE}-turn"):  # SQLite gives its other files the database's mode.
+        if not path.exists():
+            path.touch(files.PRIVATE)
+    return key
+
+
+def _has_table(connection: Any, name: str) -> bool:
+    return connection.execute("SELECT to_regclass(%s)", [name]).fetchone()[0] is not None
 
 
 def _shared_key(connection: Any) -> str:
-    if connection.execute("SELECT to_regclass('shamra_secret')").fetchone()[0] is None:
-        connection.execute("SELECT pg_advisory_xact_lock(%s)", [WRITE_LOCK])
+    if not _has_table(connection, "shamra_secret"):
+        connection.execute("SELECT pg_advisory_xact_lock(%s)", [MIGRATION_LOCK])
         connection.execute(f"CREATE TABLE IF NOT EXISTS shamra_secret AS SELECT '{secrets.token_hex(48)}'::text AS key")
     return str(connection.execute("SELECT key FROM shamra_secret").fetchone()[0])

@@ -9,20 +9,21 @@ from django.core.management.color import no_style
 from django.db import connections, transaction
 from django.db.models import Model
 
+from shamra.accounts.models import RestoredGrant
 from shamra.providers.models import ApiKey
 
 BATCH = 200
 # These tell of one running installation, or can be had again.
 PASSING = {
-    *("sessions.session", "accounts.tally", "discovery.cachedreply", "discovery.turn"),
+    *("sessions.session", "accounts.tally", "accounts.receipt", "discovery.cachedreply", "discovery.turn"),
     *("runs.cluster", "runs.reservation", "runs.throttle"),
 }
 
 
 def tables() -> list[type[Model]]:
-    """Without the API keys, which a backup neither takes along nor wipes."""
+    """Without those that a backup neither takes along nor wipes."""
     every = apps.get_models(include_auto_created=True)
-    return [model for model in every if not model._meta.proxy and model is not ApiKey]
+    return [model for model in every if not model._meta.proxy and model not in (ApiKey, RestoredGrant)]
 
 
 def lasting() -> list[type[Model]]:
@@ -61,10 +62,10 @@ def replace_rows(source: str, target: str) -> None:
                 ]
                 cursor.executemany(insert, values)
             if model._meta.auto_field:
-                _set_last_id(target, model, _last_id(source, model))
+                _set_last_id(target, model, last_id(source, model))
 
 
-def _last_id(alias: str, model: type[Model]) -> int:
+def last_id(alias: str, model: type[Model]) -> int:
     """Of any row there ever was. Usage rows and links name deleted plans, so an id must never come round again."""
     queries = {
         "sqlite": "SELECT max(seq) FROM sqlite_sequence WHERE name = %s",
@@ -77,7 +78,7 @@ def _last_id(alias: str, model: type[Model]) -> int:
 
 def _set_last_id(alias: str, model: type[Model], last: int) -> None:
     """Never lower than it is: PostgreSQL would not take that back if the copy failed."""
-    if last <= _last_id(alias, model):
+    if last <= last_id(alias, model):
         return
     with connections[alias].cursor() as cursor:
         if connections[alias].vendor == "sqlite":

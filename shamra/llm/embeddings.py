@@ -17,6 +17,7 @@ from shamra.llm.prompts import estimate_tokens
 Vector = NDArray[np.float32]
 LONGEST_TEXT = 1000  # Characters, or about 250 tokens: most small models stop at 512.
 SHORTEST_CUT = 100
+PROBE = "Research methods, مناهج البحث"  # Its vector is stored, so changing it has every library embedded anew.
 _TOO_LONG = re.compile(r"too (?:large|long)|less than \d+ tokens", re.IGNORECASE)  # llama.cpp says so with a 500.
 
 
@@ -32,12 +33,15 @@ class Embedder:
         self.config, self.operation, self.report, self.retries = config, operation, report, retries
         self.admit = admit
 
-    def embed(self, texts: Sequence[str]) -> list[Vector | None]:
-        """A unit vector for each text, or None for one that the model refuses although it takes others."""
-        results = self._fitted([text.shorten(content, LONGEST_TEXT) for content in texts])
-        if all(isinstance(result, ModelError) for result in results):
-            self._call(["test"])  # Raises if the fault is the model's, and not these texts'.
-        return [None if isinstance(result, ModelError) else result for result in results]
+    def embed(self, texts: Sequence[str]) -> tuple[Vector, list[Vector | None]]:
+        """The probe's vector, which tells this model from another, and a unit vector for each text.
+
+        A text gets None if the model refuses it although it takes the probe.
+        """
+        probe, *results = self._fitted([PROBE, *(text.shorten(content, LONGEST_TEXT) for content in texts)])
+        if isinstance(probe, ModelError):
+            raise probe
+        return probe, [None if isinstance(result, ModelError) else result for result in results]
 
     def _fitted(self, texts: list[str]) -> list[Vector | ModelError]:
         try:

@@ -32,6 +32,7 @@ class Cause(StrEnum):
     BAD_JSON = "model_bad_json"
     LEFT_OUT = "model_left_out"
     NOT_CONFIGURED = "model_not_configured"
+    UNSTEADY = "model_keeps_changing"
     STOPPED = "stopped"
     OVER_BUDGET = "budget_exceeded"
     INSTALLATION_OVER_BUDGET = "installation_budget_exceeded"

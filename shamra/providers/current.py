@@ -38,11 +38,11 @@ def source_key(name: str) -> str:
 @transaction.atomic
 def connect(choice: ModelChoice, key: str) -> None:
     choice.pk, choice.has_key = 1, bool(key)
+    keys.store(keys.MODEL, choice.address, key)  # First, since its lock guards the choice too.
     choice.save()
-    keys.store(keys.MODEL, choice.address, key)
 
 
 @transaction.atomic
 def disconnect() -> None:
-    ModelChoice.objects.all().delete()
     keys.store(keys.MODEL, "", "")
+    ModelChoice.objects.all().delete()

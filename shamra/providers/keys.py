@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from django.db import transaction
 from django.utils.crypto import salted_hmac
 
+from shamra.database import locks
 from shamra.providers.models import ApiKey
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ def _cipher() -> "Fernet":
 @transaction.atomic
 def store(purpose: str, address: str, key: str) -> None:
     """An empty key removes the stored one."""
+    locks.name("api key", purpose)
     ApiKey.objects.filter(purpose=purpose).delete()
     if key:
         ApiKey.objects.create(purpose=purpose, sealed=_cipher().encrypt(json.dumps([address, key]).encode()).decode())

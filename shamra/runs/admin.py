@@ -13,15 +13,16 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
 from shamra.providers import current
-from shamra.runs import budgets, dashboard
+from shamra.runs import budgets, dashboard, reports
 from shamra.runs.models import Budget, Price, Run, Spending, UsageLog
 from shamra.runs.templatetags.usage import figure, money
 
 TOTALS = {
     "calls": Count("pk"),
     "failures": Count("pk", filter=Q(success=False)),
-    "input": Sum("tokens_input"),
-    "output": Sum("tokens_output"),
+    "input": Sum(reports.INPUT),
+    "output": Sum(reports.OUTPUT),
+    "estimated": Sum(reports.ESTIMATED),
     "latency": Avg("latency_ms"),
 }
 
@@ -59,7 +60,7 @@ class ReadOnlyAdmin(admin.ModelAdmin):
 class UsageLogAdmin(ReadOnlyAdmin):
     list_display = [
         *("created_at", "user", "project_id", "operation", "model"),
-        *("tokens_input", "tokens_output", "priced", "latency_ms", "success", "error"),
+        *("tokens_input", "tokens_output", "estimated", "priced", "latency_ms", "success", "error"),
     ]
     list_filter = ["success", "operation", "model", "error", ("user", admin.RelatedOnlyFieldListFilter)]
     list_select_related = ["user"]
@@ -68,7 +69,11 @@ class UsageLogAdmin(ReadOnlyAdmin):
 
     @admin.display(description=_("cost"), ordering="cost")
     def priced(self, call: UsageLog) -> str:
-        return money(call.cost)
+        return money(call.cost) if call.estimated_cost is None else f"≈ {money(call.estimated_cost)}"
+
+    @admin.display(description=_("Estimated tokens"))
+    def estimated(self, call: UsageLog) -> int | None:
+        return call.estimated_input + call.estimated_output or None
 
     def get_urls(self) -> list[URLPattern]:
         return [path("dashboard/", self.admin_site.admin_view(self.dashboard), name="usage"), *super().get_urls()]

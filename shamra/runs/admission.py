@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from shamra.database import locks
 from shamra.llm.failures import Cause, ModelError
 from shamra.llm.metering import MARGIN, Attempt, Tokens
 from shamra.runs import budgets
@@ -30,18 +31,18 @@ class Caller:
     run_id: int | None = None
 
 
-def _live() -> QuerySet[Reservation]:
-    return Reservation.objects.filter(lease_until__gte=timezone.now())
+def _live_chats(among: QuerySet[Reservation]) -> int:
+    return among.filter(is_chat=True, lease_until__gte=timezone.now()).count()
 
 
-def has_room(throttle: Throttle | None = None) -> bool:
+def has_room(others: QuerySet[Reservation] | None = None) -> bool:
     """For one more chat call. After a pause the calls return by degrees, or they would all be refused again."""
     allowed = settings.SHAMRA_TOTAL_CONCURRENCY
-    if (throttle := throttle or Throttle.objects.first()) and throttle.paused_until:
+    if (throttle := Throttle.objects.first()) and throttle.paused_until:
         if (since := (timezone.now() - throttle.paused_until).total_seconds()) < 0:
             return False
         allowed = min(allowed, int(throttle.calls_after * 2 ** min(since / DOUBLING_SECONDS, 30)))
-    return bool(_live().filter(is_chat=True).count() < allowed)
+    return bool(_live_chats(Reservation.objects.all() if others is None else others) < allowed)
 
 
 def is_paused() -> bool:
@@ -53,76 +54,92 @@ def note_slowed(caller: Caller) -> None:
 
 
 def reserve(caller: Caller, operation: str, model: str, most: Tokens, *, is_chat: bool) -> int | None:
-    """A reservation's id, or None if others must end first. Raises ModelError if waiting cannot help."""
+    """A reservation's id, or None if others must end first. Raises ModelError if waiting cannot help.
+
+    Only drawing the id is done in line. Each call is then checked, with no lock, against those that drew before it.
+    """
+    _settle_lapsed()
+    price = Price.objects.filter(model=model).first()
+    wanted = Reservation(
+        user_id=_if_kept(caller.user_id),
+        project_id=caller.project_id,
+        operation=operation,
+        model=model,
+        is_chat=is_chat,
+        tokens_input=most.input,
+        tokens_output=most.output,
+        cost=price.of(most) if price else Decimal(0),
+    )
+    if not _fits(wanted, Reservation.objects.all(), caller, is_priced=bool(price)):
+        return None
     with transaction.atomic():
-        throttle = budgets.lock()
-        _settle_lapsed()
-        price = Price.objects.filter(model=model).first()
-        wanted = Amount(most.total, price.of(most) if price else Decimal(0))
-        refusal, must_wait = None, is_chat and not has_room(throttle)
-        for standing in budgets.standings(caller.user_id):
-            others = Reservation.objects.filter(**{} if standing.is_installations else {"user": caller.user_id})
-            if standing.budget.cost is not None and not price:
-                refusal = Cause.PRICE_UNKNOWN
-            elif not standing.covers(wanted):
-                refusal = Cause.INSTALLATION_OVER_BUDGET if standing.is_installations else Cause.OVER_BUDGET
-            # Calls in flight hold far more than they will use.
-            elif not standing.covers(sum((Amount(r.tokens_input + r.tokens_output, r.cost) for r in others), wanted)):
-                must_wait = True
-        if not refusal and not must_wait:
-            return Reservation.objects.create(
-                user_id=_if_kept(caller.user_id),
-                project_id=caller.project_id,
-                operation=operation,
-                model=model,
-                is_chat=is_chat,
-                tokens_input=most.input,
-                tokens_output=most.output,
-                cost=wanted.cost,
-                lease_until=timezone.now() + LEASE,
-            ).pk
-    if refusal:
-        raise ModelError(refusal)
-    return None
+        locks.name("reservations")
+        wanted.lease_until = timezone.now() + LEASE
+        wanted.save()
+    fits = False
+    try:
+        fits = _fits(wanted, Reservation.objects.filter(pk__lt=wanted.pk), caller, is_priced=bool(price))
+    finally:
+        if not fits:
+            wanted.delete()
+    return wanted.pk if fits else None
 
 
+def _fits(wanted: Reservation, others: QuerySet[Reservation], caller: Caller, *, is_priced: bool) -> bool:
+    # Before the spending is read, so that a call which ends in between counts twice rather than not at all.
+    held = budgets.held_by(others, caller.user_id)
+    amount, fits = Amount(wanted.tokens_input + wanted.tokens_output, wanted.cost), True
+    for standing in budgets.standings(caller.user_id):
+        if standing.budget.cost is not None and not is_priced:
+            raise ModelError(Cause.PRICE_UNKNOWN)
+        if not standing.covers(amount):
+            raise ModelError(Cause.INSTALLATION_OVER_BUDGET if standing.is_installations else Cause.OVER_BUDGET)
+        # Calls in flight hold far more than they will use, so it is worth waiting for them.
+        fits &= standing.covers(amount + held[None if standing.is_installations else caller.user_id])
+    return fits and (not wanted.is_chat or has_room(others))
+
+
+@transaction.atomic  # So that the time is read after any wait for the database.
 def renew(tickets: list[int]) -> None:
-    with transaction.atomic():
-        budgets.lock()
-        Reservation.objects.filter(pk__in=tickets).update(lease_until=timezone.now() + LEASE)
+    Reservation.objects.filter(pk__in=tickets).update(lease_until=timezone.now() + LEASE)
 
 
-@transaction.atomic
 def settle(caller: Caller, attempt: Attempt) -> None:
     """Outside any lease: an attempt is billed even if its run was cancelled meanwhile."""
-    throttle, now = budgets.lock(), timezone.now()
-    if attempt.pause:
-        if not throttle.paused_until or throttle.paused_until < now:  # Calls that are refused together count once.
-            throttle.calls_after = max(FEWEST_AFTER_A_PAUSE, _live().filter(is_chat=True).count() // 2)
-        throttle.paused_until = max(throttle.paused_until or now, now + timedelta(seconds=attempt.pause))
-        throttle.save()
-        note_slowed(caller)
-    Reservation.objects.filter(pk=attempt.ticket or 0).delete()
-    _record(caller, attempt)
+    prices = Price.objects.filter(model=attempt.model)
+    with transaction.atomic():
+        if attempt.pause:
+            note_slowed(caller)
+            _pause(attempt.pause)
+        Reservation.objects.filter(pk=attempt.ticket or 0).delete()
+        _record(caller, attempt, price := prices.first())
+    if not price and (price := prices.first()):  # It was entered just now, too early to find this call.
+        budgets.price_earlier_calls(price)
+
+
+def _pause(seconds: float) -> None:
+    throttle, now = Throttle.objects.select_for_update().get_or_create(pk=1)[0], timezone.now()
+    if not throttle.paused_until or throttle.paused_until < now:  # Calls that are refused together count once.
+        throttle.calls_after = max(FEWEST_AFTER_A_PAUSE, _live_chats(Reservation.objects.all()) // 2)
+    throttle.paused_until = max(throttle.paused_until or now, now + timedelta(seconds=seconds))
+    throttle.save()
 
 
 def _settle_lapsed() -> None:
     """Their process died. The provider had the prompt, and stopped writing when the connection closed."""
-    for lapsed in Reservation.objects.filter(lease_until__lt=timezone.now() - GIVEN_UP_AFTER):
+    given_up = Reservation.objects.filter(lease_until__lt=timezone.now() - GIVEN_UP_AFTER)
+    for lapsed in given_up:
         unseen = Attempt(lapsed.operation, lapsed.model, None, None, None, 0, Cause.STOPPED)
-        prompt = Tokens(round(lapsed.tokens_input / MARGIN))
-        _record(Caller(lapsed.user_id or 0, lapsed.project_id), replace(unseen, guess=prompt))
-        lapsed.delete()
+        guessed = replace(unseen, guess=Tokens(round(lapsed.tokens_input / MARGIN)))
+        with transaction.atomic():
+            if given_up.filter(pk=lapsed.pk).delete()[0]:  # Or another process was quicker.
+                price = Price.objects.filter(model=lapsed.model).first()
+                _record(Caller(lapsed.user_id or 0, lapsed.project_id), guessed, price)
 
 
-def _record(caller: Caller, attempt: Attempt) -> None:
-    price, charged = Price.objects.filter(model=attempt.model).first(), attempt.charged
-    cost = price.of(charged, attempt.tokens_cached) if price else None
-    is_a_guess = charged.total and None in (attempt.tokens_input, attempt.tokens_output)
-    user_id = _if_kept(caller.user_id)
-    budgets.charge(user_id, Amount(charged.total, cost or Decimal(0)))
-    UsageLog.objects.create(
-        user_id=user_id,
+def _record(caller: Caller, attempt: Attempt, price: Price | None) -> None:
+    call = UsageLog(
+        user_id=_if_kept(caller.user_id),
         project_id=caller.project_id,
         run=Run.objects.filter(pk=caller.run_id or 0).first(),
         operation=attempt.operation,
@@ -130,11 +147,15 @@ def _record(caller: Caller, attempt: Attempt) -> None:
         tokens_input=attempt.tokens_input,
         tokens_output=attempt.tokens_output,
         tokens_cached=attempt.tokens_cached,
-        cost=None if is_a_guess else cost if charged.total else Decimal(0),
+        estimated_input=attempt.charged.input - (attempt.tokens_input or 0),
+        estimated_output=attempt.charged.output - (attempt.tokens_output or 0),
         latency_ms=attempt.latency_ms,
         success=not attempt.error,
         error=attempt.error,
     )
+    cost = call.set_cost(price)
+    call.save()
+    budgets.charge(call.user_id, Amount(call.charged.total, cost))
 
 
 def _if_kept(user_id: int) -> int | None:

@@ -9,12 +9,16 @@ from shamra.runs.models import UsageLog
 
 class UsageSerializer(serializers.ModelSerializer):
     cost = serializers.FloatField(allow_null=True, help_text="Null while the model's price or the tokens are unknown.")
+    estimated_cost = serializers.FloatField(
+        allow_null=True, help_text="In place of `cost`, where tokens are estimated."
+    )
 
     class Meta:
         model = UsageLog
         fields = [
             *("id", "created_at", "project_id", "operation", "model"),
             *("tokens_input", "tokens_output", "latency_ms", "success", "error", "cost"),
+            *("estimated_input", "estimated_output", "estimated_cost"),
         ]
 
 

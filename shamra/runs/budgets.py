@@ -6,11 +6,11 @@ from datetime import date, datetime
 from decimal import Decimal
 
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from shamra.llm.metering import Tokens
-from shamra.runs.models import Budget, Price, Spending, Throttle, UsageLog
+from shamra.database import locks
+from shamra.runs.models import Budget, Price, Reservation, Spending, UsageLog
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,13 @@ def month_of(moment: datetime | None = None) -> date:
     return timezone.localdate(moment).replace(day=1)
 
 
-def lock() -> Throttle:
-    """Until the transaction ends, nobody else reserves or charges anything."""
-    return Throttle.objects.select_for_update().get_or_create(pk=1)[0]
+def held_by(reservations: QuerySet[Reservation], user_id: int) -> dict[int | None, Amount]:
+    """Of the user's budget, and under None of the installation's."""
+    rows = list(reservations.values_list("user", F("tokens_input") + F("tokens_output"), "cost"))
+    return {
+        payer: sum((Amount(tokens, cost) for user, tokens, cost in rows if payer in (user, None)), Amount())
+        for payer in (user_id, None)
+    }
 
 
 def spent(user_id: int | None) -> Amount:
@@ -67,26 +71,31 @@ def standings(user_id: int) -> list[Standing]:
 
 
 def charge(user_id: int | None, amount: Amount, month: date | None = None) -> None:
-    """To the user and the installation. The caller holds the lock."""
-    for payer in {user_id, None}:
-        total = Spending.objects.filter(month=month or month_of(), user=payer)
-        if not total.update(tokens=F("tokens") + amount.tokens, cost=F("cost") + amount.cost):
-            Spending.objects.create(month=month or month_of(), user_id=payer, **vars(amount))
+    """To the user and then the installation, whose row every call needs. So do it last in a transaction."""
+    month, added = month or month_of(), {"tokens": F("tokens") + amount.tokens, "cost": F("cost") + amount.cost}
+    for payer in dict.fromkeys((user_id, None)):
+        total = Spending.objects.filter(month=month, user=payer)
+        if not total.update(**added):
+            Spending.objects.bulk_create([Spending(month=month, user_id=payer)], ignore_conflicts=True)
+            total.update(**added)
 
 
 def price_earlier_calls(price: Price) -> None:
     """Those made while the price was unknown. A call that has a cost keeps it."""
-    known = {"tokens_input__isnull": False, "tokens_output__isnull": False}
-    unpriced = UsageLog.objects.filter(model=price.model, cost=None, **known)
-    while True:
-        with transaction.atomic():
-            lock()
-            if not (calls := list(unpriced[:1000])):
-                return
-            owed: defaultdict[tuple[int | None, date], Decimal] = defaultdict(Decimal)
-            for call in calls:
-                call.cost = price.of(Tokens(call.tokens_input or 0, call.tokens_output or 0), call.tokens_cached)
-                owed[call.user_id, month_of(call.created_at)] += call.cost
-            UsageLog.objects.bulk_update(calls, ["cost"])
-            for (user_id, month), cost in owed.items():
-                charge(user_id, Amount(cost=cost), month)
+    uncounted = (Q(tokens_input=None) | Q(tokens_output=None)) & Q(estimated_input=0, estimated_output=0)
+    unpriced = UsageLog.objects.filter(model=price.model, cost=None, estimated_cost=None).exclude(uncounted)
+    for user_id in set(unpriced.values_list("user", flat=True)):
+        while _price_some(unpriced.filter(user=user_id), price):
+            pass
+
+
+@transaction.atomic
+def _price_some(of_one_user: QuerySet[UsageLog], price: Price) -> int:
+    calls = list(locks.rows(of_one_user).order_by("pk")[:200])
+    owed: defaultdict[date, Decimal] = defaultdict(Decimal)
+    for call in calls:
+        owed[month_of(call.created_at)] += call.set_cost(price)
+    UsageLog.objects.bulk_update(calls, ["cost", "estimated_cost"])
+    for month, cost in sorted(owed.items()):
+        charge(calls[0].user_id, Amount(cost=cost), month)
+    return len(calls)

@@ -20,10 +20,12 @@ def kill_group(leader: int) -> None:
             os.killpg(leader, signal.SIGKILL)
 
 
-def give_way_to_pages() -> None:
+def give_way_to_pages(workers: int) -> None:
     """On a busy machine. Not SCHED_IDLE, under which any busy program would cost the workers their leases."""
+    # Linux gives each its own share. Many of them together would outweigh the one web process.
+    niceness = min(19, 9 + (workers + 1) // 2)
     with suppress(AttributeError, OSError):  # Windows has neither, and macOS only the first.
-        os.nice(10)
+        os.nice(niceness)
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
@@ -38,7 +40,7 @@ def main(name: str, workers: int) -> None:
     for handler in settings.SHAMRA_RUN_HANDLERS.values():
         import_string(handler)
     client.warm()
-    give_way_to_pages()
+    give_way_to_pages(workers)
     gc.freeze()  # Or each worker's collector would touch, and so copy, the memory that they share.
 
     def follow_supervisor() -> None:

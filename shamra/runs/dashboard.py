@@ -27,8 +27,9 @@ LEADS_TO = {"day": "user", "group": "user", "user": "plan", "model": "operation"
 CALL_COLUMNS = (
     *("id", "created_at", "user__username", "project_id", "operation", "model"),
     *("tokens_input", "tokens_output", "tokens_cached", "cost", "latency_ms", "success", "error"),
+    *("estimated_input", "estimated_output", "estimated_cost"),
 )
-TOTAL_COLUMNS = ("calls", "failures", "input", "output", "cost", "unpriced", "p50", "p95")
+TOTAL_COLUMNS = ("calls", "failures", "input", "output", "cost", "unpriced", "p50", "p95", "estimated")
 
 
 class Filters(forms.Form):

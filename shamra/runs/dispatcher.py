@@ -2,9 +2,12 @@
 
 import time
 import uuid
+from collections import Counter
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
+from django.db import transaction
+from django.db.models import Max, Min
 from django.utils import timezone
 
 from shamra.runs import leases
@@ -12,31 +15,47 @@ from shamra.runs.models import Cluster, Run
 
 HEARTBEAT_SECONDS = 2
 CLAIM_WITHIN = timedelta(seconds=5)
+NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 def workers_are_alive() -> bool:
     return Cluster.objects.filter(seen_at__gt=timezone.now() - leases.LEASE).exists()
 
 
+def next_in_turn() -> int | None:
+    """The oldest waiting run of the user who has the fewest under way, and among equals was served longest ago."""
+    waiting = Run.objects.filter(status=Run.Status.WAITING).values_list("user").annotate(Min("pk"))
+    if len(oldest := dict(waiting)) < 2:
+        return next(iter(oldest.values()), None)
+    runs = Run.objects.filter(user__in=oldest)
+    under_way = Counter(runs.filter(status__in=Run.LEASED).values_list("user", flat=True))
+    served = dict(runs.exclude(finished_at=None).values_list("user").annotate(Max("finished_at")))
+    return oldest[min(oldest, key=lambda user: (under_way[user], served.get(user, NEVER), oldest[user]))]
+
+
 class Dispatcher:
     def __init__(self, workers: int, enqueue: Callable[[str, int, str], None]) -> None:
         self.name = uuid.uuid4().hex
         self.workers, self.enqueue = workers, enqueue
-        self.next_heartbeat = 0.0
+        self.last_heartbeat: float | None = None
 
     def show_life(self) -> None:
-        if time.monotonic() >= self.next_heartbeat:
-            Cluster.objects.update_or_create(name=self.name, defaults={"seen_at": timezone.now()})
+        last = self.last_heartbeat
+        if last is None or time.monotonic() - last >= HEARTBEAT_SECONDS:
+            with transaction.atomic():  # So that the time is read after any wait for the database.
+                Cluster.objects.update_or_create(name=self.name, defaults={"seen_at": timezone.now()})
+                if last is not None and time.monotonic() - last > HEARTBEAT_SECONDS + leases.HELD_UP_SECONDS:
+                    leases.extend_all()
             Cluster.objects.filter(seen_at__lt=timezone.now() - leases.LEASE).delete()
-            self.next_heartbeat = time.monotonic() + HEARTBEAT_SECONDS
+            self.last_heartbeat = time.monotonic()
 
     def dispatch(self) -> None:
         leases.recover_lapsed()
         free = self.workers - Run.objects.filter(holder=self.name, status__in=Run.LEASED).count()
-        waiting = Run.objects.filter(status=Run.Status.WAITING).order_by("pk").values_list("pk", flat=True)
-        for run_id in list(waiting[: max(free, 0)]):
+        while free > 0 and (run_id := next_in_turn()):
             if token := leases.reserve(run_id, self.name):
                 self.enqueue(self.name, run_id, token)
+                free -= 1
 
     def is_stuck(self) -> bool:
         """A run that a free worker does not claim means a deadlock, as follows the death of an idle worker."""

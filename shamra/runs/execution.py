@@ -5,10 +5,11 @@ import threading
 import time
 
 from django.conf import settings
-from django.db import connection
+from django.db import OperationalError, connection
 from django.utils import translation
 from django.utils.module_loading import import_string
 
+from shamra.database import waiting
 from shamra.database.connections import is_shared
 from shamra.llm.failures import ModelError
 from shamra.runs import leases
@@ -16,9 +17,11 @@ from shamra.runs.dispatcher import workers_are_alive
 from shamra.runs.models import Run
 
 logger = logging.getLogger(__name__)
+BUSY_SECONDS = 1
 _standing_in = threading.Semaphore(3)  # Runs that a web process does for absent workers. Each takes connections.
 
 
+@waiting.patiently()
 def execute(run_id: int, token: str) -> None:
     if not (lease := leases.claim(run_id, token)):
         return
@@ -30,13 +33,33 @@ def execute(run_id: int, token: str) -> None:
         pass
     except ModelError as error:
         lease.finish(error.cause, error.detail)
-    except Exception:
-        logger.exception("Run %s failed", run_id)
-        lease.finish("internal_error")
+    except Exception as error:
+        if waiting.is_busy(error):
+            logger.warning("Run %s met a busy database, and will go on: %s", run_id, error)
+            _hand_back(lease)
+        elif waiting.has_no_room(error):
+            logger.error("Run %s stopped, for the disk is full: %s", run_id, error)
+            lease.finish("disk_full")
+        else:
+            logger.exception("Run %s failed", run_id)
+            lease.finish("internal_error")
     finally:
         lease.ended.set()
 
 
+def _hand_back(lease: leases.Lease) -> None:
+    lease.ended.set()
+    while True:
+        connection.close()
+        time.sleep(BUSY_SECONDS)
+        try:
+            return lease.hand_back()
+        except OperationalError as error:
+            if not waiting.is_busy(error):
+                raise
+
+
+@waiting.patiently()
 def execute_here(run_id: int) -> None:
     """Does nothing if the run is already taken."""
     if token := leases.reserve(run_id, holder="caller"):
@@ -45,13 +68,17 @@ def execute_here(run_id: int) -> None:
 
 def wait_for(run_id: int, seconds: float) -> bool:
     """Wait until the run ends, doing the work here if no worker would. False if time ran out."""
-    started = time.monotonic()
+    started = workers_seen = time.monotonic()
     while Run.objects.filter(pk=run_id, status__in=Run.ACTIVE).exists():
         if (waited := time.monotonic() - started) > seconds:
             return False
-        if not workers_are_alive() and _standing_in.acquire(blocking=False):
+        if workers_are_alive():
+            workers_seen = time.monotonic()
+        elif _standing_in.acquire(blocking=False):
             try:
-                leases.recover_lapsed()
+                if time.monotonic() - workers_seen > leases.HELD_UP_SECONDS:  # They may only have been held up.
+                    with waiting.patiently():
+                        leases.recover_lapsed()
                 execute_here(run_id)
             finally:
                 _standing_in.release()

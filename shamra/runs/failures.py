@@ -13,6 +13,7 @@ _CHECK_ADDRESS = _("Check that the server is running, and that its address is ri
 _REWORD = _("Reword the outline or the topic, or use evidence mode, which calls no model.")
 _OTHER_MODEL = _("Try again, or choose another model.")
 _GO_ON_LATER = _("What is written is kept. Try again next month, or when the administrator has raised the budget.")
+_OTHERS_BUDGET = _("What is left of the monthly budget of %(payer)s does not cover the next model call.")
 _NO_MONEY = (Cause.OVER_BUDGET, Cause.INSTALLATION_OVER_BUDGET, Cause.PRICE_UNKNOWN)
 
 EXPLANATIONS: dict[str, tuple[object, object]] = {
@@ -88,6 +89,11 @@ EXPLANATIONS: dict[str, tuple[object, object]] = {
         _("A budget limits the cost, but the model has no price."),
         _("Ask the administrator to enter the model's price, then try again."),
     ),
+    Cause.UNSTEADY: (
+        _("The embedding model keeps changing behind its name."),
+        _("Have one model answer at its address. The work goes on within an hour."),
+    ),
+    "disk_full": (_("There is no room left on the disk."), _("Check that the disk has room, and try again.")),
     "worker_crashed": (_("The worker crashed three times on this task."), _TRY_AGAIN),
     "cancelled": (_("The work was cancelled."), _TRY_AGAIN),
     "internal_error": (
@@ -97,15 +103,19 @@ EXPLANATIONS: dict[str, tuple[object, object]] = {
 }
 
 
-def problem_of(run: Run) -> Problem | None:
+def problem_of(run: Run, *, is_own: bool = True) -> Problem | None:
+    """`is_own` is whether the reader is the one who started the run, and pays for it."""
     if run.status not in (Run.Status.FAILED, Run.Status.CANCELLED):
         return None
-    return explained(run.error_code or "cancelled", run.error_detail)
+    names_payer = not is_own and run.error_code == Cause.OVER_BUDGET
+    return explained(run.error_code or "cancelled", run.error_detail, run.user.get_username() if names_payer else "")
 
 
-def explained(code: str, detail: str = "") -> Problem:
-    """`detail` is a ModelError's."""
+def explained(code: str, detail: str = "", payer: object = "") -> Problem:
+    """`detail` is a ModelError's. `payer` says whose budget it was, unless it is the reader's."""
     message, remediation = EXPLANATIONS.get(code, EXPLANATIONS["internal_error"])
+    if payer and code == Cause.OVER_BUDGET:
+        message = _OTHERS_BUDGET % {"payer": payer}
     status = 409 if code == "cancelled" else 402 if code in _NO_MONEY else 502 if code.startswith("model_") else 500
     words, _newline, names = detail.partition("\n")
     if words and translation.get_language_bidi():
@@ -117,4 +127,5 @@ def explained(code: str, detail: str = "") -> Problem:
 def of_stored(failure: str) -> Problem | None:
     """For a ModelError that was kept as text. None for any other text."""
     cause, _colon, detail = failure.partition(": ")
-    return explained(cause, detail) if cause in EXPLANATIONS or cause == Cause.STOPPED else None
+    is_known = cause in EXPLANATIONS or cause == Cause.STOPPED
+    return explained(cause, detail, _("whoever asked for this")) if is_known else None

@@ -6,18 +6,24 @@ token is refused, and a run whose lease lapses goes back to waiting.
 
 import secrets
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, QuerySet, Value
+from django.db.models.functions import Greatest
 from django.utils import timezone
 
-from shamra.runs.models import Run
+from shamra.database import locks
+from shamra.database.transactions import brief
+from shamra.runs.models import Reservation, Run
 
 LEASE = timedelta(seconds=10)
 MOST_CRASHES = 3
+HELD_UP_SECONDS = 2.5  # A write that waits this long shows that others could not write either.
 
 
 class LeaseLost(Exception):
@@ -28,20 +34,28 @@ class Lease:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.ended = threading.Event()  # Tells calls still in flight to stop.
+        self.subject: QuerySet[Any] | None = None  # The row that it works on, which every write locks first.
 
     def _held(self) -> QuerySet[Run]:
         return Run.objects.filter(pk=self.run.pk, token=self.run.token, status=Run.Status.RUNNING)
 
     def renew(self) -> None:
-        if not self._held().update(lease_until=_expiry()):
+        # A write that had to wait must not take back the extension that the wait has brought.
+        if not self._held().update(lease_until=Greatest("lease_until", Value(_expiry()))):
             raise LeaseLost
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         """A transaction that opens only while the lease is held. No model call belongs inside."""
-        with transaction.atomic():
+        with brief():
+            if self.subject is not None:
+                locks.hold(self.subject)
             self.renew()
             yield
+
+    def hand_back(self) -> None:
+        """To be taken up again from what is stored. It counts as no crash."""
+        self._held().update(status=Run.Status.WAITING, token="")
 
     def finish(self, error_code: str = "", detail: str = "") -> None:
         _end(self._held(), Run.Status.FAILED if error_code else Run.Status.DONE, error_code, detail)
@@ -85,12 +99,21 @@ def release(holder: str) -> None:
     Run.objects.filter(holder=holder, status__in=Run.LEASED).update(status=Run.Status.WAITING, token="")
 
 
+def extend_all() -> None:
+    """After a time in which nobody could renew anything."""
+    Run.objects.filter(status__in=Run.LEASED).update(lease_until=_expiry())
+    Reservation.objects.update(lease_until=_expiry())
+
+
 def recover_lapsed() -> None:
     """Return lapsed leases to waiting. A run that keeps killing its worker fails instead."""
     lapsed = Run.objects.filter(status__in=Run.LEASED, lease_until__lt=timezone.now())
     if not lapsed.exists():
         return
+    asked = time.monotonic()
     with transaction.atomic():
+        if time.monotonic() - asked > HELD_UP_SECONDS:
+            extend_all()
         crashed = lapsed.filter(status=Run.Status.RUNNING)
         crashed.update(crashes=F("crashes") + 1)
         _end(crashed.filter(crashes__gte=MOST_CRASHES), Run.Status.FAILED, "worker_crashed")

@@ -35,7 +35,7 @@ def side_by_side(
     save: Callable[[K, T], object],
     *,
     limit: int | None = None,
-    flush: Callable[[], None] = lambda: None,
+    flush: Callable[[], None] | None = None,
     before_flush: Callable[[], None] = lambda: None,
     then: Callable[[bool], Mapping[K, Callable[[], T]]] = lambda busy: {},
     inbox: Inbox | None = None,
@@ -69,8 +69,11 @@ def side_by_side(
             result, ends_its_job = landed.get(timeout=max(0, next_flush - time.monotonic()))
         except queue.Empty:
             before_flush()
-            with lease.writing():
-                flush()
+            if flush:
+                with lease.writing():
+                    flush()
+            else:  # In a transaction, a job that keeps Python's lock would keep the database's too.
+                lease.renew()
             next_flush = time.monotonic() + FLUSH_SECONDS
             continue
         running -= ends_its_job

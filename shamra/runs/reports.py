@@ -7,8 +7,8 @@ from decimal import Decimal
 from math import ceil
 from typing import Any
 
-from django.db.models import QuerySet
-from django.db.models.functions import TruncDate
+from django.db.models import F, QuerySet
+from django.db.models.functions import Coalesce, TruncDate
 from django.utils.translation import gettext_lazy as _
 
 from shamra.runs.models import UsageLog
@@ -66,14 +66,16 @@ class Totals:
     failures: int = 0
     input: int = 0
     output: int = 0
+    estimated: int = 0  # Of those tokens, the ones that no server reported.
     known_cost: Decimal = Decimal(0)
     unpriced: int = 0  # Calls whose cost is unknown.
     latencies: list[int] = field(default_factory=list)  # Of those that succeeded: a refusal is quick and says nothing.
 
-    def add(self, sent: int | None, received: int | None, cost: Decimal | None, latency: int, success: bool) -> None:
+    def add(self, sent: int, received: int, estimated: int, cost: Decimal | None, latency: int, success: bool) -> None:
         self.calls += 1
-        self.input += sent or 0
-        self.output += received or 0
+        self.input += sent
+        self.output += received
+        self.estimated += estimated
         self.known_cost += cost or 0
         self.unpriced += cost is None
         if success:
@@ -103,7 +105,11 @@ class Totals:
         return self.latencies[ceil(share * len(self.latencies)) - 1] if self.latencies else None
 
 
-_MEASURES = ("tokens_input", "tokens_output", "cost", "latency_ms", "success")
+# As budgets count them.
+INPUT = Coalesce("tokens_input", 0) + F("estimated_input")
+OUTPUT = Coalesce("tokens_output", 0) + F("estimated_output")
+ESTIMATED = F("estimated_input") + F("estimated_output")
+_MEASURES = (INPUT, OUTPUT, ESTIMATED, Coalesce("cost", "estimated_cost"), "latency_ms", "success")
 
 
 def in_all(calls: QuerySet[UsageLog]) -> Totals:

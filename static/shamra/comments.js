@@ -4,6 +4,7 @@
   const keyOf = (field) => `shamra:${field.dataset.kept}`;
   const PROSE = ".text, .reference";
   let selected = null;
+  let frame = 0;
 
   function selection() {
     const chosen = getSelection();
@@ -59,26 +60,35 @@
 
   document.addEventListener("input", ({ target }) => target.dataset.kept && localStorage.setItem(keyOf(target), target.value));
   const forget = (form) => form?.querySelectorAll("[data-kept]").forEach((field) => localStorage.removeItem(keyOf(field)));
-  document.addEventListener("submit", (event) => event.defaultPrevented || forget(event.target));
-  document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-    if (detail.xhr.status === 200) forget(detail.requestConfig.elt.closest(".commenter, .answer"));
-  });
-  document.addEventListener("htmx:sendError", ({ detail }) => {
-    detail.elt.closest(".commenter, .answer")?.querySelector("[data-unsaved]").removeAttribute("hidden");
-  });
+  // The server says when it has the text, and keeping.js then drops the copy.
+  document.addEventListener("formdata", ({ target, formData }) => {
+    target.querySelectorAll("[data-kept]").forEach((field) => formData.set("kept_as", field.dataset.kept));
+  }, { capture: true });
 
   document.addEventListener("htmx:load", ({ detail }) => {
     detail.elt.querySelectorAll("[data-kept]").forEach((field) => (field.value ||= localStorage.getItem(keyOf(field)) ?? ""));
     if (detail.elt.matches(".commenter")) detail.elt.text.focus();
-    highlight();
+    cancelAnimationFrame(frame); // Once for all the threads that arrive together.
+    frame = requestAnimationFrame(highlight);
   });
 
   document.addEventListener("click", (event) => {
     const form = event.target.closest("[data-discard]")?.closest("form");
     forget(form);
-    if (!form?.closest(".part")) return;
+    if (!form?.closest(".threads")) return;
     event.preventDefault();
-    form.closest(".part").querySelector("[data-comment]").focus({ preventScroll: true });
+    form.closest(".part")?.querySelector("[data-comment]")?.focus({ preventScroll: true });
     form.remove();
+  });
+
+  // A reply whose thread is not on the page: the server sends the thread, or a way to post the text without it.
+  addEventListener("load", async () => {
+    const place = document.querySelector("[data-replies]");
+    const prefix = `shamra:${place?.dataset.replies}`;
+    for (const key of Object.keys(localStorage).filter((key) => key.startsWith(prefix) && localStorage.getItem(key).trim())) {
+      const thread = key.slice(prefix.length);
+      if (document.getElementById(`comment-${thread}`)) continue;
+      await htmx.ajax("GET", `${place.dataset.address}?thread=${thread}`, { target: place, swap: "beforeend" });
+    }
   });
 })();

@@ -69,6 +69,7 @@
     } catch {
       refuse(form.closest(".picker"));
     }
+    form.ariaBusy = null;
   });
 
   document.addEventListener("htmx:beforeSwap", (event) => {

@@ -48,20 +48,3 @@ if (upload) {
     target.elements.library.value = upload.elements.library?.value ?? "";
   });
 }
-
-const tickAll = document.getElementById("tick-all");
-if (tickAll) {
-  const boxes = [...document.querySelectorAll('#results [name="paper"]')];
-  const tally = document.getElementById("tally");
-  const total = tally.textContent;
-  const count = (event) => {
-    if (event.target === tickAll) boxes.forEach((box) => (box.checked = tickAll.checked));
-    const ticked = boxes.filter((box) => box.checked).length;
-    tickAll.checked = ticked === boxes.length;
-    tickAll.indeterminate = ticked > 0 && ticked < boxes.length;
-    tally.textContent = ticked ? `${tally.dataset.ticked} ${ticked}` : total;
-  };
-  tickAll.hidden = false;
-  tickAll.form.addEventListener("change", count);
-  addEventListener("pageshow", count);
-}

@@ -4,14 +4,7 @@ let leaving = false; // A key that is held, or pressed twice, must not decide fo
 addEventListener("pageshow", () => (leaving = false));
 
 screening && document.addEventListener("keydown", (event) => {
-  if (event.target.matches("input")) {
-    // Enter would press the form's first button, which includes.
-    if (event.key === "Enter" && event.target.name === "reason") {
-      event.preventDefault();
-      document.getElementById("exclude").click();
-    }
-    return;
-  }
+  if (event.target.matches("input")) return;
   const control = screening.querySelector(`[data-key="${event.code.replace("Numpad", "Digit")}"]`);
   if (control && !(leaving || event.repeat || event.ctrlKey || event.metaKey || event.altKey)) {
     leaving = true;

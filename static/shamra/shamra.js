@@ -9,30 +9,21 @@ document.getElementById("theme").addEventListener("click", () => {
   document.cookie = `theme=${root.dataset.theme}; path=/; max-age=31536000; samesite=lax`;
 });
 
-// What is typed into a form outlives a closed tab or a change of language, until the form is sent.
-for (const form of all("form[data-keep]")) {
-  const key = `shamra:${form.dataset.keep}`;
-  const fields = [...form.elements].filter((field) => field.name && field.type !== "hidden");
-  const ticks = (field) => field.type === "radio" || field.type === "checkbox";
-  const nameOf = (field) => (ticks(field) ? `${field.name}=${field.value}` : field.name);
-  const kept = JSON.parse(localStorage.getItem(key) ?? "{}");
-  for (const field of fields.filter((field) => nameOf(field) in kept && !field.disabled)) {
-    field[ticks(field) ? "checked" : "value"] = kept[nameOf(field)];
-  }
-  form.addEventListener("input", () => {
-    const typed = fields.map((field) => [nameOf(field), ticks(field) ? field.checked : field.value]);
-    localStorage.setItem(key, JSON.stringify(Object.fromEntries(typed)));
-  });
-  form.addEventListener("submit", () => localStorage.removeItem(key));
-}
-document.getElementById("sign-out")?.addEventListener("submit", () => {
-  Object.keys(localStorage).filter((key) => key.startsWith("shamra:")).forEach((key) => localStorage.removeItem(key));
-});
-
+// A second click sends nothing. Not for long, since the user may have stopped the first.
+const sentAt = new WeakMap();
 document.addEventListener("submit", (event) => {
-  if (!event.submitter?.matches("[data-downloads]")) event.target.setAttribute("aria-busy", "true"); // That page stays.
-});
-addEventListener("pageshow", () => all("form[aria-busy]").forEach((form) => form.removeAttribute("aria-busy")));
+  const form = event.target;
+  if (form.getAttribute("method") !== "post" || event.submitter?.matches("[data-downloads]")) return; // That page stays.
+  if (form.matches(".htmx-request") || (form.ariaBusy && performance.now() - sentAt.get(form) < 3000)) {
+    event.preventDefault();
+    event.stopPropagation();
+  } else {
+    form.ariaBusy = "true";
+    sentAt.set(form, performance.now());
+  }
+}, { capture: true });
+// A page that Back brings out of the browser's memory may show what has changed since.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 document.addEventListener("click", (event) => {
   const example = event.target.closest("[data-example]");
@@ -67,9 +58,13 @@ document.addEventListener("htmx:afterSwap", (event) => {
   panel.querySelector("mark")?.scrollIntoView({ block: "nearest" });
 });
 document.addEventListener("htmx:afterRequest", (event) => {
-  const { elt, xhr } = event.detail;
+  const { elt, xhr, requestConfig } = event.detail;
   elt.removeAttribute("aria-busy");
-  (elt.querySelector("[data-offline]") ?? document.getElementById("offline")).hidden = xhr.status !== 0;
+  const lost = xhr.status === 0 || (xhr.status >= 500 && !xhr.getResponseHeader("HX-Refresh"));
+  const wasWork = requestConfig.verb === "post" && elt.matches("form, button");
+  const notice = elt.querySelector("[data-offline], [data-unsaved]") ?? document.getElementById(wasWork ? "unsent" : "offline");
+  if (lost || !notice.matches("[data-unsaved]")) notice.hidden = !lost;
+  if (lost && wasWork) notice.scrollIntoView({ block: "nearest" });
 });
 
 // A busy server says when it will next have news, and polls before then are skipped.

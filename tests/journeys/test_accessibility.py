@@ -12,6 +12,13 @@ PAGES = """/ /plans/new/ /plans/1/readiness/ /plans/1/comments/ /plans/1/blanks/
 /plans/1/hand-in/ /plans/1/share/ /plans/1/sections/introduction/edit/ /plans/1/sections/introduction/versions/ /library/
 /library/papers/1/ /library/papers/new/ /library/imports/ /searches/ /searches/systematic/ /searches/1/ /searches/1/gaps/
 /usage/ /settings/ /connect-a-model/ /password/forgot/ /sign-in/ /admin/runs/usagelog/dashboard/""".split()
+# In Arabic, a Latin name would draw the day of the date that follows it to its own side.
+BYLINES_OUT_OF_ORDER = """[...document.querySelectorAll(".byline > * + *")].filter(item => {
+  const rtl = getComputedStyle(item.parentElement).direction == "rtl";
+  const precedes = (a, b) => a.bottom <= b.top + 4 || (rtl ? a.left >= b.right - 1 : a.right <= b.left + 1);
+  const [before, own] = [item.previousElementSibling, item].map(element => [...element.getClientRects()]);
+  return !before.every(a => own.every(b => precedes(a, b)));
+}).map(item => item.parentElement.innerText)"""
 
 
 @pytest.mark.parametrize(
@@ -27,6 +34,7 @@ def test_nothing_serious(shamra, model, sign_in, language, topic, width, scheme)
 
     def examine():
         assert page.get_attribute("html", "lang") == language and fits(page), page.url
+        found.extend((page.url, "byline", text) for text in page.evaluate(BYLINES_OUT_OF_ORDER))
         results = axe.run(page, options={"resultTypes": ["violations"], "preload": False}).response
         assert results["passes"]
         serious = (v for v in results["violations"] if v["impact"] in ("serious", "critical"))

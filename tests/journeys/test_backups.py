@@ -1,4 +1,5 @@
 import json
+import re
 import sqlite3
 import zipfile
 from pathlib import Path
@@ -71,7 +72,10 @@ def test_a_backup_of_a_running_server_restores_whole(shamra, model, install, new
     restored.run("restore", backup)
     assert "--overwrite" in restored.run("restore", backup, expect=2)[1]
     restored.run("token", "stranger")
-    restored.run("restore", backup, "--overwrite")
+    said = restored.run("restore", backup, "--overwrite")[1]
+    assert re.findall(r"Accounts: (\d+)\. Plans: 2\. Papers: 41\.", said) == ["4", "3"]
+    [safety_copy] = restored.home.glob("before-restore-*.zip")
+    assert str(safety_copy) in said and safety_copy.stat().st_mode & 0o077 == 0
     restored.run("library", "--user", "stranger", expect=2)
     model.rule = lambda request: None
     restored.serve()

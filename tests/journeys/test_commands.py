@@ -20,6 +20,7 @@ def test_import_library_and_plan_in_a_new_data_folder(shamra):
         "read": 40,
         "added": 40,
         "duplicates": 0,
+        "ignored_columns": [],
         "problems": [],
     }
     shamra.run("token", "student")

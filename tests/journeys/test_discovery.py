@@ -57,3 +57,41 @@ def test_searching_from_the_terminal(shamra):
         and (shamra.folder / "review/flow.svg").exists()
     )
     assert "✓ Database" in shamra.run("doctor")[0]
+
+
+def test_the_protocol_ticks_and_decisions_are_kept(shamra, sign_in):
+    shamra.serve("--demo")
+    page = sign_in(375)
+    page.goto(f"{shamra.url}/searches/systematic/")
+    page.fill("#id_question", "Does shade help?")
+    page.fill("#id_exclusion", "\n".join(f"Criterion {number}" for number in range(1, 12)))
+    page.fill("#id_query", "TITLE-ABS-KEY(shade)")
+    page.reload()
+    expect(page.locator("#id_question")).to_have_value("Does shade help?")
+    export = "title\n" + "".join(f"Shade {number}\n" for number in range(30))
+    page.set_input_files("#files", {"name": "export.csv", "mimeType": "text/csv", "buffer": export.encode()})
+    page.get_by_text("Freeze the protocol").dblclick()
+
+    page.locator("[name=hit]").nth(1).check()
+    page.get_by_role("link", name="Next").click()
+    page.locator("[type=checkbox][name=hit]").first.check()
+    assert fits(page)
+    page.get_by_text("Write a plan from this").click()
+    expect(page.get_by_text("papers from your search: 2")).to_be_visible()
+    page.goto(f"{shamra.url}/searches/")
+    page.locator(".rows .title").click()  # The only one.
+    page.click(".tabs a[href$='/screen/']")
+    first = page.locator("article h2").inner_text()
+    for key, decided in (("i", 1), ("u", 0), ("i", 1)):
+        page.wait_for_load_state()
+        page.keyboard.press(key)
+        expect(page.locator("#screened")).to_contain_text(f"Decided: {decided} of")
+        assert (page.locator("article h2").inner_text() == first) == (key == "u")
+    page.get_by_text("2. Full texts").click()
+    page.fill("[name=reason]", "Adults")
+    page.fill("[name=study]", "One trial")
+    page.keyboard.press("Enter")
+    page.get_by_text("See the flow diagram").click()
+    expect(page.locator(".flow")).to_contain_text("Adults (n = 1)")
+    page.goto(f"{shamra.url}/searches/systematic/")
+    expect(page.locator("#id_question")).to_have_value("")

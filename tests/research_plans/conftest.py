@@ -1,9 +1,14 @@
 import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.contrib.auth.models import User
+from django.db import connection
+from django.test import Client
 
 from tests import snapshots
-from tests.conftest import FIXTURES_SO_FAR, add_papers, work_off
+from tests.conftest import FIXTURES_SO_FAR, Api, add_papers, work_off
 from tests.fakes import prose
 
 TOPIC = "Whale song and shipping noise"
@@ -124,3 +129,49 @@ def plan(request, unwritten, user, stored_plans):
         learnt = {name: value for name, value in vars(unwritten).items() if name not in ("api", "model", "replies")}
         stored_plans[TOPIC] = snapshots.take(), dict(unwritten.api.defaults), learnt
     return unwritten
+
+
+@pytest.fixture
+def join(plan):
+    """The same plan, as a new member sees it."""
+
+    def member(role, name="supervisor"):
+        theirs = Written(Api(name), plan.model)
+        theirs.url, theirs.replies = plan.url, plan.replies
+        if role:
+            assert plan.post("members", user=name, role=role).status_code == 201
+        return theirs
+
+    return member
+
+
+def browser_of(name):
+    (browser := Client()).force_login(User.objects.get(username=name))
+    return browser
+
+
+def sent_at_once(*requests):
+    """Each is a browser, an address and a form. Returns the replies."""
+    start = threading.Barrier(len(requests))
+
+    def send(browser, address, form):
+        try:
+            start.wait()
+            return browser.post(address, form)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(requests)) as pool:
+        return list(pool.map(send, *zip(*requests, strict=True)))
+
+
+def double_click(name, address, form=None):
+    """Two requests at once, and one more after they are answered."""
+    first, second = browser_of(name), browser_of(name)
+    return [*sent_at_once((first, address, form), (second, address, form)), first.post(address, form)]
+
+
+def hidden_fields(page, after):
+    """Of the form in which `after` stands."""
+    form = page.text.partition(after)[2].partition("</form>")[0]
+    return dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', form))

@@ -6,7 +6,8 @@ import re
 import pytest
 from django.core.management import call_command
 
-from research_plans.models import Citation
+from research_plans.models import Citation, SectionVersion
+from shamra.runs.models import Run
 from tests.conftest import codes, work_off
 from tests.fakes import error, prose
 from tests.research_plans.conftest import FALSE, TOPIC, TRUE, judging, song_key
@@ -98,6 +99,18 @@ def test_a_failed_repair_is_shown_and_redone(failing):
     assert (left["claims"], left["unrepaired_sections"]) == (0, 1) and "out of credit" in left["message"]
     failing.replies["repair"] = mend
     assert MENDED in retry(failing)["research_plan"] and judged(failing.model) == ["Humpback"]
+
+
+def test_a_repair_that_a_stopped_run_never_came_to_is_shown_and_done(failing):
+    mend, failing.replies["repair"] = failing.replies["repair"], NO_CREDIT
+    failing.replies["check_citations"] = None
+    failing.generate()
+    SectionVersion.objects.update(repair_failure="")  # As if it was cancelled between the check and the repair.
+    Run.objects.update(status="cancelled")
+    plan = failing.get()
+    assert (plan["status"], plan["unchecked"]["unrepaired_sections"]) == ("done", 1)
+    failing.replies["repair"] = mend
+    assert MENDED in retry(failing)["research_plan"] and failing.get()["unchecked"] is None
 
 
 def test_the_retry_judges_but_never_changes_what_the_author_typed(failing):

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from research_plans import writing
+from research_plans.models import Project
 from shamra.llm import replies
 from tests.conftest import codes, section, work_off
 from tests.fakes import Raw, delta, error, events
@@ -47,19 +48,36 @@ def test_the_work_goes_on_from_the_design_while_the_analysis_is_still_arriving(a
     assert not model.asked_for("analysis") and not model.asked_for("design")
 
 
-def test_an_analysis_that_failed_after_its_design_is_all_that_a_retry_makes_again(api, model):
+@pytest.mark.parametrize("status", ["failed", "done"])
+def test_an_analysis_that_failed_after_its_design_is_shown_and_alone_made_again(api, model, pages, status):
+    """The key is refused either before the abstract, which is written last, or after it."""
     streaming(model, "design_and_analysis", "design", "Objectives", breaks_off=True)
-    first = model.rule
-    model.rule = lambda r: (
-        error(401, "No")
-        if len(model.asked_for("design_and_analysis")) > 1 and r.task == "design_and_analysis"
-        else first(r)
-    )
-    address = api.generate()["Location"]
-    api.post(f"{address}retry/"), work_off()
-    assert (
-        api.get(address).json()["analysis"] and len(model.asked_for("analysis")) == 1 and not model.asked_for("design")
-    )
+    first, abstract_begun = model.rule, threading.Event()
+
+    def rule(request):
+        if request.task == "Abstract":
+            abstract_begun.set()
+            return error(401, "No") if status == "failed" else None
+        if request.task == "design_and_analysis" and len(model.asked_for(request.task)) > 1:
+            assert status == "failed" or abstract_begun.wait(30)
+            return error(401, "No")
+        return first(request)
+
+    model.rule = rule
+    api.generate()
+    address = f"/api/v1/plans/{Project.objects.get().pk}/"
+    plan = api.get(address).json()
+    assert (plan["status"], plan["analysis"]) == (status, [])
+    if status == "done":
+        assert (plan["unchecked"]["analysis"], plan["unchecked"]["error_code"]) == (True, "model_bad_key")
+        assert "The analysis of the papers was not made." in pages.get(f"/plans/{plan['id']}/").text
+
+    model.rule = first
+    assert api.post(f"{address}retry/").status_code == 202
+    work_off()
+    plan = api.get(address).json()
+    assert plan["analysis"] and plan["unchecked"] is None
+    assert len(model.asked_for("analysis")) == 1 and not model.asked_for("design")
 
 
 def test_after_the_questions_the_design_rests_on_the_analysis(api, model):

@@ -8,25 +8,11 @@ from django.utils import timezone
 
 from research_plans.models import Link
 from shamra.runs.models import UsageLog
-from tests.conftest import Api, add_papers, work_off
+from tests.conftest import add_papers, work_off
 from tests.fakes import prose
-from tests.research_plans.conftest import TRUE, Written
+from tests.research_plans.conftest import TRUE
 
 pytestmark = pytest.mark.database
-
-
-@pytest.fixture
-def join(plan):
-    """The same plan, as a new member sees it."""
-
-    def member(role, name="supervisor"):
-        theirs = Written(Api(name), plan.model)
-        theirs.url, theirs.replies = plan.url, plan.replies
-        if role:
-            assert plan.post("members", user=name, role=role).status_code == 201
-        return theirs
-
-    return member
 
 
 def test_sharing_by_name_changing_the_role_and_leaving(plan, join):

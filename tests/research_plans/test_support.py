@@ -34,6 +34,9 @@ class Judge:
         return schemas.conform(dict.fromkeys(schema["properties"], answer), schema)
 
 
+HANDLES = by_hand.handles(STUDIES)
+
+
 def check(sentence, judge=None, own_words=""):
     return Checker(STUDIES, own_words, judge, "judge").check(sentence)[0]
 
@@ -242,19 +245,20 @@ def test_the_name_of_a_standard_measure_is_not_copying():
     ],
 )
 def test_a_persons_typed_citation_is_kept_and_found(written, flagged):
-    stored = by_hand.from_editor(written, STUDIES)
+    stored = by_hand.from_editor(written, HANDLES)
     assert [stored[start:end] for start, end in by_hand.typed_citations(stored)] == flagged
-    assert by_hand.to_editor(stored, STUDIES) == written
+    assert by_hand.to_editor(stored, HANDLES) == written
 
 
 def test_the_editor_names_papers_readably():
     stored = "[@p1; @p2] and [+@p3]"
-    assert by_hand.to_editor(stored, STUDIES) == "[@sample2020; @الفلاني2021] and [+@sample2020-2]"
-    assert by_hand.from_editor("[@Sample2020][@الفلاني2021] and [+@p3]", STUDIES) == stored
+    assert by_hand.to_editor(stored, HANDLES) == "[@sample2020; @الفلاني2021] and [+@sample2020-2]"
+    assert by_hand.from_editor("[@Sample2020][@الفلاني2021] and [+@p3]", HANDLES) == stored
     dotted = [Study("p1", Record("T", authors=(Name("İnan"),)))]
-    assert by_hand.from_editor(by_hand.to_editor("[@p1]", dotted), dotted) == "[@p1]"
-    assert not markup.cited_keys(by_hand.from_editor(markup.marker(["zzz"] * 80), STUDIES))
-    assert by_hand.from_editor("[@sample2020, p. 4]", STUDIES) == "[@p1] (p. 4)"
+    named = by_hand.handles(dotted)
+    assert by_hand.from_editor(by_hand.to_editor("[@p1]", named), named) == "[@p1]"
+    assert not markup.cited_keys(by_hand.from_editor(markup.marker(["zzz"] * 80), HANDLES))
+    assert by_hand.from_editor("[@sample2020, p. 4]", HANDLES) == "[@p1] (p. 4)"
 
 
 PIECES = [
@@ -283,10 +287,10 @@ typed_text = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
 
 @given(typed_text)
 def test_whatever_is_typed_only_evidence_is_cited_and_every_citation_is_checked(written):
-    stored = by_hand.from_editor(written, STUDIES)
+    stored = by_hand.from_editor(written, HANDLES)
     assert set(markup.cited_keys(stored)) <= {"p1", "p2"} and "<b>" not in stored
     assert all(markup.MARKER.match(stored, found.offset) for found in Checker(STUDIES).check(stored))
-    assert markup.cited_keys(by_hand.from_editor(by_hand.to_editor(stored, STUDIES), STUDIES)) == markup.cited_keys(
+    assert markup.cited_keys(by_hand.from_editor(by_hand.to_editor(stored, HANDLES), HANDLES)) == markup.cited_keys(
         stored
     )
 

@@ -87,8 +87,9 @@ def test_a_poll_that_gets_no_turn_is_sent_away_until_the_one_before_it_has_taken
     with ThreadPoolExecutor() as pool:
         slow = pool.submit(serve, rf.get("/plans/1/live/"))
         assert entered.wait(60)
-        statuses = [serve(rf.get(path)).status_code for path in ("/plans/2/live/", "/plans/2/")]
+        replies = [serve(rf.get(path)) for path in ("/plans/2/live/", "/plans/2/")]
         monkeypatch.setattr(middleware, "LONGEST_TURN", 0)
-        statuses.append(serve(rf.get("/plans/2/live/")).status_code)
+        replies.append(serve(rf.get("/plans/2/live/")))
         released.set()
-    assert [*statuses, slow.result().status_code] == [204, 200, 200, 200]
+    assert [reply.status_code for reply in (*replies, slow.result())] == [204, 200, 200, 200]
+    assert replies[0]["Retry-After"] == "1"

@@ -39,7 +39,7 @@ def test_sign_up_is_closed_unless_it_is_opened(settings):
 def test_an_invitation_has_its_places_its_group_and_its_end(admin_client):
     group = Group.objects.create(name="Nursing")
     sent = {"note": "A class", "places": 2, "group": group.pk, "expires_at_0": "2999-01-01", "expires_at_1": "00:00"}
-    path = link_in(admin_client.post("/admin/accounts/invitation/add/", sent).text)
+    path = link_in(admin_client.post("/admin/accounts/invitation/add/", sent, follow=True).text)
     assert path.split("/")[2] not in str(list(Invitation.objects.values()))
     assert [sign_up(path, name) for name in ("one", "ONE", "two", "three")] == [302, 400, 302, 403]
     assert group.user_set.count() == 2
@@ -95,7 +95,8 @@ def test_guessing_from_many_addresses_is_throttled_too(user):
 
 
 def test_a_token_is_shown_once_stored_hashed_and_revoked(pages):
-    token = pages.post("/settings/", {"action": "token", "name": "Zotero"}).context["new_token"]
+    sent = {"action": "token", "name": "Zotero", "password": PASSWORD}
+    token = pages.post("/settings/", sent, follow=True).context["secret"]
     program = Client(headers={"Authorization": f"Token {token}"})
     assert program.get("/api/v1/plans/").status_code == 200
     assert token not in pages.get("/settings/").text + str(list(ApiToken.objects.values()))

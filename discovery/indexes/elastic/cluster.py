@@ -7,8 +7,8 @@ from typing import Any
 
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
-from django.db.models import Max, QuerySet
 
+from discovery import transactions
 from discovery.indexes.elastic import bodies
 from discovery.indexes.elastic.config import ClusterConfig
 from discovery.indexes.elastic.transport import ClusterError, reason_of, send
@@ -29,31 +29,35 @@ class Cluster:
         """Check `is_built` first."""
         arabic, english = self.config.aliases
         names = {"ar": arabic, "en": english}.get(scope.language, f"{arabic},{english}")
-        # Word statistics are pooled first, or scores from the two indexes could not be compared.
-        path = f"/{names}/_search?search_type=dfs_query_then_fetch&allow_partial_search_results=false"
+        counted = self._search(f"{arabic},{english}", bodies.statistics(terms, scope))["aggregations"]
+        reply = self._search(names, bodies.query(terms, counted, scope, limit))
+        return [(int(hit["_id"]), hit["_score"]) for hit in reply["hits"]["hits"]]
+
+    def _search(self, names: str, body: Json) -> Any:
+        path = f"/{names}/_search?allow_partial_search_results=false"
         for last_try in (False, True):  # A search that meets the moment of a swap finds its index gone.
             try:
-                if reply := send(self.config, "POST", path, bodies.query(terms, scope, limit), SEARCH_SECONDS):
+                if reply := send(self.config, "POST", path, body, SEARCH_SECONDS):
                     break
                 raise ClusterError("index_missing")
             except ClusterError as error:
                 if last_try or error.code == "index_unreachable":
                     raise
-        return [(int(hit["_id"]), hit["_score"]) for hit in reply["hits"]["hits"]]
+        return reply
 
-    def _indexes_behind(self, alias: str, timeout: float = 60) -> dict[str, str]:
-        """Each with the database that it was built from."""
+    def _indexes_behind(self, alias: str, timeout: float = 60) -> dict[str, Json]:
+        """Each with the database that it was built from, and its format."""
         found = send(self.config, "GET", f"/{alias}/_mapping", timeout=timeout) or {}
-        built = {name: _built_from(index) for name, index in found.items()}
-        if alias in built or None in built.values():
+        built = {name: _label(index) for name, index in found.items()}
+        if alias in built or not all("shamra" in label for label in built.values()):
             raise ClusterError("index_taken", alias)
         return built
 
     def is_built(self, timeout: float = 60) -> bool:
         behind = [self._indexes_behind(alias, timeout) for alias in self.config.aliases]
-        if {database for indexes in behind for database in indexes.values()} - {_database()}:
+        if {label["shamra"] for indexes in behind for label in indexes.values()} - {_database()}:
             raise ClusterError("index_foreign")  # Its ids would name the wrong papers.
-        return all(behind)
+        return all(map(_are_usable, behind))
 
     def catch_up(self, timeout: float = 60) -> None:
         """Send every change that is waiting, or build the indexes if there are none."""
@@ -63,14 +67,14 @@ class Cluster:
             except ClusterError:
                 if not self.is_built(BRIEF_SECONDS):  # Otherwise another process was quicker.
                     raise
-        self._send_changes(IndexChange.objects.filter(sent=False), timeout)
+        self._send_changes(sorted(_change_ids(sent=False)), timeout)
 
     def rebuild(self, progress: Callable[[int], None], *, replacing: bool = True) -> int:
         """Fill new indexes beside the old, then move both aliases in one step."""
         aliases, moment = self.config.aliases, time.time_ns()
         for alias in aliases:
             self._indexes_behind(alias)  # Raises if the name is someone else's.
-        started = IndexChange.objects.aggregate(last=Max("pk"))["last"] or 0
+        covered = _change_ids()  # Not just the last: a lower id may still be committed.
         fresh = [f"{alias}-{moment}" for alias in aliases]
         try:
             for name in fresh:
@@ -81,10 +85,9 @@ class Cluster:
         except BaseException:
             self._drop_unused(fresh)
             raise
-        IndexChange.objects.filter(pk__lte=started, sent=False).update(sent=True)
+        _mark(sorted(covered & _change_ids(sent=False)), sent=True)
         # What changed meanwhile may have gone to the old indexes.
-        since = IndexChange.objects.filter(pk__gt=started)
-        since.update(sent=False)
+        _mark(since := sorted(_change_ids() - covered), sent=False)
         self._send_changes(since, 60)
         if replacing:  # A rebuild that was killed leaves its indexes, with papers that may since have been deleted.
             self._drop_unused(name for name in self._all_ours() if name.rpartition("-")[2] < str(moment))
@@ -92,7 +95,7 @@ class Cluster:
 
     def _all_ours(self) -> list[str]:
         found = send(self.config, "GET", f"/{','.join(f'{alias}-*' for alias in self.config.aliases)}/_mapping") or {}
-        return [name for name, index in found.items() if _built_from(index) == _database()]
+        return [name for name, index in found.items() if _label(index).get("shamra") == _database()]
 
     def _swap(self, fresh: list[str], replacing: bool) -> None:
         """Fails if another rebuild got in between, since an alias can have only one index to write to."""
@@ -100,7 +103,7 @@ class Cluster:
             raise ClusterError("index_missing")
         aliases = self.config.aliases
         behind = [self._indexes_behind(alias) for alias in aliases]
-        old = [name for names in behind for name in names] if replacing or not all(behind) else []
+        old = [name for names in behind for name in names] if replacing or not all(map(_are_usable, behind)) else []
         actions: list[Json] = [{"remove_index": {"index": name}} for name in old]
         for name, alias in zip(fresh, aliases, strict=True):
             actions.append({"add": {"index": name, "alias": alias, "is_write_index": True}})
@@ -124,9 +127,10 @@ class Cluster:
         except ClusterError:
             pass  # The failure that brought us here is the one to report.
 
-    def _send_changes(self, changes: QuerySet[IndexChange], timeout: float) -> None:
-        last = 0
-        while batch := list(changes.filter(pk__gt=last).order_by("pk")[:BATCH]):
+    def _send_changes(self, change_ids: list[int], timeout: float) -> None:
+        for ids in transactions.in_groups(change_ids, BATCH):
+            if not (batch := list(IndexChange.objects.filter(pk__in=ids))):
+                continue  # Later changes have taken their places.
             papers = Paper.objects.in_bulk([change.paper_id for change in batch])
             lines: list[Json] = []
             for change in batch:
@@ -137,8 +141,7 @@ class Cluster:
                 lines += [{"delete": _target(a, change.paper_id, change.pk)} for a in self.config.aliases if a != home]
             # With require_alias, an index that was deleted is not made again without its mapping.
             self._bulk(lines, "?require_alias=true&refresh=true", timeout)
-            IndexChange.objects.filter(pk__in=[change.pk for change in batch]).update(sent=True)
-            last = batch[-1].pk
+            _mark(ids, sent=True)
 
     def _bulk(self, lines: list[Json], options: str, timeout: float) -> None:
         """A bulk request succeeds even when its items fail."""
@@ -150,8 +153,25 @@ class Cluster:
                 raise ClusterError("index_failed", reason_of(result["error"]))
 
 
-def _built_from(index: Json) -> Any:
-    return index.get("mappings", {}).get("_meta", {}).get("shamra")
+def _label(index: Json) -> Json:
+    return dict(index.get("mappings", {}).get("_meta", {}))
+
+
+def _are_usable(indexes: dict[str, Json]) -> bool:
+    return {label.get("format") for label in indexes.values()} == {bodies.FORMAT}
+
+
+def _change_ids(**conditions: bool) -> set[int]:
+    return set(IndexChange.objects.filter(**conditions).values_list("pk", flat=True))
+
+
+def _mark(change_ids: Sequence[int], *, sent: bool) -> None:
+    def mark(ids: Sequence[int]) -> None:
+        # A locked row is being replaced by a later change. Waiting for it could deadlock with that library.
+        free = IndexChange.objects.filter(pk__in=ids).select_for_update(skip_locked=True)
+        IndexChange.objects.filter(pk__in=list(free.values_list("pk", flat=True))).update(sent=sent)
+
+    transactions.in_turns(transactions.in_groups(change_ids, BATCH), mark)
 
 
 def _target(index: str, paper_id: int, version: int) -> Json:

@@ -16,7 +16,7 @@ from discovery.matching.reasons import DOUBTFUL
 from discovery.records import Record
 from discovery.reports import ImportReport
 from shamra import text
-from shamra.commands import file_problem
+from shamra.commands import file_problem, save
 from shamra.errors import BadInput
 
 WRITERS = {f".{export.extension}": export.write for export in EXPORTS.values()} | {".jsonl": as_lines}
@@ -41,7 +41,8 @@ class Command(LibraryCommand):
         names = [record.source_id or place for record, place in found]
         groups = group(records)
         if out:
-            write(out, (merge([records[at] for at in cluster]) for cluster in groups.clusters))
+            merged = (merge([records[at] for at in cluster]) for cluster in groups.clusters)
+            save(out, (piece.encode() for piece in WRITERS[out.suffix.lower()](merged)))
         if options["json"]:
             self.print_json(published(groups, names, places, reports))
         else:
@@ -87,14 +88,6 @@ def read(path: Path, report: ImportReport) -> Iterator[tuple[Record, str]]:
         raise BadInput("invalid_input", f"{report.file}: {file_problem(error)}") from None
     except BadFile as fault:
         raise BadInput(fault.code, f"{report.file}: {fault}") from None
-
-
-def write(out: Path, records: Iterator[Record]) -> None:
-    try:
-        with out.open("w", encoding="utf-8", newline="") as file:
-            file.writelines(WRITERS[out.suffix.lower()](records))
-    except OSError as error:
-        raise BadInput("invalid_input", f"{out}: {file_problem(error)}") from None
 
 
 def published(groups: Groups, names: list[str], places: list[str], reports: list[ImportReport]) -> dict[str, Any]:

@@ -34,6 +34,9 @@ class Command(LibraryCommand):
                 summary = _("%(file)s: read %(read)s, added %(added)s, already there %(duplicates)s.")
                 self.stdout.write(summary % report.as_json())
             self.say_problems(report)
+            if report.ignored_columns:
+                ignored = _("Columns that were ignored:")
+                self.say(f"{report.file}: {ignored} {', '.join(report.ignored_columns)}")
         if doubtful:
             self.say(_("Possible duplicates to review on the Library page: %(count)s") % {"count": doubtful})
         self.make_searchable()

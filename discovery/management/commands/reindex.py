@@ -1,11 +1,14 @@
 from typing import Any
 
+from django.conf import settings
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from discovery import upkeep
-from discovery.indexes import embedded, vectors
+from discovery.indexes import embedded, search, spaces, vectors
 from discovery.management.terminal import LibraryCommand
+from shamra.errors import Problem
+from shamra.llm.failures import ModelError
 
 
 class Command(LibraryCommand):
@@ -18,4 +21,10 @@ class Command(LibraryCommand):
         count = (upkeep.cluster() or embedded.Embedded()).rebuild(progress)
         self.stdout.write(_("Papers indexed: %(count)s") % {"count": count})
         vectors.forget_refusals()
+        if settings.SHAMRA_EMBEDDER and count and not vectors.waiting().exists():  # Otherwise embedding those tells.
+            try:
+                spaces.check_model("embed_papers")
+            except ModelError as error:
+                message = search.explain("meaning_stalled", str(error))
+                raise Problem(error.cause, message, _("Check the SHAMRA_EMBEDDING settings.")) from None
         self.embed_waiting_papers()

@@ -16,7 +16,7 @@ from discovery.searches.gaps import GapView
 from discovery.searches.suggestions import suggestions_for
 from shamra import text
 from shamra.accounts.services import acting_user
-from shamra.commands import ShamraCommand, file_problem
+from shamra.commands import ShamraCommand, explaining, save
 from shamra.database.connections import drop_interrupted_query
 from shamra.errors import BadInput, Problem
 from shamra.runs.execution import execute_here, wait_for
@@ -55,18 +55,16 @@ class Command(ShamraCommand):
         if options["protocol"] and not options["preregister"]:
             raise BadInput("invalid_input", _("--protocol needs --preregister."))
         requests.checked(given, systematic=options["preregister"])  # Before anyone types a protocol.
-        try:
+        with explaining():
             stated = self.read_protocol(options["protocol"]) if options["preregister"] else None
             files = [read_source(path) for path in options["file"]]
             if options["out"]:
                 options["out"].mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise BadInput("invalid_input", f"{error.filename}: {file_problem(error)}") from None
         if options["demo"]:
             demo.load()
         search = self.carry_out(requests.start(user, given, stated, files))
         for name in published.downloads_of(search) if options["out"] else ():
-            (options["out"] / name).write_text(published.DOWNLOADS[name](search), encoding="utf-8", newline="")
+            save(options["out"] / name, [published.DOWNLOADS[name](search).encode()])
         if options["json"]:
             self.print_json(published.whole(search))
         else:

@@ -20,7 +20,7 @@ from research_plans.exports.extras import Extras
 from research_plans.models import Project
 from shamra.accounts.services import acting_user
 from shamra.api.errors import invalid_input
-from shamra.commands import ShamraCommand, file_problem
+from shamra.commands import ShamraCommand, file_problem, save
 from shamra.database.connections import drop_interrupted_query
 from shamra.errors import BadInput, Problem
 from shamra.runs import execution, leases
@@ -93,10 +93,14 @@ class Command(ShamraCommand):
             self.stdout.write(plan["research_plan"])
 
     def work_on(self, project: Project, token: str) -> Project:
+        failures: list[Exception] = []
+
         def work() -> None:
             try:
                 execution.execute(project.run_id or 0, token)
                 execution.wait_for(project.run_id or 0, float("inf"))  # In case a server's worker took over.
+            except Exception as error:  # Such as a disk too full to record that the run failed.
+                failures.append(error)
             finally:
                 connection.close()
 
@@ -110,6 +114,8 @@ class Command(ShamraCommand):
             while True:
                 worker.join(0.2)
                 finished = not worker.is_alive()
+                if failures:
+                    raise failures[0]
                 current = Project.objects.select_related("run").get(pk=project.pk)
                 self.show_progress(current, shown)
                 if finished:
@@ -134,10 +140,10 @@ class Command(ShamraCommand):
 
     def write_file(self, path: Path, content: bytes) -> None:
         try:
-            path.write_bytes(content)
-        except OSError as error:
+            save(path, [content])
+        except Problem as problem:
             advice = _("The plan is kept, and can be downloaded from My plans.")
-            raise Problem("cannot_write", f"{path}: {file_problem(error)}", advice) from None
+            raise Problem("cannot_write", problem.message, advice) from None
         self.say(_("Saved to %(path)s") % {"path": path})
 
 

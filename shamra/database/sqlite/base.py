@@ -6,11 +6,15 @@ The kernel's queue for a file lock is fair, costs nothing to wait in, and forget
 
 import sys
 import threading
+import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
+
+from shamra.database import waiting
 
 if sys.platform != "win32":
     import fcntl
@@ -24,12 +28,31 @@ def _stand_in_line(file: int, seconds: float) -> None:
         waiter = threading.Thread(target=fcntl.flock, args=[file, fcntl.LOCK_EX], daemon=True)
         waiter.start()
         waiter.join(seconds)
+        while waiter.is_alive() and waiting.is_patient():
+            waiter.join(seconds)
         if waiter.is_alive():
             raise OperationalError("database is locked") from None
 
 
+def _outwait(execute: Callable[..., Any], sql: str, params: Any, many: bool, context: dict[str, Any]) -> Any:
+    """For a write outside a transaction, and for a lock that some other program holds."""
+    while True:
+        began = time.monotonic()
+        try:
+            return execute(sql, params, many, context)
+        except OperationalError as error:
+            # A refusal that comes at once, as under a half-read query, is not cured by waiting.
+            timed_out = time.monotonic() - began > context["connection"].settings_dict["OPTIONS"]["timeout"] / 2
+            if not (timed_out and waiting.is_busy(error) and waiting.is_patient()):
+                raise
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
     turn: IO[bytes] | None = None
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.execute_wrappers.append(_outwait)
 
     def _start_transaction_under_autocommit(self) -> None:
         try:

@@ -6,9 +6,8 @@ from django.db import connection
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from shamra.commands import ShamraCommand, file_problem
+from shamra.commands import ShamraCommand, explaining
 from shamra.database import backups
-from shamra.errors import BadInput
 
 
 class Command(ShamraCommand):
@@ -18,9 +17,7 @@ class Command(ShamraCommand):
         parser.add_argument("file", type=Path, metavar="FILE")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        try:
+        with explaining(options["file"]):
             backups.write(options["file"])
-        except OSError as error:
-            raise BadInput("invalid_input", f"{options['file']}: {file_problem(error)}") from None
         self.say(_("Database: %(name)s") % {"name": connection.settings_dict["NAME"]})
         self.say(_("Saved to %(path)s") % {"path": options["file"]})

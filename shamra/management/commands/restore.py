@@ -7,9 +7,9 @@ from django.utils.translation import gettext_lazy
 
 from discovery import upkeep
 from discovery.indexes.embedded import Embedded
-from shamra.commands import ShamraCommand, file_problem
+from shamra.commands import ShamraCommand
 from shamra.database import backups
-from shamra.errors import BadInput, Problem
+from shamra.errors import Problem
 
 
 class Command(ShamraCommand):
@@ -20,10 +20,7 @@ class Command(ShamraCommand):
         parser.add_argument("--overwrite", action="store_true", help=_("replace all that the installation holds"))
 
     def handle(self, *args: Any, **options: Any) -> None:
-        try:
-            backups.restore(options["file"], options["overwrite"], lambda: Embedded().rebuild(lambda done: None))
-        except OSError as error:
-            raise BadInput("invalid_input", f"{options['file']}: {file_problem(error)}") from None
+        backups.restore(options["file"], options["overwrite"], lambda: Embedded().rebuild(lambda done: None), self.say)
         self.say(_("The backup is restored."))
         if cluster := upkeep.cluster():
             try:

@@ -1,8 +1,11 @@
+from decimal import Decimal
+
 from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from shamra.runs.models.money import MONEY
+from shamra.llm.metering import Tokens
+from shamra.runs.models.money import MONEY, Price
 from shamra.runs.models.runs import Run
 
 
@@ -19,6 +22,12 @@ class UsageLog(models.Model):
     tokens_cached = models.PositiveIntegerField(_("cached tokens"), null=True)
     # At the price of its day. Null while the price or the tokens are unknown.
     cost = models.DecimalField(_("cost"), null=True, **MONEY)
+    # What a budget was charged where the server reported nothing, as after Cancel.
+    estimated_input = models.PositiveIntegerField(_("estimated input tokens"), default=0)
+    estimated_output = models.PositiveIntegerField(_("estimated output tokens"), default=0)
+    estimated_cost = models.DecimalField(
+        _("estimated cost"), null=True, **MONEY
+    )  # Of the whole call, in place of `cost`.
     latency_ms = models.PositiveIntegerField(_("latency (ms)"))
     success = models.BooleanField(_("success"))
     error = models.CharField(_("error"), max_length=60, blank=True)
@@ -31,6 +40,19 @@ class UsageLog(models.Model):
 
     def __str__(self) -> str:
         return f"{self.operation} {self.pk}"
+
+    @property
+    def charged(self) -> Tokens:
+        return Tokens(
+            (self.tokens_input or 0) + self.estimated_input, (self.tokens_output or 0) + self.estimated_output
+        )
+
+    def set_cost(self, price: Price | None) -> Decimal:
+        """Returns what a budget is charged."""
+        cost = price.of(self.charged, self.tokens_cached) if price else None if self.charged.total else Decimal(0)
+        is_estimate = self.estimated_input or self.estimated_output
+        self.cost, self.estimated_cost = (None, cost) if is_estimate else (cost, None)
+        return cost or Decimal(0)
 
 
 class Reservation(models.Model):
@@ -51,7 +73,7 @@ class Reservation(models.Model):
 
 
 class Throttle(models.Model):
-    """One row: when the provider last asked for a pause. Its lock puts every process's reservations in one line."""
+    """One row: when the provider last asked for a pause."""
 
     paused_until = models.DateTimeField(null=True)
     calls_after = models.PositiveIntegerField(default=0)  # How many may go at once when the pause ends.

@@ -4,6 +4,8 @@ from django import template
 from django.conf import settings
 from django.utils.translation import gettext as _
 
+from shamra.runs.reports import Totals
+
 register = template.Library()
 
 
@@ -13,6 +15,12 @@ def figure(value: float | None) -> str:
     if value is None:
         return "–"
     return f"{value:,.0f}" if value == int(value) or value >= 100 else f"{Decimal(f'{value:.3g}'):f}"
+
+
+@register.filter
+def roughly(totals: Totals) -> str:
+    """Goes before a figure that holds an estimate."""
+    return "≈\u00a0" if totals.estimated else ""
 
 
 @register.filter

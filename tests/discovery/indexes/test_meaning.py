@@ -7,6 +7,7 @@ from discovery import services, upkeep
 from discovery.indexes import vectors
 from discovery.models import Paper
 from shamra.llm.config import ModelConfig
+from shamra.llm.embeddings import PROBE
 from shamra.runs.models import Run, UsageLog
 from tests.conftest import Api, add_papers, codes, real_server, work_off
 from tests.fakes import Raw, error
@@ -38,7 +39,7 @@ def test_meaning_keeps_to_the_users_own_library_and_usage_is_theirs(api, user, e
     work_off()
     assert Api("stranger").titles("الحيتان") == [] and api.titles("الحيتان") == api.titles("الحيتان") == ["Whale song"]
     usage = [(row["operation"], row["tokens_input"]) for row in api.get("/api/v1/usage/").json()["results"]]
-    assert usage == [("embed_query", 5), ("embed_papers", 15)]
+    assert usage == [("embed_query", 10), ("embed_papers", 20)]  # Each with the probe.
 
 
 def test_an_arabic_plan_cites_english_papers_and_says_how_they_were_found(api, embedder):
@@ -61,7 +62,7 @@ def test_embedding_resumes_after_a_failure_and_pays_for_nothing_twice(api, embed
     upkeep.request()
     assert not Run.objects.filter(status="waiting")  # It rests first.
     call_command("reindex")
-    assert [text.split("\n")[0] for text in embedder.texts] == ["Forest fire", "Whale song"]
+    assert [text.split("\n")[0] for text in embedder.texts if text != PROBE] == ["Forest fire", "Whale song"]
 
 
 def test_a_long_job_gives_its_worker_back(transactional_db, embedder, monkeypatch):

@@ -33,9 +33,9 @@ def recorded(shared_data):
     ("name", "plain", "translated", "warnings"),
     [
         ("openalex", "e learning help", '((shade OR shelter) AND "school yard") NOT review', ["no_truncation", "no_tags", "full_text"]),
-        ("semantic_scholar", "e learning help", '((shade | shelter*) + "school yard") + -review', ["no_tags"]),
-        ("arxiv", "all:e AND all:learning AND all:help", '((all:shade OR all:shelter) AND all:"school yard") ANDNOT all:review', ["no_truncation", "no_tags"]),
-        ("crossref", "e learning help", "shade shelter school yard", ["no_operators"]),
+        ("semantic_scholar", "e learning help", '((shade | shelter*) + "school yard") + -review', ["no_keywords"]),
+        ("arxiv", "all:e AND all:learning AND all:help", '((all:shade OR all:shelter) AND (ti:"school yard" OR abs:"school yard")) ANDNOT all:review', ["no_truncation", "no_keywords"]),
+        ("crossref", "e learning help", "shade shelter school yard", ["no_operators", "no_truncation", "no_tags"]),
         ("pubmed", "e learning help", '((shade OR shelter*) AND "school-yard"[tiab]) NOT review', []),
         ("google_scholar", "e learning help", '((shade OR shelter) "school yard") -review', ["no_truncation", "no_tags", "no_brackets"]),
     ],

@@ -5,11 +5,11 @@ from datetime import timedelta
 from decimal import Decimal
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
 
 from shamra.llm.failures import ModelError
-from shamra.llm.metering import Tokens
+from shamra.llm.metering import Attempt, Tokens
 from shamra.llm.prompts import Prompt
 from shamra.runs import admission, budgets, parallel, usage
 from shamra.runs.admission import Caller
@@ -128,6 +128,22 @@ def test_the_cap_holds_across_callers(ask, model, settings):
     model.rule = count
     parallel.together([ask] * 9)
     assert max(most) == 3 and len(most) == 9
+
+
+def test_a_call_that_is_being_settled_holds_up_no_other(user):
+    if connection.vendor != "postgresql":
+        pytest.skip("SQLite has one writer")
+
+    def another():
+        connection.cursor().execute("SET lock_timeout = '5s'")
+        admission.renew([ticket := admission.reserve(Caller(user.pk), "write", "m", Tokens(5), is_chat=True)])
+        return ticket
+
+    Budget.objects.create(scope="installation", tokens=1000)
+    with transaction.atomic():
+        admission.settle(Caller(user.pk), Attempt("write", "m", 10, 10, 0, 1, ""))
+        [ticket] = parallel.together([another])
+    assert Reservation.objects.get().pk == ticket
 
 
 def test_when_the_provider_throttles_one_caller_all_wait_and_return_by_degrees(ask, model, user):

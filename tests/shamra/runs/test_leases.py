@@ -1,6 +1,8 @@
+import threading
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from shamra.llm.failures import Cause, ModelError
@@ -67,6 +69,27 @@ def test_a_silent_call_keeps_its_lease_and_ends_when_cancelled(run, monkeypatch)
         parallel.side_by_side(lease, {"call": lease.ended.wait}, print, flush=flush)
     lease.ended.set()
     assert lease.run.lease_until < expiries[0] < expiries[1]
+
+
+def test_a_long_computation_keeps_its_lease_with_no_transaction_open(run, monkeypatch):
+    monkeypatch.setattr(parallel, "FLUSH_SECONDS", 0.01)
+    lease, renewed, in_transaction = take(run), threading.Event(), []
+
+    def watch(execute, *query):
+        in_transaction.append(connection.in_atomic_block)
+        renewed.set()
+        return execute(*query)
+
+    with connection.execute_wrapper(watch):
+        assert parallel.call(lease, lambda: renewed.wait(60))
+    assert not in_transaction[0] and Run.objects.get().lease_until > lease.run.lease_until
+
+
+def test_a_late_renewal_shortens_no_lease(run):
+    lease, later = take(run), timezone.now() + 2 * leases.LEASE
+    Run.objects.update(lease_until=later)
+    lease.renew()
+    assert Run.objects.get().lease_until == later
 
 
 @pytest.mark.parametrize(("cause", "saved"), [(Cause.FILTERED, ["a", "c"]), (Cause.NO_CREDIT, ["a"])])

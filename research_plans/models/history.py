@@ -1,0 +1,53 @@
+"""What is kept beside a plan's versions, so that nothing has to read them all."""
+
+from django.conf import settings
+from django.db import models
+
+from research_plans.models.projects import Project
+from research_plans.models.sections import Section, SectionVersion
+
+
+class Provenance(models.Model):
+    """What a version was the first to say. provenance.py makes any that is missing."""
+
+    version = models.OneToOneField(SectionVersion, models.CASCADE, primary_key=True, related_name="provenance")
+    section = models.ForeignKey(Section, models.CASCADE, related_name="+")
+    written_by = models.CharField(max_length=10)
+    typed_length = models.PositiveIntegerField()  # Of its own sentences and its instruction.
+    words = models.JSONField()  # How many of its words each kind of writer is credited with.
+    sentences = models.BinaryField()  # Hashes of those that are new to the section.
+    runs = models.BinaryField()  # Hashes of the runs of three words that are new to the plan.
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+
+class KnownClaim(models.Model):
+    """What a model or a person has said of a claim, in whichever version of the section."""
+
+    section = models.ForeignKey(Section, models.CASCADE, related_name="known_claims")
+    digest = models.CharField(max_length=32)  # Of its key and its text.
+    finding = models.JSONField(null=True, blank=True)  # A model's `Check`, without the claim and its place.
+    confirmed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["section", "digest"], name="one_row_a_claim")]
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+
+class DesignChange(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="design_changes")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    fills_blanks = models.BooleanField(default=False)  # The sections got the same answers, so none is the staler.
+    last_version = models.PositiveBigIntegerField()  # The id of the plan's newest version at the time.
+    created_at = models.DateTimeField(auto_now_add=True)
+    before = models.JSONField()
+    after = models.JSONField()
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
