@@ -1,0 +1,1 @@
+"""Whether one user's large job holds up the others: python -m benchmarks.stalls [PART…]"""
