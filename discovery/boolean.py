@@ -14,6 +14,7 @@ from shamra import text
 from shamra.errors import BadInput
 
 DEEPEST = 20
+JOINTS = {operator: f" {operator} " for operator in OPERATORS}  # For a source that spells them as we do.
 MATCHED = TEXT | {"author", "venue"}  # The fields that `matcher` has.
 
 

@@ -16,6 +16,7 @@ from discovery.library.shelving import Arrival, Outcome, shelve
 from discovery.models import Copy, Import, Pair, Paper
 from discovery.records import Record
 from discovery.reports import ImportReport
+from shamra.batches import in_groups
 
 DELETED_AT_A_TIME = 20
 
@@ -58,7 +59,7 @@ def delete(chosen: QuerySet[Paper]) -> int:
     for paper_id, owner_id in chosen.values_list("pk", "owner"):
         libraries[owner_id].append(paper_id)
     for owner_id, ids in libraries.items():
-        steps = transactions.in_groups(ids, DELETED_AT_A_TIME)
+        steps = in_groups(ids, DELETED_AT_A_TIME)
         transactions.in_turns(steps, papers.delete, partial(transactions.writing, owner_id))
     upkeep.after_change(wait=False)
     return sum(map(len, libraries.values()))

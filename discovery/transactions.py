@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import TypeVar
 
@@ -10,7 +10,7 @@ from shamra.database import locks
 from shamra.database.transactions import brief
 
 T = TypeVar("T")
-Writing = Callable[[], AbstractContextManager[object]]
+Writing = Callable[[], AbstractContextManager[object]]  # Opens a transaction.
 TURN_SECONDS = 0.05  # On SQLite every other writer waits meanwhile.
 STEP_CHARACTERS = 60_000
 
@@ -32,10 +32,6 @@ def in_turns(steps: Iterable[T], work: Callable[[T], object], turn: Writing = br
             work(waiting.popleft())
             while waiting and time.monotonic() < ends:
                 work(waiting.popleft())
-
-
-def in_groups(values: Sequence[T], size: int) -> list[Sequence[T]]:
-    return [values[at : at + size] for at in range(0, len(values), size)]
 
 
 def in_steps(values: Iterable[T], most: int, size: Callable[[T], int]) -> list[list[T]]:

@@ -14,6 +14,7 @@ from discovery.models import VenueRank
 from discovery.queries import Found, venue_type
 from discovery.scoring import TIERS
 from shamra import text
+from shamra.batches import in_groups
 from shamra.errors import BadInput
 
 _EDITION = re.compile(
@@ -80,8 +81,8 @@ def tiers_of(found: Sequence[Found]) -> list[str]:
     wanted = [_keys(item) for item in found]
     keys = sorted({key for keys in wanted for _ranking, key in keys})
     known: dict[tuple[str, str], str] = {}
-    for at in range(0, len(keys), 500):
-        known |= {(rank.ranking, rank.key): rank.tier for rank in VenueRank.objects.filter(key__in=keys[at : at + 500])}
+    for some in in_groups(keys, 500):
+        known |= {(rank.ranking, rank.key): rank.tier for rank in VenueRank.objects.filter(key__in=some)}
     return [next((known[key] for key in keys if key in known), "") for keys in wanted]
 
 

@@ -5,16 +5,15 @@ from dataclasses import asdict
 
 from django.contrib.auth.models import User
 from django.shortcuts import get_object_or_404
-from django.utils.translation import gettext as _
 
 from discovery import access
 from discovery.search import SourceReport
 from discovery.searches import services as searches
+from discovery.searches import storage
 from discovery.searches.gaps import GapView
 from research_plans.agents import retrieval
 from research_plans.models import Evidence, Project
 from shamra import text
-from shamra.errors import Problem
 
 MOST_CHOSEN, MOST_WEIGHED = 30, 200
 LONGEST_TITLE = 300
@@ -28,7 +27,7 @@ class Groundwork:
     ) -> None:
         self.search = search = get_object_or_404(access.searches_of(user), pk=search_id)
         if not search.ranked_at:
-            raise Problem("still_running", _("Wait until the search has finished."), status=409)
+            raise storage.unfinished()
         gap = None if gap_number is None else searches.gap_of(search, gap_number)
         self.title = text.shorten(searches.topic_of(search, gap), LONGEST_TITLE)
         self.description = GapView(search).gaps[gap_number].statement if gap_number is not None else ""

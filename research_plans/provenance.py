@@ -17,6 +17,7 @@ from research_plans import limits
 from research_plans.citations import markup
 from research_plans.models import Project, Provenance, Section, SectionVersion
 from shamra import text
+from shamra.batches import in_groups
 from shamra.database import locks
 
 Writer = SectionVersion.Writer
@@ -74,7 +75,7 @@ def _rows(project: Project) -> QuerySet[Provenance]:
     if ids := list(unread.values_list("pk", flat=True)):
         runs = {writer: _read(rows.filter(written_by=writer), "runs") for writer in Writer.values}
         # Not `iterator`: under a half-read query, SQLite refuses a write once anyone else has written.
-        batches = (SectionVersion.objects.filter(pk__in=ids[at : at + 10]) for at in range(0, len(ids), 10))
+        batches = (SectionVersion.objects.filter(pk__in=some) for some in in_groups(ids, 10))
         for version in chain.from_iterable(batches):
             row = _of(version, runs, _read(rows.filter(section=version.section_id, pk__lt=version.pk), "sentences"))
             with transaction.atomic():

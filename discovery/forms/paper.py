@@ -11,7 +11,7 @@ from discovery.formats.faults import BadRecord
 from discovery.labels import DEGREES, FIELDS, TYPES
 from discovery.names import unambiguous
 from discovery.records import Record
-from shamra.forms import mark
+from shamra.forms import mark, marks_of
 
 _ALSO_CHANGES = {"year": ["hijri_year"]}
 
@@ -36,7 +36,7 @@ def typed(record: Record) -> dict[str, Any]:
         "year": f"{record.hijri_year} / {record.year}" if record.hijri_year else str(record.year or ""),
         "keywords": "; ".join(record.keywords),
     }
-    return values | {"shown": " ".join(mark(name, value) for name, value in values.items())}
+    return values | {"shown": marks_of(values)}
 
 
 class PaperForm(forms.Form):

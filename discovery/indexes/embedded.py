@@ -13,6 +13,7 @@ from discovery import transactions
 from discovery.indexes import postgresql, sqlite
 from discovery.indexes.scope import Hits, Scope, Stems, query_terms, stems_of
 from discovery.models import IndexChange, Paper
+from shamra.batches import in_groups
 
 BATCH, STEP = 500, 25
 
@@ -49,10 +50,10 @@ class Embedded:
         for owner_id, ids in libraries.items():
             # A restore has the database to itself, in one transaction that could not hold a lock for every library.
             turn = nullcontext if connection.in_atomic_block else partial(transactions.writing, owner_id)
-            for batch in transactions.in_groups(ids, BATCH):
+            for batch in in_groups(ids, BATCH):
                 transactions.in_turns(_prepared(batch), _add_unchanged, turn)
                 progress(done := done + len(batch))
-        transactions.in_turns(transactions.in_groups(_strays(), STEP), remove)
+        transactions.in_turns(in_groups(_strays(), STEP), remove)
         return done
 
 

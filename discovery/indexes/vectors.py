@@ -12,6 +12,7 @@ from discovery import transactions
 from discovery.indexes import spaces
 from discovery.models import Embedding, Paper
 from shamra.accounts.services import owner
+from shamra.batches import in_groups
 from shamra.llm.embeddings import Vector
 from shamra.runs.usage import metered_embedder
 
@@ -29,7 +30,7 @@ def waiting(among: QuerySet[Paper] | None = None) -> QuerySet[Paper]:
 
 
 def forget_refusals() -> None:
-    refused = transactions.in_groups(list(_stored().filter(vector=b"").values_list("pk", flat=True)), 500)
+    refused = in_groups(list(_stored().filter(vector=b"").values_list("pk", flat=True)), 500)
     transactions.in_turns(refused, lambda ids: Embedding.objects.filter(pk__in=ids).delete())
 
 
@@ -88,7 +89,7 @@ def _refreshed(matrix: _Matrix | None, space_id: int, length: int) -> _Matrix:
     kept = np.isin(matrix.row_ids, now)
     row_ids, paper_ids = matrix.row_ids[kept].tolist(), matrix.paper_ids[kept].tolist()
     data = bytearray(matrix.rows[kept].data)
-    for some in transactions.in_groups(np.setdiff1d(now, matrix.row_ids).tolist(), 900):
+    for some in in_groups(np.setdiff1d(now, matrix.row_ids).tolist(), 900):
         for row_id, paper_id, vector in Embedding.objects.filter(pk__in=some).values_list("pk", "paper", "vector"):
             if len(vector) == 4 * length:
                 row_ids.append(row_id)

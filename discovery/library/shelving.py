@@ -17,7 +17,7 @@ from discovery.matching.profiles import Profile
 from discovery.matching.rules import Verdict, judge
 from discovery.models import Copy, Pair, Paper
 from discovery.records import Record
-from discovery.transactions import in_groups
+from shamra.batches import in_groups
 
 MOST_PARAMETERS = 900
 

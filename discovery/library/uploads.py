@@ -24,6 +24,7 @@ from discovery.models import Import, ImportFile, Paper, UploadChunk
 from discovery.reports import ImportReport
 from discovery.sources import lookup
 from shamra import text
+from shamra.batches import in_groups
 from shamra.database import locks
 from shamra.database.transactions import brief
 from shamra.errors import BadInput, Problem
@@ -90,7 +91,7 @@ def forget(upload: Import) -> None:
     """Drop the report and what is left of the files. The papers stay."""
     stop(upload)
     _drop(UploadChunk.objects.filter(file__upload=upload))
-    added = transactions.in_groups(list(upload.papers.values_list("pk", flat=True)), 200)
+    added = in_groups(list(upload.papers.values_list("pk", flat=True)), 200)
     turn = partial(transactions.writing, upload.owner_id)
     transactions.in_turns(added, lambda ids: Paper.objects.filter(pk__in=ids).update(imported_by=None), turn)
     with _holding(upload):

@@ -89,7 +89,7 @@ def _duplicate_in_any_language() -> set[str]:
 def _counted(hits: list[Any], by: str = "rank") -> Counter[Any]:
     counts: Counter[Any] = Counter()
     for hit in hits:
-        counts[hit[by]] += hit.get("count", 1)
+        counts[hit[by]] += hit["count"]
     return counts
 
 

@@ -15,7 +15,7 @@ from discovery.records import Record
 from discovery.searches import storage
 from shamra import text
 from shamra.database import locks
-from shamra.errors import BadInput, Problem
+from shamra.errors import BadInput
 
 DECISIONS = {"screening": ("", "include", "exclude"), "full_text": ("", "include", "exclude", "not_retrieved")}
 QUEUED_AT_ONCE = 100
@@ -25,7 +25,7 @@ QUEUED_AT_ONCE = 100
 def decide(hit: Hit, stage: str, decision: str, reason: str = "", study: str | None = None) -> None:
     """An empty decision takes the earlier one back. Screening anew also takes back what followed from it."""
     if not storage.locked(hit.search).ranked_at:
-        raise Problem("still_running", _("Wait until the search has finished."), status=409)
+        raise storage.unfinished()
     hit.refresh_from_db(fields=["rank", "screening"])
     reason = text.shorten(text.one_line(reason), 300)
     if not hit.rank:

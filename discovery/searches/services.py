@@ -233,7 +233,7 @@ def follow_citations(search: Search, hit_ids: Collection[int] = ()) -> Search:
     if search.is_busy and seeds and seeds == search.seeds:  # Asked twice.
         return search
     if search.is_busy or not search.ranked_at:
-        raise Problem("still_running", _("Wait until the search has finished."), status=409)
+        raise storage.unfinished()
     if not set(CHAINING) & set(registry.enabled()):
         raise BadInput(
             "invalid_input", _("Citations are followed in OpenAlex, Semantic Scholar or PubMed, and none is enabled.")

@@ -6,8 +6,8 @@ is one statement: `executemany` would wait for Python's lock once a row, with th
 
 import json
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
@@ -18,6 +18,8 @@ from django.utils.translation import gettext as _
 
 from discovery.models import Hit, Search, SourceQuery
 from discovery.queries import Found
+from discovery.transactions import Writing
+from shamra.batches import in_groups
 from shamra.database import locks
 from shamra.database.connections import is_shared
 from shamra.database.transactions import brief
@@ -26,11 +28,14 @@ from shamra.runs import leases
 
 MOST_ROWS, MOST_PARAMETERS, MOST_BYTES = 250, 990, 500_000  # Of one transaction.
 ABANDONED = timedelta(minutes=1)
-Writing = Callable[[], AbstractContextManager[Any]]  # Opens a transaction.
 
 
 def gone() -> Problem:
     return Problem("not_found", _("This search has been deleted."), status=404)
+
+
+def unfinished() -> Problem:
+    return Problem("still_running", _("Wait until the search has finished."), status=409)
 
 
 def locked(search: Search) -> Search:
@@ -46,10 +51,8 @@ def packed(found: Found) -> str:
 
 
 def packed_in(row: SourceQuery) -> Iterator[str]:
-    hits = Hit.objects.filter(source_query=row)
-    ids = list(hits.values_list("pk", flat=True))
-    for at in range(0, len(ids), MOST_ROWS):
-        some = Hit.objects.filter(pk__in=ids[at : at + MOST_ROWS])
+    for ids in in_groups(list(Hit.objects.filter(source_query=row).values_list("pk", flat=True)), MOST_ROWS):
+        some = Hit.objects.filter(pk__in=ids)
         yield from list(some.values_list(Cast("received", models.TextField()), flat=True))
 
 
@@ -140,11 +143,10 @@ def remove(search: Search, writing: Writing = brief) -> None:
             leases.cancel(current.run)
         row.update(hidden="deleting", hidden_at=timezone.now(), submission="")
     Search.objects.filter(parent=search.pk).update(parent=None)
-    ids = list(Hit.objects.filter(search=search.pk).values_list("pk", flat=True))
-    for at in range(0, len(ids), MOST_ROWS):
+    for ids in in_groups(list(Hit.objects.filter(search=search.pk).values_list("pk", flat=True)), MOST_ROWS):
         with writing():
             row.update(hidden_at=timezone.now())
-            Hit.objects.filter(pk__in=ids[at : at + MOST_ROWS]).delete()
+            Hit.objects.filter(pk__in=ids).delete()
     with writing():
         locks.hold(row)
         row.delete()

@@ -9,6 +9,7 @@ from discovery.indexes.scope import Scope
 from discovery.models import Paper
 from discovery.queries import Found, Page, Query, Wording, unsupported
 from discovery.records import Record, SourceError
+from shamra.batches import in_groups
 from shamra.errors import Problem
 
 CANDIDATES = 80
@@ -76,8 +77,8 @@ def matching(query: Query, records: Iterable[Record]) -> list[Record]:
 def records_of(papers: QuerySet[Paper]) -> Iterator[Record]:
     """Oldest import first, a few at a time."""
     ids = sorted(papers.order_by().values_list("pk", flat=True))
-    for at in range(0, len(ids), 500):
-        yield from (paper.record for paper in Paper.objects.filter(pk__in=ids[at : at + 500]))
+    for some in in_groups(ids, 500):
+        yield from (paper.record for paper in Paper.objects.filter(pk__in=some))
 
 
 def with_records(hits: list[tuple[int, float]]) -> list[tuple[Record, float]]:

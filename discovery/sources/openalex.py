@@ -7,18 +7,18 @@ from typing import Any
 from urllib.parse import quote
 
 from discovery import boolean, fields, limits
+from discovery.boolean import JOINTS
 from discovery.names import parse_name
 from discovery.queries import Found, Page, Query, Wording, fields_in, unsupported
 from discovery.records import Record, SourceError, title_says_retracted
 from discovery.search import Searchable
 from discovery.sources import http
-from discovery.syntax import OPERATORS, TITLE_AND_ABSTRACT
+from discovery.syntax import TITLE_AND_ABSTRACT
 from shamra import text
 
 SELECT = "id,doi,display_name,publication_year,type,authorships,primary_location,biblio,cited_by_count,is_retracted"
 PAGE, LONGEST_QUERY, LONGEST_ADDRESS = 100, 1500, 3600
 MOST_WORDS = 10
-JOINTS = {operator: f" {operator} " for operator in OPERATORS}
 TYPES = {
     **dict.fromkeys(("article", "review", "letter", "editorial"), "article"),
     **{"dissertation": "thesis", "book": "book", "book-chapter": "chapter", "conference-paper": "conference"},

@@ -38,7 +38,7 @@ class PubMed(Searchable):
         if not query.expression:
             return Wording(" ".join(query.words), limits=limits)
         return Wording(
-            boolean.written(query.expression, _term, {op: f" {op} " for op in ("AND", "OR", "NOT")}),
+            boolean.written(query.expression, _term, boolean.JOINTS),
             unsupported(query, truncation=True, tags=True, fields=TAGS.keys())
             + ["no_tags"] * _is_widened(query.expression),
             limits,

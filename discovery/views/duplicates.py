@@ -13,6 +13,7 @@ from discovery import access, services
 from discovery.matching.reasons import DOUBTFUL
 from discovery.models import Copy
 from discovery.views.comparing import rows_of
+from discovery.views.searching import ticked
 from shamra.accounts.access import user_of
 
 
@@ -44,8 +45,7 @@ def unlink(request: HttpRequest, pk: int) -> HttpResponse:
     changeable = access.changeable_by(user_of(request))
     copy = Copy.objects.filter(pk=pk, paper__in=changeable).select_related("paper").first()
     if not copy:  # A second click, or another tab, has unlinked it.
-        was_of = request.POST.get("paper", "")
-        return redirect(get_object_or_404(changeable, pk=int(was_of) if was_of.isdecimal() and len(was_of) < 19 else 0))
+        return redirect(get_object_or_404(changeable, pk__in=ticked([request.POST.get("paper", "")])))
     freed = services.unlink(copy)
     messages.success(request, _("This record is now a paper of its own, and will not be merged back."))
     return redirect(freed or copy.paper)

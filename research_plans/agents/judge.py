@@ -13,6 +13,7 @@ from research_plans.citations import markup, passages, statements, support
 from research_plans.citations.claims import Claim
 from research_plans.values import Check
 from shamra import text
+from shamra.batches import in_groups
 from shamra.llm import schemas
 from shamra.llm.failures import Cause, ModelError
 from shamra.llm.prompts import Prompt, as_data, fenced
@@ -61,7 +62,7 @@ class Judge:
         # The calls with the fewest claims take the sentences.
         shares = zip_longest(_by_paper(claims)[::-1], _shares(sentences), fillvalue=())
         calls = [partial(self._judge, *share, said, iter(range(MOST_SPLITS, 0, -1))) for share in shares]
-        translating = [partial(self._translate, group) for group in _groups(wordings, TRANSLATIONS_A_CALL)]
+        translating = [partial(self._translate, group) for group in in_groups(wordings, TRANSLATIONS_A_CALL)]
         replies = self.together([*calls, *translating])
         opinions: Opinions = {claim: given for reply, _ in replies[: len(calls)] for claim, given in reply.items()}
         translations = {wording: into for reply in replies[len(calls) :] for wording, into in reply.items()}
@@ -73,7 +74,7 @@ class Judge:
 
     def read_again(self, named: Mapping[Claim, Sequence[str]]) -> dict[Claim, bool | ModelError]:
         """Whether each is a paraphrase of its passages. The question is turned round, so mere assent gains nothing."""
-        calls = [partial(self._read_again, group, named) for group in _groups(list(named), PAIRS_A_CALL)]
+        calls = [partial(self._read_again, group, named) for group in in_groups(list(named), PAIRS_A_CALL)]
         return {claim: agrees for reply in self.together(calls) for claim, agrees in reply.items()}
 
     def _judge(
@@ -196,7 +197,7 @@ def _by_paper(claims: Sequence[Claim]) -> list[Sequence[Claim]]:
     """The claims of each call, the fullest first. A paper's stay together where they fit."""
     papers = [[claim for claim in claims if claim.key == key] for key in dict.fromkeys(claim.key for claim in claims)]
     calls: list[list[Claim]] = []
-    for part in sorted((part for own in papers for part in _groups(own, CLAIMS_A_CALL)), key=len, reverse=True):
+    for part in sorted((part for own in papers for part in in_groups(own, CLAIMS_A_CALL)), key=len, reverse=True):
         if call := next((call for call in calls if len(call) + len(part) <= CLAIMS_A_CALL), None):
             call += part
         else:
@@ -213,10 +214,6 @@ def _shares(sentences: Sequence[Check]) -> list[Sequence[Check]]:
             shares.append(last := [])
         last.append(check)
     return [*shares]
-
-
-def _groups(items: Sequence[Any], size: int) -> list[Sequence[Any]]:
-    return [items[at : at + size] for at in range(0, len(items), size)]
 
 
 def _halves(items: Sequence[Any]) -> list[Sequence[Any]]:

@@ -15,6 +15,7 @@ from research_plans.models import Job, Project, Proposal, Section, SectionVersio
 from research_plans.review import sentences
 from research_plans.review.defects import WHOLE_SECTION, Text
 from research_plans.values import Change, Check, Defect, Draft, Study
+from shamra.batches import in_groups
 from shamra.llm.failures import ModelError
 from shamra.llm.gateway import Gateway
 from shamra.providers import current
@@ -84,8 +85,8 @@ class _Work:
 
     def look_up(self, studies: Sequence[Study]) -> Saving:
         found = list(doi_checks.check(studies, REGISTRY_PATIENCE).items())
-        for start in range(0, len(found), DOIS_A_TRANSACTION):
-            self.inbox.post(partial(doi_checks.store, self.project, dict(found[start : start + DOIS_A_TRANSACTION])))
+        for some in in_groups(found, DOIS_A_TRANSACTION):
+            self.inbox.post(partial(doi_checks.store, self.project, dict(some)))
         return lambda: None
 
     def judge(self, section: Section, checker: Checker, known: Sequence[Check]) -> Saving:

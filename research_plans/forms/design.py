@@ -11,7 +11,7 @@ from research_plans.answers import METHOD_LABELS
 from research_plans.forms.fields import TextField
 from research_plans.models import Project
 from research_plans.values import Aim, StudyDesign
-from shamra.forms import mark
+from shamra.forms import mark, marks_of
 
 
 class DesignForm(forms.Form):
@@ -52,7 +52,7 @@ class DesignForm(forms.Form):
 
     @property
     def shown(self) -> str:
-        return " ".join(mark(*field) for field in self.initial.items())
+        return marks_of(self.initial)
 
     def _with_aims_followed(self, typed: dict[str, Any], marks: set[str]) -> dict[str, Any]:
         """Questions may have been added or dropped since the page was drawn. What was typed goes to its own."""

@@ -10,11 +10,7 @@ from research_plans.citations import styles
 from research_plans.forms.fields import TextField
 from research_plans.models import Evidence, Project
 from shamra import text
-from shamra.forms import mark
-
-
-def _marks(values: Mapping[str, Any]) -> str:
-    return " ".join(mark(*field) for field in values.items())
+from shamra.forms import mark, marks_of
 
 
 class PresentationForm(forms.Form):
@@ -29,7 +25,7 @@ class PresentationForm(forms.Form):
             # In the plan's language, since a label such as "The title in English" depends on it.
             label = field.label[project.language] if field.place == "title" else outlines.translated(field.label)
             self.fields[name], self.initial[name] = TextField(label, limits.LONGEST_TITLE), cover.value(project, field)
-        self.shown = saved or self.data.get("shown") or _marks(self.initial)
+        self.shown = saved or self.data.get("shown") or marks_of(self.initial)
         self.sent = {name: self.data[name] for name in self.fields if name in self.data}
         # A field that is sent back as it was shown must not undo what someone has changed since.
         marks = (saved or self.data.get("shown", "")).split()
@@ -37,7 +33,7 @@ class PresentationForm(forms.Form):
 
     @property
     def sent_marks(self) -> str:
-        return _marks(self.sent)
+        return marks_of(self.sent)
 
     def choice(self, name: str) -> str | None:
         return self.cleaned_data[name] if name in self.typed else None

@@ -64,13 +64,16 @@ def keep_connections() -> None:
         connection.settings_dict["CONN_MAX_AGE"] = None
         connection.ensure_connection()  # By which a restore knows of this process.
     else:  # It has more threads than PostgreSQL has connections.
-        connection.settings_dict["OPTIONS"]["pool"] = {"min_size": 2, "max_size": POOL_SIZE}
-        connection.settings_dict["CONN_HEALTH_CHECKS"] = True
+        _use_pool({"min_size": 2, "max_size": POOL_SIZE})
 
 
 def reuse_connections() -> None:
     """For a worker, once it is forked. Its threads are many and brief, and PostgreSQL starts a process for each."""
     if is_shared():
         connection.close()
-        connection.settings_dict["OPTIONS"]["pool"] = WORKERS_POOL
-        connection.settings_dict["CONN_HEALTH_CHECKS"] = True
+        _use_pool(WORKERS_POOL)
+
+
+def _use_pool(options: dict[str, int]) -> None:
+    connection.settings_dict["OPTIONS"]["pool"] = options
+    connection.settings_dict["CONN_HEALTH_CHECKS"] = True

@@ -14,6 +14,7 @@ from discovery.indexes.elastic.config import ClusterConfig
 from discovery.indexes.elastic.transport import ClusterError, reason_of, send
 from discovery.indexes.scope import Hits, Scope
 from discovery.models import IndexChange, Paper
+from shamra.batches import in_groups
 
 BATCH = 500
 SEARCH_SECONDS = 10
@@ -128,7 +129,7 @@ class Cluster:
             pass  # The failure that brought us here is the one to report.
 
     def _send_changes(self, change_ids: list[int], timeout: float) -> None:
-        for ids in transactions.in_groups(change_ids, BATCH):
+        for ids in in_groups(change_ids, BATCH):
             if not (batch := list(IndexChange.objects.filter(pk__in=ids))):
                 continue  # Later changes have taken their places.
             papers = Paper.objects.in_bulk([change.paper_id for change in batch])
@@ -171,7 +172,7 @@ def _mark(change_ids: Sequence[int], *, sent: bool) -> None:
         free = IndexChange.objects.filter(pk__in=ids).select_for_update(skip_locked=True)
         IndexChange.objects.filter(pk__in=list(free.values_list("pk", flat=True))).update(sent=sent)
 
-    transactions.in_turns(transactions.in_groups(change_ids, BATCH), mark)
+    transactions.in_turns(in_groups(change_ids, BATCH), mark)
 
 
 def _target(index: str, paper_id: int, version: int) -> Json:

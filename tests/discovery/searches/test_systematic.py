@@ -96,6 +96,7 @@ hits = st.fixed_dictionaries(
         "screening": st.sampled_from(["", "include", "exclude"]),
         "full_text": st.sampled_from(["", "include", "exclude", "not_retrieved"]),
         "reason": st.sampled_from(["a", "b", "Duplicate"]),
+        "count": st.integers(1, 1000),
     }
 ).map(lambda hit: hit | {"duplicate_of": hit["fate"] == "duplicate", "filtered_out": hit["fate"] == "filtered", "rank": hit["fate"] == "listed"})  # fmt: skip
 
@@ -113,7 +114,7 @@ def test_the_counts_add_up(some):
 
 def test_a_duplicate_that_the_screener_finds_counts_as_one_in_either_language():
     listed = {"duplicate_of": None, "filtered_out": False, "rank": 1, "screening": "exclude", "full_text": ""}
-    arm = flow._arm([listed | {"reason": reason} for reason in ("Duplicate", "مكرر", "Adults")], [])
+    arm = flow._arm([listed | {"reason": reason, "count": 1} for reason in ("Duplicate", "مكرر", "Adults")], [])
     assert (arm.duplicates, arm.duplicates_by_hand, arm.screened, arm.excluded) == (2, 2, 1, 1)
 
 
