@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 from benchmarks import corpora
 
 if TYPE_CHECKING:
-    from discovery.records import Record
+    from discovery.records.record import Record
     from research_plans.citations.claims import Claim
     from research_plans.values import Check
 
@@ -57,7 +57,7 @@ class Pair:
 
 
 def load() -> tuple[list[Pair], list["Record"]]:
-    from discovery.records import Record
+    from discovery.records.record import Record
 
     folder = corpora.data() / "retrieval" / "scifact"
     with gzip.open(folder / "corpus.jsonl.gz", "rt", encoding="utf-8") as lines:

@@ -55,7 +55,7 @@ def _drop_indexes() -> None:
 
 def load() -> None:
     start()
-    from discovery.services import import_file
+    from discovery.library.services import import_file
 
     for name in ("english", "arabic_with_placeholders"):
         with Path(data(), "corpora", f"{name}.jsonl.gz").open("rb") as file:

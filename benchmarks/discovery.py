@@ -66,9 +66,9 @@ def speed() -> None:
     from django.test import override_settings
 
     from benchmarks.library import synthetic
+    from discovery.forms import requests
     from discovery.gaps.report import analyse
     from discovery.models import CachedReply, Search
-    from discovery.searches import requests
     from shamra.accounts.services import owner
     from shamra.runs.execution import execute_here
 

@@ -40,7 +40,7 @@ def time_with_a_call(calls: list[Call]) -> float:
 def cold(label: str, language: str) -> tuple[float, str]:
     """Overhead is the time in which no call was in flight."""
     from research_plans import services
-    from research_plans.exports import published
+    from research_plans.api import published
     from research_plans.models import Project, Section, SectionVersion
     from shamra.accounts.services import owner
     from shamra.runs.models import Run, UsageLog

@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING, Any
 from benchmarks import corpora
 
 if TYPE_CHECKING:
-    from discovery.records import Record
+    from discovery.records.record import Record
 
 SAMPLE = 400
 _ISSUED = {"venue": "", "publisher": "Example Press"}
@@ -39,7 +39,7 @@ def sample() -> list["Record"]:
     """The corpus gives no kind of work, volume or pages, so these are dealt out. Venues and run-together initials are
     tidied first: that is Shamra's cleaning of the data, and no part of a style."""
     from discovery.formats import entries, objects
-    from discovery.names import Name
+    from discovery.records.names import Name
     from research_plans.citations.styles import parts
 
     with gzip.open(corpora.data() / "corpora" / "english.jsonl.gz", "rt", encoding="utf-8") as lines:

@@ -1,7 +1,9 @@
+"""Which papers, imports and searches a user may see or change."""
+
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
-from discovery.models import Acquisition, Import, Pair, Paper, Search
+from discovery.models import Acquisition, Hit, Import, Pair, Paper, Search
 
 
 def papers_of(user_id: int) -> QuerySet[Paper]:
@@ -29,6 +31,10 @@ def imports_of(user: User) -> QuerySet[Import]:
 
 def searches_of(user: User) -> QuerySet[Search]:
     return Search.objects.filter(owner=user, hidden="").select_related("run")
+
+
+def hits_of(user: User) -> QuerySet[Hit]:
+    return Hit.objects.filter(search__in=searches_of(user))
 
 
 def queue_of(user: User) -> QuerySet[Acquisition]:

@@ -14,8 +14,8 @@ class DiscoveryConfig(AppConfig):
 
 def _unindex_library(instance: Any, **details: Any) -> None:
     """Deleting an account cascades to its papers, but not to what the indexes hold of them."""
-    from discovery import transactions
     from discovery.indexes import changes
+    from discovery.models import transactions
 
     with transactions.writing(instance.pk):
         changes.record_deletions(list(instance.paper_set.values_list("pk", flat=True)))

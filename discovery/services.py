@@ -1,90 +1,46 @@
-"""Writes to the library, for pages, the API and commands alike. `None` owns the shared library."""
+"""Discovery's front door: all that plans ask of the library, the sources and searches. See also values.py."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
-from typing import IO, Any
+from django.contrib.auth.models import User
 
-from django.db import transaction
-from django.db.models import QuerySet
+from discovery import demo
+from discovery.access import hits_of, papers_of, searches_of
+from discovery.formats.bibtex import with_bibtex_keys
+from discovery.formats.writers import EXPORTS
+from discovery.forms import requests
+from discovery.forms.paper import PaperForm, typed
+from discovery.library.lists import LONGEST_QUERY, Listing
+from discovery.models import Search
+from discovery.searches import services as searches
+from discovery.serializers import ChosenHitsSerializer, PaperSerializer
+from discovery.sources import registry
+from discovery.sources.doi_check import DoiCheck
+from discovery.sources.doi_check import check as check_dois
+from discovery.sources.doi_check import is_possible as can_check_dois
+from discovery.sources.doi_org import LABEL as DOI_ORG
 
-from discovery import transactions, upkeep
-from discovery.library import corrections, papers, uploads
-from discovery.library.importing import read_into
-from discovery.library.shelving import Arrival, Outcome, shelve
-from discovery.models import Copy, Import, Pair, Paper
-from discovery.records import Record
-from discovery.reports import ImportReport
-from shamra.batches import in_groups
-
-DELETED_AT_A_TIME = 20
-
-
-def import_file(
-    file: IO[bytes], name: str, owner_id: int | None, progress: Callable[[int], None] = lambda read: None
-) -> ImportReport:
-    """Add a seekable file's good records to a library, and report the bad ones by line."""
-    report = ImportReport(name)
-    read_into(report, file, owner_id, on_batch=lambda: transaction.on_commit(lambda: progress(report.read)))
-    upkeep.after_change()
-    return report
-
-
-@contextmanager
-def _changing(owner_id: int | None) -> Iterator[None]:
-    with transactions.writing(owner_id):
-        yield
-    upkeep.after_change(wait=False)
-
-
-def add_record(record: Record, owner_id: int | None) -> Outcome:
-    arrival = Arrival(record, owner_id)
-    with _changing(owner_id):
-        return shelve([arrival], owner_id)
+__all__ = [
+    "DOI_ORG",
+    "EXPORTS",
+    "LONGEST_QUERY",
+    "ChosenHitsSerializer",
+    "DoiCheck",
+    "Listing",
+    "PaperForm",
+    "PaperSerializer",
+    "can_check_dois",
+    "check_dois",
+    "demo",
+    "hits_of",
+    "look_for_papers",
+    "papers_of",
+    "registry",
+    "searches_of",
+    "typed",
+    "with_bibtex_keys",
+]
 
 
-def correct(paper: Paper, values: dict[str, Any]) -> int:
-    """`values` holds fields as `Record.to_stored` gives them. No later import overwrites them.
-
-    Returns how many other papers now prove to be the same work, and are linked to this one.
-    """
-    with _changing(paper.owner_id):
-        current = Paper.objects.filter(pk=paper.pk).first()
-        return corrections.correct(current, values) if values and current else 0
-
-
-def delete(chosen: QuerySet[Paper]) -> int:
-    libraries = defaultdict(list)
-    for paper_id, owner_id in chosen.values_list("pk", "owner"):
-        libraries[owner_id].append(paper_id)
-    for owner_id, ids in libraries.items():
-        steps = in_groups(ids, DELETED_AT_A_TIME)
-        transactions.in_turns(steps, papers.delete, partial(transactions.writing, owner_id))
-    upkeep.after_change(wait=False)
-    return sum(map(len, libraries.values()))
-
-
-def delete_library(owner_id: int) -> None:
-    """With its owner's imports, so that deleting the account has little left to do."""
-    delete(Paper.objects.filter(owner=owner_id))
-    for upload in Import.objects.filter(user=owner_id):
-        uploads.forget(upload)
-
-
-def unlink(copy: Copy) -> Paper | None:
-    """The copy as a paper of its own, unless someone else was quicker."""
-    with _changing(copy.paper.owner_id):
-        current = Copy.objects.filter(pk=copy.pk).first()
-        return papers.unlink(current) if current else None
-
-
-def decide(pair: Pair, *, same: bool) -> None:
-    with _changing(pair.first.owner_id):
-        if current := Pair.objects.filter(pk=pair.pk).first():
-            dois = [current.first.doi, current.second.doi]
-            if same:
-                papers.link(current.first, current.second, "person")
-            else:
-                Pair.objects.filter(pk=pair.pk).update(kept_apart=True)
-            papers.share_retractions(current.first.owner_id, dois)
+def look_for_papers(user: User, query: str, limit: int) -> Search:
+    """Starts a search that is only to find a paper to cite, so no model reads its results."""
+    request = requests.checked({"query": query, "limit": limit}, systematic=False).request()
+    return searches.start(user, request, with_model=False)

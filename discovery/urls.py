@@ -5,17 +5,17 @@ from discovery.api import duplicates as duplicates_api
 from discovery.api import imports as imports_api
 from discovery.api import papers as papers_api
 from discovery.api import searches as searches_api
-from discovery.views import browsing, duplicates, importing, papers, reporting, screening, searching
+from discovery.views import duplicates, imports, library, papers, reports, screening, searches
 
 search_pages = [
-    path("", searching.results, name="search"),
-    path("live/", searching.live, name="search-live"),
-    path("act/", searching.act, name="search-act"),
-    path("delete/", searching.delete, name="delete-search"),
-    path("gaps/", reporting.gaps, name="search-gaps"),
-    path("prisma/", reporting.prisma, name="search-prisma"),
+    path("", searches.results, name="search"),
+    path("live/", searches.live, name="search-live"),
+    path("act/", searches.act, name="search-act"),
+    path("delete/", searches.delete, name="delete-search"),
+    path("gaps/", reports.gaps, name="search-gaps"),
+    path("prisma/", reports.prisma, name="search-prisma"),
     path("screen/", screening.screen, name="screen"),
-    path("<slug:name>.<slug:extension>", searching.download),
+    path("<slug:name>.<slug:extension>", searches.download),
 ]
 search_api = [
     path("", searches_api.SearchDetail.as_view(), name="api-search"),
@@ -30,8 +30,8 @@ search_api = [
     path("<slug:name>.<slug:extension>", searches_api.SearchDownload.as_view()),
 ]
 urlpatterns = [
-    path("searches/", searching.searches, name="searches"),
-    path("searches/systematic/", searching.systematic, name="systematic"),
+    path("searches/", searches.searches, name="searches"),
+    path("searches/systematic/", searches.systematic, name="systematic"),
     path("searches/queue/", screening.queue, name="queue"),
     path("searches/queue/export.<slug:extension>", screening.export_queue, name="export-queue"),
     path("searches/<int:pk>/", include(search_pages)),
@@ -40,15 +40,15 @@ urlpatterns = [
     path("api/v1/acquisitions/", queue_api.AcquisitionList.as_view()),
     path("api/v1/acquisitions/<int:pk>/", queue_api.AcquisitionDetail.as_view()),
     path("api/v1/acquisitions/export.<slug:extension>", queue_api.AcquisitionExport.as_view()),
-    path("library/", browsing.library, name="library"),
-    path("library/export/", browsing.export, name="export-papers"),
-    path("library/delete/", browsing.delete, name="delete-papers"),
+    path("library/", library.library, name="library"),
+    path("library/export/", library.export, name="export-papers"),
+    path("library/delete/", library.delete, name="delete-papers"),
     path("library/papers/new/", papers.new, name="new-paper"),
     path("library/papers/<int:pk>/", papers.paper, name="paper"),
     path("library/papers/<int:pk>/edit/", papers.edit, name="edit-paper"),
-    path("library/imports/", importing.history, name="imports"),
-    path("library/imports/<int:pk>/", importing.report, name="import"),
-    path("library/imports/<int:pk>/progress/", importing.progress, name="import-progress"),
+    path("library/imports/", imports.history, name="imports"),
+    path("library/imports/<int:pk>/", imports.report, name="import"),
+    path("library/imports/<int:pk>/progress/", imports.progress, name="import-progress"),
     path("library/duplicates/", duplicates.review, name="duplicates"),
     path("library/duplicates/<int:pk>/", duplicates.decide, name="decide-duplicate"),
     path("library/copies/<int:pk>/unlink/", duplicates.unlink, name="unlink-copy"),

@@ -6,8 +6,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
-from research_plans import roles
-from research_plans.models import Link, Project, Section
+from research_plans.models import Link, Project, Section, roles
 from shamra.errors import Problem
 from shamra.runs.models import Run
 

@@ -6,7 +6,7 @@ import time
 
 from django.http import HttpRequest, HttpResponse
 
-from research_plans.views import drawing
+from research_plans.views import page_cache
 from shamra.middleware import View
 
 POLL = re.compile(r"/plans/([0-9]{1,18})/live/")
@@ -21,10 +21,10 @@ def serve_watchers(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         if not (poll := POLL.fullmatch(request.path)):
             return get_response(request)
-        is_resting = request.GET.get("since") in drawing.rests(int(poll[1]))
+        is_resting = request.GET.get("since") in page_cache.rests(int(poll[1]))
         response = HttpResponse(status=204) if is_resting else in_turn(request)
         if response.status_code in (200, 204) and (
-            seconds := int(min(drawing.rests(int(poll[1])).values(), default=0))
+            seconds := int(min(page_cache.rests(int(poll[1])).values(), default=0))
         ):
             response["Retry-After"] = seconds
         return response

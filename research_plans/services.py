@@ -8,14 +8,16 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from research_plans import access, answers, cover, estimates, outlining
-from research_plans.document import Document
-from research_plans.editing import jobs
+from research_plans import access
+from research_plans.document.plan import Document
+from research_plans.editing import cover, jobs, outline
 from research_plans.editing.design import set_design
-from research_plans.editing.locking import locked
-from research_plans.from_search import Groundwork
+from research_plans.editing.locks import locked
 from research_plans.models import Evidence, Policy, Project
 from research_plans.models.templates import offered_templates
+from research_plans.outlines import answers
+from research_plans.pipeline import estimates
+from research_plans.pipeline.from_search import Groundwork
 from research_plans.values import Brief, Notice, StudyDesign
 from shamra import text
 from shamra.database import locks
@@ -137,7 +139,7 @@ def accept_outline(
         return
     project.outline_edits = f"{project.outline_edits}\n{edits}".strip()
     set_design(project, design)
-    outlining.set_sections(project, optional)
+    outline.set_sections(project, optional)
     for brief in briefs:
         project.sections.filter(slug=brief.id).update(
             word_target=brief.word_target, description=brief.description, key_points=brief.key_points

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
-from discovery.records import Record
+from discovery.values import Record
 
 METHODS = ("quantitative", "qualitative", "mixed", "computational", "documentary")
 UNDECIDED = "undecided"
@@ -182,11 +182,3 @@ class Change:
     text: str
     code: str
     detail: str = ""
-
-
-@dataclass(frozen=True)
-class DoiCheck:
-    status: str  # confirmed, registered, retracted, mismatch, not_found or unchecked
-    sources: list[str] = field(default_factory=list)  # That answered.
-    detail: str = ""  # How a registry describes the work, where it differs.
-    date: str = ""

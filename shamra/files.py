@@ -18,6 +18,8 @@ SCRATCH, IN_USE = ".shamra-scratch-", "in-use.lock"
 # Its input ends when the process that started it does, however that comes about.
 JANITOR = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ignore_errors=True)"
 
+LARGEST_FILE = 200 * 2**20  # In bytes, of one that a user imports.
+
 
 def make_private(path: Path) -> None:
     """If it is there, and ours to change."""

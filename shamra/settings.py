@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from discovery.indexes.elastic.config import cluster_config
 from shamra import __version__
 from shamra.accounts.config import mail_config, public_url
 from shamra.database.config import database_and_key
+from shamra.database.search_cluster import cluster_config
 from shamra.environment import Environment
 from shamra.llm.config import embedding_config, model_config, model_tuning
 
@@ -62,18 +62,22 @@ if not re.fullmatch(r"[1-9][0-9]*/[smhd][a-z]*", SHAMRA_API_RATE):
 # API callers that wait for a plan each hold a thread. They get a share of their own, so pages always have theirs.
 SHAMRA_WAITING_THREADS = 128
 SHAMRA_PAGE_THREADS = 16
+# This package imports neither app, so the settings below name what it calls in them.
 SHAMRA_RUN_HANDLERS = {
-    "plan": "research_plans.steps.advance",
-    "plan_job": "research_plans.editing.work.advance",
+    "plan": "research_plans.pipeline.steps.advance",
+    "plan_job": "research_plans.pipeline.job_steps.advance",
     "import": "discovery.library.uploads.advance",
     "search": "discovery.searches.steps.advance",
-    "index": "discovery.upkeep.send_changes",
-    "embed": "discovery.upkeep.embed",
+    "index": "discovery.indexes.upkeep.send_changes",
+    "embed": "discovery.indexes.upkeep.embed",
 }
-SHAMRA_CHORES = ["discovery.upkeep.request"]  # The supervisor calls each every few seconds.
+SHAMRA_CHORES = ["discovery.indexes.upkeep.request"]  # The supervisor calls each every few seconds.
+SHAMRA_DEMO_LOADER = "discovery.demo.load"
+# A backup holds no search index. A restore calls the first inside its transaction, and the second after it.
+SHAMRA_INDEX_BUILDERS = ["discovery.indexes.upkeep.rebuild_embedded", "discovery.indexes.upkeep.rebuild_cluster"]
 # Called before a user's rows are deleted, which would leave an index behind and take others' suggestions along.
 SHAMRA_ACCOUNT_CLEANUPS = [
-    "discovery.services.delete_library",
+    "discovery.library.services.delete_library",
     "discovery.searches.storage.remove_all",
     "research_plans.collaboration.members.hand_jobs_over",
 ]
@@ -183,7 +187,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "plans"
-CSRF_FAILURE_VIEW = "shamra.accounts.views.entering.form_expired"
+CSRF_FAILURE_VIEW = "shamra.accounts.views.sign_in.form_expired"
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("ar", "العربية")]
@@ -221,7 +225,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "shamra.api.parsers.OneFormatPerRoute",
     "DEFAULT_PAGINATION_CLASS": "shamra.api.pagination.Pagination",
-    "DEFAULT_THROTTLE_CLASSES": ["shamra.accounts.throttling.ApiThrottle"],
+    "DEFAULT_THROTTLE_CLASSES": ["shamra.accounts.rate_limits.ApiThrottle"],
     "DEFAULT_THROTTLE_RATES": {"user": SHAMRA_API_RATE},
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "shamra.api.errors.handle",

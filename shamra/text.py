@@ -40,6 +40,8 @@ _ABBREVIATION = re.compile(
 
 _english = Stemmer.Stemmer("english")
 _english_lock = threading.Lock()  # A Stemmer keeps state between calls.
+# In right-to-left text a range would read backwards, and a percentage would lose its sign to the other side.
+FIGURES = re.compile(r"(?<![\w.,])\d[\d.,]*(?:(?:[-–]\d[\d.,]*(?<=\d))+%?|%)")
 
 
 def clean(text: str) -> str:

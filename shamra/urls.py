@@ -7,7 +7,7 @@ from rest_framework.negotiation import DefaultContentNegotiation
 
 from shamra import views
 from shamra.accounts.forms import AdminSignInForm
-from shamra.runs.api import UsageList
+from shamra.api.usage import UsageList
 from shamra.setup import views as setup
 
 admin.site.site_header = admin.site.site_title = _("Shamra administration")

@@ -19,11 +19,11 @@ from django.utils import translation
 
 from discovery import demo
 from discovery.indexes import vectors
-from discovery.indexes.elastic.config import ClusterConfig
-from discovery.services import import_file
+from discovery.library.services import import_file
 from discovery.sources import http
-from research_plans.views import drawing
+from research_plans.views import page_cache
 from shamra.accounts.services import issue_token
+from shamra.database.search_cluster import ClusterConfig
 from shamra.llm import backoff, dialect
 from shamra.llm.config import ModelConfig
 from shamra.runs.execution import execute_here
@@ -90,7 +90,7 @@ def isolated(monkeypatch):
     monkeypatch.setattr(http, "_wait_turn", lambda url, interval: None)
     dialect.dialect_of.cache_clear()
     cache.clear()
-    monkeypatch.setattr(drawing, "_easels", {})
+    monkeypatch.setattr(page_cache, "_easels", {})
     translation.activate("en")
 
 

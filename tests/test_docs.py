@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from django.core.management import get_commands, load_command_class
 
-from research_plans.notices import MESSAGES
+from research_plans.document.notices import MESSAGES
 from shamra.cli import COMMANDS
 
 ROOT = Path(__file__).parents[1]
@@ -25,7 +25,7 @@ def test_the_manual_lists_every_setting_and_warning():
     settings = re.findall(
         r'env\.\w+\("([A-Z_]+)"',
         "".join(
-            map(read, ("shamra/settings.py", *ROOT.glob("shamra/*/config.py"), "discovery/indexes/elastic/config.py"))
+            map(read, ("shamra/settings.py", *ROOT.glob("shamra/*/config.py"), "shamra/database/search_cluster.py"))
         ),
     )
     assert {name for name in settings if name not in read("docs/configuration.md")} == {"SHAMRA_DEMO"}  # Set by --demo.

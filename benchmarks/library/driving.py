@@ -15,7 +15,7 @@ from typing import Any
 from django.conf import settings
 from django.test import Client
 
-from discovery import services
+from discovery.library import services
 from discovery.models import Paper
 from shamra.accounts.services import issue_token
 

@@ -3,7 +3,7 @@
 import json
 
 from benchmarks import corpora
-from discovery.formats.reading import open_file
+from discovery.formats.readers import open_file
 
 
 def main() -> None:

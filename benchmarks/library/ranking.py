@@ -11,8 +11,7 @@ from django.test import override_settings
 
 from benchmarks import corpora
 from benchmarks.library import driving
-from discovery import upkeep
-from discovery.indexes import vectors
+from discovery.indexes import upkeep, vectors
 
 # Queries, then the corpus that they search.
 SETS = (

@@ -16,7 +16,7 @@ from django.test import Client, override_settings
 
 from benchmarks import paced_model
 from benchmarks.stalls.timing import timed
-from discovery.services import import_file
+from discovery.library.services import import_file
 from research_plans import limits, services
 from research_plans.citations import markup
 from research_plans.collaboration import comments, members

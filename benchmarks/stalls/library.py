@@ -13,10 +13,9 @@ from django.test import override_settings
 
 from benchmarks.library import synthetic
 from benchmarks.stalls.timing import timed
-from discovery import services
 from discovery.indexes import vectors
 from discovery.indexes.embedded import Embedded
-from discovery.library import uploads
+from discovery.library import services, uploads
 from discovery.models import Import, Paper
 from shamra.accounts.services import delete_account, owner
 from shamra.llm import client

@@ -11,9 +11,9 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from benchmarks.stalls.timing import Timing, timed
-from discovery.records import Record
+from discovery.records.record import Record
 from research_plans import limits, services
-from research_plans.editing import blanks, design, filling, presentation, sections
+from research_plans.editing import blank_answers, blanks, design, presentation, sections
 from research_plans.models import Project, Section, SectionVersion
 from research_plans.values import StudyDesign
 from shamra.runs.execution import wait_for
@@ -63,7 +63,7 @@ class Bench:
 
     def fill(self) -> None:
         [blank] = blanks.in_sections([self.section])
-        filling.fill(self.owner, self.project, {blank.id: _sentence(2)})
+        blank_answers.fill(self.owner, self.project, {blank.id: _sentence(2)})
 
     def redesign(self) -> None:
         design.change(self.section.project, StudyDesign(_sentence(), setting="[[the harbour]]"), self.editor)

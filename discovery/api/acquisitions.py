@@ -9,11 +9,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from discovery import access
-from discovery.api.papers import PaperSerializer
-from discovery.api.searches import ERRORS, ChosenHitsSerializer, own_search, sent_in
+from discovery.api.searches import ERRORS, own_search, sent_in
 from discovery.models import Acquisition
-from discovery.searches import published, screening
-from shamra.accounts.access import user_of
+from discovery.reports import downloads
+from discovery.screening import decisions
+from discovery.serializers import ChosenHitsSerializer, PaperSerializer
+from shamra.access import user_of
 
 
 class AcquisitionStatusSerializer(serializers.Serializer):
@@ -33,7 +34,7 @@ class Enqueue(views.APIView):
     def post(self, request: Request, pk: int) -> Response:
         """Add these results to the caller's acquisition queue."""
         hits = own_search(request, pk).chosen(sent_in(request, ChosenHitsSerializer)["hit_ids"])
-        return Response({"added": screening.enqueue(user_of(request), list(hits))})
+        return Response({"added": decisions.enqueue(user_of(request), list(hits))})
 
 
 class AcquisitionList(generics.GenericAPIView):
@@ -63,4 +64,4 @@ class AcquisitionExport(views.APIView):
     @extend_schema(responses={(200, "*/*"): OpenApiTypes.STR})
     def get(self, request: Request, extension: str) -> HttpResponse:
         """As `json` or `ris`."""
-        return published.download_queue(access.queue_of(user_of(request)), extension)
+        return downloads.download_queue(access.queue_of(user_of(request)), extension)

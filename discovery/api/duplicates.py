@@ -7,10 +7,12 @@ from rest_framework import generics, serializers, views
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from discovery import access, services
-from discovery.api.papers import PaperDetailSerializer, PaperSerializer, detail_of
+from discovery import access
+from discovery.api.papers import PaperDetailSerializer, detail_of
+from discovery.library import services
 from discovery.matching.reasons import DOUBTFUL
-from shamra.accounts.access import user_of
+from discovery.serializers import PaperSerializer
+from shamra.access import user_of
 from shamra.api.errors import ErrorSerializer
 
 

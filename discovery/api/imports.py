@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from discovery import access
 from discovery.library import uploads
 from discovery.models import Import
-from shamra.accounts.access import user_of
+from shamra.access import user_of
 from shamra.api.errors import ErrorSerializer
 from shamra.api.parsers import JSONParser
 from shamra.errors import BadInput

@@ -10,46 +10,19 @@ from rest_framework import generics, serializers, views
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from discovery import access, downloads, services
+from discovery import access
 from discovery.forms.filters import FilterForm
 from discovery.forms.paper import PaperForm, typed
-from discovery.listing import LONGEST_QUERY, Listing
+from discovery.library import downloads, services
+from discovery.library.lists import LONGEST_QUERY, Listing
 from discovery.matching.reasons import LINKED
 from discovery.models import Paper
-from discovery.records import WORK_TYPES
-from shamra.accounts.access import user_of
+from discovery.records.record import WORK_TYPES
+from discovery.serializers import PaperSerializer
+from shamra.access import user_of
 from shamra.api.errors import ErrorSerializer, invalid_input
 
 OPTIONAL: dict[str, Any] = {"required": False, "allow_blank": True, "allow_null": True}
-
-
-class PaperSerializer(serializers.Serializer):
-    """Describes `Record.as_json` for the schema."""
-
-    paper_id = serializers.CharField()
-    source = serializers.CharField()  # type: ignore[assignment]
-    source_id = serializers.CharField(allow_null=True)
-    title = serializers.CharField()
-    authors = serializers.ListField(child=serializers.CharField())
-    year = serializers.IntegerField(allow_null=True)
-    hijri_year = serializers.IntegerField(allow_null=True)
-    type = serializers.CharField(allow_null=True)
-    degree = serializers.CharField(allow_null=True, help_text="Of a thesis: masters or doctoral.")
-    venue = serializers.CharField(allow_null=True)
-    venue_tier = serializers.CharField(allow_null=True)
-    volume = serializers.CharField(allow_null=True)
-    issue = serializers.CharField(allow_null=True)
-    pages = serializers.CharField(allow_null=True)
-    publisher = serializers.CharField(allow_null=True)
-    citations = serializers.IntegerField(allow_null=True)
-    doi = serializers.CharField(allow_null=True)
-    abstract = serializers.CharField(allow_null=True)
-    url = serializers.CharField(allow_null=True)
-    keywords = serializers.ListField(child=serializers.CharField())
-    language = serializers.CharField()
-    retracted = serializers.BooleanField()
-    fictional = serializers.BooleanField()
-    relevance_score = serializers.FloatField(allow_null=True)
 
 
 class CopySerializer(serializers.Serializer):

@@ -12,11 +12,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from discovery import access
-from discovery.api.papers import PaperSerializer
+from discovery.forms import requests
 from discovery.models import Hit, Search
-from discovery.prisma import protocol
-from discovery.searches import published, requests, screening, services
-from shamra.accounts.access import user_of
+from discovery.reports import downloads, replies
+from discovery.screening import decisions
+from discovery.searches import protocol, services
+from discovery.serializers import ChosenHitsSerializer, PaperSerializer
+from shamra.access import user_of
 from shamra.api.errors import ErrorSerializer
 from shamra.api.parsers import JSONParser
 
@@ -85,12 +87,6 @@ class SearchSerializer(SearchSummarySerializer):
     flow = serializers.DictField(allow_null=True)
 
 
-class ChosenHitsSerializer(serializers.Serializer):
-    hit_ids = serializers.ListField(
-        child=serializers.IntegerField(min_value=1, max_value=2**62), max_length=10_000, default=list
-    )
-
-
 class ScreeningSerializer(serializers.Serializer):
     stage = serializers.ChoiceField(["screening", "full_text"], default="screening")
     decision = serializers.ChoiceField(["include", "exclude", "not_retrieved"], allow_null=True)
@@ -108,7 +104,7 @@ def sent_in(request: Request, serializer: type[serializers.Serializer]) -> dict[
 
 
 def _accepted(search: Search) -> Response:
-    return Response(published.summary(search), 202, headers={"Location": reverse("api-search", args=[search.pk])})
+    return Response(replies.summary(search), 202, headers={"Location": reverse("api-search", args=[search.pk])})
 
 
 class SearchList(generics.GenericAPIView):
@@ -121,7 +117,7 @@ class SearchList(generics.GenericAPIView):
         total = Subquery(ranked.annotate(total=Count("pk")).values("total"))
         searches = access.searches_of(user_of(request)).annotate(total=total).prefetch_related("source_queries")
         page: Any = self.paginate_queryset(searches)
-        return self.get_paginated_response([published.summary(search, search.total or 0) for search in page])
+        return self.get_paginated_response([replies.summary(search, search.total or 0) for search in page])
 
     @extend_schema(request=NewSearchSerializer, responses={202: SearchSummarySerializer, 400: ErrorSerializer})
     def post(self, request: Request) -> Response:
@@ -139,7 +135,7 @@ class SearchList(generics.GenericAPIView):
 class SearchDetail(views.APIView):
     @extend_schema(responses={200: SearchSerializer, 404: ErrorSerializer})
     def get(self, request: Request, pk: int) -> Response:
-        return Response(published.detail(own_search(request, pk), request.build_absolute_uri))
+        return Response(replies.detail(own_search(request, pk), request.build_absolute_uri))
 
     @extend_schema(responses={204: None, 404: ErrorSerializer})
     def delete(self, request: Request, pk: int) -> Response:
@@ -162,7 +158,7 @@ class SearchDownload(views.APIView):
     def get(self, request: Request, pk: int, name: str, extension: str) -> HttpResponse:
         """`results.json`, `results.ris`, `results.csv`, `gaps.md`, `strategy.md`, `protocol.md` or `flow.svg`."""
         name = "results" if name == "export" else name
-        return published.download(own_search(request, pk), f"{name}.{extension}")
+        return downloads.download(own_search(request, pk), f"{name}.{extension}")
 
 
 class Rerun(views.APIView):
@@ -182,7 +178,7 @@ class Cancel(views.APIView):
     @extend_schema(request=None, responses={200: SearchSummarySerializer, **ERRORS})
     def post(self, request: Request, pk: int) -> Response:
         services.cancel(own_search(request, pk))
-        return Response(published.summary(own_search(request, pk)))
+        return Response(replies.summary(own_search(request, pk)))
 
 
 class Chain(views.APIView):
@@ -208,5 +204,5 @@ class Screening(views.APIView):
         """A null decision takes the earlier one back."""
         results, sent = own_search(request, pk).results, sent_in(request, ScreeningSerializer)
         hit = get_object_or_404(results, pk=hit_id)
-        screening.decide(hit, sent["stage"], sent["decision"] or "", sent["reason"], sent.get("study"))
+        decisions.decide(hit, sent["stage"], sent["decision"] or "", sent["reason"], sent.get("study"))
         return Response(results.get(pk=hit_id).as_json())

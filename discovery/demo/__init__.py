@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from discovery.services import import_file
+from discovery.library.services import import_file
 
 TOPICS = (
     "The effect of the flipped classroom on critical thinking among university students",

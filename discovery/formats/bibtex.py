@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from discovery import fields
 from discovery.formats import latex
 from discovery.formats.entries import Entries, Entry, notes_for
 from discovery.formats.faults import BadRecord
 from discovery.formats.files import Text
-from discovery.names import Name, parse_name
-from discovery.records import Record
+from discovery.records import fields
+from discovery.records.names import Name, parse_name
+from discovery.records.record import Record
 from shamra import text
 
 # An abstract may hold "@name (2020)", so all but the usual form must go on like an entry.
@@ -158,7 +158,7 @@ def _name(written: str) -> Name:
 
 
 def write(records: Iterable[Record]) -> Iterator[str]:
-    for key, record in keyed(records):
+    for key, record in with_bibtex_keys(records):
         plain = {
             _VENUES.get(record.type, "venue"): record.venue,
             "year": str(record.year or ""),
@@ -184,7 +184,7 @@ def write(records: Iterable[Record]) -> Iterator[str]:
         yield f"{head}{''.join(lines)}  source_id = {{{latex.from_text(record.source_id)}}}\n}}\n\n"
 
 
-def keyed(records: Iterable[Record]) -> Iterator[tuple[str, Record]]:
+def with_bibtex_keys(records: Iterable[Record]) -> Iterator[tuple[str, Record]]:
     taken: Counter[str] = Counter()
     for record in records:
         taken[key := _key(record)] += 1

@@ -9,7 +9,7 @@ from typing import Any
 from discovery.formats import objects
 from discovery.formats.entries import Entries, notes_for
 from discovery.formats.files import Text
-from discovery.records import Record
+from discovery.records.record import Record
 
 # Skips to the next brace outside a string. A string ends with its line, so a lost quote spoils one record.
 _TO_BRACE = re.compile(r'(?:[^{}"]++|"(?:[^"\\\n]++|\\.)*+"?)*+([{}]|\Z)')

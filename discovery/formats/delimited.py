@@ -11,8 +11,8 @@ from discovery.formats import sheets
 from discovery.formats.entries import Entries
 from discovery.formats.faults import BadRecord
 from discovery.formats.files import Text
-from discovery.names import unambiguous
-from discovery.records import Record
+from discovery.records.names import unambiguous
+from discovery.records.record import Record
 from shamra import text
 
 COLUMNS = (

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from discovery import fields
 from discovery.formats.faults import BadRecord
+from discovery.records import fields
 
 MOST_DOIS = 500
 _LISTED = re.compile(r"\W*(?:doi\W*)?(?:(?:https?://)?[\w.-]*doi\.org/)?10\.\d{4}\S+\s*|\W*dois?\W*", re.IGNORECASE)

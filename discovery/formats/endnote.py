@@ -7,11 +7,11 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
-from discovery import fields
 from discovery.formats.entries import Entries, Entry
 from discovery.formats.faults import BadFile, BadRecord
 from discovery.formats.files import Text, has_bad_bytes
-from discovery.names import Name
+from discovery.records import fields
+from discovery.records.names import Name
 
 OPENING = re.compile(r"<record[\s>]", re.IGNORECASE)
 _CLOSING = re.compile(r"</record\s*>", re.IGNORECASE)

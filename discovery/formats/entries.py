@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from discovery import fields, limits
 from discovery.formats import vocabulary
 from discovery.formats.faults import BadRecord
 from discovery.formats.files import has_bad_bytes
-from discovery.names import Name, name_of, parse_names
-from discovery.records import Record, title_says_retracted
+from discovery.records import fields, limits
+from discovery.records.names import Name, name_of, parse_names
+from discovery.records.record import Record, title_says_retracted
 from shamra import text
 
 _UNKNOWN = {"", "n/a", "na", "#n/a", "nan", "null", "none", "unknown", "-", "--", "—", "لا يوجد", "غير معروف"}

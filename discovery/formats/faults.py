@@ -4,7 +4,7 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
-from discovery.labels import FIELDS
+from discovery.records.labels import FIELDS
 from shamra import text
 from shamra.errors import BadInput
 

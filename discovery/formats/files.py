@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from typing import IO, cast
 
 from discovery.formats.faults import BadFile
+from shamra.files import LARGEST_FILE
 
-LARGEST_FILE = 200 * 2**20
 BLOCK = 2**20
 SNIFFED = 2**18  # Characters by which the format is told.
 _MARKS = (

@@ -5,7 +5,7 @@ import re
 from discovery.formats import tagged
 from discovery.formats.entries import Entries, Entry
 from discovery.formats.files import Text
-from discovery.names import Name
+from discovery.records.names import Name
 
 OPENING = re.compile(r"^\ufeff?PMID ?- ?\d", re.IGNORECASE | re.MULTILINE)
 _TAG = re.compile(r"([A-Z]{2,4}) {0,2}-(?= |$|(?<=PMID-))", re.IGNORECASE)

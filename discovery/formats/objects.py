@@ -7,7 +7,7 @@ from discovery.formats import vocabulary
 from discovery.formats.entries import Entry
 from discovery.formats.faults import BadRecord
 from discovery.formats.files import has_bad_bytes
-from discovery.names import Name
+from discovery.records.names import Name
 
 # Read apart, or Shamra's own. In JSON, `source` names the database and not the journal.
 _NO_FIELD = ("source", "note", "custom", "paper_id", "venue_tier", "relevance_score")

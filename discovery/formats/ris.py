@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from discovery import fields
 from discovery.formats import tagged
 from discovery.formats.entries import Entries, Entry, notes_for
 from discovery.formats.files import Text
-from discovery.names import Name, unambiguous
-from discovery.records import Record
+from discovery.records import fields
+from discovery.records.names import Name, unambiguous
+from discovery.records.record import Record
 
 OPENING = re.compile(r"^[ \t\ufeff]*TY[ \t\xa0]*-(?:[ \t\xa0]|[A-Z]{3}|$)", re.IGNORECASE | re.MULTILINE)
 # With fewer than two spaces only a known tag counts, since a wrapped line may start with "UK - ".

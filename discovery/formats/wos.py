@@ -5,7 +5,7 @@ import re
 from discovery.formats import tagged
 from discovery.formats.entries import Entries, Entry
 from discovery.formats.files import Text
-from discovery.names import Name
+from discovery.records.names import Name
 
 OPENING = re.compile(r"^\ufeff?PT [A-Z][ \t]*$", re.IGNORECASE | re.MULTILINE)
 _TAG = re.compile(r"([A-Z][A-Z0-9])(?: |$)", re.IGNORECASE)

@@ -5,10 +5,10 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from discovery import fields
 from discovery.indexes.scope import Scope
-from discovery.labels import FIELDS, TYPES
-from discovery.listing import LONGEST_QUERY, Listing
+from discovery.library.lists import LONGEST_QUERY, Listing
+from discovery.records import fields
+from discovery.records.labels import FIELDS, TYPES
 
 LARGEST_ID = 2**62
 

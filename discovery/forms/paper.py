@@ -5,12 +5,12 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from discovery import fields, limits
 from discovery.formats.entries import Entry, to_record
 from discovery.formats.faults import BadRecord
-from discovery.labels import DEGREES, FIELDS, TYPES
-from discovery.names import unambiguous
-from discovery.records import Record
+from discovery.records import fields, limits
+from discovery.records.labels import DEGREES, FIELDS, TYPES
+from discovery.records.names import unambiguous
+from discovery.records.record import Record
 from shamra.forms import mark, marks_of
 
 _ALSO_CHANGES = {"year": ["hijri_year"]}

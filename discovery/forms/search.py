@@ -7,12 +7,13 @@ from django import forms
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from discovery import boolean, fields
 from discovery.models import Search
-from discovery.prisma import protocol
-from discovery.queries import Query
+from discovery.queries import boolean
+from discovery.queries.query import Query
+from discovery.records import fields
+from discovery.searches import protocol
+from discovery.searches.notices import VENUES
 from discovery.searches.services import LONGEST_QUERY, MOST_SYSTEMATIC, SearchRequest
-from discovery.searches.wording import VENUES
 from discovery.sources import registry
 from shamra import text
 from shamra.errors import BadInput

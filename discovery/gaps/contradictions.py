@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from discovery.gaps.report import Gap, GapReport
-from discovery.records import Record
+from discovery.records.record import Record
 from shamra import text
 from shamra.llm import prompts, schemas
 from shamra.llm.prompts import Excerpt, Prompt, as_data, fenced

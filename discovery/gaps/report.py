@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
 
-from discovery import phrases
 from discovery.gaps.topics import WELL_STUDIED, Subjects, Topic, vocabulary_of
-from discovery.records import Record
+from discovery.ranking import phrases
+from discovery.records.record import Record
 from shamra import text
 
 FEWEST_RECORDS, MOST_ANALYSED = 10, 2000

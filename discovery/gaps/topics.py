@@ -9,9 +9,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from discovery import phrases
-from discovery.clitics import Clitics
-from discovery.records import Record
+from discovery.ranking import phrases
+from discovery.ranking.clitics import Clitics
+from discovery.records.record import Record
 from shamra import text
 
 Stems = tuple[str, ...]

@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 from django.db import connection
 
-from discovery import transactions
 from discovery.indexes import postgresql, sqlite
 from discovery.indexes.scope import Hits, Scope, Stems, query_terms, stems_of
-from discovery.models import IndexChange, Paper
+from discovery.models import IndexChange, Paper, transactions
 from shamra.batches import in_groups
 
 BATCH, STEP = 500, 25

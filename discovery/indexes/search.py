@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
-from discovery import fields, upkeep
-from discovery.indexes import embedded, meaning, rerank, vectors
+from discovery.indexes import embedded, meaning, rerank, upkeep, vectors
 from discovery.indexes.scope import Hits, Index, Scope, query_terms, stems_of
 from discovery.models import Paper
+from discovery.records import fields
 from shamra import text
 from shamra.llm.failures import Cause, ModelError
 from shamra.runs.failures import EXPLANATIONS, of_stored

@@ -8,9 +8,8 @@ from django.conf import settings
 from django.db.models import Count, Max, QuerySet, Sum
 from numpy.typing import NDArray
 
-from discovery import transactions
 from discovery.indexes import spaces
-from discovery.models import Embedding, Paper
+from discovery.models import Embedding, Paper, transactions
 from shamra.accounts.services import owner
 from shamra.batches import in_groups
 from shamra.llm.embeddings import Vector

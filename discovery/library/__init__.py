@@ -1,1 +1,1 @@
-"""Writes to the library. `discovery.services` is their front door."""
+"""The library: adding, correcting, listing and downloading papers. Every change goes through services.py."""

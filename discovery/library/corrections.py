@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import Q
 
-from discovery.library import papers, shelving
+from discovery.library import additions, papers
 from discovery.models import Copy, Paper
 
 MOST_COPIES_READ = 50
@@ -26,7 +26,7 @@ def correct(paper: Paper, values: dict[str, Any]) -> int:
     else:
         papers.merge_in(paper, [])
     papers.file_also(paper)
-    linked = shelving.match_anew(paper)
+    linked = additions.match_anew(paper)
     papers.share_retractions(paper.owner_id, [old_doi, paper.doi])
     return linked
 

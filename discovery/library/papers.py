@@ -9,11 +9,11 @@ from django.db.models import Q, QuerySet
 
 from discovery.indexes import changes
 from discovery.matching.keys import fingerprint, stored_keys
-from discovery.matching.merging import merge
+from discovery.matching.merge import merge
 from discovery.matching.profiles import Profile
 from discovery.models import Copy, Embedding, MatchKey, Pair, Paper
 from discovery.models.papers import corrected
-from discovery.records import Record
+from discovery.records.record import Record
 
 MOST_UNDER_A_DOI = 5  # More papers share one only if it is a supplement's or a book's.
 

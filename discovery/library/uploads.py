@@ -16,12 +16,12 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from discovery import transactions, upkeep
 from discovery.formats import dois, files
 from discovery.formats.faults import BadFile
-from discovery.library.importing import read_into
-from discovery.models import Import, ImportFile, Paper, UploadChunk
-from discovery.reports import ImportReport
+from discovery.formats.import_report import ImportReport
+from discovery.indexes import upkeep
+from discovery.library.imports import read_into
+from discovery.models import Import, ImportFile, Paper, UploadChunk, transactions
 from discovery.sources import lookup
 from shamra import text
 from shamra.batches import in_groups

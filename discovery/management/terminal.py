@@ -9,10 +9,9 @@ from typing import IO
 
 from django.utils.translation import gettext as _
 
-from discovery import upkeep
 from discovery.formats.files import LARGEST_FILE
-from discovery.indexes import search, vectors
-from discovery.reports import ImportReport
+from discovery.formats.import_report import ImportReport
+from discovery.indexes import search, upkeep, vectors
 from shamra.commands import ShamraCommand
 from shamra.errors import Problem
 from shamra.runs.execution import wait_for

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from discovery.matching.profiles import Profile
 from discovery.matching.rules import Judgement, Verdict, judge
-from discovery.records import Record
+from discovery.records.record import Record
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)

@@ -4,7 +4,7 @@ import hashlib
 import json
 
 from discovery.matching.profiles import Profile
-from discovery.records import Record
+from discovery.records.record import Record
 
 
 def fingerprint(record: Record, owner_id: int | None) -> int:

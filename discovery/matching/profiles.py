@@ -5,7 +5,7 @@ from functools import cached_property
 
 from discovery.matching import people
 from discovery.matching.titles import NUMERALS, spelling, title_of
-from discovery.records import Record
+from discovery.records.record import Record
 from shamra import text
 
 _VENUE_FILLERS = frozenset(text.words("proceedings proc annual conference conf journal j official مجلة"))

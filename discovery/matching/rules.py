@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 
-from discovery.fields import gregorian_span
 from discovery.matching.people import same_people
 from discovery.matching.profiles import Profile
 from discovery.matching.titles import Likeness
+from discovery.records.fields import gregorian_span
 from shamra import text
 
 _STANDS_ALONE = ("thesis", "book", "preprint", "report")

@@ -12,7 +12,7 @@ from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from discovery.indexes.scope import stems_of
 from discovery.matching.keys import fingerprint, stored_keys
 from discovery.matching.profiles import Profile
-from discovery.records import Record
+from discovery.records.record import Record
 
 FIELDS = [
     "title",

@@ -1,6 +1,7 @@
 from discovery.models.imports import Import, ImportFile, UploadChunk
-from discovery.models.indexing import Embedding, IndexChange, VectorSpace
+from discovery.models.indexes import Embedding, IndexChange, VectorSpace
 from discovery.models.papers import RECORD_FIELDS, Copy, MatchKey, Pair, Paper
+from discovery.models.retractions import Holders
 from discovery.models.searches import Acquisition, Hit, Search, SourceQuery
 from discovery.models.sources import CachedReply, Turn, VenueRank
 
@@ -11,6 +12,7 @@ __all__ = [
     "Copy",
     "Embedding",
     "Hit",
+    "Holders",
     "Import",
     "ImportFile",
     "IndexChange",

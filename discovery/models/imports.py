@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from discovery.reports import ImportReport
+from discovery.formats.import_report import ImportReport
 from shamra.runs.models import Run
 
 

@@ -5,8 +5,8 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from discovery.dedupe import title_key
-from discovery.records import Record
+from discovery.matching.pairs import title_key
+from discovery.records.record import Record
 
 RECORD_FIELDS = [field.name for field in fields(Record) if field.name != "paper_id"]
 

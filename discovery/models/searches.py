@@ -7,10 +7,10 @@ from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from discovery import boolean
-from discovery.queries import Found, Query
-from discovery.records import OUTSIDE_SOURCES, Record
-from discovery.retractions import Holders
+from discovery.models.retractions import Holders
+from discovery.queries import boolean
+from discovery.queries.query import Query
+from discovery.records.record import OUTSIDE_SOURCES, Found, Record
 from shamra.runs.models import Run
 
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from discovery import scoring, venues
 from discovery.gaps.report import having_all
 from discovery.matching.groups import group
-from discovery.matching.merging import merge
+from discovery.matching.merge import merge
 from discovery.models import Hit, Search
-from discovery.queries import Found
+from discovery.ranking import scores
+from discovery.records.record import Found
+from discovery.searches import venues
 
 DECISIONS = ["screening", "full_text", "reason", "study", "decided_at"]
 DERIVED = [
@@ -91,12 +92,12 @@ def _merged(copies: Sequence[Found]) -> Found:
 def _rank(search: Search, works: list[tuple[Hit, Found]]) -> None:
     found, year = [item for _, item in works], timezone.now().year
     for (hit, item), relevance, tier in zip(
-        works, scoring.relevances(found, search.asked), venues.tiers_of(found), strict=True
+        works, scores.relevances(found, search.asked), venues.tiers_of(found), strict=True
     ):
         hit.on_topic, hit.tier = relevance > 0, tier
-        hit.scores = scoring.scores_of(item.record, relevance, tier, search.weights, year)
+        hit.scores = scores.scores_of(item.record, relevance, tier, search.weights, year)
     hits = [hit for hit, _ in works]
-    scoring.keep_below([hit.scores for hit in hits if not hit.on_topic], [hit.scores for hit in hits if hit.on_topic])
+    scores.keep_below([hit.scores for hit in hits if not hit.on_topic], [hit.scores for hit in hits if hit.on_topic])
     on_gap = {hits[at] for at in having_all(search.gap_topics, [item.record for item in found])}
     hits.sort(key=lambda hit: (hit not in on_gap, not hit.on_topic, -hit.scores["total"], hit.pk))
     # A result that was screened keeps its place, even if chaining has found better ones since.

@@ -16,10 +16,10 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from discovery.formats.faults import BadFile
-from discovery.formats.reading import open_file
+from discovery.formats.readers import open_file
 from discovery.gaps.report import Gap
 from discovery.models import Hit, Paper, Search, SourceQuery
-from discovery.queries import Found
+from discovery.records.record import Found
 from discovery.searches import storage
 from discovery.sources import registry
 from shamra import text

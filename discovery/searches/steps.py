@@ -9,12 +9,13 @@ from django.utils import timezone
 from discovery.gaps import contradictions
 from discovery.gaps.report import MOST_ANALYSED, GapReport, analyse
 from discovery.models import Hit, Search, SourceQuery
-from discovery.queries import CitationIndex, Query, Wording
-from discovery.records import Record
-from discovery.search import Answer, ask, needs_fallback
+from discovery.queries.query import Query
+from discovery.records.record import Record
 from discovery.searches import results, storage
 from discovery.searches.services import CHAINING, give_up_on_sources
 from discovery.sources import registry
+from discovery.sources.answers import Answer, ask, needs_fallback
+from discovery.sources.protocol import CitationIndex, Wording
 from shamra.llm.failures import ModelError
 from shamra.providers import current
 from shamra.runs import leases, parallel

@@ -17,8 +17,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from discovery.models import Hit, Search, SourceQuery
-from discovery.queries import Found
-from discovery.transactions import Writing
+from discovery.models.transactions import Writing
+from discovery.records.record import Found
 from shamra.batches import in_groups
 from shamra.database import locks
 from shamra.database.connections import is_shared

@@ -6,10 +6,10 @@ from typing import Any
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from discovery import phrases
 from discovery.models import Search
-from discovery.search import ENOUGH
+from discovery.ranking import phrases
 from discovery.sources import registry
+from discovery.sources.answers import ENOUGH
 from shamra import text
 
 TOO_MANY_TIMES = 3  # The limit, that is.

@@ -8,11 +8,12 @@ from xml.etree.ElementTree import Element
 
 from defusedxml.ElementTree import fromstring
 
-from discovery import boolean
-from discovery.queries import Found, Page, Query, Wording, fields_in, unsupported
-from discovery.records import SourceError
-from discovery.search import Searchable
-from discovery.sources import building, http
+from discovery.queries import boolean
+from discovery.queries.query import Query
+from discovery.records.record import Found
+from discovery.sources import http, works
+from discovery.sources.answers import Searchable
+from discovery.sources.protocol import Page, SourceError, Wording, fields_in, unsupported
 from shamra import text
 
 NAMES = {
@@ -90,4 +91,4 @@ def found_of(entry: Element) -> list[Found]:
         "source_id": identifier,
     }
     authors = [name.text or "" for name in entry.iterfind("author/name", NAMES)]
-    return building.found("arxiv", values, authors, open_url=f"https://arxiv.org/pdf/{identifier}")
+    return works.found("arxiv", values, authors, open_url=f"https://arxiv.org/pdf/{identifier}")

@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote
 
-from discovery import fields
 from discovery.formats.entries import Entry, to_record
 from discovery.formats.faults import BadRecord
-from discovery.names import Name
-from discovery.queries import Found, Page, Query, Wording, unsupported
-from discovery.records import Record, SourceError
-from discovery.search import Searchable
+from discovery.queries.query import Query
+from discovery.records import fields
+from discovery.records.names import Name
+from discovery.records.record import Found, Record
 from discovery.sources import http
+from discovery.sources.answers import Searchable
+from discovery.sources.protocol import Page, SourceError, Wording, unsupported
 
 TYPES = {
     **dict.fromkeys(("book", "monograph", "edited-book", "reference-book"), "book"),

@@ -4,8 +4,8 @@ from urllib.parse import quote
 
 from django.conf import settings
 
-from discovery.records import SourceError
 from discovery.sources import http
+from discovery.sources.protocol import SourceError
 
 LABEL = "doi.org"
 FOUND = (1, 200)  # Its response codes for a DOI with values, and for one without.

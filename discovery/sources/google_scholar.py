@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from discovery import boolean
-from discovery.queries import Found, Page, Query, Wording, fields_in, unsupported
-from discovery.records import SourceError
-from discovery.search import Searchable
-from discovery.sources import building, http
+from discovery.queries import boolean
+from discovery.queries.query import Query
+from discovery.records.record import Found
+from discovery.sources import http, works
+from discovery.sources.answers import Searchable
+from discovery.sources.protocol import Page, SourceError, Wording, fields_in, unsupported
 
 PAGE, LONGEST_QUERY = 20, 256
 PREFIXES = {"title": "intitle:", "author": "author:", "venue": "source:"}
@@ -74,4 +75,4 @@ def found_of(result: dict[str, Any]) -> list[Found]:
     open_url = next(
         (item.get("link") for item in result.get("resources") or [] if item.get("file_format") == "PDF"), ""
     )
-    return building.found("google_scholar", values, re.split("[,،]", people.replace("…", "")), open_url=open_url)
+    return works.found("google_scholar", values, re.split("[,،]", people.replace("…", "")), open_url=open_url)

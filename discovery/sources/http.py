@@ -1,19 +1,19 @@
 """The one way out to scholarly APIs: paced, cached, with a time-out and bounded retries."""
 
+import functools
 import json
 import re
 import ssl
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 import httpx
 
-from discovery.queries import LONGEST_WAIT, Query
-from discovery.records import SourceError
-from discovery.sources import shared
+from discovery.queries.query import LONGEST_WAIT, Query
+from discovery.sources import cache, pace
+from discovery.sources.protocol import SourceError
 from shamra import __version__, text
 from shamra.llm.failures import retry_after
 
@@ -45,7 +45,7 @@ class Service:
         params = {name: value for name, value in params.items() if value not in (None, "")}
         request = f"{url} {sorted(params.items())}"
         fresh, longest_wait = (query.fresh, query.longest_wait) if query else (False, LONGEST_WAIT)
-        if kept and not fresh and (body := shared.recall(request)) is not None:
+        if kept and not fresh and (body := cache.recall(request)) is not None:
             return read(body)
         for attempt in range(1, ATTEMPTS + 1):
             _wait_turn(self.paced_with, self.interval)
@@ -64,7 +64,7 @@ class Service:
             else:
                 break
         if kept:
-            shared.remember(request, body or b"")
+            cache.remember(request, body or b"")
         return result
 
     def _send(self, url: str, params: dict[str, Any]) -> tuple[httpx.Response, bytes]:
@@ -101,7 +101,7 @@ class Service:
         return response, bytes(body).replace(self.key.encode(), b"...") if len(self.key) > 7 else bytes(body)
 
 
-@cache
+@functools.cache
 def _certificates() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
@@ -114,7 +114,7 @@ def get_json(
 
 
 def _wait_turn(url: str, interval: float) -> None:
-    time.sleep(shared.next_turn(url, interval))
+    time.sleep(pace.next_turn(url, interval))
 
 
 def _read(read: Callable[[bytes], Any], body: bytes) -> Any:

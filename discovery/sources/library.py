@@ -3,12 +3,14 @@ from collections.abc import Iterable, Iterator
 from django.conf import settings
 from django.db.models import QuerySet
 
-from discovery import boolean, ranking
 from discovery.indexes import search
 from discovery.indexes.scope import Scope
 from discovery.models import Paper
-from discovery.queries import Found, Page, Query, Wording, unsupported
-from discovery.records import Record, SourceError
+from discovery.queries import boolean
+from discovery.queries.query import Query
+from discovery.ranking import relevance
+from discovery.records.record import Found, Record
+from discovery.sources.protocol import Page, SourceError, Wording, unsupported
 from shamra.batches import in_groups
 from shamra.errors import Problem
 
@@ -70,7 +72,7 @@ def matching(query: Query, records: Iterable[Record]) -> list[Record]:
         matches = boolean.matcher(query.expression)
         return [record for record in records if query.in_years(record) and matches(record)]
     judged = list(records)
-    scored = zip(judged, ranking.relevance(judged, query.text), strict=True)
+    scored = zip(judged, relevance.by_words(judged, query.text), strict=True)
     return [record for record, score in sorted(scored, key=lambda pair: -pair[1]) if score and query.admits(record)]
 
 

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from django.conf import settings
 
-from discovery.dedupe import same_work
 from discovery.formats.faults import BadFile, BadRecord
-from discovery.records import Record, SourceError
+from discovery.matching.pairs import same_work
+from discovery.records.record import Record
 from discovery.sources.crossref import Crossref
 from discovery.sources.openalex import OpenAlex
+from discovery.sources.protocol import SourceError
 from shamra.providers import current
 
 

@@ -6,14 +6,16 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
 
-from discovery import boolean, fields, limits
-from discovery.boolean import JOINTS
-from discovery.names import parse_name
-from discovery.queries import Found, Page, Query, Wording, fields_in, unsupported
-from discovery.records import Record, SourceError, title_says_retracted
-from discovery.search import Searchable
+from discovery.queries import boolean
+from discovery.queries.boolean import JOINTS
+from discovery.queries.query import Query
+from discovery.queries.tokenizer import TITLE_AND_ABSTRACT
+from discovery.records import fields, limits
+from discovery.records.names import parse_name
+from discovery.records.record import Found, Record, title_says_retracted
 from discovery.sources import http
-from discovery.syntax import TITLE_AND_ABSTRACT
+from discovery.sources.answers import Searchable
+from discovery.sources.protocol import Page, SourceError, Wording, fields_in, unsupported
 from shamra import text
 
 SELECT = "id,doi,display_name,publication_year,type,authorships,primary_location,biblio,cited_by_count,is_retracted"

@@ -9,12 +9,13 @@ from xml.etree.ElementTree import Element
 
 from defusedxml.ElementTree import fromstring
 
-from discovery import boolean
-from discovery.names import Name
-from discovery.queries import Found, Page, Query, Wording, unsupported
-from discovery.records import Record, SourceError
-from discovery.search import Searchable
-from discovery.sources import building, http
+from discovery.queries import boolean
+from discovery.queries.query import Query
+from discovery.records.names import Name
+from discovery.records.record import Found, Record
+from discovery.sources import http, works
+from discovery.sources.answers import Searchable
+from discovery.sources.protocol import Page, SourceError, Wording, unsupported
 from shamra import text
 
 PAGE, REACHABLE = 200, 9999  # More ids than this would need a POST.
@@ -156,6 +157,4 @@ def found_of(article: Element) -> list[Found]:
     ]
     open_url = f"https://pmc.ncbi.nlm.nih.gov/articles/{pmc}/" if (pmc := first(own_ids.format("pmc"))) else ""
     keywords = every(".//KeywordList/Keyword")
-    return building.found(
-        "pubmed", values, authors, keywords=keywords, open_url=open_url, issns=every(".//Journal/ISSN")
-    )
+    return works.found("pubmed", values, authors, keywords=keywords, open_url=open_url, issns=every(".//Journal/ISSN"))

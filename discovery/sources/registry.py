@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
-from discovery.records import OUTSIDE_SOURCES, Source
+from discovery.records.record import OUTSIDE_SOURCES
 from discovery.sources.arxiv import Arxiv
 from discovery.sources.crossref import Crossref
 from discovery.sources.google_scholar import GoogleScholar
 from discovery.sources.library import Library
 from discovery.sources.openalex import OpenAlex
+from discovery.sources.protocol import Source
 from discovery.sources.pubmed import PubMed
 from discovery.sources.semantic_scholar import SemanticScholar
 from shamra.providers import current

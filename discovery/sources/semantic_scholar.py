@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
 
-from discovery import boolean
-from discovery.queries import Found, Page, Query, Wording, fields_in, unsupported
-from discovery.records import Record, SourceError
-from discovery.search import Searchable
-from discovery.sources import building, http
-from discovery.syntax import TITLE_AND_ABSTRACT
+from discovery.queries import boolean
+from discovery.queries.query import Query
+from discovery.queries.tokenizer import TITLE_AND_ABSTRACT
+from discovery.records.record import Found, Record
+from discovery.sources import http, works
+from discovery.sources.answers import Searchable
+from discovery.sources.protocol import Page, SourceError, Wording, fields_in, unsupported
 
 FIELDS = "title,abstract,authors,year,venue,publicationVenue,journal,publicationTypes,externalIds,citationCount"
 FIELDS += ",openAccessPdf,url"
@@ -122,4 +123,4 @@ def found_of(paper: dict[str, Any]) -> list[Found]:
     on_arxiv = f"https://arxiv.org/pdf/{ids['ArXiv']}" if ids.get("ArXiv") else ""
     open_url = (paper.get("openAccessPdf") or {}).get("url") or on_arxiv
     authors = [author.get("name") or "" for author in paper.get("authors") or []]
-    return building.found("semantic_scholar", values, authors, open_url=open_url, issns=[venue.get("issn")])
+    return works.found("semantic_scholar", values, authors, open_url=open_url, issns=[venue.get("issn")])

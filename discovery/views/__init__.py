@@ -1,3 +1,0 @@
-from discovery.views.browsing import library
-
-__all__ = ["library"]

@@ -9,12 +9,13 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from discovery import access, services
+from discovery import access
+from discovery.library import services
 from discovery.matching.reasons import DOUBTFUL
 from discovery.models import Copy
-from discovery.views.comparing import rows_of
-from discovery.views.searching import ticked
-from shamra.accounts.access import user_of
+from discovery.views.fields import rows_of
+from shamra.access import user_of
+from shamra.forms import ticked
 
 
 @login_required

@@ -6,11 +6,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
-from discovery import access, services
+from discovery import access
 from discovery.forms.paper import PaperForm, typed
+from discovery.library import services
 from discovery.matching.reasons import LINKED
-from discovery.views.comparing import rows_of
-from shamra.accounts.access import user_of
+from discovery.views.fields import rows_of
+from shamra.access import user_of
 
 
 @login_required

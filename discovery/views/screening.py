@@ -8,11 +8,12 @@ from django.utils.translation import gettext as _
 
 from discovery import access
 from discovery.models import Acquisition, Hit, Search
-from discovery.prisma import flow
-from discovery.searches import published, screening
-from discovery.views.searching import frame, own_search, ticked
-from shamra.accounts.access import user_of
+from discovery.reports import downloads, flow
+from discovery.screening import decisions
+from discovery.views.searches import frame, own_search
+from shamra.access import user_of
 from shamra.errors import Problem
+from shamra.forms import ticked
 
 
 def _reasons(search: Search) -> list[tuple[str, str]]:
@@ -35,11 +36,11 @@ def _act(request: HttpRequest, hit: Hit, stage: str) -> str:
     sent = request.POST
     reason, study = sent.get("because") or sent.get("reason", "").strip(), sent.get("study")
     if "undo" in sent:
-        screening.decide(hit, stage, "")
+        decisions.decide(hit, stage, "")
     elif "decision" not in sent and not reason:
-        screening.name_study(hit, study)
+        decisions.name_study(hit, study)
     else:
-        screening.decide(hit, stage, decision := sent.get("decision", "exclude"), reason, study)
+        decisions.decide(hit, stage, decision := sent.get("decision", "exclude"), reason, study)
         if decision:
             return f"after={hit.rank}&decided={hit.pk}"
     return f"hit={hit.pk}"
@@ -95,4 +96,4 @@ def queue(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def export_queue(request: HttpRequest, extension: str) -> HttpResponse:
-    return published.download_queue(access.queue_of(user_of(request)), extension)
+    return downloads.download_queue(access.queue_of(user_of(request)), extension)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from discovery.records import Record
+from discovery.values import Record
 from research_plans.agents.judge import Judge, Together, in_turn
 from research_plans.citations import statements, support
 from research_plans.citations.claims import Claim, claims_in

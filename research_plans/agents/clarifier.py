@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from research_plans.agents import material
-from research_plans.answers import standard_questions
-from research_plans.citations import vetting
+from research_plans.citations import sanitiser
+from research_plans.outlines.answers import standard_questions
 from research_plans.values import Finding, Question, Topic
 from shamra.llm import schemas
 from shamra.llm.prompts import Prompt
@@ -25,7 +25,7 @@ def clarify(llm: LLM, topic: Topic, analysis: Sequence[Finding]) -> tuple[list[Q
     """The questions, topped up from the standard set if there are too few, and a summary of the literature."""
 
     def plain(written: str) -> str:
-        return vetting.plain(written, topic.language, material.own_words(topic, ()))
+        return sanitiser.plain(written, topic.language, material.own_words(topic, ()))
 
     context = material.joined(material.of_topic(topic), material.of_analysis(analysis))
     request = f"Ask your questions. Write in {material.LANGUAGES[topic.language]}."

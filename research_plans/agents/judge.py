@@ -7,7 +7,7 @@ from functools import partial
 from itertools import zip_longest
 from typing import Any
 
-from discovery.records import Record
+from discovery.values import Record
 from research_plans.agents import material
 from research_plans.citations import markup, passages, statements, support
 from research_plans.citations.claims import Claim

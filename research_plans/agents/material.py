@@ -4,8 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, astuple
 from pathlib import Path
 
-from research_plans import abstracts
-from research_plans.citations import markup
+from research_plans.citations import abstracts, markup
 from research_plans.values import RESEARCHERS, UNDECIDED, Brief, Finding, Question, Study, StudyDesign, Topic
 from shamra import text
 from shamra.llm import prompts

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from discovery import phrases, ranking
-from discovery.records import in_script_of
-from research_plans import answers
+from discovery.values import in_script_of, phrases, select
 from research_plans.agents import material, retrieval
-from research_plans.citations import markup, vetting
-from research_plans.outlines import SectionTemplate
+from research_plans.citations import markup, sanitiser
+from research_plans.outlines import SectionTemplate, answers
 from research_plans.values import METHODS, UNDECIDED, Aim, Brief, Finding, Question, Study, StudyDesign, Topic
 from shamra import text
 from shamra.llm import schemas
@@ -98,7 +96,7 @@ def _design_in(reply: Json, topic: Topic, questions: Sequence[Question]) -> Stud
     def plain(fields: Json) -> dict[str, str]:
         own_words = material.own_words(topic, questions)
         written = {name: value for name, value in fields.items() if isinstance(value, str) and value}
-        return {name: vetting.plain(value, topic.language, own_words) for name, value in written.items()}
+        return {name: sanitiser.plain(value, topic.language, own_words) for name, value in written.items()}
 
     given = design_from_answers(topic, questions)
     proposed: Json = plain(reply) | {"aims": [Aim(**plain(aim)) for aim in reply["aims"] if aim["question"]]}
@@ -127,7 +125,7 @@ def outgrows_the_evidence(design: StudyDesign, topic: Topic, studies: Sequence[S
     comparable = in_script_of(subject, (study.record for study in studies))
     if topic.title in (design.title, subject) or len(comparable) <= len(studies) / 2:
         return False
-    return len(ranking.select(comparable, [subject], len(comparable))) < min(FEW_PAPERS, len(comparable))
+    return len(select(comparable, [subject], len(comparable))) < min(FEW_PAPERS, len(comparable))
 
 
 def brief_groups(outline: Sequence[Brief], templates: Mapping[str, SectionTemplate]) -> list[list[Brief]]:
@@ -184,9 +182,9 @@ def write_briefs(
         [brief] = (brief for brief in group if brief.id == slug)
         return replace(
             brief,
-            description=vetting.plain(given["description"], language) or brief.description,
-            key_points=list(filter(None, (vetting.plain(point, language) for point in given["key_points"]))),
-            grounding_notes=vetting.plain(given["grounding_notes"], language),
+            description=sanitiser.plain(given["description"], language) or brief.description,
+            key_points=list(filter(None, (sanitiser.plain(point, language) for point in given["key_points"]))),
+            grounding_notes=sanitiser.plain(given["grounding_notes"], language),
             evidence_keys=retrieval.known_keys(given.get("evidence_keys", []), studies),
         )
 

@@ -7,11 +7,12 @@ from dataclasses import replace
 from itertools import combinations, zip_longest
 from typing import Any
 
-from discovery import phrases, ranking
-from discovery.records import Record, Source, SourceWithMeaning
-from discovery.search import FALLBACK_QUERIES, SourceReport, needs_fallback, search
+from discovery.ranking import phrases, relevance
+from discovery.records.record import Record
+from discovery.sources.answers import FALLBACK_QUERIES, SourceReport, needs_fallback, search
+from discovery.sources.protocol import Source, SourceWithMeaning
 from research_plans.agents import material
-from research_plans.citations import vetting
+from research_plans.citations import sanitiser
 from research_plans.values import Finding, SearchPlan, Study, Topic
 from shamra import text
 from shamra.llm import schemas
@@ -80,7 +81,7 @@ def _vetted(given: str | list[str], topic: Topic) -> Any:
     """Keywords and queries are shown with the plan, so they too can carry a source from nowhere."""
     if isinstance(given, list):
         return [_vetted(item, topic) for item in given]
-    return vetting.plain(given, topic.language, f"{topic.title}\n{topic.description}")
+    return sanitiser.plain(given, topic.language, f"{topic.title}\n{topic.description}")
 
 
 def _distinct(items: Iterable[str], identity: Callable[[str], str] = text.normalise) -> list[str]:
@@ -92,7 +93,7 @@ def _distinct(items: Iterable[str], identity: Callable[[str], str] = text.normal
 
 def find_papers(
     plan: SearchPlan, sources: Sequence[Source], fallback: Sequence[Source] = ()
-) -> tuple[list[ranking.Ranked], list[SourceReport]]:
+) -> tuple[list[relevance.Ranked], list[SourceReport]]:
     records, reports = search(sources, plan.queries)
     near: dict[str, float] = {}
     for source in sources:
@@ -104,10 +105,10 @@ def find_papers(
             records += (further := [record for record, _ in found if record.paper_id not in known])
             report.retrieved, report.by_meaning = report.retrieved + len(further), len(found)
             report.warnings = list(dict.fromkeys(source.warnings))
-    chosen = ranking.select(citable(records), plan.wordings, PAPERS, near)
+    chosen = relevance.select(citable(records), plan.wordings, PAPERS, near)
     if fallback and needs_fallback([report.error for report in reports], len(chosen), PAPERS):
         further, further_reports = search(fallback, plan.queries[:FALLBACK_QUERIES])
-        return ranking.select(citable(records + further), plan.wordings, PAPERS, near), reports + further_reports
+        return relevance.select(citable(records + further), plan.wordings, PAPERS, near), reports + further_reports
     return chosen, reports
 
 
@@ -153,7 +154,7 @@ def findings_in(reply: Json, topic: Topic, studies: Sequence[Study]) -> list[Fin
     findings = [
         Finding(
             category,
-            vetting.plain(item["text"], topic.language),
+            sanitiser.plain(item["text"], topic.language),
             [keys[number] for number in dict.fromkeys(item["papers"]) if number in keys],
         )
         for category, items in reply.items()

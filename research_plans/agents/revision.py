@@ -6,7 +6,7 @@ from dataclasses import replace
 from research_plans.agents import material
 from research_plans.agents.citation import Checker
 from research_plans.agents.writer import Commission
-from research_plans.citations import by_hand, markup, passages, vetting
+from research_plans.citations import editor_text, markup, passages, sanitiser
 from research_plans.review import sentences
 from research_plans.review.defects import SHORTEST_SHARE, Text
 from research_plans.values import Change, Check, Defect
@@ -97,7 +97,7 @@ def realignments(
     return [
         Change(slug, span, given["replacement"], "misaligned", problem)
         for given in reply["defects"]
-        if 1 <= (given["sentence"] or 0) <= len(places) and (problem := vetting.plain(given["problem"], language))
+        if 1 <= (given["sentence"] or 0) <= len(places) and (problem := sanitiser.plain(given["problem"], language))
         for slug, span in [places[given["sentence"] - 1]]
     ]
 
@@ -151,7 +151,7 @@ def types_a_citation(markdown: str, changes: Sequence[Change]) -> bool:
     """A harmless piece can complete a citation together with its neighbours."""
 
     def typed(content: str) -> set[str]:
-        return {content[start:end] for start, end in by_hand.typed_citations(content)}
+        return {content[start:end] for start, end in editor_text.typed_citations(content)}
 
     return bool(typed(applied(markdown, changes)) - typed(markdown))
 

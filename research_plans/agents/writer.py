@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from research_plans.agents import material, timeline
-from research_plans.citations import markup, vetting
+from research_plans.citations import markup, sanitiser
 from research_plans.outlines import SectionTemplate
 from research_plans.review.defects import SHORTEST_SHARE, Inspector, in_wrong_language
 from research_plans.review.sentences import prose
@@ -48,10 +48,10 @@ class Commission:
         return Inspector(self.topic, self.design, self.studies)
 
     def vet(self, written: str, brief: Brief) -> Draft:
-        return vetting.vet(written, self.studies, self.topic.language, self.own_words, brief.title)
+        return sanitiser.vet(written, self.studies, self.topic.language, self.own_words, brief.title)
 
     def vet_unfinished(self, written: str, brief: Brief) -> str:
-        return self.vet(vetting.without_open_bracket(written), brief).markdown
+        return self.vet(sanitiser.without_open_bracket(written), brief).markdown
 
 
 def write_section(

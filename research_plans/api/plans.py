@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from research_plans import access, services
-from research_plans.api.editing import ERRORS, plan_for
+from research_plans.api import published
 from research_plans.api.replies import (
     EstimateSerializer,
     PlanSerializer,
@@ -20,13 +20,14 @@ from research_plans.api.replies import (
     TemplateSerializer,
 )
 from research_plans.api.requests import GenerateSerializer, PresentationSerializer
+from research_plans.api.sections import ERRORS, plan_for
 from research_plans.api.work_shapes import given
-from research_plans.document import Document
+from research_plans.document.plan import Document
 from research_plans.editing import presentation
-from research_plans.exports import download, published
+from research_plans.exports import formats
 from research_plans.models import Project
 from research_plans.models.templates import offered_templates
-from shamra.accounts.access import user_of
+from shamra.access import user_of
 from shamra.api.errors import ErrorSerializer
 
 NOT_FOUND = {403: ErrorSerializer, 404: ErrorSerializer}
@@ -98,7 +99,7 @@ class PlanSections(GenericAPIView):
 class PlanExport(APIView):
     @extend_schema(
         parameters=[
-            OpenApiParameter("extension", str, "path", enum=list(download.FORMATS)),
+            OpenApiParameter("extension", str, "path", enum=list(formats.FORMATS)),
             OpenApiParameter("statement", bool, description="Add the statement of AI use."),
             OpenApiParameter("claims", bool, description="Add an appendix of the claims and their passages."),
         ],
@@ -106,7 +107,7 @@ class PlanExport(APIView):
     )
     def get(self, request: Request, id: int, extension: str) -> HttpResponse:
         """The plan as a file, or with `bib` and `ris`, its references."""
-        return download.response(request, plan_for(request, id), extension)
+        return formats.response(request, plan_for(request, id), extension)
 
 
 class Templates(GenericAPIView):

@@ -13,13 +13,13 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from research_plans import access, services
+from research_plans.api import published
 from research_plans.api.plans import accepted, location, start_plan
 from research_plans.api.replies import ClarificationsSerializer, PlanSerializer
 from research_plans.api.requests import FromSearchSerializer, GenerateSerializer, InitiateSerializer
-from research_plans.exports import published
-from research_plans.from_search import Groundwork
 from research_plans.models import Project
-from shamra.accounts.access import user_of
+from research_plans.pipeline.from_search import Groundwork
+from shamra.access import user_of
 from shamra.api.errors import ErrorSerializer
 from shamra.errors import Problem
 from shamra.runs.execution import wait_for

@@ -2,7 +2,7 @@
 
 from rest_framework import serializers as s
 
-from discovery.api import PaperSerializer
+from discovery.services import PaperSerializer
 from research_plans.models import Project
 from research_plans.values import METHODS, UNDECIDED
 

@@ -5,8 +5,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from discovery.api.searches import ChosenHitsSerializer
-from discovery.sources import registry
+from discovery.services import ChosenHitsSerializer, registry
 from research_plans import limits
 from research_plans.citations import styles
 from research_plans.models import Project

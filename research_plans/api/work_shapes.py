@@ -5,7 +5,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from rest_framework import serializers as s
 
-from discovery.api import PaperSerializer
+from discovery.services import PaperSerializer
 from research_plans import limits
 from research_plans.api.replies import CitationSerializer, SectionSerializer, WarningSerializer
 from research_plans.api.requests import OPTIONAL, Choice, Text

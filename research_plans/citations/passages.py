@@ -3,10 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from discovery import phrases
-from discovery.records import Record
-from research_plans import abstracts
-from research_plans.citations import figures
+from discovery.values import Record, phrases
+from research_plans.citations import abstracts, figures
 from shamra import text
 
 # Words that relate things, and that any two abstracts share.

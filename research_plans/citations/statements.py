@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 
-from research_plans.citations import blank_wording, by_hand, markup, own_facts, typed
+from research_plans.citations import blank_patterns, editor_text, markup, own_facts, typed
 from research_plans.citations.claims import FUTURE
 from research_plans.values import Check
 from shamra import text
@@ -64,7 +64,7 @@ def _opens_with(markdown: str, at: int, *signs: str) -> bool:
 
 def by_code(markdown: str, author: Author) -> list[Check]:
     """Of the sentences that are nominated, or worth a model's reading."""
-    checks, forms = [], by_hand.typed_citations(markdown, author.said)
+    checks, forms = [], editor_text.typed_citations(markdown, author.said)
     for start, end in sorted(spans(markdown)):
         sentence = markdown[start:end]
         if not author.has_a_writer and not author.typed(sentence):
@@ -134,7 +134,7 @@ def _could_state_a_fact(sentence: str) -> bool:
 
 
 def _asks_for_a_source(sentence: str) -> bool:
-    return any(map(blank_wording.asks_for_a_source, markup.BLANK.findall(sentence)))
+    return any(map(blank_patterns.asks_for_a_source, markup.BLANK.findall(sentence)))
 
 
 def place_for_a_citation(check: Check) -> int:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from discovery.records import Record
+from discovery.values import Record
 from research_plans.citations import figures, markup, passages
 from research_plans.citations.claims import WHOLLY_QUOTED, Claim
 from research_plans.values import Check

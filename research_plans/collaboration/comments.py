@@ -8,12 +8,12 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from research_plans import access, limits, roles
+from research_plans import access, limits
 from research_plans.collaboration.quotes import Quotes
-from research_plans.document import Document
+from research_plans.document.plan import Document
 from research_plans.editing import jobs, proposals
-from research_plans.editing.locking import locked, require_sections
-from research_plans.models import Comment, Job, Project, Proposal, Section
+from research_plans.editing.locks import locked, require_sections
+from research_plans.models import Comment, Job, Project, Proposal, Section, roles
 from shamra import text
 from shamra.errors import BadInput, Problem
 

@@ -8,9 +8,9 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from research_plans import access, roles
-from research_plans.editing.locking import locked, require_sections
-from research_plans.models import Job, Link, Membership, Project
+from research_plans import access
+from research_plans.editing.locks import locked, require_sections
+from research_plans.models import Job, Link, Membership, Project, roles
 from shamra import text
 from shamra.database import locks
 from shamra.errors import BadInput, Problem

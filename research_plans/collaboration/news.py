@@ -13,11 +13,11 @@ from django.db.models import Case, DateTimeField, Exists, F, OuterRef, QuerySet,
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from research_plans import diffs
-from research_plans.answers import METHOD_LABELS
-from research_plans.forms.design import PART_LABELS
-from research_plans.history import Author
+from research_plans.document import diffs
+from research_plans.document.history import Author
 from research_plans.models import Comment, DesignChange, Project, Section, SectionVersion, Visit
+from research_plans.outlines.answers import METHOD_LABELS
+from research_plans.outlines.design_labels import PART_LABELS
 from research_plans.values import StudyDesign
 
 SITTING = timedelta(minutes=30)  # Looks that are closer together than this count as one.

@@ -5,8 +5,8 @@ from functools import cache
 from rapidfuzz import fuzz
 
 from research_plans.citations import markup
-from research_plans.document import Document
-from research_plans.exports import markdown
+from research_plans.document import markdown
+from research_plans.document.plan import Document
 from research_plans.models import Section
 from shamra import text
 

@@ -8,7 +8,7 @@ from django.db.models.functions import Coalesce, Now
 
 from research_plans.collaboration import comments
 from research_plans.collaboration.quotes import Quotes
-from research_plans.document import Document
+from research_plans.document.plan import Document
 from research_plans.models import Comment, Job, Project, Proposal
 
 ON_THE_PLAN = 30  # The newest open threads, beside their sections.

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from research_plans.citations import blank_wording, markup
+from research_plans.citations import blank_patterns, markup
 from research_plans.models import Section
 from shamra import text
 
@@ -66,8 +66,8 @@ def in_sections(sections: Iterable[Section]) -> list[Blank]:
     blanks: dict[str, Blank] = {}
     for section in sections:
         for description, place in _places(section):
-            identity, is_general = blank_wording.identity(description), blank_wording.is_general(description)
-            wants_a_source = blank_wording.asks_for_a_source(description)
+            identity, is_general = blank_patterns.identity(description), blank_patterns.is_general(description)
+            wants_a_source = blank_patterns.asks_for_a_source(description)
             name = place.id if wants_a_source or is_general else _id(identity)
             blank = Blank(name, markup.unescape(description), identity, wants_a_source, is_general)
             blanks.setdefault(name, blank).places.append(place)

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Max
 
-from research_plans.editing.locking import open_plan
+from research_plans.editing.locks import open_plan
 from research_plans.models import Project, Section, SectionVersion
 from research_plans.review import staleness
 from research_plans.values import StudyDesign

@@ -7,14 +7,12 @@ from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
-from discovery import access
-from discovery.dedupe import same_work
-from discovery.models import Hit
-from discovery.records import Record
+from discovery.services import hits_of, papers_of
+from discovery.values import Record, same_work
 from research_plans import limits
 from research_plans.agents import retrieval
-from research_plans.citations import by_hand
-from research_plans.editing.locking import locked, open_plan
+from research_plans.citations import editor_text
+from research_plans.editing.locks import locked, open_plan
 from research_plans.models import Evidence, Project
 from shamra.errors import BadInput
 
@@ -26,18 +24,18 @@ def handles(project: Project) -> dict[str, str]:
         return named
     with transaction.atomic():
         held = list(locked(project).evidence.all())
-        named = by_hand.handles([paper.study for paper in held], {p.key: p.handle for p in held if p.handle})
+        named = editor_text.handles([paper.study for paper in held], {p.key: p.handle for p in held if p.handle})
         new = [Evidence(pk=paper.pk, handle=named[paper.key]) for paper in held if not paper.handle]
         Evidence.objects.bulk_update(new, ["handle"])
     return named
 
 
 def from_library(user: User, project: Project, paper_id: int) -> Evidence:
-    return _add(project, get_object_or_404(access.papers_of(user.pk), pk=paper_id).record)
+    return _add(project, get_object_or_404(papers_of(user.pk), pk=paper_id).record)
 
 
 def from_search(user: User, project: Project, hit_id: int) -> Evidence:
-    record = get_object_or_404(Hit, search__in=access.searches_of(user), pk=hit_id).record
+    record = get_object_or_404(hits_of(user), pk=hit_id).record
     if not retrieval.citable([record]):
         message = _("Only Google Scholar has this record, and it cuts names and venues short.")
         raise BadInput("not_citable", message, _("Add the paper to your library, and cite it from there."))

@@ -7,10 +7,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from research_plans import doi_checks, limits, versions
+from research_plans import limits
 from research_plans.citations import markup
+from research_plans.editing import doi_checks, versions
 from research_plans.editing.design import stale_parts
-from research_plans.editing.locking import locked, open_plan, open_section
+from research_plans.editing.locks import locked, open_plan, open_section
 from research_plans.models import Job, Policy, Project, Section
 from shamra import text
 from shamra.errors import BadInput, Problem

@@ -5,9 +5,9 @@ from typing import Any
 
 from django.db import transaction
 
-from research_plans import cover
+from research_plans.editing import cover
 from research_plans.editing.evidence import handles
-from research_plans.editing.locking import locked, open_plan
+from research_plans.editing.locks import locked, open_plan
 from research_plans.models import Evidence, Project
 
 

@@ -8,12 +8,11 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from research_plans import versions
 from research_plans.agents import revision
 from research_plans.citations import markup
-from research_plans.editing import jobs, sections
-from research_plans.editing.locking import again_if_overtaken, open_section, present, unchanged
-from research_plans.editing.merging import Merged, merge
+from research_plans.editing import jobs, sections, versions
+from research_plans.editing.locks import again_if_overtaken, open_section, present, unchanged
+from research_plans.editing.merge import Merged, merge
 from research_plans.models import Job, Project, Proposal, SectionVersion
 from research_plans.values import Change, Check, Draft, Notice
 from shamra.errors import BadInput, Problem

@@ -8,13 +8,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from research_plans import known_claims, limits, versions
-from research_plans.citations import by_hand, markup, statements, typed
-from research_plans.editing import evidence, jobs
-from research_plans.editing.locking import again_if_overtaken, changed_meanwhile, open_section, present, unchanged
+from research_plans import limits
+from research_plans.citations import editor_text, markup, statements, typed
+from research_plans.editing import evidence, jobs, known_claims, versions
+from research_plans.editing.locks import again_if_overtaken, changed_meanwhile, open_section, present, unchanged
+from research_plans.editing.versions import Checked
 from research_plans.models import Citation, Evidence, Section, SectionVersion
 from research_plans.values import Check, Draft, Notice
-from research_plans.versions import Checked
 from shamra import text
 from shamra.errors import BadInput, Problem
 
@@ -36,7 +36,7 @@ def stored_form(section: Section, written: str) -> str:
     written = text.clean(written)
     if len(written) > LONGEST_HANDLE * limits.MOST_CITATIONS + _room(section):
         require_room(section, written)
-    markdown = by_hand.from_editor(written, evidence.handles(section.project))
+    markdown = editor_text.from_editor(written, evidence.handles(section.project))
     require_room(section, markdown, len(written))
     return markdown
 
@@ -89,7 +89,7 @@ def edit(user: User, section: Section, written: str, base: int | None, *, fits_d
 
 def prepare(section: Section, markdown: str) -> Checked:
     """A person's text, for `by_person`."""
-    markdown = by_hand.citing_only(markdown, set(section.project.evidence.values_list("key", flat=True)))
+    markdown = editor_text.citing_only(markdown, set(section.project.evidence.values_list("key", flat=True)))
     return versions.prepare(section, Draft(markdown), by_hand=True)
 
 
@@ -146,7 +146,7 @@ def unlinked(section: Section) -> list[tuple[int, int]]:
     nominated = [Check(**check).span for check in section.current.statements if check["detail"]]
     return [
         (start, end)
-        for start, end in by_hand.typed_citations(markdown, project.given)
+        for start, end in editor_text.typed_citations(markdown, project.given)
         if markdown[start:end] not in project.not_citations and not any(i <= start < j for i, j in nominated)
     ]
 

@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from research_plans.agents import timeline
-from research_plans.answers import method_in, months_in
-from research_plans.citations.blank_wording import identity
+from research_plans.citations.blank_patterns import identity
+from research_plans.outlines.answers import method_in, months_in
 from research_plans.values import UNDECIDED, StudyDesign
 from shamra.errors import BadInput
 

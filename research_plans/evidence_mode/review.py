@@ -6,9 +6,8 @@ from collections.abc import Callable, Sequence
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from discovery import phrases
-from research_plans import abstracts
-from research_plans.citations import markup
+from discovery.values import phrases
+from research_plans.citations import abstracts, markup
 from research_plans.values import Study
 from shamra import text
 

@@ -11,14 +11,13 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from discovery import phrases
-from research_plans import abstracts
+from discovery.values import phrases
 from research_plans.agents import timeline
-from research_plans.answers import METHOD_LABELS, method_in
-from research_plans.citations import by_hand, markup
+from research_plans.citations import abstracts, editor_text, markup
 from research_plans.evidence_mode.open_questions import BLANKS
 from research_plans.evidence_mode.review import Review
 from research_plans.outlines import SectionTemplate
+from research_plans.outlines.answers import METHOD_LABELS, method_in
 from research_plans.review import cues
 from research_plans.values import RESEARCHERS, UNDECIDED, Brief, Draft, Question, Study, StudyDesign, Topic
 from shamra import text
@@ -55,7 +54,7 @@ def assemble(
             guidance = templates[brief.id].guidance.get(topic.language) or markup.escape(
                 brief.description or brief.title
             )
-            filled = _SLOT.sub(lambda slot: slots.get(slot[1], slot[0]), by_hand.from_editor(guidance, {}))
+            filled = _SLOT.sub(lambda slot: slots.get(slot[1], slot[0]), editor_text.from_editor(guidance, {}))
             # A slot may come out empty, and a section cannot.
             written = f"{filled.strip() or markup.escape(brief.title)}\n\n{_own_notes(notes)}"
             drafts[brief.id] = Draft(re.sub(r"\n{3,}", "\n\n", written).strip())

@@ -6,9 +6,9 @@ from itertools import count, groupby
 
 from django.utils.translation import gettext as _
 
-from research_plans import disclosure, verdicts
 from research_plans.citations import markup
-from research_plans.document import Document
+from research_plans.document import disclosure, verdicts
+from research_plans.document.plan import Document
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from itertools import groupby
 
 from django.utils.translation import gettext as _
 
-from discovery.formats import bibtex
-from research_plans import cover
-from research_plans.document import Document, Part
+from discovery.services import with_bibtex_keys
+from research_plans.document.plan import Document, Part
+from research_plans.editing import cover
 from research_plans.exports import gantt
 from research_plans.exports.extras import Extras
 from research_plans.exports.prose import Prose
@@ -25,7 +25,9 @@ class _Setting:
     def __init__(self, document: Document) -> None:
         self.document, self.project, self.rtl = document, document.project, document.project.language == "ar"
         records = document.bibliography.records
-        self.anchors = {key: name for key, (name, _record) in zip(records, bibtex.keyed(records.values()), strict=True)}
+        self.anchors = {
+            key: name for key, (name, _record) in zip(records, with_bibtex_keys(records.values()), strict=True)
+        }
 
     def layout(self, extras: Extras) -> Layout:
         blocks: list[Block] = [directions.plain(label, self.rtl, "note") for label in self.document.labels]

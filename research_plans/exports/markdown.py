@@ -1,13 +1,11 @@
-import re
+"""A plan as a Markdown file."""
 
 from django.utils.translation import gettext as _
 
 from research_plans.citations import markup
-from research_plans.citations.styles.lists import Bibliography
-from research_plans.citations.styles.parts import Reference, Span
-from research_plans.document import Document, Part
+from research_plans.document.markdown import content, spelled_out
+from research_plans.document.plan import Document
 from research_plans.exports.extras import Extras
-from shamra import text
 
 
 def render(document: Document, extras: Extras | None = None) -> str:
@@ -22,53 +20,3 @@ def render(document: Document, extras: Extras | None = None) -> str:
         with document.in_own_language():
             blocks += [f"## {title}", spelled_out(stored, document.bibliography)]
     return "\n\n".join(blocks) + "\n"
-
-
-def content(document: Document, part: Part) -> str:
-    with document.in_own_language():
-        if part.section.form != "references":
-            return spelled_out(part.for_export, document.bibliography)
-        listed = "\n\n".join(map(reference, document.bibliography.references))
-        return listed or (_("This plan cites no sources.") if part.state == "done" else "")
-
-
-def spelled_out(stored: str, bibliography: Bibliography) -> str:
-    """With its citations and blanks as a reader sees them."""
-
-    def spell_out(found: re.Match[str]) -> str:
-        if found["blank"]:
-            return "[{}: {}]".format(_("To be completed"), found["blank"])
-        written = "".join(piece.text for piece in bibliography.cite(found))
-        return _numbers_bare(markup.escape(written).replace("|", "\\|"))
-
-    return markup.CITATION_OR_BLANK.sub(spell_out, stored)
-
-
-def _numbers_bare(escaped: str) -> str:
-    """No plan holds a link's definition, so [1] is safe as it is."""
-    return re.sub(r"\\\[(\d[^\\]*)\\\]", r"[\1]", escaped)
-
-
-def reference(entry: Reference) -> str:
-    return f"{entry.label} {''.join(map(_span, entry.spans))}".strip()
-
-
-def _span(span: Span) -> str:
-    if span.link:
-        address = span.link.replace("(", "%28").replace(")", "%29")
-        return span.link if span.text == span.link else f"[{markup.escape(span.text)}]({address})"
-    if span.italic:
-        return f"*{markup.escape(span.text)}*"
-    return span.text.replace(span.text.strip(), markup.escape(span.text))
-
-
-def words(document: Document, part: Part) -> int:
-    with document.in_own_language():
-        is_prose = part.section.form != "references"
-        return text.count_words(
-            spelled_out(part.markdown, document.bibliography) if is_prose else content(document, part)
-        )
-
-
-def total_words(document: Document) -> int:
-    return sum(words(document, part) for part in document.parts if part.section.form != "references")

@@ -9,7 +9,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from research_plans.citations import markup
 from research_plans.citations.styles.lists import Bibliography
-from research_plans.exports import parsing
+from research_plans.document import parser
 from research_plans.exports.typeset import directions
 from research_plans.exports.typeset.blocks import Block, Listing, Paragraph, Run, Table
 
@@ -27,7 +27,7 @@ class Prose:
         found = list(markup.CITATION_OR_BLANK.finditer(markdown))
         self.rtl = rtl
         self.slots = [self._slot(one, bibliography, anchors) for one in found]
-        self.tree = SyntaxTreeNode(parsing.parser.parse(parsing.with_slots(markdown, (one.span() for one in found))))
+        self.tree = SyntaxTreeNode(parser.parser.parse(parser.with_slots(markdown, (one.span() for one in found))))
 
     @staticmethod
     def _slot(found: re.Match[str], bibliography: Bibliography, anchors: Mapping[str, str]) -> list[Run]:
@@ -67,7 +67,7 @@ class Prose:
         if node.type.endswith("break"):
             yield Run(" ")
         elif node.type == "text":
-            for at, piece in enumerate(parsing.SLOT.split(node.content)):
+            for at, piece in enumerate(parser.SLOT.split(node.content)):
                 for run in self.slots[int(piece)] if at % 2 else [Run(piece)]:
                     yield replace(run, bold=bold, italic=italic)
         for child in node.children:

@@ -7,9 +7,10 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from research_plans import limits
-from research_plans.answers import METHOD_LABELS
 from research_plans.forms.fields import TextField
 from research_plans.models import Project
+from research_plans.outlines.answers import METHOD_LABELS
+from research_plans.outlines.design_labels import AIM_LABELS, DESIGN_LABELS
 from research_plans.values import Aim, StudyDesign
 from shamra.forms import mark, marks_of
 
@@ -17,31 +18,11 @@ from shamra.forms import mark, marks_of
 class DesignForm(forms.Form):
     """What is left out of a submission stays as it was."""
 
-    DESIGN_LABELS = {
-        "problem": _("Problem"),
-        "variables": _("Variables or concepts"),
-        "hypotheses": _("Hypotheses"),
-        "approach": _("Design"),
-        "population": _("Who or what is studied"),
-        "sample": _("Sample"),
-        "setting": _("Setting"),
-        "data": _("Data and instruments"),
-        "framework": _("Framework"),
-        "procedure": _("Procedure"),
-        "risks": _("Risks and fallbacks"),
-    }
-    AIM_LABELS = {
-        "question": _("Question"),
-        "objective": _("Objective"),
-        "instrument": _("Instrument"),
-        "analysis": _("Analysis"),
-    }
-
     def __init__(self, project: Project, data: Mapping[str, Any] | None = None) -> None:
         super().__init__(None if data is None else dict(data.items()))
         self.project, self.design = project, project.study_design
         self.with_model = project.mode == Project.Mode.AGENTS
-        self.design_names = list(self.DESIGN_LABELS) if self.with_model else ["population", "setting", "data"]
+        self.design_names = list(DESIGN_LABELS) if self.with_model else ["population", "setting", "data"]
         self.aims: list[Aim] = []
         self.add_fields()
         # A field that is sent back as it was shown must not undo what someone has changed since.
@@ -64,7 +45,7 @@ class DesignForm(forms.Form):
             for row in range(drawn if self.with_model else 0)
         }
         for row, now in rows.items():
-            sent = {part: self.data.get(f"aim{row}-{part}", "") for part in self.AIM_LABELS}
+            sent = {part: self.data.get(f"aim{row}-{part}", "") for part in AIM_LABELS}
             if not (parts := [part for part in sent if f"aim{row}-{part}" in typed]):
                 continue
             if now is None and sent["question"] in questions:  # As when the form is sent twice.
@@ -78,7 +59,7 @@ class DesignForm(forms.Form):
         return followed
 
     def _add_aim(self, aim: Aim) -> None:
-        for name, label in self.AIM_LABELS.items():
+        for name, label in AIM_LABELS.items():
             self._add(f"aim{len(self.aims)}-{name}", TextField(label, limits.LONGEST_ANSWER), getattr(aim, name))
         self.aims.append(aim)
 
@@ -95,7 +76,7 @@ class DesignForm(forms.Form):
         months = forms.IntegerField(label=_("Duration in months"), min_value=1, max_value=96)
         self._add("duration_months", months, design.duration_months)
         for name in self.design_names:
-            self._add(name, TextField(self.DESIGN_LABELS[name], limits.LONGEST_ANSWER), getattr(design, name))
+            self._add(name, TextField(DESIGN_LABELS[name], limits.LONGEST_ANSWER), getattr(design, name))
         for aim in [*design.aims, Aim("")] if self.with_model else []:  # With room for one more.
             self._add_aim(aim)
 
@@ -105,7 +86,7 @@ class DesignForm(forms.Form):
 
     @property
     def aim_rows(self) -> list[list[forms.BoundField]]:
-        return [[self[f"aim{number}-{name}"] for name in self.AIM_LABELS] for number in range(len(self.aims))]
+        return [[self[f"aim{number}-{name}"] for name in AIM_LABELS] for number in range(len(self.aims))]
 
     def clean_title(self) -> str:
         return limits.valid_title(self.cleaned_data["title"])
@@ -120,12 +101,3 @@ class DesignForm(forms.Form):
             aims=[aim for aim in aims if aim.question],
             duration_stated=self.design.duration_stated or given["duration_months"] != self.design.duration_months,
         )
-
-
-PART_LABELS = {
-    "title": _("Title"),
-    "methodology_type": _("Methodology"),
-    "duration_months": _("Duration in months"),
-    **DesignForm.DESIGN_LABELS,
-    **DesignForm.AIM_LABELS,
-}

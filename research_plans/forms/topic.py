@@ -4,11 +4,12 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from research_plans import estimates, limits
+from research_plans import limits
 from research_plans.forms.fields import TextField
 from research_plans.models import Policy, Project
 from research_plans.models.templates import offered_templates
 from research_plans.outlines import translated
+from research_plans.pipeline import estimates
 from research_plans.services import PlanRequest
 from shamra import text
 from shamra.providers import current

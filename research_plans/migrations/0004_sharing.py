@@ -5,7 +5,7 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
-import research_plans.models.sharing
+import research_plans.models.collaboration
 
 
 class Migration(migrations.Migration):
@@ -91,7 +91,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "token",
-                    models.CharField(default=research_plans.models.sharing.new_token, max_length=40, unique=True),
+                    models.CharField(default=research_plans.models.collaboration.new_token, max_length=40, unique=True),
                 ),
                 ("role", models.CharField(max_length=10)),
                 ("expires_at", models.DateTimeField(blank=True, null=True)),

@@ -1,8 +1,8 @@
+from research_plans.models.collaboration import Comment, Link, Membership, Visit
 from research_plans.models.history import DesignChange, KnownClaim, Provenance
+from research_plans.models.jobs import Job, Proposal
 from research_plans.models.projects import Evidence, Project
-from research_plans.models.revising import Job, Proposal
 from research_plans.models.sections import Citation, Section, SectionVersion
-from research_plans.models.sharing import Comment, Link, Membership, Visit
 from research_plans.models.templates import PlanTemplate, Policy, TemplateCoverField, TemplateSection
 
 __all__ = [

@@ -8,10 +8,11 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from discovery.records import Record
-from discovery.retractions import Holders
-from discovery.search import SourceReport
-from research_plans import outlines, roles
+from discovery.models import Holders
+from discovery.sources.answers import SourceReport
+from discovery.values import Record
+from research_plans import outlines
+from research_plans.models import roles
 from research_plans.models.templates import Policy
 from research_plans.values import RESEARCHERS, Finding, Notice, Question, SearchPlan, Study, StudyDesign, Topic
 from shamra.errors import Problem

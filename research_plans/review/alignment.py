@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from research_plans import abstracts
-from research_plans.citations import markup, passages
+from research_plans.citations import abstracts, markup, passages
 from research_plans.review.sentences import Span, prose
 from research_plans.values import Defect, StudyDesign
 from shamra import text

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
-from research_plans.citations import copying, markup
+from research_plans.citations import copied_text, markup
 from research_plans.citations.claims import claims_in
 from research_plans.values import RESEARCHERS, Check, Defect, Study
 from shamra import text
@@ -31,7 +31,7 @@ def of_citations(slug: str, markdown: str, checks: Sequence[Check], studies: Seq
 
 
 def of_copying(slug: str, markdown: str, studies: Sequence[Study], topic: str) -> Iterator[Defect]:
-    return (Defect("copied_text", slug, span, key) for span, key in copying.copied(markdown, studies, topic))
+    return (Defect("copied_text", slug, span, key) for span, key in copied_text.copied(markdown, studies, topic))
 
 
 def of_language(slug: str, markdown: str, language: str) -> Iterator[Defect]:

@@ -8,10 +8,11 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from research_plans import access, roles
-from research_plans.document import Document
-from research_plans.views.showing import frame
-from shamra.accounts.access import user_of
+from research_plans import access
+from research_plans.document.plan import Document
+from research_plans.models import roles
+from research_plans.views.plan_state import frame
+from shamra.access import user_of
 
 View = Callable[..., HttpResponse]
 

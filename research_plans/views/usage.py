@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from research_plans import access
-from shamra.accounts.access import user_of
+from shamra.access import user_of
 from shamra.runs import budgets, reports
 from shamra.runs.models import UsageLog
 

@@ -7,8 +7,8 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from shamra.accounts import administrators, passwords, throttling
-from shamra.accounts.access import user_of
+from shamra.access import user_of
+from shamra.accounts import administrators, passwords, rate_limits
 from shamra.errors import Problem
 
 PASSWORD_CHANGES = 10  # Tries, in the throttle's span.
@@ -18,11 +18,11 @@ class SignInForm(auth.AuthenticationForm):
     def clean(self) -> dict[str, Any]:
         name = self.cleaned_data.get("username", "")
         assert self.request
-        if seconds := throttling.wait_to_sign_in(self.request, name):
-            raise forms.ValidationError(throttling.too_many(seconds), "throttled")
+        if seconds := rate_limits.wait_to_sign_in(self.request, name):
+            raise forms.ValidationError(rate_limits.too_many(seconds), "throttled")
         cleaned = super().clean()
         if self.get_user():
-            throttling.signed_in(self.request, name)
+            rate_limits.signed_in(self.request, name)
         return cleaned
 
 
@@ -55,17 +55,17 @@ class ConfirmedForm(forms.Form):
         self.user: User = user_of(request)
 
     def clean_password(self) -> None:
-        if seconds := throttling.wait_to_sign_in(self.request, self.user.username):
-            raise forms.ValidationError(throttling.too_many(seconds))
+        if seconds := rate_limits.wait_to_sign_in(self.request, self.user.username):
+            raise forms.ValidationError(rate_limits.too_many(seconds))
         if not self.user.check_password(self.cleaned_data["password"]):
             raise forms.ValidationError(_("This is not your password."))
-        throttling.signed_in(self.request, self.user.username)
+        rate_limits.signed_in(self.request, self.user.username)
 
 
 class PasswordChangeForm(auth.PasswordChangeForm):
     def clean_old_password(self) -> str:
-        if seconds := throttling.wait_for(f"change password {self.user.pk}", PASSWORD_CHANGES):
-            raise forms.ValidationError(throttling.too_many(seconds))
+        if seconds := rate_limits.wait_for(f"change password {self.user.pk}", PASSWORD_CHANGES):
+            raise forms.ValidationError(rate_limits.too_many(seconds))
         return super().clean_old_password()
 
 

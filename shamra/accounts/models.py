@@ -74,7 +74,7 @@ class Receipt(models.Model):
 
 
 class RestoredGrant(models.Model):
-    """What the last restore knew of a grant, and since when. In no backup. See shamra/database/grants.py."""
+    """What the last restore knew of a grant, and since when. In no backup. See shamra/backups/grants.py."""
 
     key = models.CharField(max_length=64, primary_key=True)
     terms = models.JSONField()

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from rest_framework import exceptions, serializers, views
 from rest_framework.response import Response
 
-from shamra.database import waiting
+from shamra.database import outages
 from shamra.errors import BadInput, Problem
 from shamra.runs.failures import EXPLANATIONS
 
@@ -43,11 +43,11 @@ def not_found() -> Problem:
 
 def of_the_database(error: Exception) -> Problem | None:
     """If it is no fault of Shamra's."""
-    if waiting.is_busy(error):
+    if outages.is_busy(error):
         return Problem(
             "database_busy", _("The database is busy."), _("Wait, then try again."), status=503, retry_after=5
         )
-    return Problem("disk_full", *EXPLANATIONS["disk_full"], status=507) if waiting.has_no_room(error) else None
+    return Problem("disk_full", *EXPLANATIONS["disk_full"], status=507) if outages.has_no_room(error) else None
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:

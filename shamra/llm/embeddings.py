@@ -11,7 +11,7 @@ from shamra import text
 from shamra.llm import backoff, client, gateway
 from shamra.llm.config import ModelConfig
 from shamra.llm.failures import LONGEST_WAIT, OF_THE_ACCOUNT, Cause, ModelError, fit_to_show
-from shamra.llm.metering import MARGIN, Admit, Attempt, Tokens, freely
+from shamra.llm.meter import MARGIN, Admit, Attempt, Tokens, freely
 from shamra.llm.prompts import estimate_tokens
 
 Vector = NDArray[np.float32]

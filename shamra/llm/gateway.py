@@ -14,7 +14,7 @@ from shamra.llm import backoff, client, replies, schemas, servers
 from shamra.llm.config import ModelConfig
 from shamra.llm.dialect import dialect_of
 from shamra.llm.failures import LONGEST_WAIT, Cause, ModelError, fit_to_show
-from shamra.llm.metering import MARGIN, Admit, Attempt, Tokens, freely
+from shamra.llm.meter import MARGIN, Admit, Attempt, Tokens, freely
 from shamra.llm.prompts import Prompt, estimate_tokens
 from shamra.llm.protocol import Json, Prose
 

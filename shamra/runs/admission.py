@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from shamra.database import locks
 from shamra.llm.failures import Cause, ModelError
-from shamra.llm.metering import MARGIN, Attempt, Tokens
+from shamra.llm.meter import MARGIN, Attempt, Tokens
 from shamra.runs import budgets
 from shamra.runs.budgets import Amount
 from shamra.runs.leases import LEASE

@@ -9,7 +9,7 @@ from django.db import OperationalError, connection
 from django.utils import translation
 from django.utils.module_loading import import_string
 
-from shamra.database import waiting
+from shamra.database import outages
 from shamra.database.connections import is_shared
 from shamra.llm.failures import ModelError
 from shamra.runs import leases
@@ -21,7 +21,7 @@ BUSY_SECONDS = 1
 _standing_in = threading.Semaphore(3)  # Runs that a web process does for absent workers. Each takes connections.
 
 
-@waiting.patiently()
+@outages.patiently()
 def execute(run_id: int, token: str) -> None:
     if not (lease := leases.claim(run_id, token)):
         return
@@ -34,10 +34,10 @@ def execute(run_id: int, token: str) -> None:
     except ModelError as error:
         lease.finish(error.cause, error.detail)
     except Exception as error:
-        if waiting.is_busy(error):
+        if outages.is_busy(error):
             logger.warning("Run %s met a busy database, and will go on: %s", run_id, error)
             _hand_back(lease)
-        elif waiting.has_no_room(error):
+        elif outages.has_no_room(error):
             logger.error("Run %s stopped, for the disk is full: %s", run_id, error)
             lease.finish("disk_full")
         else:
@@ -55,11 +55,11 @@ def _hand_back(lease: leases.Lease) -> None:
         try:
             return lease.hand_back()
         except OperationalError as error:
-            if not waiting.is_busy(error):
+            if not outages.is_busy(error):
                 raise
 
 
-@waiting.patiently()
+@outages.patiently()
 def execute_here(run_id: int) -> None:
     """Does nothing if the run is already taken."""
     if token := leases.reserve(run_id, holder="caller"):
@@ -77,7 +77,7 @@ def wait_for(run_id: int, seconds: float) -> bool:
         elif _standing_in.acquire(blocking=False):
             try:
                 if time.monotonic() - workers_seen > leases.HELD_UP_SECONDS:  # They may only have been held up.
-                    with waiting.patiently():
+                    with outages.patiently():
                         leases.recover_lapsed()
                 execute_here(run_id)
             finally:

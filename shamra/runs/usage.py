@@ -14,7 +14,7 @@ from shamra.llm.config import ModelConfig
 from shamra.llm.embeddings import Embedder
 from shamra.llm.failures import Cause, ModelError
 from shamra.llm.gateway import Gateway
-from shamra.llm.metering import Attempt, Tokens
+from shamra.llm.meter import Attempt, Tokens
 from shamra.llm.prompts import Prompt
 from shamra.providers import current
 from shamra.runs import admission

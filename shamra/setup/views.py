@@ -11,7 +11,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django_htmx.http import HttpResponseClientRedirect
 
-from shamra.accounts.access import user_of
+from shamra.access import user_of
 from shamra.errors import BadInput, Problem
 from shamra.llm import servers
 from shamra.llm.config import ModelConfig

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from discovery import boolean
-from discovery.records import Record
+from discovery.queries import boolean
+from discovery.records.record import Record
 from shamra.errors import BadInput
 
 

@@ -6,12 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from discovery import demo, fields
+from discovery import demo
 from discovery.formats import files, jsonl
+from discovery.library.services import import_file
 from discovery.models import Paper
-from discovery.names import Name, parse_name
-from discovery.records import Record
-from discovery.services import import_file
+from discovery.records import fields
+from discovery.records.names import Name, parse_name
+from discovery.records.record import Record
 from tests.conftest import add_papers
 
 pytestmark = pytest.mark.database

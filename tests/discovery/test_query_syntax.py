@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from discovery import boolean
 from discovery.models import Search
-from discovery.names import Name
-from discovery.queries import Query
-from discovery.records import Record
+from discovery.queries import boolean
+from discovery.queries.query import Query
+from discovery.records.names import Name
+from discovery.records.record import Record
 from discovery.sources import registry
 from shamra.errors import BadInput
 from tests.conftest import add_papers

@@ -2,10 +2,11 @@ import json
 
 import pytest
 
-from discovery import phrases, ranking
-from discovery.records import Record, SourceError
+from discovery.ranking import phrases, relevance
+from discovery.records.record import Record
 from discovery.sources import registry
 from discovery.sources.openalex import to_record
+from discovery.sources.protocol import SourceError
 from tests.conftest import ARABIC_TOPIC, ENGLISH_TOPIC, codes
 from tests.fakes import Raw, work
 
@@ -17,8 +18,8 @@ def record(number, title, language="en", **fields):
 
 def test_sharing_a_method_is_not_being_on_the_topic():
     pool = [record(number, "Machine learning for diagnosis") for number in range(20)]
-    assert ranking.select(pool, ["Machine learning for translating Sumerian cuneiform"], 15) == []
-    assert len(ranking.select(pool, ["The role of machine learning in diagnosis"], 15)) == 15
+    assert relevance.select(pool, ["Machine learning for translating Sumerian cuneiform"], 15) == []
+    assert len(relevance.select(pool, ["The role of machine learning in diagnosis"], 15)) == 15
 
 
 @pytest.mark.parametrize(
@@ -29,19 +30,19 @@ def test_sharing_a_method_is_not_being_on_the_topic():
     ],
 )
 def test_naming_a_place_does_not_rule_out_studies_from_elsewhere(title, topic):
-    assert len(ranking.select([record(number, title) for number in range(20)], [topic], 15)) == 15
+    assert len(relevance.select([record(number, title) for number in range(20)], [topic], 15)) == 15
 
 
 def test_a_third_of_the_places_is_held_for_each_language():
     pool = [record(n, "Whale song") for n in range(30)] + [record(n, "غناء الحيتان", "ar") for n in range(30, 39)]
-    chosen = ranking.select(pool, ["Whale song", "غناء الحيتان"], 15)
+    chosen = relevance.select(pool, ["Whale song", "غناء الحيتان"], 15)
     assert [ranked.record.language for ranked in chosen].count("ar") == 5
 
 
 def test_a_preprint_and_its_article_count_once_and_a_retraction_strikes_out_every_copy():
     pool = [record(1, "Whale song", doi="10.5555/a"), record(1, "Whale song", doi="10.5555/preprint")]
     pool += [record(2, "Whale song"), record(2, "RETRACTED: Whale song", retracted=True)]
-    assert [ranked.record.doi for ranked in ranking.select(pool, ["Whale song"], 15)] == ["10.5555/a"]
+    assert [ranked.record.doi for ranked in relevance.select(pool, ["Whale song"], 15)] == ["10.5555/a"]
 
 
 def test_a_topic_falls_into_its_concepts():

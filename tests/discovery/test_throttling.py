@@ -5,9 +5,8 @@ import time
 
 import pytest
 
-from discovery import search
-from discovery.queries import Query
-from discovery.sources import registry
+from discovery.queries.query import Query
+from discovery.sources import answers, registry
 from tests.fakes import Catalogue, Raw, work
 
 QUERIES = ["whales", "seals", "otters"]
@@ -28,7 +27,7 @@ def refusing(openalex, times, status=429, **headers):
         return Raw({"results": [work(QUERIES.index(word), word)]})
 
     openalex.rule = rule
-    records, [report] = search.search(registry.sources_for(0, ["openalex"]), QUERIES)
+    records, [report] = answers.search(registry.sources_for(0, ["openalex"]), QUERIES)
     return sorted(record.title for record in records), report
 
 
@@ -80,14 +79,14 @@ def test_what_is_no_study_is_left_out(openalex, kind):
 
 @pytest.mark.parametrize(("limit", "sort"), [(2000, "relevance"), (20, None)])
 def test_crossrefs_cursor_is_sorted_by_relevance(world, limit, sort):
-    search.ask(registry.build("crossref", 0), Query("whales", limit))
+    answers.ask(registry.build("crossref", 0), Query("whales", limit))
     assert world.crossref.requests[0].query.get("sort") == sort
 
 
 def test_a_redirect_does_not_take_a_sources_key_along(world):
     elsewhere = Catalogue()
     world.semantic_scholar.rule = lambda request: Raw("", 302, headers={"location": elsewhere.url})
-    search.ask(registry.build("semantic_scholar", 0), Query("whales"))
+    answers.ask(registry.build("semantic_scholar", 0), Query("whales"))
     elsewhere.close()
     assert "secret" in str(world.semantic_scholar.requests[0].headers) and "secret" not in str(
         elsewhere.requests[0].headers

@@ -6,10 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from discovery.records import Record
-from research_plans import answers, outlines
+from discovery.records.record import Record
+from research_plans import outlines
 from research_plans.agents import planner, timeline
 from research_plans.models import Project
+from research_plans.outlines import answers
 from research_plans.values import Aim, Brief, Study, StudyDesign
 from shamra import text
 from shamra.runs.models import UsageLog

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from research_plans import limits
 from research_plans.agents import timeline
-from research_plans.citations import blank_wording, markup
+from research_plans.citations import blank_patterns, markup
 from research_plans.values import StudyDesign
 
 
@@ -36,7 +36,7 @@ def months_in(plan):
     "|التعريف ومصدره|مصدر هذه النسبة|مصدر تعريف الاحتراق|مرجع يدعم ذلك".split("|"),
 )
 def test_a_blank_may_ask_for_a_source(description):
-    assert blank_wording.asks_for_a_source(description)
+    assert blank_patterns.asks_for_a_source(description)
 
 
 @pytest.mark.parametrize(
@@ -46,13 +46,13 @@ def test_a_blank_may_ask_for_a_source(description):
     "|مصدر البيانات|مصادر البيانات|مصدر التمويل|الفترة المرجعية|الطرائق المرجعية|مصدر للبيانات|اللغة المصدر".split("|"),
 )
 def test_a_source_of_something_else_is_no_citation(description):
-    assert not blank_wording.asks_for_a_source(description)
+    assert not blank_patterns.asks_for_a_source(description)
 
 
 def test_only_a_bare_kind_of_value_is_general():
     general = ["number", "Insert the number", "N", "how many", "date", "%", "…", "العدد", "حدد النسبة", "تاريخ"]
     named = ["number of patients", "the harbour", "the start date", "the time you have", "عدد المرضى", "المدة المتاحة"]
-    assert [one for one in general + named if blank_wording.is_general(one)] == general
+    assert [one for one in general + named if blank_patterns.is_general(one)] == general
 
 
 @pytest.mark.parametrize(
@@ -142,7 +142,7 @@ def test_a_stretched_timeline_covers_every_month(old, new, cuts):
 
 @given(st.text("مصدر البيانات source of[]\\%ًـ", max_size=30))
 def test_a_blanks_identity_ignores_case_and_spacing(description):
-    assert blank_wording.identity(f" {description.upper()} ") == blank_wording.identity(description)
+    assert blank_patterns.identity(f" {description.upper()} ") == blank_patterns.identity(description)
 
 
 def test_answers_that_pass_a_sections_limit_are_refused_whole(plan, pages, monkeypatch):

@@ -2,11 +2,11 @@
 
 import pytest
 
-from discovery.names import Name
-from discovery.records import Record
-from research_plans import doi_checks, verdicts
+from discovery.records.names import Name
+from discovery.records.record import Record
+from discovery.sources import doi_check
+from research_plans.document import verdicts
 from research_plans.models import Evidence
-from research_plans.values import Study
 from tests.fakes import Catalogue, Raw, work
 
 TITLE, DOI = "Attention to whale song", "10.48550/arxiv.1706.00001"
@@ -37,7 +37,7 @@ def doi_org(world, settings):
 )
 def test_a_doi_that_crossref_does_not_hold(world, doi_org, resolver, index, status):
     world.crossref.rule, world.openalex.rule, doi_org.rule = (lambda _, r=r: r for r in (MISSING, index, resolver))
-    found = doi_checks.check([Study("p", PAPER)], patience=60)["p"]
+    found = doi_check.check({"p": PAPER}, patience=60)["p"]
     assert found.status == status and doi_org.requests[0].path == f"/api/handles/{DOI}"
     evidence = Evidence(record=PAPER.to_stored(), doi_check=vars(found))
     assert evidence.is_in_doubt == (status == "mismatch") and "DOI" in verdicts.about_doi(evidence)
@@ -45,5 +45,5 @@ def test_a_doi_that_crossref_does_not_hold(world, doi_org, resolver, index, stat
 
 def test_doi_org_is_asked_only_if_it_is_enabled(world, doi_org, settings):
     settings.SHAMRA_SOURCES = ["crossref"]
-    doi_checks.check([Study("p", PAPER)], patience=60)
+    doi_check.check({"p": PAPER}, patience=60)
     assert world.crossref.requests and not doi_org.requests

@@ -1,7 +1,7 @@
 import pytest
 
-from discovery.records import Record
-from research_plans import abstracts
+from discovery.records.record import Record
+from research_plans.citations import abstracts
 from research_plans.values import METHODS
 from shamra import text
 from tests.conftest import ARABIC_TOPIC, ENGLISH_TOPIC, add_papers, codes, section

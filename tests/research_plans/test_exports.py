@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
-from research_plans.citations import by_hand, styles
+from research_plans.citations import editor_text, styles
 from research_plans.exports import gantt
 from research_plans.exports.prose import Prose
 from research_plans.exports.typeset import directions, latex, pdf, word
@@ -236,7 +236,7 @@ def test_directions_lose_no_character(written, rtl):
 @given(markdown, st.booleans())
 @pytest.mark.slow
 def test_any_section_can_be_written_in_every_format(written, rtl):
-    layout = layout_of(by_hand.from_editor(written, {}), rtl)
+    layout = layout_of(editor_text.from_editor(written, {}), rtl)
     words = [word for block in layout.blocks for line in paragraphs(block) for word in text.words(line.text)]
     assert set("".join(words)) <= set(text.fold(text_of("docx", word.render(layout))))
     assert pdf.render(layout).startswith(b"%PDF")

@@ -7,8 +7,8 @@ from django.db.models import F
 from django.db.models.signals import post_init
 from django.test.utils import CaptureQueriesContext
 
-from research_plans import provenance
 from research_plans.citations import support
+from research_plans.editing import provenance
 from research_plans.models import Citation, KnownClaim, Provenance, SectionVersion
 from shamra.runs import parallel
 from shamra.runs.models import Run
@@ -34,7 +34,7 @@ def cost_of(action):
 
 @pytest.mark.slow
 def test_saving_and_viewing_load_no_more_when_the_history_is_longer(plan, pages, join, monkeypatch):
-    monkeypatch.setattr("research_plans.views.editing.VERSIONS_A_PAGE", 5)
+    monkeypatch.setattr("research_plans.views.sections.VERSIONS_A_PAGE", 5)
     editors = [plan, join("editor")]
 
     def grow(first):
@@ -134,7 +134,7 @@ def test_a_double_click_on_restore_makes_one_version(plan):
 
 
 def test_the_history_opens_on_the_page_of_the_version_shown(plan, pages, monkeypatch):
-    monkeypatch.setattr("research_plans.views.editing.VERSIONS_A_PAGE", 2)
+    monkeypatch.setattr("research_plans.views.sections.VERSIONS_A_PAGE", 2)
     first = plan.section()["version"]
     for written in ("One.", "Two.", "Three."):
         plan.edit(written)

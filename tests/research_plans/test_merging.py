@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from research_plans.editing.merging import Merged, merge
+from research_plans.editing.merge import Merged, merge
 
 TEXT = "One is here. Two is here. Three is here."
 TABLE = "| Step | Month |\n| --- | --- |\n| Read. Note. | 1 |"

@@ -3,7 +3,7 @@
 import pytest
 from django.urls import reverse
 
-from research_plans.api.discussing import NewsSerializer
+from research_plans.api.comments import NewsSerializer
 from research_plans.collaboration import news
 from tests.research_plans.test_api import conforms
 

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from research_plans import writing
 from research_plans.models import Project
+from research_plans.pipeline import sections
 from shamra.llm import replies
 from tests.conftest import codes, section, work_off
 from tests.fakes import Raw, delta, error, events
@@ -129,7 +129,7 @@ def test_a_server_that_streams_only_prose_still_streams_prose(api, model):
 
 
 def test_sections_are_judged_together_and_each_paper_is_sent_once(api, model, monkeypatch):
-    monkeypatch.setattr(writing, "GATHER_SECONDS", 600)
+    monkeypatch.setattr(sections, "GATHER_SECONDS", 600)
     plan = api.generate().json()
     sent = Counter(key for request in model.asked_for("check_citations") for key in request.keys)
     claims = Counter(citation["key"] for citation in plan["citations"])
@@ -138,7 +138,7 @@ def test_sections_are_judged_together_and_each_paper_is_sent_once(api, model, mo
 
 
 def test_a_slow_section_does_not_keep_the_others_from_their_checks(api, model, monkeypatch):
-    monkeypatch.setattr(writing, "GATHER_SECONDS", 0.2)
+    monkeypatch.setattr(sections, "GATHER_SECONDS", 0.2)
     outcomes = holding(model, "Methodology", lambda request: request.task == "check_citations")
     assert api.generate().json()["status"] == "done" and outcomes == [True]
 

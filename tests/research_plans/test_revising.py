@@ -3,7 +3,7 @@
 import pytest
 from django.db import connection
 
-from research_plans import doi_checks
+from discovery.sources import doi_check
 from research_plans.api import work_shapes
 from research_plans.models import Project
 from shamra import text
@@ -26,7 +26,7 @@ def spoiled(sentence=f"{FALSE} [@KEY]."):
     "fault", [f"{FALSE} [@KEY].", "Cargo ships cut whale singing by 75% [@KEY].", f"{SONG[:-1]} [@KEY]."]
 )
 def test_a_faulty_sentence_is_repaired_while_other_sections_are_still_written(unwritten, fault, monkeypatch):
-    monkeypatch.setattr("research_plans.writing.GATHER_SECONDS", 0.2)
+    monkeypatch.setattr("research_plans.pipeline.sections.GATHER_SECONDS", 0.2)
 
     def repair(request):
         unwritten.model.released.set()
@@ -194,7 +194,7 @@ def test_each_cited_doi_is_looked_up(unwritten, crossref, reply, status, warning
 def test_a_silent_registry_holds_no_plan_up_and_is_asked_again_later(plan, crossref):
     crossref.rule = lambda request: crossref.hold()
     [song] = (study for study in Project.objects.get().studies() if study.record.doi)
-    assert doi_checks.check([song], patience=0.1)[song.key].status == "unchecked"
+    assert doi_check.check({song.key: song.record}, patience=0.1)[song.key].status == "unchecked"
     crossref.rule = lambda request: registered()
     plan.settled(f"{TRUE} [@{plan.song}].")
     assert plan.get()["references"][0]["doi_check"] == "confirmed"

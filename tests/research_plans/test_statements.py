@@ -7,9 +7,8 @@ import docx
 import pytest
 from hypothesis import given
 
-from discovery.records import Record
-from research_plans import abstracts
-from research_plans.citations import passages, statements, vetting
+from discovery.records.record import Record
+from research_plans.citations import abstracts, passages, sanitiser, statements
 from research_plans.models import SectionVersion
 from tests.conftest import add_papers, codes
 from tests.fakes import error, prose
@@ -27,7 +26,7 @@ TABLE = [RELIABILITY, RECONTACT, PILOTED, INTERVAL, TIMSS, REPORTED, VICTORIA, E
 
 
 def by_code(sentence, said="I have no approval or pilot yet"):
-    draft = vetting.vet(f"Before. {sentence} After.", STUDIES, "en", said)
+    draft = sanitiser.vet(f"Before. {sentence} After.", STUDIES, "en", said)
     assert (draft.markdown, draft.notices) == (f"Before. {sentence} After.", [])
     return "".join(check.reason for check in statements.by_code(draft.markdown, statements.Author(said)))
 
@@ -105,7 +104,7 @@ def test_what_the_researcher_said_is_not_invented():
     ],
 )
 def test_a_short_field_which_cannot_be_marked(field, stored):
-    assert vetting.plain(field, "en") == stored
+    assert sanitiser.plain(field, "en") == stored
 
 
 def test_a_cell_of_a_table_is_marked_by_itself():
@@ -116,7 +115,7 @@ def test_a_cell_of_a_table_is_marked_by_itself():
 
 @given(model_text)
 def test_a_mark_lies_on_its_own_words(written):
-    markdown = vetting.vet(f"{written} {VICTORIA}\n| {written} | {ETHICS} |", STUDIES, "en").markdown
+    markdown = sanitiser.vet(f"{written} {VICTORIA}\n| {written} | {ETHICS} |", STUDIES, "en").markdown
     checks = statements.by_code(markdown, statements.Author(""))
     assert all(markdown[slice(*check.span)] == check.claim for check in checks)
     assert [check.offset for check in checks] == sorted({check.offset for check in checks})

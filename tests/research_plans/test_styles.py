@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from discovery.names import parse_name
-from discovery.records import WORK_TYPES, Record
+from discovery.records.names import parse_name
+from discovery.records.record import WORK_TYPES, Record
 from research_plans.citations import markup, styles
-from research_plans.exports import markdown
+from research_plans.document import markdown
 from research_plans.values import Study
 from shamra import text
 

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from discovery.names import Name
-from discovery.records import Record
-from research_plans import abstracts, diffs
+from discovery.records.names import Name
+from discovery.records.record import Record
 from research_plans.agents.citation import Checker
-from research_plans.citations import by_hand, copying, figures, markup
+from research_plans.citations import abstracts, copied_text, editor_text, figures, markup
+from research_plans.document import diffs
 from research_plans.values import Study
 from shamra.llm import schemas
 
@@ -34,7 +34,7 @@ class Judge:
         return schemas.conform(dict.fromkeys(schema["properties"], answer), schema)
 
 
-HANDLES = by_hand.handles(STUDIES)
+HANDLES = editor_text.handles(STUDIES)
 
 
 def check(sentence, judge=None, own_words=""):
@@ -224,14 +224,14 @@ def test_a_settled_claim_is_not_paid_for_again():
     ],
 )
 def test_copying(markdown, is_copied):
-    assert [key for _, key in copying.copied(markdown, STUDIES)] == (["p1"] if is_copied else [])
+    assert [key for _, key in copied_text.copied(markdown, STUDIES)] == (["p1"] if is_copied else [])
 
 
 def test_the_name_of_a_standard_measure_is_not_copying():
     measure = "by the area under the receiver operating characteristic curve"
     studies = [Study("p1", Record("Calls", f"Humpback song detectors were ranked {measure}."))]
-    assert not list(copying.copied(f"Each model will be judged {measure}.", studies))
-    assert list(copying.copied(f"Humpback song detectors were ranked {measure}.", studies))
+    assert not list(copied_text.copied(f"Each model will be judged {measure}.", studies))
+    assert list(copied_text.copied(f"Humpback song detectors were ranked {measure}.", studies))
 
 
 @pytest.mark.parametrize(
@@ -245,20 +245,20 @@ def test_the_name_of_a_standard_measure_is_not_copying():
     ],
 )
 def test_a_persons_typed_citation_is_kept_and_found(written, flagged):
-    stored = by_hand.from_editor(written, HANDLES)
-    assert [stored[start:end] for start, end in by_hand.typed_citations(stored)] == flagged
-    assert by_hand.to_editor(stored, HANDLES) == written
+    stored = editor_text.from_editor(written, HANDLES)
+    assert [stored[start:end] for start, end in editor_text.typed_citations(stored)] == flagged
+    assert editor_text.to_editor(stored, HANDLES) == written
 
 
 def test_the_editor_names_papers_readably():
     stored = "[@p1; @p2] and [+@p3]"
-    assert by_hand.to_editor(stored, HANDLES) == "[@sample2020; @الفلاني2021] and [+@sample2020-2]"
-    assert by_hand.from_editor("[@Sample2020][@الفلاني2021] and [+@p3]", HANDLES) == stored
+    assert editor_text.to_editor(stored, HANDLES) == "[@sample2020; @الفلاني2021] and [+@sample2020-2]"
+    assert editor_text.from_editor("[@Sample2020][@الفلاني2021] and [+@p3]", HANDLES) == stored
     dotted = [Study("p1", Record("T", authors=(Name("İnan"),)))]
-    named = by_hand.handles(dotted)
-    assert by_hand.from_editor(by_hand.to_editor("[@p1]", named), named) == "[@p1]"
-    assert not markup.cited_keys(by_hand.from_editor(markup.marker(["zzz"] * 80), HANDLES))
-    assert by_hand.from_editor("[@sample2020, p. 4]", HANDLES) == "[@p1] (p. 4)"
+    named = editor_text.handles(dotted)
+    assert editor_text.from_editor(editor_text.to_editor("[@p1]", named), named) == "[@p1]"
+    assert not markup.cited_keys(editor_text.from_editor(markup.marker(["zzz"] * 80), HANDLES))
+    assert editor_text.from_editor("[@sample2020, p. 4]", HANDLES) == "[@p1] (p. 4)"
 
 
 PIECES = [
@@ -287,12 +287,12 @@ typed_text = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
 
 @given(typed_text)
 def test_whatever_is_typed_only_evidence_is_cited_and_every_citation_is_checked(written):
-    stored = by_hand.from_editor(written, HANDLES)
+    stored = editor_text.from_editor(written, HANDLES)
     assert set(markup.cited_keys(stored)) <= {"p1", "p2"} and "<b>" not in stored
     assert all(markup.MARKER.match(stored, found.offset) for found in Checker(STUDIES).check(stored))
-    assert markup.cited_keys(by_hand.from_editor(by_hand.to_editor(stored, HANDLES), HANDLES)) == markup.cited_keys(
-        stored
-    )
+    assert markup.cited_keys(
+        editor_text.from_editor(editor_text.to_editor(stored, HANDLES), HANDLES)
+    ) == markup.cited_keys(stored)
 
 
 @given(st.decimals(0, 10**6, places=2))

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from discovery.names import Name
-from discovery.records import Record
-from research_plans.citations import claims, markup, vetting
+from discovery.records.names import Name
+from discovery.records.record import Record
+from research_plans.citations import claims, markup, sanitiser
 from research_plans.values import Study
 from shamra import text
 
@@ -20,7 +20,7 @@ GAP = "[[a source for this claim]]"
 
 
 def vet(written, own_words=""):
-    return vetting.vet(written, STUDIES, "en", own_words, "Introduction")
+    return sanitiser.vet(written, STUDIES, "en", own_words, "Introduction")
 
 
 @pytest.mark.parametrize(

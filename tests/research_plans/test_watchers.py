@@ -11,13 +11,13 @@ from django.test import Client
 
 from research_plans import middleware
 from research_plans.models import Project
-from research_plans.views import drawing
+from research_plans.views import page_cache
 from shamra.runs.models import Run
 
 
 @pytest.fixture
 def plan(api, model):
-    drawing._easels.clear()
+    page_cache._easels.clear()
     made = api.generate().json()["id"]
     Run.objects.update(status="running")
     return made
@@ -27,7 +27,7 @@ def plan(api, model):
 def crowd(monkeypatch):
     """One watched plan is a crowd, and is redrawn once in ten minutes."""
     for name, value in {"CROWD": 0, "SECONDS_A_DRAWING": 600, "KEPT_SECONDS": 601}.items():
-        monkeypatch.setattr(drawing, name, value)
+        monkeypatch.setattr(page_cache, name, value)
 
 
 def poll_after_news(pages, plan):
@@ -59,7 +59,7 @@ def test_in_a_crowd_a_poll_between_drawings_makes_no_query_and_is_told_when_to_r
         reply = pages.get(poll)
     assert reply.status_code == 204 and 0 < int(reply["Retry-After"]) < 600
 
-    monkeypatch.setattr(drawing, "SECONDS_A_DRAWING", 0)
+    monkeypatch.setattr(page_cache, "SECONDS_A_DRAWING", 0)
     assert pages.get(poll).status_code == 200
 
 

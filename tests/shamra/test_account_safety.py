@@ -12,7 +12,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from research_plans.models import Project
-from shamra.accounts import passwords, services, throttling
+from shamra.accounts import passwords, rate_limits, services
 from shamra.accounts.models import ApiToken, Tally
 from shamra.errors import BadInput
 from shamra.providers import current, keys
@@ -124,8 +124,8 @@ def test_the_admin_adds_a_user_with_a_password(admin_client):
 
 
 def test_tries_that_come_together_are_all_counted():
-    throttling.wait_for("ended", 1, seconds=-1)
-    assert parallel.together([lambda: throttling.wait_for("key", 3)] * 8).count(0) == 3
+    rate_limits.wait_for("ended", 1, seconds=-1)
+    assert parallel.together([lambda: rate_limits.wait_for("key", 3)] * 8).count(0) == 3
     assert Tally.objects.get().count == 3
 
 

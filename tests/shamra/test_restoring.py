@@ -14,7 +14,9 @@ from research_plans.collaboration import members
 from research_plans.models import Link, Membership, Project
 from shamra.accounts import passwords, services
 from shamra.accounts.models import ApiToken, Invitation
-from shamra.database import archives, backups, copying
+from shamra.backups import archives
+from shamra.backups import services as backups
+from shamra.backups.rows import lasting
 from shamra.errors import Problem
 from shamra.runs import parallel
 from tests.conftest import ON_POSTGRESQL
@@ -168,4 +170,4 @@ def test_a_backup_is_of_one_moment_and_keeps_no_writer_waiting(back_up, shared, 
     with archives.unpacked(backup, archives.manifest_of(backup)) as alias:
         saved = Group.objects.using(alias).count()
         assert saved == User.groups.through.objects.using(alias).count() <= 1
-    assert Group.objects.count() > len(copying.lasting())
+    assert Group.objects.count() > len(lasting())

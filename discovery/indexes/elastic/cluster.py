@@ -8,13 +8,12 @@ from typing import Any
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
-from discovery import transactions
 from discovery.indexes.elastic import bodies
-from discovery.indexes.elastic.config import ClusterConfig
 from discovery.indexes.elastic.transport import ClusterError, reason_of, send
 from discovery.indexes.scope import Hits, Scope
-from discovery.models import IndexChange, Paper
+from discovery.models import IndexChange, Paper, transactions
 from shamra.batches import in_groups
+from shamra.database.search_cluster import ClusterConfig
 
 BATCH = 500
 SEARCH_SECONDS = 10

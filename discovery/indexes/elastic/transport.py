@@ -10,8 +10,8 @@ from urllib.parse import unquote, urlsplit
 import elastic_transport
 from django.utils.translation import gettext_lazy as _
 
-from discovery.indexes.elastic.config import ClusterConfig
 from shamra import text
+from shamra.database.search_cluster import ClusterConfig
 from shamra.errors import Problem
 
 logging.getLogger("elastic_transport").setLevel(logging.CRITICAL)  # It logs a traceback for what we explain.

@@ -7,14 +7,14 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from discovery.formats.faults import BadFile
-from discovery.formats.reading import open_file
-from discovery.formats.writing import EXPORTS, as_lines
+from discovery.formats.import_report import ImportReport
+from discovery.formats.readers import open_file
+from discovery.formats.writers import EXPORTS, as_lines
 from discovery.management.terminal import LibraryCommand, opened
 from discovery.matching.groups import Groups, group
-from discovery.matching.merging import merge
+from discovery.matching.merge import merge
 from discovery.matching.reasons import DOUBTFUL
-from discovery.records import Record
-from discovery.reports import ImportReport
+from discovery.records.record import Record
 from shamra import text
 from shamra.commands import file_problem, save
 from shamra.errors import BadInput

@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from discovery import health
+from discovery.management import health
 from shamra.commands import ShamraCommand
 
 MARKS = {"ok": "✓", "note": "!", "failed": "✗"}

@@ -5,9 +5,9 @@ from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from discovery import upkeep
+from discovery.indexes import upkeep
+from discovery.library.services import ImportReport, import_file
 from discovery.management.terminal import LibraryCommand, opened
-from discovery.services import ImportReport, import_file
 from shamra import text
 from shamra.accounts.services import acting_user
 from shamra.commands import file_problem

@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from discovery.access import papers_of
-from discovery.formats.writing import EXPORTS, as_json
+from discovery.formats.writers import EXPORTS, as_json
 from discovery.sources.library import records_of
 from shamra.accounts.services import acting_user
 from shamra.commands import ShamraCommand

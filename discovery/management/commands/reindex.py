@@ -4,8 +4,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from discovery import upkeep
-from discovery.indexes import embedded, search, spaces, vectors
+from discovery.indexes import embedded, search, spaces, upkeep, vectors
 from discovery.management.terminal import LibraryCommand
 from shamra.errors import Problem
 from shamra.llm.failures import ModelError

@@ -8,11 +8,12 @@ from django.utils.translation import gettext_lazy
 
 from discovery import demo
 from discovery.formats.files import lines_of
+from discovery.forms import requests
 from discovery.management.terminal import opened
 from discovery.models import Search
-from discovery.prisma import protocol
-from discovery.searches import published, requests, services, wording
-from discovery.searches.gaps import GapView
+from discovery.reports import downloads, replies
+from discovery.reports.gaps import GapView
+from discovery.searches import notices, protocol, services
 from discovery.searches.suggestions import suggestions_for
 from shamra import text
 from shamra.accounts.services import acting_user
@@ -63,10 +64,10 @@ class Command(ShamraCommand):
         if options["demo"]:
             demo.load()
         search = self.carry_out(requests.start(user, given, stated, files))
-        for name in published.downloads_of(search) if options["out"] else ():
-            save(options["out"] / name, [published.DOWNLOADS[name](search).encode()])
+        for name in downloads.downloads_of(search) if options["out"] else ():
+            save(options["out"] / name, [downloads.DOWNLOADS[name](search).encode()])
         if options["json"]:
-            self.print_json(published.whole(search))
+            self.print_json(replies.whole(search))
         else:
             self.summarise(search)
         if not search.source_queries.exclude(status="failed", retrieved=0).exists():
@@ -98,7 +99,7 @@ class Command(ShamraCommand):
             raise
         search = Search.objects.get(pk=search.pk)
         for row in search.source_queries.all():
-            self.say(" ".join([f"{wording.label(row)}:", wording.outcome(row), *wording.warnings(row)]))
+            self.say(" ".join([f"{notices.label(row)}:", notices.outcome(row), *notices.warnings(row)]))
         if search.run and (failure := problem_of(search.run)):
             raise Problem(failure.code, failure.message, failure.remediation)
         return search

@@ -5,8 +5,8 @@ from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from discovery import venues
 from discovery.management.terminal import opened
+from discovery.searches import venues
 from shamra.commands import ShamraCommand, file_problem
 from shamra.errors import BadInput
 

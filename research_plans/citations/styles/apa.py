@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from discovery.names import Name
-from discovery.records import Record
+from discovery.values import Name, Record
 from research_plans.citations.styles import parts
 from research_plans.citations.styles.parts import ARABIC, Span, Terms, listed, sentence, stop
 

@@ -1,7 +1,6 @@
 """A reference in IEEE style."""
 
-from discovery.names import Name
-from discovery.records import Record
+from discovery.values import Name, Record
 from research_plans.citations.styles import parts
 from research_plans.citations.styles.lists import NumberedStyle
 from research_plans.citations.styles.parts import ARABIC, Span, Terms, listed, sentence, stop

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from discovery.records import Record
+from discovery.values import Record
 from research_plans.citations import markup
 from research_plans.citations.styles import parts
 from research_plans.citations.styles.parts import ARABIC, Reference, Span

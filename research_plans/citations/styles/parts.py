@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from string import ascii_lowercase
 
-from discovery.records import Record, title_says_retracted
+from discovery.values import Record, title_says_retracted
 from research_plans.values import Study
 from shamra import text
 

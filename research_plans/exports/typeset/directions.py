@@ -8,10 +8,9 @@ from itertools import groupby
 
 from research_plans.exports.typeset.blocks import Paragraph, Run
 from shamra import text
+from shamra.text import FIGURES
 
 LRM, RLM, LRE, RLE, PDF = "\u200e", "\u200f", "\u202a", "\u202b", "\u202c"
-# In right-to-left text a range would read backwards, and a percentage would lose its sign to the other side.
-FIGURES = re.compile(r"(?<![\w.,])\d[\d.,]*(?:(?:[-–]\d[\d.,]*(?<=\d))+%?|%)")
 
 _ARABIC = "\u0600-\u06ff\u0750-\u077f\u08a0-\u08ff\ufb50-\ufdff\ufe70-\ufefc"
 _OTHER_LETTER = rf"[^\W\d_{_ARABIC}]"

@@ -11,13 +11,16 @@ from django.http import Http404
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from discovery import demo
 from discovery.formats.files import encoding_of
-from research_plans import access, notices, progress, services
+from discovery.services import demo
+from research_plans import access, services
+from research_plans.api import published
 from research_plans.api.requests import GenerateSerializer
-from research_plans.exports import download, published
+from research_plans.document import notices
+from research_plans.exports import formats
 from research_plans.exports.extras import Extras
 from research_plans.models import Project
+from research_plans.pipeline import progress
 from shamra.accounts.services import acting_user
 from shamra.api.errors import invalid_input
 from shamra.commands import ShamraCommand, file_problem, save
@@ -88,7 +91,7 @@ class Command(ShamraCommand):
         beside = (path.with_suffix(".bib") for path in options["out"] if path.suffix.lower() == ".tex")
         extras = Extras(options["with_statement"], options["with_claims"])
         for path in dict.fromkeys([*options["out"], *(path for path in beside if not path.exists())]):
-            self.write_file(path, download.content(project, path.suffix.lower()[1:], extras))
+            self.write_file(path, formats.content(project, path.suffix.lower()[1:], extras))
         if not options["json"] and not options["out"]:
             self.stdout.write(plan["research_plan"])
 
@@ -188,8 +191,8 @@ def read_answers(path: Path) -> Any:
 
 def check_output(path: Path) -> None:
     """Before the work, not after it is paid for."""
-    if path.suffix.lower()[1:] not in download.FORMATS:
-        endings = ", ".join(f".{extension}" for extension in download.FORMATS)
+    if path.suffix.lower()[1:] not in formats.FORMATS:
+        endings = ", ".join(f".{extension}" for extension in formats.FORMATS)
         raise BadInput(
             "invalid_input", f"{path}: " + _("The name must end with one of: %(endings)s.") % {"endings": endings}
         )

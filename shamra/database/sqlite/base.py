@@ -14,7 +14,7 @@ from typing import IO, Any
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
-from shamra.database import waiting
+from shamra.database import outages
 
 if sys.platform != "win32":
     import fcntl
@@ -28,7 +28,7 @@ def _stand_in_line(file: int, seconds: float) -> None:
         waiter = threading.Thread(target=fcntl.flock, args=[file, fcntl.LOCK_EX], daemon=True)
         waiter.start()
         waiter.join(seconds)
-        while waiter.is_alive() and waiting.is_patient():
+        while waiter.is_alive() and outages.is_patient():
             waiter.join(seconds)
         if waiter.is_alive():
             raise OperationalError("database is locked") from None
@@ -43,7 +43,7 @@ def _outwait(execute: Callable[..., Any], sql: str, params: Any, many: bool, con
         except OperationalError as error:
             # A refusal that comes at once, as under a half-read query, is not cured by waiting.
             timed_out = time.monotonic() - began > context["connection"].settings_dict["OPTIONS"]["timeout"] / 2
-            if not (timed_out and waiting.is_busy(error) and waiting.is_patient()):
+            if not (timed_out and outages.is_busy(error) and outages.is_patient()):
                 raise
 
 

@@ -6,8 +6,8 @@ from django.db import connection
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from shamra.backups import services
 from shamra.commands import ShamraCommand, explaining
-from shamra.database import backups
 
 
 class Command(ShamraCommand):
@@ -18,6 +18,6 @@ class Command(ShamraCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         with explaining(options["file"]):
-            backups.write(options["file"])
+            services.write(options["file"])
         self.say(_("Database: %(name)s") % {"name": connection.settings_dict["NAME"]})
         self.say(_("Saved to %(path)s") % {"path": options["file"]})

@@ -1,14 +1,14 @@
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import CommandParser
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from discovery import upkeep
-from discovery.indexes.embedded import Embedded
+from shamra.backups import services
 from shamra.commands import ShamraCommand
-from shamra.database import backups
 from shamra.errors import Problem
 
 
@@ -20,10 +20,10 @@ class Command(ShamraCommand):
         parser.add_argument("--overwrite", action="store_true", help=_("replace all that the installation holds"))
 
     def handle(self, *args: Any, **options: Any) -> None:
-        backups.restore(options["file"], options["overwrite"], lambda: Embedded().rebuild(lambda done: None), self.say)
+        rebuild_index, rebuild_cluster = map(import_string, settings.SHAMRA_INDEX_BUILDERS)
+        services.restore(options["file"], options["overwrite"], rebuild_index, self.say)
         self.say(_("The backup is restored."))
-        if cluster := upkeep.cluster():
-            try:
-                cluster.rebuild(lambda done: None)
-            except Problem as problem:
-                raise Problem(problem.code, problem.message, _("Run `shamra reindex`.")) from None
+        try:
+            rebuild_cluster()
+        except Problem as problem:
+            raise Problem(problem.code, problem.message, _("Run `shamra reindex`.")) from None

@@ -11,14 +11,14 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from discovery import demo
-from discovery.formats.files import LARGEST_FILE
 from shamra.accounts.services import welcome_path
 from shamra.database.connections import keep_connections
 from shamra.errors import BadInput, Problem
+from shamra.files import LARGEST_FILE
 from shamra.management.commands import worker
 from shamra.oversize import ExplainingChannel
 from shamra.providers import current
@@ -42,7 +42,7 @@ class Command(worker.Command):
         supervisor = self.supervisor(options["workers"], fewest=0)
         listener = listen(options["host"], options["port"])
         if settings.SHAMRA_DEMO:
-            demo.load()
+            import_string(settings.SHAMRA_DEMO_LOADER)()
         keep_connections()
         proxy = {"trusted_proxy": settings.SHAMRA_TRUSTED_PROXY, "trusted_proxy_headers": FORWARDED}
         with supervisor:

@@ -7,7 +7,7 @@ from django.core.validators import MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from shamra.llm.metering import Tokens
+from shamra.llm.meter import Tokens
 
 MONEY: dict[str, Any] = {"max_digits": 18, "decimal_places": 9}
 _RATE: dict[str, Any] = {"max_digits": 10, "decimal_places": 4, "validators": [MinValueValidator(0)]}

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from shamra.llm.metering import Tokens
+from shamra.llm.meter import Tokens
 from shamra.runs.models.money import MONEY, Price
 from shamra.runs.models.runs import Run
 

@@ -4,7 +4,7 @@ import io
 
 import openpyxl
 
-from discovery.formats.reading import open_file
+from discovery.formats.readers import open_file
 
 EXPECTED = [
     ("Café culture & the élite", ["Sample, René", "Example Health Organization"], 2020, None, "article", "Journal of Examples", "3", "2", "10-19", "10.5555/ab_c"),

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from discovery.formats.vocabulary import field_of
+from discovery.library.services import import_file
 from discovery.models import Paper
-from discovery.names import Name, parse_names, unambiguous
-from discovery.services import import_file
+from discovery.records.names import Name, parse_names, unambiguous
 from tests.conftest import add_papers
 
 THREE = "فلان الفلاني وسالم النموذجي ووليد التجريبي"

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from discovery.formats import files, reading
+from discovery.formats import files, readers
 from discovery.formats.faults import BadFile
 from shamra import text
 from tests import fakes
@@ -171,11 +171,11 @@ def test_too_many_records_are_refused_before_any_is_read(name, monkeypatch):
         if name == "xlsx"
         else TEXTS[name].replace("@string", "%").replace("@comment", "%").encode()
     )
-    monkeypatch.setattr(reading, "MOST_RECORDS", 2)
-    assert reading.open_file(io.BytesIO(content)).total == 2
-    monkeypatch.setattr(reading, "MOST_RECORDS", 1)
+    monkeypatch.setattr(readers, "MOST_RECORDS", 2)
+    assert readers.open_file(io.BytesIO(content)).total == 2
+    monkeypatch.setattr(readers, "MOST_RECORDS", 1)
     with pytest.raises(BadFile, match="500,000"):
-        reading.open_file(io.BytesIO(content))
+        readers.open_file(io.BytesIO(content))
 
 
 @pytest.mark.parametrize(

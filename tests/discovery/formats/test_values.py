@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from discovery import fields
-from discovery.names import parse_names
+from discovery.records import fields
+from discovery.records.names import parse_names
 
 
 @pytest.mark.parametrize(

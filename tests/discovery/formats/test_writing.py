@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from discovery.formats import latex
 from discovery.formats.entries import Entry, to_record
 from discovery.formats.faults import BadRecord
-from discovery.formats.writing import EXPORTS
-from discovery.names import Name
-from discovery.records import WORK_TYPES, Record
+from discovery.formats.writers import EXPORTS
+from discovery.records.names import Name
+from discovery.records.record import WORK_TYPES, Record
 from tests.discovery.formats.samples import TEXTS, read
 
 PIECES = [*"aZé ع،,;.-–'\"`{}\\$%&#_~^=+@<>|()/\n٣", " and ", " و ", "--", "Jr.", "Sample", "University of", "ER  - ", "@book{", "&amp;", "<i>", "et al.", "A."]  # fmt: skip

@@ -8,10 +8,11 @@ import pytest
 import trustme
 from django.core.management import call_command
 
-from discovery import services, upkeep
+from discovery.indexes import upkeep
 from discovery.indexes.elastic.cluster import Cluster
-from discovery.indexes.elastic.config import ClusterConfig
+from discovery.library import services
 from discovery.models import Paper
+from shamra.database.search_cluster import ClusterConfig
 from shamra.runs.models import Run
 from tests import fakes
 from tests.conftest import add_papers, codes, work_off

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 from django.core.management import call_command
 
-from discovery import services, upkeep
-from discovery.indexes import vectors
+from discovery.indexes import upkeep, vectors
+from discovery.library import services
 from discovery.models import Paper
 from shamra.llm.config import ModelConfig
 from shamra.llm.embeddings import PROBE

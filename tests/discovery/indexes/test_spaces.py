@@ -8,8 +8,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from discovery import upkeep
-from discovery.indexes import spaces, vectors
+from discovery.indexes import spaces, upkeep, vectors
 from discovery.models import Embedding, VectorSpace
 from shamra.llm.embeddings import PROBE
 from tests.conftest import add_papers, work_off

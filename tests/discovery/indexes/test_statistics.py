@@ -5,11 +5,11 @@ import pytest
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from discovery import services
 from discovery.indexes import embedded
 from discovery.indexes.elastic import bodies
 from discovery.indexes.elastic.cluster import Cluster
 from discovery.indexes.scope import Scope
+from discovery.library import services
 from discovery.models import IndexChange, Paper
 from tests.conftest import add_papers
 

@@ -1,12 +1,12 @@
 import re
 
-from discovery import listing
+from discovery.library import lists
 from discovery.models import Paper
 from tests.conftest import add_papers
 
 
 def test_a_repeated_request_does_not_delete_the_next_best_matches(pages, user, monkeypatch):
-    monkeypatch.setattr(listing, "MOST_RESULTS", 2)
+    monkeypatch.setattr(lists, "MOST_RESULTS", 2)
     add_papers(*({"title": f"Whale {word}"} for word in ("song", "diet", "migration", "sleep")), owner=user)
     asked = pages.get("/library/delete/?q=whale").text
     sent = dict(re.findall(r'name="(count|which)" value="(\d+)"', asked))

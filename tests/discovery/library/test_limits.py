@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from discovery import limits
 from discovery.forms.paper import PaperForm, typed
 from discovery.models import Paper
-from discovery.names import Name
-from discovery.records import Record
-from discovery.sources import building, openalex
+from discovery.records import limits
+from discovery.records.names import Name
+from discovery.records.record import Record
+from discovery.sources import openalex, works
 from tests.conftest import add_papers
 
 TOO_LONG = {
@@ -52,7 +52,7 @@ def test_thousands_of_authors_are_kept_and_a_longer_list_keeps_its_last(db):
 
 
 def test_an_outside_record_is_held_to_the_limits_and_shows_the_cut():
-    [found] = building.found("crossref", {"title": "Shade", "venue": TOO_LONG["venue"]})
+    [found] = works.found("crossref", {"title": "Shade", "venue": TOO_LONG["venue"]})
     other = openalex.to_record({"id": "W1", "title": "Shade", "primary_location": {"source": {"display_name": TOO_LONG["venue"]}}})  # fmt: skip
     assert found.record.venue == other.venue and len(other.venue) <= 1000 and other.venue.endswith("…")
 

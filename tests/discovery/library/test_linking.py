@@ -4,10 +4,10 @@ import pytest
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from discovery.formats.writing import EXPORTS
-from discovery.library import importing
+from discovery.formats.writers import EXPORTS
+from discovery.library import imports
+from discovery.library.services import import_file
 from discovery.models import Copy, Pair, Paper
-from discovery.services import import_file
 from discovery.sources.library import records_of
 from tests.conftest import ON_POSTGRESQL, Api, add_papers
 
@@ -34,7 +34,7 @@ def unlink(api):
 
 @pytest.fixture(params=[1, 500], ids=["across batches", "in one batch"])
 def batches(request, monkeypatch):
-    monkeypatch.setattr(importing, "BATCH", request.param)
+    monkeypatch.setattr(imports, "BATCH", request.param)
 
 
 def test_a_duplicate_is_linked_with_its_reason_and_unlinked_whole(api, user, batches):

@@ -5,10 +5,10 @@ import threading
 import pytest
 from django.db import connection
 
-from discovery import services, transactions, upkeep
+from discovery.indexes import upkeep
 from discovery.indexes.embedded import Embedded
-from discovery.library import importing, shelving
-from discovery.models import Copy, Import, Paper, UploadChunk
+from discovery.library import additions, imports, services
+from discovery.models import Copy, Import, Paper, UploadChunk, transactions
 from shamra.runs.models import Run
 from tests.conftest import ON_POSTGRESQL, add_papers
 
@@ -62,7 +62,7 @@ def test_a_paper_with_many_copies_costs_an_import_no_more(db, monkeypatch):
 
 
 def test_two_imports_into_one_library_at_once_add_each_work_once(user, monkeypatch):
-    monkeypatch.setattr(importing, "STEP", 5)
+    monkeypatch.setattr(imports, "STEP", 5)
     reports = []
     side_by_side(*[lambda: reports.append(add_papers(*PAPERS, owner=user))] * 2)
     assert Paper.objects.count() == sum(report.added for report in reports) == len(PAPERS)
@@ -78,6 +78,6 @@ def test_upkeep_is_queued_once(user):
 @pytest.mark.skipif(not ON_POSTGRESQL, reason="SQLite has one writer")
 def test_one_library_does_not_wait_for_another(user, monkeypatch):
     both_inside = threading.Barrier(2, timeout=20)
-    monkeypatch.setattr(importing, "shelve", lambda *given: [shelving.shelve(*given), both_inside.wait()][0])
+    monkeypatch.setattr(imports, "shelve", lambda *given: [additions.shelve(*given), both_inside.wait()][0])
     side_by_side(lambda: add_papers(PAPERS[0], owner=user), lambda: add_papers(PAPERS[0]))
     assert Paper.objects.count() == 2

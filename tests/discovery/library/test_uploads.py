@@ -4,9 +4,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from discovery import upkeep
 from discovery.formats import files
-from discovery.library import importing
+from discovery.indexes import upkeep
+from discovery.library import imports
 from discovery.models import Paper, UploadChunk
 from discovery.sources import crossref, http
 from shamra.accounts.services import owner
@@ -47,14 +47,14 @@ def test_files_are_read_in_the_background_into_the_senders_library(api, user, mo
 
 
 def test_an_import_that_broke_off_goes_on_where_it_was(api, monkeypatch):
-    shelve, batches = importing.shelve, []
+    shelve, batches = imports.shelve, []
 
     def fail_once(*arguments):
         batches.append(outcome := shelve(*arguments))
         return outcome if len(batches) != 2 else 1 / 0
 
-    monkeypatch.setattr(importing, "BATCH", 2)
-    monkeypatch.setattr(importing, "shelve", fail_once)
+    monkeypatch.setattr(imports, "BATCH", 2)
+    monkeypatch.setattr(imports, "shelve", fail_once)
     reply = api.upload("title,year\nA,1\nB\nC\nD\nE")
     stopped = finished(api, reply)
     assert (stopped["status"], stopped["percent"], stopped["error_code"]) == ("failed", 40, "internal_error")

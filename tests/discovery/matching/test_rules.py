@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from discovery.matching import groups, reasons
 from discovery.matching.groups import group
-from discovery.matching.merging import merge
+from discovery.matching.merge import merge
 from discovery.matching.profiles import Profile
 from discovery.matching.rules import Verdict, judge
-from discovery.names import parse_names
-from discovery.records import Record
+from discovery.records.names import parse_names
+from discovery.records.record import Record
 from tests.discovery.formats.samples import read
 
 TITLE = "Randomised trial of shade in school yards for paediatric sunburn"

@@ -5,10 +5,9 @@ import json
 import pytest
 from django.core.management import call_command
 
-from discovery import venues
 from discovery.models import Search
-from discovery.queries import Found
-from discovery.records import Record
+from discovery.records.record import Found, Record
+from discovery.searches import venues
 from shamra.accounts.services import owner
 from shamra.errors import BadInput
 from tests.conftest import Api, add_papers, work_off

@@ -4,11 +4,11 @@ from django.db.migrations.executor import MigrationExecutor
 from hypothesis import given
 from hypothesis import strategies as st
 
-from discovery import phrases
-from discovery.clitics import Clitics
 from discovery.gaps.report import analyse, having_all
 from discovery.models import Search
-from discovery.records import Record
+from discovery.ranking import phrases
+from discovery.ranking.clitics import Clitics
+from discovery.records.record import Record
 from shamra import text
 from tests.conftest import ON_POSTGRESQL, add_papers
 

@@ -12,7 +12,8 @@ from django.test.client import MULTIPART_CONTENT
 from django.utils import timezone
 
 from discovery.models import Hit, Search
-from discovery.searches import published, services, storage
+from discovery.reports import replies
+from discovery.searches import services, storage
 from tests.fakes import work
 
 pytestmark = pytest.mark.database
@@ -49,7 +50,7 @@ def test_no_transaction_writes_more_than_a_batch_of_hits(api, openalex, monkeypa
 
 
 def test_the_detail_holds_the_first_page_and_leads_to_the_rest(api, monkeypatch):
-    monkeypatch.setattr(published, "IN_DETAIL", 4)
+    monkeypatch.setattr(replies, "IN_DETAIL", 4)
     search = api.finish(send(api, 7))
     rest = api.get(search["next"]).json()
     assert (search["total_results"], len(search["papers"]), rest["count"], rest["next"]) == (7, 4, 7, None)

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from discovery.models import Hit
-from discovery.prisma import documents, flow, protocol
+from discovery.reports import documents, flow
+from discovery.searches import protocol
 from tests.conftest import add_papers
 from tests.fakes import Raw, s2_page, s2_paper, work
 

@@ -5,12 +5,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from discovery import boolean
 from discovery.models import CachedReply
-from discovery.queries import Query
-from discovery.records import Record
-from discovery.search import ask
-from discovery.sources import http, registry, shared
+from discovery.queries import boolean
+from discovery.queries.query import Query
+from discovery.records.record import Record
+from discovery.sources import http, pace, registry
+from discovery.sources.answers import ask
 from tests.fakes import Raw, atom, s2_page, s2_paper, work
 
 BOOLEAN = '(shade OR shelter*) AND "school-yard"[tiab] NOT review'
@@ -113,8 +113,8 @@ def test_replies_are_cached_for_a_day(world):
 
 @pytest.mark.database
 def test_turns_are_booked_in_the_database(db, monkeypatch):
-    monkeypatch.setattr(shared.time, "time", lambda: 1000.0)
-    assert [shared.next_turn(service, 3) for service in "aaba"] == [0, 3, 0, 6]
+    monkeypatch.setattr(pace.time, "time", lambda: 1000.0)
+    assert [pace.next_turn(service, 3) for service in "aaba"] == [0, 3, 0, 6]
 
 
 def test_openalex_pages_by_cursor_and_keeps_what_came_before_a_failure(world):

@@ -9,7 +9,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from shamra.llm.failures import ModelError
-from shamra.llm.metering import Attempt, Tokens
+from shamra.llm.meter import Attempt, Tokens
 from shamra.llm.prompts import Prompt
 from shamra.runs import admission, budgets, parallel, usage
 from shamra.runs.admission import Caller
@@ -190,7 +190,7 @@ def test_a_plan_that_runs_out_keeps_its_sections_and_goes_on_with_every_check(ap
 
 def test_verdicts_that_were_paid_for_outlive_the_budget(api, model, library, settings, monkeypatch):
     settings.SHAMRA_MODEL_CONCURRENCY = 1
-    monkeypatch.setattr("research_plans.writing.GATHER_SECONDS", 600)
+    monkeypatch.setattr("research_plans.pipeline.sections.GATHER_SECONDS", 600)
 
     def spend_it_all(request):
         if request.task == "check_citations" and len(model.asked_for(request.task)) == 1:

@@ -8,7 +8,7 @@ import pytest
 from django.apps import apps
 
 from shamra.llm.failures import Cause
-from shamra.llm.metering import Attempt, Tokens
+from shamra.llm.meter import Attempt, Tokens
 from shamra.runs import admission, budgets, reports
 from shamra.runs.admission import Caller
 from shamra.runs.models import Budget, Price, UsageLog

@@ -11,7 +11,7 @@ import pytest
 from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
-from shamra.database import waiting
+from shamra.database import outages
 from shamra.runs import dispatcher, execution, leases, parallel
 from shamra.runs.dispatcher import Dispatcher
 from shamra.runs.failures import problem_of
@@ -102,7 +102,7 @@ def failing(cause):
 def test_a_passing_fault_of_the_database_puts_a_run_back_in_the_queue(run_of, monkeypatch, cause, status):
     monkeypatch.setattr(execution, "BUSY_SECONDS", 0)
     execution.execute_here(run_of(failing(cause)).pk)
-    assert list(Run.objects.values_list("status", "crashes")) == [(status, 0)] and not waiting.is_patient()
+    assert list(Run.objects.values_list("status", "crashes")) == [(status, 0)] and not outages.is_patient()
 
 
 def test_a_full_disk_is_named(run_of):

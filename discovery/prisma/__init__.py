@@ -1,1 +1,0 @@
-"""Reporting a search under PRISMA: its protocol, its strategy and its flow of records."""

@@ -1,0 +1,1 @@
+"""Queries: plain words and Boolean expressions."""

@@ -1,0 +1,1 @@
+"""The record of a paper, its authors' names, and the cleaning of its fields."""

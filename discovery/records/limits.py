@@ -1,0 +1,66 @@
+"""How much each field of a record holds. A cut text or list ends in an ellipsis, so the cut shows wherever it goes."""
+
+from dataclasses import replace
+from typing import Any
+
+from discovery.records.names import LONGEST_NAME, Name
+from discovery.records.record import Record
+from shamra import text
+
+# In characters. The largest collaborations list about 15,000 authors.
+LONGEST = {"title": 2000, "abstract": 50_000, "authors": 400_000, "keywords": 20_000, "venue": 1000, "publisher": 1000}
+LONGEST |= {"volume": 300, "issue": 300, "pages": 300, "source_id": 1000, "doi": 300, "url": 4000}
+MOST_AUTHORS = 20_000
+WHOLE_OR_NOTHING = ("doi", "url")  # A part of one leads somewhere else.
+ELLIPSIS = "…"
+
+
+def held(record: Record) -> tuple[Record, list[str]]:
+    """The record within the limits, and the fields that were over them."""
+    fitted = {name: _fitted(name, getattr(record, name)) for name in LONGEST}
+    cut = {name: value for name, value in fitted.items() if value != getattr(record, name)}
+    return replace(record, **cut) if cut else record, list(cut)
+
+
+def _fitted(name: str, value: Any) -> Any:
+    if name == "authors":
+        return _authors(value)
+    if name == "keywords":
+        return keywords(value)
+    return "" if name in WHOLE_OR_NOTHING and len(value) > LONGEST[name] else text.shorten(value, LONGEST[name])
+
+
+def keywords(words: tuple[str, ...]) -> tuple[str, ...]:
+    sizes = list(map(len, words))
+    if sum(sizes) <= LONGEST["keywords"]:
+        return words
+    return (*words[: _how_many(sizes, LONGEST["keywords"] - 1)], ELLIPSIS)
+
+
+def _authors(names: tuple[Name, ...]) -> tuple[Name, ...]:
+    """The last author stays, since citation styles name them after an ellipsis."""
+    names = tuple(map(_name, names))
+    sizes = [len(name.family) + len(name.given) for name in names]
+    if len(names) <= MOST_AUTHORS and sum(sizes) <= LONGEST["authors"]:
+        return names
+    kept = _how_many(sizes[: MOST_AUTHORS - 2], LONGEST["authors"] - sizes[-1] - 1)
+    return (*names[:kept], Name(ELLIPSIS), names[-1])
+
+
+def _name(name: Name) -> Name:
+    if len(name.family) + len(name.given) <= LONGEST_NAME:
+        return name
+    return Name(text.shorten(name.family, LONGEST_NAME), text.shorten(name.given, LONGEST_NAME))
+
+
+def _how_many(sizes: list[int], room: int) -> int:
+    for count, size in enumerate(sizes):
+        if (room := room - size) < 0:
+            return count
+    return len(sizes)
+
+
+def size_of(record: Record) -> int:
+    """About its characters, where a name weighs as much as it costs to handle."""
+    listed = 50 * len(record.authors) + sum(map(len, record.keywords))
+    return len(record.title) + len(record.abstract) + len(record.venue) + listed

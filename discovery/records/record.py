@@ -1,0 +1,116 @@
+"""A work as any source describes it."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
+from typing import Any
+from urllib.parse import quote
+
+from discovery.records.names import Name
+from shamra import text
+
+WORK_TYPES = ("article", "thesis", "book", "chapter", "conference", "preprint", "report")
+OUTSIDE_SOURCES = {"openalex": "OpenAlex", "semantic_scholar": "Semantic Scholar", "arxiv": "arXiv"}
+OUTSIDE_SOURCES |= {"crossref": "Crossref", "pubmed": "PubMed", "google_scholar": "Google Scholar"}
+_RETRACTED_TITLE = re.compile(r"\W*(retracted|withdrawn|retraction)( article| note| notice)?\s*[:\]]", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Record:
+    title: str
+    abstract: str = ""
+    authors: tuple[Name, ...] = ()
+    year: int | None = None  # Gregorian, for sorting and filtering.
+    hijri_year: int | None = None  # Set when the work is dated in that calendar, and is cited so.
+    type: str = ""
+    venue: str = ""
+    volume: str = ""
+    issue: str = ""
+    pages: str = ""
+    publisher: str = ""
+    doi: str = ""
+    url: str = ""
+    language: str = "en"
+    keywords: tuple[str, ...] = ()
+    citations: int | None = None
+    retracted: bool = False
+    fictional: bool = False
+    source: str = "library"
+    source_id: str = ""
+    paper_id: str = ""
+    degree: str = ""  # Of a thesis: masters or doctoral.
+
+    @property
+    def text(self) -> str:
+        return f"{self.title}\n{self.abstract}"
+
+    @property
+    def link(self) -> str:
+        if self.doi:
+            return f"https://doi.org/{quote(self.doi, safe='/():;')}"
+        return quote(self.url, safe="%/:=&?~#+;,@()")
+
+    @property
+    def source_label(self) -> str:
+        return OUTSIDE_SOURCES.get(self.source, "")
+
+    def filled_from(self, other: "Record") -> "Record":
+        """This record with its gaps filled from another description of the same work."""
+        gaps = {f.name: getattr(other, f.name) for f in fields(self) if getattr(self, f.name) in (None, "", ())}
+        return replace(self, **gaps, retracted=self.retracted or other.retracted)
+
+    def to_stored(self) -> dict[str, Any]:
+        return {**vars(self), "authors": tuple(dict(vars(author)) for author in self.authors)}
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any]) -> "Record":
+        authors = tuple(Name(author["family"], author.get("given", "")) for author in stored["authors"])
+        return cls(**{**stored, "authors": authors, "keywords": tuple(stored["keywords"])})
+
+    def as_json(self, relevance: float | None = None) -> dict[str, Any]:
+        """The published Paper shape, in which unknown is null."""
+        optional = ("source_id", "type", "venue", "volume", "issue", "pages", "publisher", "doi", "abstract", "url")
+        return {
+            "paper_id": self.paper_id,
+            "title": self.title,
+            "authors": [str(author) for author in self.authors],
+            "year": self.year,
+            "hijri_year": self.hijri_year,
+            **{name: getattr(self, name) or None for name in optional},
+            "degree": self.degree or None,
+            "venue_tier": None,
+            "citations": self.citations,
+            "keywords": list(self.keywords),
+            "language": self.language,
+            "retracted": self.retracted,
+            "fictional": self.fictional,
+            "source": self.source,
+            "relevance_score": None if relevance is None else round(relevance, 4),
+        }
+
+
+def in_script_of(wording: str, records: Iterable[Record]) -> list[Record]:
+    """The records whose words can be compared with this wording."""
+    arabic = text.language_of(wording) == "ar"
+    return [record for record in records if (record.language == "ar") == arabic]
+
+
+def title_says_retracted(title: str) -> bool:
+    return bool(_RETRACTED_TITLE.match(title)) or "(retracted article" in title.lower()
+
+
+@dataclass(frozen=True)
+class Found:
+    """A record with what only a search needs of it."""
+
+    record: Record
+    open_url: str = ""
+    issns: tuple[str, ...] = ()
+    nearness: float = 0.0  # Its cosine to the query, if it was found by meaning.
+
+    def to_stored(self) -> dict[str, Any]:
+        return {**vars(self), "record": self.record.to_stored()}
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any]) -> "Found":
+        return cls(**{**stored, "record": Record.from_stored(stored["record"]), "issns": tuple(stored["issns"])})

@@ -1,0 +1,1 @@
+"""What a search tells its reader: the PRISMA flow, the strategy, the gap report and the downloads."""

@@ -1,0 +1,1 @@
+"""Including and excluding a search's records."""

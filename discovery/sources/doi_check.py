@@ -1,0 +1,104 @@
+"""Asks doi.org whether DOIs exist, and compares the papers with what Crossref and OpenAlex hold under them."""
+
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from itertools import takewhile
+
+from django.db import connection
+
+from discovery.matching.pairs import same_work
+from discovery.records.record import Record
+from discovery.sources import doi_org, lookup
+from discovery.sources.protocol import SourceError
+from shamra import text
+
+
+@dataclass(frozen=True)
+class DoiCheck:
+    status: str  # confirmed, registered, retracted, mismatch, not_found or unchecked
+    sources: list[str] = field(default_factory=list)  # That answered.
+    detail: str = ""  # How a registry describes the work, where it differs.
+    date: str = ""
+
+
+PATIENCE = 8  # Seconds for a plan that is waiting to be finished. What has not answered by then is unchecked.
+
+
+def is_possible() -> bool:
+    return lookup.is_possible() or doi_org.is_enabled()
+
+
+def check(records: Mapping[str, Record], patience: float = PATIENCE) -> dict[str, DoiCheck]:
+    answers: dict[str, dict[str, Record | None]] = {key: {} for key in records}
+    registered: dict[str, bool] = {}
+    given_up = threading.Event()
+
+    def ask_doi_org() -> None:
+        with suppress(SourceError):
+            for key in takewhile(lambda _: not given_up.is_set(), records):
+                registered[key] = doi_org.is_registered(records[key].doi)
+        connection.close()
+
+    def ask(label: str) -> None:
+        lookups = lookup.Lookups()
+        for key, record in records.items():
+            if not given_up.is_set():
+                answers[key].update(lookups.in_source(label, record.doi))
+        connection.close()
+
+    threads = [threading.Thread(target=ask_doi_org, daemon=True)] if doi_org.is_enabled() else []
+    threads += [threading.Thread(target=ask, args=[label], daemon=True) for label in lookup.labels()]
+    timer = threading.Timer(patience, given_up.set)
+    timer.daemon = True
+    for thread in (*threads, timer):
+        thread.start()
+    for thread in threads:
+        while thread.is_alive() and not given_up.is_set():
+            thread.join(0.05)
+    timer.cancel()
+    return {key: judge(records[key], registered.get(key), dict(answers[key]), len(threads)) for key in records}
+
+
+def judge(record: Record, registered: bool | None, answers: Mapping[str, Record | None], asked: int) -> DoiCheck:
+    """`registered` is doi.org's word, if it gave one.
+
+    `answers` has None from a source that does not know the DOI, and nothing from one that failed.
+    """
+    answered = [doi_org.LABEL] * (registered is not None) + sorted(answers)
+    found = [(theirs, _describes(record, theirs)) for theirs in answers.values() if theirs]
+    same, other = [theirs for theirs, fits in found if fits], [theirs for theirs, fits in found if fits is False]
+    status, detail = "unchecked", ""
+    if any(theirs.retracted for theirs in same):
+        status = "retracted"
+    elif registered is False and not answers.get("Crossref"):  # OpenAlex also holds DOIs that were never registered.
+        status, answered = "not_found", [doi_org.LABEL]
+    elif same:
+        status = "confirmed"
+    elif other:
+        named = [*(author.family for author in other[0].authors[:1]), other[0].year, other[0].title]
+        status, detail = "mismatch", text.shorten(", ".join(str(part) for part in named if part), 300)
+    elif len(answered) == asked:
+        status = "registered" if registered or found else "not_found"
+    return DoiCheck(status, answered, detail, date.today().isoformat())
+
+
+def _describes(ours: Record, theirs: Record) -> bool | None:
+    """None if it cannot be told. Online and print dates differ by a year or two; OpenAlex's can be far out."""
+    years_agree = abs(ours.year - theirs.year) <= 2 if ours.year and theirs.year else None
+    if years_agree is False:
+        if theirs.source != "openalex":
+            return False
+        years_agree = None
+    if text.language_of(ours.title) != text.language_of(theirs.title):  # Arabic journals often register in English.
+        return years_agree
+    mine, other = text.vocabulary(ours.title), text.vocabulary(theirs.title)
+    names = [
+        {word for author in r.authors for word in text.words(str(author)) if len(word) > 2} for r in (ours, theirs)
+    ]
+    comparable = all(names) and len({text.is_arabic(next(iter(words))) for words in names}) == 1
+    if comparable and not names[0] & names[1]:
+        return False
+    return same_work(ours, theirs) or len(mine & other) >= 0.8 * max(1, min(len(mine), len(other)))

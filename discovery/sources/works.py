@@ -1,0 +1,34 @@
+"""Makes a service's work into a Found, cleaned exactly as an imported record is."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from discovery.formats.entries import Entry, to_record
+from discovery.formats.faults import BadRecord
+from discovery.records import fields
+from discovery.records.names import Name
+from discovery.records.record import Found
+
+
+def found(
+    source: str,
+    values: Mapping[str, Any],
+    authors: Iterable[str | Name] = (),
+    *,
+    keywords: Iterable[str] = (),
+    open_url: str | None = "",
+    issns: Iterable[str | None] = (),
+) -> list[Found]:
+    """A list of one, or of none for a work without a title."""
+    written = {name: _storable(value) for name, value in values.items() if value is not None}
+    try:
+        record = to_record(Entry(written, list(authors), list(keywords)))
+    except BadRecord:
+        return []
+    record = replace(record, source=source, paper_id=f"{source}:{record.source_id or record.doi or record.title}")
+    return [Found(record, fields.web_address(open_url or ""), tuple(filter(None, issns)))]
+
+
+def _storable(value: Any) -> str:
+    return str(value).encode(errors="ignore").decode()

@@ -1,0 +1,1 @@
+"""A plan as its readers get it."""

@@ -1,0 +1,118 @@
+"""What a reader should know about a plan and its search, in the active language."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
+
+from discovery.indexes.search import explain
+from discovery.services import registry
+from discovery.values import phrases
+from research_plans.models import Project
+from research_plans.values import Notice, Study
+
+FEW_PAPERS = 5
+MESSAGES = {
+    "no_model": gettext_lazy("No language model is connected, so this plan was made in evidence mode."),
+    "evidence_only": gettext_lazy("This installation makes evidence outlines only, so this plan is one."),
+    "context_small": gettext_lazy("The model's context is small, so it was shown less of the evidence."),
+    "narrowed": gettext_lazy(
+        "Few of the papers are about the narrower final title, so the gap may only be a gap in this search. "
+        "Search again with that title before you rely on it."
+    ),
+    "standard_briefs": gettext_lazy("The model's briefs could not be read, so some sections used the standard ones."),
+    "unknown_citation": gettext_lazy("A citation of a paper that is not in the evidence was removed: %(detail)s"),
+    "typed_citation": gettext_lazy("A source that the model typed itself was removed: %(detail)s"),
+    "reference_list_removed": gettext_lazy("A reference that the model wrote itself was removed: %(detail)s"),
+    "invented_fact": gettext_lazy("Only you or a source could vouch for this: %(detail)s"),
+    "needs_source": gettext_lazy("This states a fact, and needs a source: %(detail)s"),
+    "possible_source": gettext_lazy("This may cite a source that is not among the plan's papers: %(detail)s"),
+    "not_read": gettext_lazy("The provider would not let the model read this: %(detail)s"),
+    "model_slowed": gettext_lazy(
+        "The model provider limits how often it may be asked, so Shamra slows down to its pace. Nothing is lost."
+    ),
+    "quotation_not_found": gettext_lazy("A quotation is not in the abstract that it cites: %(detail)s"),
+    "figure_not_found": gettext_lazy("A figure is not in the abstract that it cites: %(detail)s"),
+    "claim_unsupported": gettext_lazy("The cited abstract does not support this: %(detail)s"),
+    "claim_contradicted": gettext_lazy("The cited abstract contradicts this: %(detail)s"),
+    "unlinked_citation": gettext_lazy("A typed citation is not linked to a record: %(detail)s"),
+    "copied_text": gettext_lazy("These words are a paper's own, without quotation marks: %(detail)s"),
+    "section_stale": gettext_lazy("The study design has changed since this section was written."),
+    "wrong_language": gettext_lazy("The model did not write this section in the plan's language."),
+    "section_short": gettext_lazy("This section is much shorter than its target."),
+    "section_cut_short": gettext_lazy(
+        "The model ran out of room or began to repeat itself, so this section ends early."
+    ),
+    "nothing_cited": gettext_lazy("The model cited none of the papers, so the plan has no references."),
+    "fictional_records": gettext_lazy("This plan rests on fictional example records. Do not cite or submit it."),
+}
+
+
+@dataclass(frozen=True)
+class Caution:
+    code: str
+    message: str
+    section: str | None = None
+
+
+def caution(notice: Notice, section: str | None = None) -> Caution:
+    return Caution(notice.code, str(MESSAGES[notice.code]) % {"detail": notice.detail}, section)
+
+
+def about_research(project: Project, studies: Sequence[Study]) -> list[Caution]:
+    """`studies` are the papers that are ticked."""
+    cautions = [caution(Notice(**stored)) for stored in project.warnings]
+    if project.source_reports is None:
+        return cautions
+    for report in (report for report in project.reports if report.error):
+        reason = f"{registry.FAILURES[report.error]} {f'({report.detail})' if report.detail else ''}".strip()
+        message = _("The search of %(source)s failed: %(reason)s.")
+        if report.answered:
+            message = _("%(source)s answered only some of the queries: %(reason)s. Searching again may find more.")
+        cautions.append(Caution("source_failed", message % {"source": registry.label(report.name), "reason": reason}))
+    warned = (warning for report in project.reports for warning in report.warnings)
+    cautions += [Caution(code, explain(code, detail)) for code, detail in warned]
+    if not studies:
+        cautions.append(Caution("no_evidence", f"{why_no_papers(project)} " + _("The plan cites nothing.")))
+    elif len(studies) < FEW_PAPERS:
+        message = _("The plan rests on few papers (%(count)s). A committee will expect more.")
+        cautions.append(Caution("few_papers", message % {"count": len(studies)}))
+    if any(study.record.fictional for study in studies):
+        cautions.append(caution(Notice("fictional_records")))
+    return cautions
+
+
+def why_no_papers(project: Project) -> str:
+    if project.evidence.all():
+        return _("Every paper was unticked.")
+    if not project.reports:
+        return _("No source is enabled: check SHAMRA_SOURCES.")
+    answered = [report for report in project.reports if not report.error or report.retrieved]
+    if not answered:
+        return _("No source could be searched.")
+    looked_at = sum(report.retrieved for report in answered)
+    details = {"sources": _(", ").join(str(registry.label(report.name)) for report in answered), "count": looked_at}
+    if not looked_at:
+        return _("No paper matches the topic's words. Searched: %(sources)s.") % details
+    return (
+        _("No relevant paper was found. Searched: %(sources)s. Records that only share a word or two: %(count)s.")
+        % details
+    )
+
+
+def search_summary(project: Project) -> str:
+    records = [evidence.study.record for evidence in project.evidence.all()]
+    if not records:
+        return why_no_papers(project)
+    arabic = sum(record.language == "ar" for record in records)
+    found = ngettext("Found %(count)s related paper", "Found %(count)s related papers", len(records))
+    summary = _("%(found)s (Arabic: %(arabic)s, English and others: %(others)s).") % {
+        "found": found % {"count": len(records)},
+        "arabic": arabic,
+        "others": len(records) - arabic,
+    }
+    if missing := phrases.unmentioned(project.title, records):
+        message = _("None of them uses the words: %(words)s. That may be a gap in this search, not in the literature.")
+        summary += " " + message % {"words": _(", ").join(missing)}
+    return summary

@@ -1,0 +1,193 @@
+"""A plan as its readers get it. Pages, the API and exports all render from here."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from research_plans.citations import copied_text, markup, styles
+from research_plans.citations.styles.lists import Bibliography
+from research_plans.document import notices, unchecked, verdicts
+from research_plans.document.notices import Caution
+from research_plans.editing import design, sections, versions
+from research_plans.models import Citation, Project, Section, SectionVersion
+from research_plans.review.defects import Text
+from research_plans.review.sentences import prose
+from research_plans.values import Check, Notice, Study
+from shamra import text
+
+Span = tuple[int, int]
+DOI_WARNINGS = {"retracted": "retracted_source", "mismatch": "doi_mismatch", "not_found": "doi_not_found"}
+
+
+@dataclass(frozen=True)
+class Part:
+    section: Section
+    markdown: str  # With markers.
+    state: str  # done, writing or pending
+    citations: list[Citation]
+    studies: list[Study]
+
+    @cached_property
+    def is_guidance(self) -> bool:
+        """Whether it is still, in good part, what evidence mode gave the author to write from."""
+        if self.section.project.mode != Project.Mode.EVIDENCE:
+            return False
+        if self.section.current and self.section.current.written_by == SectionVersion.Writer.CODE:
+            return True
+        given = self.section.versions.filter(written_by=SectionVersion.Writer.CODE).first()
+        advice = [said for _, said in prose(given.markdown) if not markup.MARKER_OR_BLANK.search(said)] if given else []
+        return bool(given) and sum(sentence in self.markdown for sentence in advice) >= max(1, len(advice) / 3)
+
+    @property
+    def text(self) -> Text:
+        checks = [citation.finding for citation in self.citations if not citation.confirmed_by_id]
+        return Text(self.section.brief, self.section.form, self.markdown, checks + self.statements)
+
+    @cached_property
+    def statements(self) -> list[Check]:
+        return versions.statements_of(self.section)
+
+    @property
+    def marks(self) -> list[Check]:
+        """The sentences that the author should look at, although they cite nothing that could be checked."""
+        return [check for check in self.statements if check.reason]
+
+    @property
+    def for_export(self) -> str:
+        """With a blank after each marked sentence, in the active language: a file has no panel to explain it."""
+        markdown = self.markdown
+        for check in reversed(self.marks):
+            end = check.span[1]
+            markdown = f"{markdown[:end]} {markup.blank(str(verdicts.MARKS[check.reason].wanted))}{markdown[end:]}"
+        return markdown
+
+    @cached_property
+    def unlinked(self) -> list[Span]:
+        return sections.unlinked(self.section)
+
+    @cached_property
+    def copied(self) -> list[tuple[Span, str]]:
+        if not self.section.current or self.section.current.written_by == SectionVersion.Writer.CODE:
+            return []
+        project = self.section.project
+        return list(copied_text.copied(self.markdown, self.studies, f"{project.title}.\n{project.final_title}"))
+
+    @cached_property
+    def stale(self) -> list[str]:
+        return list(design.stale_parts(self.section))
+
+    @property
+    def remarks(self) -> list[Caution]:
+        """What was done to the model's text."""
+        stored = self.section.current.warnings if self.section.current else []
+        return [notices.caution(Notice(**notice), self.section.slug) for notice in stored]
+
+    @property
+    def cautions(self) -> list[Caution]:
+        """The remarks, and all that the page marks in the text."""
+        found = [
+            Notice(citation.finding.fault, text.shorten(citation.claim, 200))
+            for citation in self.citations
+            if citation.finding.is_faulty and not citation.confirmed_by_id
+        ]
+        found += [Notice(check.reason, self.shown(check.span)) for check in self.marks]
+        found += [Notice("unlinked_citation", self.shown(span)) for span in self.unlinked]
+        found += [Notice("copied_text", self.shown(span)) for span, _key in self.copied]
+        found += [Notice("section_stale")] if self.stale else []
+        return self.remarks + [notices.caution(notice, self.section.slug) for notice in dict.fromkeys(found)]
+
+    def shown(self, span: Span) -> str:
+        return text.shorten(markup.plain(self.markdown[span[0] : span[1]], keep_blanks=True), 200)
+
+
+class Document:
+    def __init__(self, project: Project, preview: tuple[SectionVersion, list[Check]] | None = None) -> None:
+        """`preview` is an unsaved version with its checks, to show in place of its section's own."""
+        self.project, self.preview = project, preview
+        self.evidence = {evidence.pk: evidence for evidence in project.evidence.all()}
+        self.by_key = {evidence.key: evidence for evidence in self.evidence.values()}
+        self.studies = [evidence.study for evidence in self.evidence.values()]
+        rows = project.sections.select_related("current").prefetch_related("current__citations")
+        self.parts = [self._part(section) for section in rows]
+        cited = dict.fromkeys(key for part in self.parts for key in markup.cited_keys(part.markdown))
+        self.bibliography = styles.bibliography(
+            project.style,
+            [self.by_key[key].study for key in cited],
+            project.language,
+            skips_kinship=project.plan_template.skips_kinship,
+        )
+
+    def _part(self, section: Section) -> Part:
+        if self.preview and self.preview[0].section_id == section.pk:
+            section.current, checks = self.preview
+            citations = [Citation(evidence=self.by_key[c.key], offset=c.offset).holding(c) for c in checks if c.key]
+            return Part(section, section.markdown, "done", citations, self.studies)
+        if section.current:
+            citations = list(section.current.citations.all())
+            for citation in citations:
+                citation.evidence = self.evidence[citation.evidence_id]
+            return Part(section, section.markdown, "done", citations, self.studies)
+        if section.draft and self.project.is_busy:  # What a stopped run left half written is not shown.
+            return Part(section, section.draft, "writing", [], self.studies)
+        finished = section.form == "references" and self.project.status == "done"
+        return Part(section, "", "done" if finished else "pending", [], self.studies)
+
+    def part(self, slug: str) -> Part:
+        return next(part for part in self.parts if part.section.slug == slug)
+
+    @cached_property
+    def every_paper(self) -> Bibliography:
+        """For earlier versions and proposals, which may cite what the plan now does not, and so have no numbers."""
+        return styles.bibliography("apa", self.studies, self.project.language)
+
+    @property
+    def labels(self) -> list[str]:
+        """What the document says about itself, in its own language, wherever it goes."""
+        with self.in_own_language():
+            labels, guides = [], self.project.mode == Project.Mode.EVIDENCE
+            guides &= any(part.is_guidance or part.state != "done" for part in self.parts) or not self.parts
+            if guides and any(report.by_meaning for report in self.project.reports):
+                labels.append(
+                    _(
+                        "Evidence outline. No text was generated; an embedding model helped to find the papers. "
+                        "Quoted sentences are the papers' own; the rest is guidance for you to write from, "
+                        "not text to submit."
+                    )
+                )
+            elif guides:
+                labels.append(
+                    _(
+                        "Evidence outline. No language model was used. Quoted sentences are the papers' own; "
+                        "the rest is guidance for you to write from, not text to submit."
+                    )
+                )
+            if any(reference.study.record.fictional for reference in self.bibliography.references):
+                labels.append(notices.caution(Notice("fictional_records")).message)
+            return labels
+
+    @cached_property
+    def unchecked(self) -> unchecked.Unchecked | None:
+        return unchecked.of(self.project, [(part.section, part.text.checks) for part in self.parts])
+
+    @property
+    def cautions(self) -> list[Caution]:
+        left = [Caution("check_failed", self.unchecked.message)] if self.unchecked else []
+        left += [notices.caution(Notice("model_slowed"))] if self.project.run and self.project.run.slowed else []
+        return self.general_cautions + left + [caution for part in self.parts for caution in part.cautions]
+
+    @property
+    def general_cautions(self) -> list[Caution]:
+        ticked = [study for study in self.studies if self.by_key[study.key].included]
+        cautions = notices.about_research(self.project, ticked)
+        if self.project.status == "done" and ticked and not self.bibliography.references:
+            cautions.append(notices.caution(Notice("nothing_cited")))
+        for evidence in (self.by_key[reference.study.key] for reference in self.bibliography.references):
+            status = "retracted" if evidence.record["retracted"] else evidence.doi_status
+            if code := DOI_WARNINGS.get(status):
+                cautions.append(Caution(code, f"{evidence.record['title']}: {verdicts.about_doi(evidence)}"))
+        return cautions
+
+    def in_own_language(self) -> translation.override:
+        return translation.override(self.project.language)

@@ -1,0 +1,190 @@
+"""The one way in which a section gets new text. Whoever wrote it, code checks it first.
+
+That takes time, so it is done outside any transaction, by `prepare` or `checked`. `add` then only stores.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from django.db.models import QuerySet
+
+from research_plans.agents import material
+from research_plans.agents.citation import Checker, Name, name_of, with_verdicts
+from research_plans.agents.writer import Commission
+from research_plans.citations import markup
+from research_plans.citations.statements import Author
+from research_plans.editing import known_claims, provenance
+from research_plans.models import Citation, Project, Section, SectionVersion
+from research_plans.review.defects import Text
+from research_plans.values import Check, Draft, Notice
+from shamra.llm.gateway import Gateway
+from shamra.runs import parallel
+
+Action = SectionVersion.Action
+# A small change leaves standing what was said about the text around it.
+_KEEPS_WARNINGS = (Action.REPAIRED, Action.REVISED, Action.FILLED, Action.LINKED, Action.CONFIRMED)
+_FINDING = ("claim", "passage", "further_passages", "verdict", "reason", "detail", "model", "failure")
+
+
+@dataclass(frozen=True)
+class Checked:
+    draft: Draft
+    checks: list[Check]  # Code's alone.
+    own_sentences: list[str] = field(default_factory=list)  # Those that a person is typing now.
+
+
+def commission_of(project: Project) -> Commission:
+    sections = list(project.sections.select_related("current"))
+    if typed := provenance.typed_lately(project):
+        present = [sentence for section in sections for sentence in markup.sentences(section.markdown)]
+        typed = [*provenance.typed_sentences(project, present), *typed]
+    said = "\n".join(dict.fromkeys([project.outline_edits, *typed]))
+    citing = [section.id for section in project.plan_template.sections if section.evidence != "none"]
+    given = project.topic, project.asked, project.study_design, [section.brief for section in sections]
+    return Commission(*given, project.studies(), said, citing, project.mode != Project.Mode.EVIDENCE)
+
+
+def checker_of(commission: Commission, llm: Gateway | None = None) -> Checker:
+    # Only what was said of the study excuses a figure: a claim typed into a section must not vouch for itself.
+    design = commission.design
+    given = "\n".join([material.own_words(commission.topic, commission.questions), design.sample, design.population])
+    author = Author(commission.own_words, commission.has_a_writer)
+    return Checker(commission.studies, given, llm, llm.config.name if llm else "", parallel.together, author=author)
+
+
+def findings(section: Section) -> list[Check]:
+    """Of the present text."""
+    return _checks(section.current) if section.current else []
+
+
+def statements_of(section: Section) -> list[Check]:
+    """Of the present text, without those that the author stands by."""
+    stored = section.current.statements if section.current else []
+    return [Check(**check) for check in stored if check["claim"] not in section.project.not_citations]
+
+
+def text_of(section: Section) -> Text:
+    citations = _citations(section.current).filter(confirmed_by=None) if section.current else []
+    checks = [citation.finding for citation in citations]
+    return Text(section.brief, section.form, section.markdown, checks + statements_of(section))
+
+
+def own_sentences(section: Section) -> list[str]:
+    """Those of the present text that a person typed."""
+    return provenance.typed_sentences(section.project, markup.sentences(section.markdown))
+
+
+def checked(commission: Commission, draft: Draft) -> Checked:
+    """For a run, which has read the plan already. It needs no database, so any thread may call it."""
+    return Checked(draft, checker_of(commission).check(draft.markdown))
+
+
+def prepare(section: Section, draft: Draft, instruction: str = "", *, by_hand: bool = False) -> Checked:
+    project, sentences = section.project, markup.sentences(draft.markdown)
+    commission = commission_of(project)
+    own = provenance.new_sentences(section, sentences) if by_hand else []
+    typed = "\n".join([commission.typed, *provenance.typed_sentences(project, sentences), *own, instruction])
+    studies = [evidence.study for evidence in project.evidence.all()]  # Citing an unticked paper brings it back.
+    return replace(checked(replace(commission, studies=studies, typed=typed), draft), own_sentences=own)
+
+
+def settled(section: Section, text: Checked, known: Iterable[Check] = ()) -> list[Check]:
+    """Its checks, with the verdicts that a model gave on the same claims in any version, or that are `known`."""
+    earlier = known_claims.verdicts(section, (check for check in text.checks if check.is_open))
+    return with_verdicts(text.checks, [*earlier, *known])
+
+
+def add(
+    section: Section,
+    text: Checked,
+    action: str,
+    known: Iterable[Check] = (),
+    *,
+    current: bool = True,
+    **details: Any,
+) -> SectionVersion:
+    """Call it with the plan locked. `details` are the version's other fields. `known` holds a model's new verdicts."""
+    parent, markdown = details.setdefault("parent", section.current), text.draft.markdown
+    notices = list(text.draft.notices)
+    if parent and action in _KEEPS_WARNINGS:
+        notices = [*(Notice(**notice) for notice in parent.warnings), *notices]
+    details.setdefault("design", parent and parent.written_for)
+    details.setdefault("reviewed", action != Action.WRITTEN)
+    details["warnings"] = [asdict(notice) for notice in dict.fromkeys(notices)]
+    checks = settled(section, text, known)
+    details |= {"own_sentences": text.own_sentences, "statements": _statements(checks)}
+    version = section.versions.create(markdown=markdown, action=action, **details)
+    section.project.evidence.filter(key__in=markup.cited_keys(markdown), included=False).update(included=True)
+    _store_citations(version, checks)
+    known_claims.remember(section, checks)
+    if current:
+        section.current, section.draft = version, ""
+        section.save(update_fields=["current", "draft"])
+    announce(section)
+    return version
+
+
+def record(version: SectionVersion, checks: Sequence[Check]) -> None:
+    """Store a model's checks. If the section has been edited meanwhile, the claims that it kept get them too."""
+    _store(version, checks)
+    known_claims.remember(version.section, checks)
+    now = Section.objects.select_related("current").get(pk=version.section_id)
+    if now.current and now.current != version:
+        _store(now.current, with_verdicts(_checks(now.current), checks))
+
+
+def reopen(version: SectionVersion, names: Collection[Name], failure: str) -> None:
+    """Count the faulty ones of these checks as failed again."""
+    checks = [replace(c, failure=failure) if c.is_faulty and name_of(c) in names else c for c in _checks(version)]
+    _store(version, checks)
+    known_claims.remember(version.section, checks, reopened=True)
+
+
+def announce(section: Section) -> None:
+    """Tell live pages that the section changed."""
+    section.project.touch()
+    section.revision = section.project.revision
+    section.save(update_fields=["revision"])
+
+
+def _citations(version: SectionVersion) -> QuerySet[Citation]:
+    return version.citations.select_related("evidence").defer("evidence__record")
+
+
+def _checks(version: SectionVersion) -> list[Check]:
+    return [citation.finding for citation in _citations(version)] + [Check(**one) for one in version.statements]
+
+
+def _statements(checks: Iterable[Check]) -> list[dict[str, Any]]:
+    return [dict(vars(check)) for check in checks if not check.key]
+
+
+def _store(version: SectionVersion, checks: Sequence[Check]) -> None:
+    version.statements = _statements(checks)
+    version.save(update_fields=["statements"])
+    _store_citations(version, checks)
+
+
+def _store_citations(version: SectionVersion, checks: Sequence[Check]) -> None:
+    """A row that is there keeps its id, since pages link to it."""
+    stored = {(row.offset, row.evidence.key): row for row in _citations(version)}
+    changed, new = [], []
+    for check in (check for check in checks if check.key):
+        if not (row := stored.get((check.offset, check.key))):
+            new.append(check)
+        elif row.finding != check:
+            changed.append(row.holding(check))
+    Citation.objects.bulk_create(changed, update_conflicts=True, unique_fields=["id"], update_fields=_FINDING)
+    if new:
+        evidence = dict(version.section.project.evidence.values_list("key", "pk"))
+        confirmers = known_claims.confirmers(version.section, new)
+        Citation.objects.bulk_create(
+            Citation(
+                version=version,
+                evidence_id=evidence[c.key],
+                offset=c.offset,
+                confirmed_by_id=confirmers.get(name_of(c)),
+            ).holding(c)
+            for c in new
+        )

@@ -1,0 +1,67 @@
+"""The formats that a plan is exported in."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.http import Http404, HttpRequest, HttpResponse
+from django.utils.http import content_disposition_header
+
+from discovery.services import EXPORTS
+from research_plans.document.plan import Document
+from research_plans.exports import layout, markdown
+from research_plans.exports.extras import Extras
+from research_plans.exports.typeset import latex, pdf, word
+from research_plans.models import Project
+from shamra import text
+
+
+@dataclass(frozen=True)
+class Format:
+    label: str
+    content_type: str
+    render: Callable[[Document, Extras], str | bytes]
+
+
+def _word(document: Document, extras: Extras) -> bytes:
+    set_out = layout.of(document, extras)
+    return word.render(set_out, pdf.heading_pages(set_out, [settings.SHAMRA_HOME / "fonts"]))
+
+
+def _pdf(document: Document, extras: Extras) -> bytes:
+    return pdf.render(layout.of(document, extras), [settings.SHAMRA_HOME / "fonts"])
+
+
+def _latex(document: Document, extras: Extras) -> str:
+    return latex.render(layout.of(document, extras))
+
+
+def _references(name: str) -> Format:
+    export = EXPORTS[name]
+    kind = f"{export.content_type}; charset=utf-8"
+    return Format(export.label, kind, lambda document, _: "".join(export.write(document.bibliography.records.values())))
+
+
+FORMATS = {
+    "docx": Format("Word", "application/vnd.openxmlformats-officedocument.wordprocessingml.document", _word),
+    "pdf": Format("PDF", "application/pdf", _pdf),
+    "tex": Format("LaTeX", "application/x-tex; charset=utf-8", _latex),
+    "md": Format("Markdown", "text/markdown; charset=utf-8", markdown.render),
+    "bib": _references("bibtex"),
+    "ris": _references("ris"),
+}
+
+
+def content(project: Project, extension: str, extras: Extras) -> bytes:
+    written = FORMATS[extension].render(Document(project), extras)
+    return written if isinstance(written, bytes) else written.encode()
+
+
+def response(request: HttpRequest, project: Project, extension: str) -> HttpResponse:
+    if extension not in FORMATS:
+        raise Http404
+    asked = {name: request.GET.get(name, "").lower() in ("1", "true", "yes", "on") for name in vars(Extras())}
+    name = text.shorten(" ".join(text.WORD.findall(project.final_title)[:10]), 80).rstrip("…").replace(" ", "-")
+    reply = HttpResponse(content(project, extension, Extras(**asked)), content_type=FORMATS[extension].content_type)
+    reply["Content-Disposition"] = str(content_disposition_header(True, f"{name or 'plan'}.{extension}"))
+    return reply

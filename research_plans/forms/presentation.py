@@ -1,0 +1,72 @@
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from discovery.services import PaperForm, typed
+from research_plans import limits, outlines
+from research_plans.citations import styles
+from research_plans.editing import cover
+from research_plans.forms.fields import TextField
+from research_plans.models import Evidence, Project
+from shamra import text
+from shamra.forms import mark, marks_of
+
+
+class PresentationForm(forms.Form):
+    style = forms.ChoiceField(label=_("Citation style"), choices=list(styles.LABELS.items()), required=False)
+    researcher = forms.ChoiceField(choices=Project.Researcher, required=False)
+
+    def __init__(self, project: Project, data: Any = None, saved: str = "") -> None:
+        """`saved` holds the marks of what this very page has saved since it was drawn."""
+        super().__init__(data, initial={"style": project.style, "researcher": project.researcher})
+        self.cover = {f"cover-{field.id}": field for field in project.plan_template.cover}
+        for name, field in self.cover.items():
+            # In the plan's language, since a label such as "The title in English" depends on it.
+            label = field.label[project.language] if field.place == "title" else outlines.translated(field.label)
+            self.fields[name], self.initial[name] = TextField(label, limits.LONGEST_TITLE), cover.value(project, field)
+        self.shown = saved or self.data.get("shown") or marks_of(self.initial)
+        self.sent = {name: self.data[name] for name in self.fields if name in self.data}
+        # A field that is sent back as it was shown must not undo what someone has changed since.
+        marks = (saved or self.data.get("shown", "")).split()
+        self.typed = {name: value for name, value in self.sent.items() if mark(name, value) not in marks}
+
+    @property
+    def sent_marks(self) -> str:
+        return marks_of(self.sent)
+
+    def choice(self, name: str) -> str | None:
+        return self.cleaned_data[name] if name in self.typed else None
+
+    @property
+    def cover_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.cover]
+
+    @property
+    def cover_values(self) -> dict[str, str]:
+        sent = (name for name in self.cover if name in self.typed)
+        return {self.cover[name].id: text.one_line(self.cleaned_data[name]) for name in sent}
+
+
+class ReferenceForm(PaperForm):
+    """What was read and checked stays fixed, so that a correction cannot make it another work."""
+
+    CORRECTABLE = ("authors", "year", "type", "degree", "venue", "publisher", "volume", "issue", "pages")
+
+    def __init__(self, evidence: Evidence, data: Mapping[str, Any] | None = None) -> None:
+        self.before = evidence.study.record
+        shown = typed(self.before)
+        sent = None if data is None else {name: data[name] for name in (*self.CORRECTABLE, "shown") if name in data}
+        super().__init__(None if sent is None else shown | sent, initial=shown)
+        for name in set(self.fields) - {*self.CORRECTABLE, "shown", "title", "doi"}:
+            del self.fields[name]
+
+    @property
+    def correctable(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.CORRECTABLE]
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        found = self.corrections(self.before)
+        return {name: value for name, value in found.items() if name in (*self.CORRECTABLE, "hijri_year")}

@@ -1,0 +1,74 @@
+"""What a plan will probably use, before it is written. The rates are from `benchmarks.speed`."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from research_plans.models import Project
+from research_plans.outlines import QUICK_WORDS, Template
+from research_plans.values import Brief
+from shamra.llm.gateway import THINKING_TOKENS
+from shamra.llm.meter import Tokens
+from shamra.providers import current
+from shamra.runs import budgets
+from shamra.runs.budgets import Amount, Standing
+from shamra.runs.models import Price
+
+PAPER = 330
+PAPERS_SHOWN = {"none": 0, "some": 6, "all": 15}
+RESEARCH = Tokens(7000, 950)  # The keywords, the analysis and the design.
+BRIEF = Tokens(320, 85)
+INSTRUCTIONS = 750
+CHECKING_A_WORD = Tokens(4, 1)  # In a section that cites.
+READING_A_WORD = 1  # In any section: its uncited sentences.
+TOKENS_A_WORD = {"en": 1.2, "ar": 1.9}
+INPUT_RATE = {"en": 1.0, "ar": 1.15}
+WITH_REPAIRS = 1.2
+
+
+@dataclass(frozen=True)
+class Estimate:
+    tokens: Tokens
+    cost: Decimal | None  # None while the model has no price.
+    standings: list[Standing]
+    fits: bool = True
+
+    @property
+    def rounded(self) -> int:
+        return round(self.tokens.total, -3)
+
+
+def of_request(user_id: int, template: Template, mode: str, language: str, words: int | None) -> Estimate:
+    template = template.in_mode(mode)
+    outline = template.outline(language, QUICK_WORDS if mode == Project.Mode.QUICK else words or template.words, ())
+    ahead = Tokens(RESEARCH.input + BRIEF.input * len(outline), RESEARCH.output + BRIEF.output * len(outline))
+    return _estimate(user_id, template, mode, language, outline, ahead if mode == Project.Mode.AGENTS else Tokens())
+
+
+def of_the_rest(project: Project) -> Estimate:
+    """Of a plan that has its outline."""
+    unwritten = [section.brief for section in project.sections.filter(current=None)]
+    return _estimate(project.owner_id, project.plan_template, project.mode, project.language, unwritten, Tokens())
+
+
+def _estimate(
+    user_id: int, template: Template, mode: str, language: str, outline: list[Brief], ahead: Tokens
+) -> Estimate:
+    if mode == Project.Mode.EVIDENCE or not (config := current.model()):
+        return Estimate(Tokens(), Decimal(0), [])
+    sections, rate = {section.id: section for section in template.sections}, TOKENS_A_WORD[language]
+    sent, received = float(ahead.input), ahead.output * rate / TOKENS_A_WORD["en"]
+    for brief in (brief for brief in outline if brief.word_target):
+        section = sections[brief.id]
+        sent += INSTRUCTIONS + PAPER * PAPERS_SHOWN[section.evidence]
+        sent += sum(other.word_target for other in outline) * 0.7 if section.form == "summary" else 0
+        received += brief.word_target * rate
+        sent += brief.word_target * READING_A_WORD if mode == Project.Mode.AGENTS else 0
+        if section.evidence != "none" and mode == Project.Mode.AGENTS:
+            sent += brief.word_target * CHECKING_A_WORD.input
+            received += brief.word_target * CHECKING_A_WORD.output
+    tokens = Tokens(round(sent * INPUT_RATE[language]), round(received))
+    price = Price.objects.filter(model=config.name).first()
+    # The last call, too, must be able to reserve more than it will use.
+    needed = Tokens(round(sent * INPUT_RATE[language] * WITH_REPAIRS), round(received * WITH_REPAIRS) + THINKING_TOKENS)
+    room, standings = Amount(needed.total, price.of(needed) if price else Decimal(0)), budgets.standings(user_id)
+    return Estimate(tokens, price.of(tokens) if price else None, standings, all(one.covers(room) for one in standings))

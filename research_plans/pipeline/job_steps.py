@@ -1,0 +1,259 @@
+"""Carries out a job: checking a plan's citations, reviewing it, or rewriting one section."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
+from functools import cached_property, partial
+
+from discovery.services import check_dois
+from discovery.values import Record
+from research_plans.agents import revision, rewriter
+from research_plans.agents.citation import Checker
+from research_plans.citations import markup
+from research_plans.editing import doi_checks, proposals, versions
+from research_plans.editing.design import stale_parts
+from research_plans.models import Job, Project, Proposal, Section, SectionVersion
+from research_plans.review import sentences
+from research_plans.review.defects import WHOLE_SECTION, Text
+from research_plans.values import Change, Check, Defect, Draft
+from shamra.batches import in_groups
+from shamra.llm.failures import ModelError
+from shamra.llm.gateway import Gateway
+from shamra.providers import current
+from shamra.runs import parallel
+from shamra.runs.leases import Lease, LeaseLost
+from shamra.runs.parallel import Saving
+from shamra.runs.usage import metered_model
+
+REGISTRY_PATIENCE = 90  # Seconds. Nobody waits for a plan here.
+DOIS_A_TRANSACTION = 50
+REMEDIES = {
+    "wrong_language": "Translate it faithfully into the plan's language.",
+    "section_short": "Develop its points to about {} words, adding no new decision.",
+    "section_long": "Tighten it to about {} words, keeping every point.",
+}
+
+
+def advance(lease: Lease) -> None:
+    if not (job := Job.objects.filter(run=lease.run).select_related("project").first()):
+        raise LeaseLost
+    lease.subject = Project.objects.filter(pk=job.project_id)
+    if job.kind == Job.Kind.REWRITE:
+        _Work(lease, job).rewrite()
+    _Work(lease, job).check()
+    if job.kind == Job.Kind.REVIEW:
+        _Work(lease, job).review()
+
+
+class _Work:
+    """Reads the plan once. Its threads call the model, and return what the run's own thread is to save."""
+
+    def __init__(self, lease: Lease, job: Job) -> None:
+        self.lease, self.job, self.project = lease, job, job.project
+        self.project.refresh_from_db()
+        self.sections = {s.slug: s for s in self.project.sections.select_related("current") if s.word_target}
+        self.commission, self.inbox = versions.commission_of(self.project), parallel.Inbox()
+
+    @cached_property
+    def llm(self) -> Gateway:
+        return metered_model(self.lease, self.project.pk)
+
+    @property
+    def checker(self) -> Checker:
+        return versions.checker_of(self.commission, self.llm)
+
+    def run(self, parts: Mapping[str, Callable[[], Saving]]) -> None:
+        def save(name: str, saving: Saving) -> None:
+            saving()
+            self.job.finished_parts.append(name)
+            self.job.save(update_fields=["finished_parts"])
+
+        left = {name: part for name, part in parts.items() if name not in self.job.finished_parts}
+        parallel.side_by_side(self.lease, left, save, limit=current.calls_at_once(), inbox=self.inbox)
+
+    def check(self) -> None:
+        chosen = [s for s in self.sections.values() if s.current and self.job.section_id in (None, s.pk)]
+        due = doi_checks.due(self.project, [key for section in chosen for key in markup.cited_keys(section.markdown)])
+        parts: dict[str, Callable[[], Saving]] = {}
+        if due:
+            parts["dois"] = partial(self.look_up, due)
+        for section in chosen if self.project.may_use_a_model and self.job.kind != Job.Kind.REWRITE else ():
+            reads_all = self.job.section_id is None  # It was asked for, and does not merely follow an edit.
+            if reads_all or any(found.is_due for found in versions.text_of(section).checks):
+                checker = replace(self.checker, patient=False, reads_all=reads_all)
+                parts[f"check {section.current_id}"] = partial(self.judge, section, checker, versions.findings(section))
+        self.run(parts)
+
+    def look_up(self, records: dict[str, Record]) -> Saving:
+        found = list(check_dois(records, REGISTRY_PATIENCE).items())
+        for some in in_groups(found, DOIS_A_TRANSACTION):
+            self.inbox.post(partial(doi_checks.store, self.project, dict(some)))
+        return lambda: None
+
+    def judge(self, section: Section, checker: Checker, known: Sequence[Check]) -> Saving:
+        checker = replace(checker, halts=[])
+        checks = checker.check(section.markdown, known)
+
+        def save() -> None:
+            assert section.current
+            versions.record(section.current, checks)
+            versions.announce(self.fresh(section))
+
+        if checker.halts:  # The job fails, and the plan keeps both what was judged and what was not.
+            self.inbox.post(save)
+            raise checker.halts[0]
+        return save
+
+    def fresh(self, section: Section) -> Section:
+        return self.project.sections.select_related("current").get(pk=section.pk)
+
+    def rewrite(self) -> None:
+        [section] = (section for section in self.sections.values() if section.pk == self.job.section_id)
+        earlier = self.job.redoes
+        remedy = REMEDIES.get(earlier.code) if earlier else None  # It came from a review, and has no instruction.
+        drafting = self.drafting(section, remedy.format(section.word_target) if remedy else self.job.instruction)
+
+        own = versions.own_sentences(section)
+        commission = replace(self.commission, typed=f"{self.commission.typed}\n{self.job.instruction}")
+
+        def write() -> Saving:
+            draft, checks = drafting()
+            return partial(save, versions.checked(commission, draft), checks)
+
+        def save(ready: versions.Checked, checks: list[Check]) -> None:
+            now, draft = self.fresh(section), ready.draft
+            replaced = now.proposals.filter(pk=self.job.redoes_id or 0, status=Proposal.Status.OPEN).first()
+            if replaced and draft.markdown != section.markdown:
+                proposals.decide(replaced, Proposal.Status.REDONE)
+                versions.announce(now)
+            if earlier and remedy:
+                self.propose_whole(section, earlier.code, draft, checks, earlier.detail)
+            elif self.job.for_comment:  # Its instruction is someone else's words.
+                self.propose_whole(section, "rewrite_for_comment", draft, checks)
+            elif now.current_id != section.current_id:
+                self.propose_whole(section, "rewrite_overtaken", draft, checks)
+            elif any(sentence not in draft.markdown for sentence in own):
+                self.propose_whole(section, "rewrite_of_own_text", draft, checks)
+            else:
+                self.job.version = versions.add(
+                    now,
+                    ready,
+                    SectionVersion.Action.REWRITTEN,
+                    checks,
+                    written_by=SectionVersion.Writer.MODEL,
+                    model=self.llm.config.name,
+                    user_id=self.lease.run.user_id,
+                    instruction=self.job.instruction,
+                    design=asdict(self.commission.design),
+                )
+                self.job.save(update_fields=["version"])
+
+        self.run({"rewrite": write})
+
+    def drafting(self, section: Section, instruction: str) -> Callable[[], tuple[Draft, list[Check]]]:
+        """A rewrite, checked and repaired as a first draft is. What the author wrote or asked for is no defect."""
+        commission, checker, llm = self.commission, self.checker, self.llm
+        own, known, findings = versions.own_sentences(section), versions.findings(section), self.project.findings()
+        written = {other.title: other.markdown for other in self.sections.values() if other.current}
+        template, stale = self.project.section_templates[section.slug], stale_parts(section)
+
+        def draft_it() -> tuple[Draft, list[Check]]:
+            draft = rewriter.rewrite(
+                llm, commission, section.brief, template, findings, written, instruction, own, stale, self.job.passage
+            )
+            found = replace(checker, reads_all=True).check(draft.markdown, known)
+            text = Text(section.brief, section.form, draft.markdown, found)
+            defects = [
+                defect
+                for defect in commission.inspector.in_sentences(text, {})
+                if defect.span and not defect.code.endswith("_differs")
+                if draft.markdown[defect.span[0] : defect.span[1]] not in section.markdown
+            ]
+            with suppress(ModelError):
+                changes, checks = revision.mend(llm, commission, text, defects, checker)
+                return replace(draft, markdown=revision.applied(draft.markdown, changes)), [*text.checks, *checks]
+            return draft, list(text.checks)
+
+        return draft_it
+
+    def review(self) -> None:
+        texts = {slug: versions.text_of(section) for slug, section in self.sections.items() if section.current}
+        defects = [*self.commission.inspector.in_plan(texts), *self.retractions(texts)]
+        checker = self.checker
+        parts = {"alignment": partial(self.realign, texts, defects, checker)}
+        for slug, text in texts.items():
+            section, own = self.sections[slug], [defect for defect in defects if defect.section == slug]
+            whole = next((defect for defect in own if defect.code in WHOLE_SECTION), None)
+            local = [d for d in own if d.span and not self.was_proposed(section, text.markdown[d.span[0] : d.span[1]])]
+            if local and not (whole and whole.code == "wrong_language"):
+                parts[f"repair {slug}"] = partial(self.repair, text, local, checker)
+            elif whole and not self.was_proposed(section, text.markdown):
+                drafting = self.drafting(section, REMEDIES[whole.code].format(section.word_target))
+                parts[f"redraft {slug}"] = partial(self.redraft, section, whole, drafting)
+        self.run(parts)
+
+    def retractions(self, texts: Mapping[str, Text]) -> list[Defect]:
+        retracted = {study.key for study in self.commission.studies if study.record.retracted}
+        return [
+            Defect("retracted_source", slug, span, key)
+            for slug, text in texts.items()
+            for span, sentence in sentences.prose(text.markdown)
+            for key in retracted & set(markup.cited_keys(sentence))
+        ]
+
+    def was_proposed(self, section: Section, before: str) -> bool:
+        """What is waiting, or was turned down, is not proposed again."""
+        return section.proposals.filter(before=before).exclude(status=Proposal.Status.ACCEPTED).exists()
+
+    def repair(self, text: Text, defects: Sequence[Defect], checker: Checker) -> Saving:
+        return partial(self.propose, text, *revision.mend(self.llm, self.commission, text, defects, checker))
+
+    def redraft(self, section: Section, defect: Defect, drafting: Callable[[], tuple[Draft, list[Check]]]) -> Saving:
+        return partial(self.propose_whole, section, defect.code, *drafting(), defect.detail)
+
+    def realign(self, texts: Mapping[str, Text], defects: Sequence[Defect], checker: Checker) -> Saving:
+        suspected = [defect for defect in defects if not defect.span and defect.code in revision.FAULTS]
+        changes = revision.realignments(self.llm, self.commission, texts, suspected)
+        sound = [
+            (text, *revision.sound([c for c in changes if c.section == slug], self.commission, text, checker))
+            for slug, text in texts.items()
+        ]
+        return lambda: [self.propose(*one) for one in sound]
+
+    def propose(self, text: Text, changes: Sequence[Change], checks: Sequence[Check]) -> Section:
+        section = self.sections[text.brief.id]
+        for change in changes:
+            before = text.markdown[change.span[0] : change.span[1]]
+            if not self.was_proposed(section, before):
+                self._store(section, change.code, change.detail, before, Draft(change.text), checks, change.span[0])
+        return section
+
+    def propose_whole(
+        self, section: Section, code: str, draft: Draft, checks: Sequence[Check], detail: str = ""
+    ) -> None:
+        if draft.markdown != section.markdown:
+            self._store(section, code, detail, section.markdown, draft, checks, None)
+
+    def _store(
+        self,
+        section: Section,
+        code: str,
+        detail: str,
+        before: str,
+        after: Draft,
+        checks: Sequence[Check],
+        offset: int | None,
+    ) -> None:
+        self.job.proposals.create(
+            section=section,
+            code=code,
+            detail=detail,
+            before=before,
+            after=after.markdown,
+            offset=offset,
+            model=self.llm.config.name,
+            checks=[asdict(check) for check in checks],
+            warnings=[asdict(notice) for notice in after.notices],
+            design=asdict(self.commission.design),
+        )
+        versions.announce(section)

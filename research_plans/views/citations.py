@@ -1,0 +1,165 @@
+"""The source behind a citation, and the picker that finds a paper to cite."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from discovery.services import LONGEST_QUERY, Listing, look_for_papers, registry, searches_of
+from discovery.values import Record
+from research_plans import access
+from research_plans.citations import markup, styles
+from research_plans.document import html, verdicts
+from research_plans.editing import evidence, sections
+from research_plans.models import Citation, Evidence, Project, Section, roles
+from research_plans.views.panels import panel
+from research_plans.views.plan import after_a_change
+from shamra import text
+from shamra.access import user_of
+from shamra.errors import Problem
+from shamra.forms import number
+
+SHOWN = 20
+ORIGINS = {"evidence": _("This plan's papers"), "library": _("Library"), "search": _("New search")}
+
+
+@login_required
+def source(request: HttpRequest, id: int, key: str) -> HttpResponse:
+    return source_panel(request, access.plan_for(user_of(request), id, roles.VIEWER), key)
+
+
+def source_panel(request: HttpRequest, project: Project, key: str) -> HttpResponse:
+    paper = get_object_or_404(project.evidence, key=key)
+    citations = paper.citation_set.filter(pk=number(request.GET.get("citation")))
+    if project.role == roles.READER:  # A link shows the plan as it stands, and none of its history.
+        citations = citations.filter(version__in=project.sections.values("current"))
+    citation = citations.first()
+    record, passages = paper.study.record, citation.passages if citation else []
+    reference = styles.bibliography(project.style, [paper.study], project.language).references[0]
+    context = {
+        "project": project,
+        "record": record,
+        "key": key,
+        "reference": replace(reference, label=""),
+        "entry": html.reference(reference),
+        "citation": citation,
+        "verdict": citation and {"label": verdicts.of_claim(citation), "why": verdicts.explanation(citation)},
+        "doi": verdicts.about_doi(paper),
+        "doi_in_doubt": paper.is_in_doubt,
+        "title": highlighted(record.title, passages),
+        "abstract": highlighted(record.abstract, passages),
+    }
+    return panel(request, "source", record.title, context)
+
+
+def highlighted(content: str, passages: Sequence[str]) -> list[tuple[str, bool]]:
+    if not passages:
+        return [(content, False)]
+    pieces = re.split("({})".format("|".join(map(re.escape, sorted(passages, key=len, reverse=True)))), content)
+    return [(piece, at % 2 == 1) for at, piece in enumerate(pieces) if piece]
+
+
+@login_required
+@require_POST
+def stand_by(request: HttpRequest, id: int, citation: int) -> HttpResponse:
+    project = access.plan_for(user_of(request), id, roles.EDITOR)
+    found = get_object_or_404(Citation, evidence__project=project, pk=citation)
+    sections.stand_by(user_of(request), found, confirmed=request.POST.get("confirmed") == "yes")
+    return after_a_change(request, project, f"citation-{found.pk}")
+
+
+@login_required
+def picker(request: HttpRequest, id: int) -> HttpResponse:
+    """With `link`, the paper takes the place of a typed citation or a blank. Without, it goes to the editor."""
+    user = user_of(request)
+    project, given = access.plan_for(user, id, roles.EDITOR), request.POST or request.GET
+    origin = given["from"] if given.get("from") in ORIGINS else "evidence"
+    query = text.one_line(given.get("q", ""))[:LONGEST_QUERY]
+    context: dict[str, Any] = {"project": project, "origin": origin, "query": query, "link": given.get("link", "")}
+    context |= {"origins": ORIGINS.items(), "papers": None}
+    try:
+        if context["link"]:
+            section, base, offset = _place(user, project, context["link"])
+            start, end = sections.linkable(section, base, offset)
+            context["typed"] = markup.unescape(section.markdown[start:end])
+            if mark := sections.mark_at(section, offset):
+                context |= {"typed": markup.plain(mark.claim, keep_blanks=True), "mark": verdicts.MARKS[mark.reason]}
+            context["is_blank"] = bool(markup.BLANK.fullmatch(section.markdown, start, end))
+        if origin == "search":
+            context |= _searched(request, query)
+        elif origin == "library":
+            listing = Listing(user.pk, query, newest_first=True)
+            context["papers"] = [(f"library:{record.paper_id}", record) for record, _score in listing[:SHOWN]]
+            context["notes"] = [warning["message"] for warning in listing.warnings]
+        else:
+            context["papers"] = _in_evidence(project, query, context.get("typed", ""))
+    except Problem as problem:
+        context["problem"] = problem
+    return panel(request, "picker", project.final_title, context)
+
+
+def _in_evidence(project: Project, query: str, typed: str) -> list[tuple[str, Record]]:
+    def matches(record: Record, words: str) -> int:
+        about = " ".join([record.title, *map(str, record.authors), str(record.hijri_year or record.year), record.doi])
+        return 3 * len(text.vocabulary(words) & text.vocabulary(about)) + bool(
+            text.vocabulary(words) & text.vocabulary(record.abstract)
+        )
+
+    studies = [paper.study for paper in project.evidence.all() if not query or matches(paper.study.record, query)]
+    return [(f"evidence:{s.key}", s.record) for s in sorted(studies, key=lambda s: -matches(s.record, query or typed))]
+
+
+def _searched(request: HttpRequest, query: str) -> dict[str, Any]:
+    user = user_of(request)
+    if request.method == "POST":
+        search = look_for_papers(user, query, SHOWN)
+    elif not (found := searches_of(user).filter(pk=number(request.GET.get("search"))).first()):
+        return {}
+    else:
+        search = found
+    failed = search.source_queries.filter(status="failed")
+    return {
+        "search": search,
+        "papers": [(f"hit:{hit.pk}", hit.record) for hit in search.results[:SHOWN]] if search.ranked_at else None,
+        "notes": [f"{registry.label(row.source)}: {registry.FAILURES.get(row.error, '')}" for row in failed],
+    }
+
+
+def _place(user: User, project: Project, written: str) -> tuple[Section, int, int]:
+    slug, base, offset = [*written.split(":"), "", ""][:3]
+    return access.section_for(user, project.pk, slug), number(base), number(offset)
+
+
+def _chosen(user: User, project: Project, written: str) -> Evidence:
+    origin, _colon, name = written.partition(":")
+    if origin == "evidence":
+        return get_object_or_404(project.evidence, key=text.clean(name))
+    if not (add := {"library": evidence.from_library, "hit": evidence.from_search}.get(origin)):
+        raise Http404
+    return add(user, project, number(name))
+
+
+@login_required
+@require_POST
+def cite(request: HttpRequest, id: int) -> HttpResponse:
+    user = user_of(request)
+    project = access.plan_for(user, id, roles.EDITOR)
+    if not (link := request.POST.get("link")):
+        try:
+            key = _chosen(user, project, request.POST.get("paper", "")).key
+        except Problem as problem:
+            return JsonResponse(problem.as_json(), status=problem.status)
+        return JsonResponse({"handle": evidence.handles(project)[key]})
+    section, base, offset = _place(user, project, link)
+    if request.POST.get("paper") == "none":
+        sections.dismiss(section, base, offset)
+    else:
+        sections.link(user, section, base, offset, _chosen(user, project, request.POST.get("paper", "")))
+    return after_a_change(request, project, f"section-{section.slug}")

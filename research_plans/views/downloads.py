@@ -1,0 +1,53 @@
+"""The downloads, and what decides their look: the style, the cover and the references' details."""
+
+import secrets
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
+
+from research_plans import access
+from research_plans.document import html, readiness
+from research_plans.document.plan import Document
+from research_plans.editing import presentation
+from research_plans.exports.formats import FORMATS
+from research_plans.forms.presentation import PresentationForm, ReferenceForm
+from research_plans.models import Project, roles
+from research_plans.views.tabs import tab_page, written_plan
+
+OPEN_PAGES = 20
+
+
+@written_plan()
+def hand_in(request: HttpRequest, project: Project) -> HttpResponse:
+    # A download leaves the page as it is, so the session remembers what each open page has saved.
+    page, saved = request.POST.get("page", "")[:16], dict(request.session.get("handed_in", []))
+    form = PresentationForm(project, request.POST if request.method == "POST" else None, saved.get(page, ""))
+    if form.is_valid():
+        if form.typed:
+            presentation.change(project, form.choice("style"), form.choice("researcher"), form.cover_values)
+        if (extension := request.POST.get("download")) in FORMATS:
+            if page and form.typed:
+                request.session["handed_in"] = [*(saved | {page: form.sent_marks}).items()][-OPEN_PAGES:]
+            extras = "&".join(f"{name}=1" for name in ("statement", "claims") if name in request.POST)
+            return redirect(f"{project.get_absolute_url()}export.{extension}?{extras}")
+        messages.success(request, _("Saved."))
+        return redirect("hand-in", project.pk)
+    document = Document(project)
+    references = [(entry, html.reference(entry)) for entry in document.bibliography.references]
+    context = {"form": form, "formats": FORMATS, "report": readiness.Report(document), "references": references}
+    context["page_id"] = page or secrets.token_hex(8)
+    return tab_page(request, document, "hand-in", 400 if form.errors else 200, **context)
+
+
+@written_plan()
+def correct(request: HttpRequest, project: Project, key: str) -> HttpResponse:
+    access.require(project, roles.EDITOR)
+    evidence = get_object_or_404(project.evidence, key=key)
+    form = ReferenceForm(evidence, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        presentation.correct(evidence, form.changes)
+        messages.success(request, _("Saved."))
+        return redirect("hand-in", project.pk)
+    return tab_page(request, Document(project), "reference", 400 if form.errors else 200, form=form, key=key)
