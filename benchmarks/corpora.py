@@ -60,3 +60,15 @@ def load() -> None:
     for name in ("english", "arabic_with_placeholders"):
         with Path(data(), "corpora", f"{name}.jsonl.gz").open("rb") as file:
             import_file(file, name, owner_id=None)
+
+
+def evidence_for(title: str) -> list[str]:
+    """The ids in the corpus of the papers that a plan with no model rests on."""
+    from research_plans import services
+    from research_plans.models import Project
+    from shamra.accounts.services import owner
+    from shamra.runs.execution import execute_here
+
+    project = services.initiate(owner(), services.PlanRequest(title, mode="evidence"), Project.Origin.API)
+    execute_here(project.run_id or 0)
+    return [study.record.source_id for study in project.studies()]

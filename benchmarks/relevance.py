@@ -38,16 +38,11 @@ UNCOVERED = (
 
 def main() -> None:
     corpora.load()
-    from discovery.sources.library import Library
-    from research_plans.agents import retrieval
-    from research_plans.values import Topic
-
     with gzip.open(Path(os.environ["SHAMRA_TEST_DATA"], "corpora/english.jsonl.gz"), "rt", encoding="utf-8") as lines:
         collections = {paper["id"]: paper["collection"] for paper in map(json.loads, lines)}
 
     def found(title: str) -> list[str | None]:
-        plan = retrieval.plan_search_by_statistics(Topic(title, "", "en"))
-        return [collections.get(paper.record.source_id) for paper in retrieval.find_papers(plan, [Library(0)])[0]]
+        return [collections.get(paper) for paper in corpora.evidence_for(title)]
 
     covered = {title: found(title) for title in COVERED}
     in_field = sum(papers.count(COVERED[title]) for title, papers in covered.items())

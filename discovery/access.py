@@ -33,6 +33,10 @@ def searches_of(user: User) -> QuerySet[Search]:
     return Search.objects.filter(owner=user, hidden="").select_related("run")
 
 
+def listed_searches_of(user: User) -> QuerySet[Search]:
+    return searches_of(user).filter(for_plan=False)
+
+
 def hits_of(user: User) -> QuerySet[Hit]:
     return Hit.objects.filter(search__in=searches_of(user))
 

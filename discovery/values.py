@@ -5,9 +5,19 @@ Plans import discovery only from here, from services.py and from its models.
 
 from discovery.matching.pairs import same_work
 from discovery.ranking import phrases
-from discovery.ranking.relevance import select
+from discovery.ranking.relevance import by_words
 from discovery.records.fields import bare_doi
 from discovery.records.names import Name
-from discovery.records.record import Record, in_script_of, title_says_retracted
+from discovery.records.record import DoiCheck, Record, in_script_of, title_says_retracted
 
-__all__ = ["Name", "Record", "bare_doi", "in_script_of", "phrases", "same_work", "select", "title_says_retracted"]
+__all__ = [
+    "DoiCheck",
+    "Name",
+    "Record",
+    "bare_doi",
+    "by_words",
+    "in_script_of",
+    "phrases",
+    "same_work",
+    "title_says_retracted",
+]

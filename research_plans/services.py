@@ -1,13 +1,14 @@
 """Every change that a user can ask for. Pages, the API and the command all come through here."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from discovery.services import remove_search
 from research_plans import access
 from research_plans.document.plan import Document
 from research_plans.editing import cover, jobs, outline
@@ -28,7 +29,7 @@ from shamra.runs import leases
 from shamra.runs.failures import EXPLANATIONS
 from shamra.runs.models import Run
 
-RESEARCH_FIELDS = ("search_plan", "source_reports", "analysis")
+RESEARCH_FIELDS = ("search_plan", "search_id", "analysis")
 CHOICES: tuple[str, ...] = ("title", "description", "language", "template", "style", "words", "sources")
 CHOICES += ("optional_sections", "researcher", "cover")
 
@@ -86,7 +87,7 @@ def generate(user: User, request: PlanRequest, origin: str, project_id: int | No
     _apply(project, request)
     asked = [question for question in project.asked if question.question]
     asked = answers.with_wordings(asked or answers.standard_questions(project.language), request.wordings)
-    project.questions = [asdict(question) for question in answers.answered(asked, request.answers)]
+    project.questions = answers.answered(asked, request.answers)
     return _start(project, Project.Goal.PLAN)
 
 
@@ -121,7 +122,7 @@ def answer(project: Project, given: Mapping[str, str], included: Collection[str]
     project = locked(project)
     if project.is_busy or project.goal == Project.Goal.PLAN:
         return
-    questions = [asdict(question) for question in answers.answered(project.asked, given)]
+    questions = answers.answered(project.asked, given)
     if questions != project.questions or set(included) != {study.key for study in project.studies()}:
         _forget_outline(project)
     project.questions, project.researcher = questions, researcher or project.researcher
@@ -175,6 +176,7 @@ def delete(project: Project) -> None:
     project = locked(project)
     cancel(project)
     jobs.cancel_all(project)
+    _release_search(project)
     project.delete()
 
 
@@ -215,7 +217,7 @@ def _apply(project: Project, request: PlanRequest) -> None:
     project.warnings = []
     if request.use_agent is not None and not request.mode and project.mode == Project.Mode.EVIDENCE:
         project.warn(Notice("evidence_only" if current.model() else "no_model"))
-    if project.mode == Project.Mode.EVIDENCE and project.search.by_model:
+    if project.mode == Project.Mode.EVIDENCE and project.has_queries_by_model:
         # Its label promises that no chat model had a hand in it, which includes choosing the papers.
         _forget_research(project)
 
@@ -226,7 +228,7 @@ def _take_template(project: Project, request: PlanRequest) -> None:
     if template := offered_templates().get(name):
         if name != project.template:
             project.words, project.style, project.optional_sections = template.words, template.style, []
-        project.template_copy = asdict(template)
+        project.template_copy = template
     template = template or project.plan_template
     cover.check(template, request.cover or {})
     optional = [section.id for section in template.optional]
@@ -249,14 +251,26 @@ def _mode(request: PlanRequest, earlier: str) -> str:
 
 
 def _forget_research(project: Project) -> None:
-    project.search_plan = project.source_reports = project.analysis = None
+    _release_search(project)
+    project.search_plan = project.search = project.analysis = None
     project.summary = ""
     project.evidence.filter(included=True).delete()  # The rest tell the next search what was unticked.
 
 
+def _release_search(project: Project) -> None:
+    """Deletes it after this transaction, in short ones of its own, unless another plan rests on it too."""
+
+    def remove() -> None:
+        if search and not search.plans.exists():
+            remove_search(search)
+
+    search = project.search
+    transaction.on_commit(remove)
+
+
 def _forget_outline(project: Project) -> None:
     project.design, project.outline_edits = None, ""
-    project.warnings = [notice for notice in project.warnings if notice["code"] not in ("narrowed", "standard_briefs")]
+    project.warnings = [notice for notice in project.warnings if notice.code not in ("narrowed", "standard_briefs")]
     project.sections.all().delete()
 
 

@@ -17,6 +17,7 @@ from research_plans.views import (
     plan,
     plan_list,
     reviews,
+    search,
     sections,
     usage,
 )
@@ -27,6 +28,7 @@ plan_pages = [
     path("sources/<slug:key>/", citations.source, name="source"),
     path("topic/", new_plan.topic, name="topic"),
     path("questions/", new_plan.questions, name="questions"),
+    path("search/", search.search, name="plan-search"),
     path("outline/", new_plan.outline, name="outline"),
     path("cancel/", plan_list.cancel, name="cancel"),
     path("retry/", plan_list.retry, name="retry"),

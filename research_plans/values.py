@@ -1,7 +1,6 @@
 """What the agents take and return. All are stored as JSON, so a new field needs a default."""
 
 from dataclasses import asdict, dataclass, field, fields
-from typing import Any
 
 from discovery.values import Record
 
@@ -79,10 +78,6 @@ class StudyDesign:
     risks: str = ""
     duration_months: int = 12
     duration_stated: bool = False
-
-    @classmethod
-    def from_stored(cls, stored: dict[str, Any]) -> "StudyDesign":
-        return cls(**{**stored, "aims": [Aim(**aim) for aim in stored["aims"]]})
 
     def parts(self) -> dict[str, str]:
         """As text, with the aims taken apart into their questions, objectives and so on."""

@@ -64,7 +64,7 @@ SHAMRA_WAITING_THREADS = 128
 SHAMRA_PAGE_THREADS = 16
 # This package imports neither app, so the settings below name what it calls in them.
 SHAMRA_RUN_HANDLERS = {
-    "plan": "research_plans.pipeline.steps.advance",
+    "plan": "research_plans.pipeline.scheduler.advance",
     "plan_job": "research_plans.pipeline.job_steps.advance",
     "import": "discovery.library.uploads.advance",
     "search": "discovery.searches.steps.advance",

@@ -104,7 +104,7 @@ def world(api, model, user, django_user_model):
     search = api.search("whale song")
     api.post(f"/api/v1/searches/{search['search_id']}/queue/", {"hit_ids": [search["papers"][0]["hit_id"]]})
     work_off()
-    copy = Copy.objects.create(paper=first, original=second.record.to_stored(), reason="doi")
+    copy = Copy.objects.create(paper=first, original=second.record, reason="doi")
     rows = {
         "searches": search["search_id"],
         "papers": first.pk,

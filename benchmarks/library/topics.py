@@ -7,12 +7,9 @@ import random
 
 from django.conf import settings
 
+from benchmarks import corpora
 from benchmarks.library import driving, synthetic
 from discovery.indexes import vectors
-from discovery.sources.library import Library
-from research_plans.agents import retrieval
-from research_plans.values import Topic
-from shamra.accounts.services import owner
 
 PAPERS = 600
 COVERED = {
@@ -46,8 +43,7 @@ def main() -> None:
         pass
 
     def found(title: str) -> list[str]:
-        plan = retrieval.plan_search_by_statistics(Topic(title, "", "ar"))
-        return [collections[paper.record.source_id] for paper in retrieval.find_papers(plan, [Library(owner().pk)])[0]]
+        return [collections[paper] for paper in corpora.evidence_for(title)]
 
     covered = {title: found(title) for title in COVERED}
     in_field = sum(fields.count(COVERED[title]) for title, fields in covered.items())

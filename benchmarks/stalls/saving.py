@@ -42,7 +42,7 @@ class Bench:
         wait_for(self.project.run_id or 0, 60)
         for at in range(PAPERS):
             record = Record(_sentence(), abstract=". ".join(_sentence(20) for _ in range(10)), year=2000 + at)
-            self.project.evidence.create(key=f"p{at}", record=record.to_stored())
+            self.project.evidence.create(key=f"p{at}", record=record)
         for user in (self.editor, self.reader):
             self.project.members.create(user=user, role="editor")
         self.project.visits.create(user=self.reader)

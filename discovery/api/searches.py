@@ -115,7 +115,8 @@ class SearchList(generics.GenericAPIView):
     def get(self, request: Request) -> Response:
         ranked = Hit.objects.filter(search=OuterRef("pk"), rank__isnull=False).order_by().values("search")
         total = Subquery(ranked.annotate(total=Count("pk")).values("total"))
-        searches = access.searches_of(user_of(request)).annotate(total=total).prefetch_related("source_queries")
+        searches = access.listed_searches_of(user_of(request)).annotate(total=total)
+        searches = searches.prefetch_related("source_queries")
         page: Any = self.paginate_queryset(searches)
         return self.get_paginated_response([replies.summary(search, search.total or 0) for search in page])
 

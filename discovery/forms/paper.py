@@ -11,6 +11,7 @@ from discovery.records import fields, limits
 from discovery.records.labels import DEGREES, FIELDS, TYPES
 from discovery.records.names import unambiguous
 from discovery.records.record import Record
+from shamra import stored
 from shamra.forms import mark, marks_of
 
 _ALSO_CHANGES = {"year": ["hijri_year"]}
@@ -91,7 +92,7 @@ class PaperForm(forms.Form):
 
     def corrections(self, before: Record) -> dict[str, Any]:
         """Only what was changed, so that later imports can still fill the rest."""
-        old, new = before.to_stored(), self.record.to_stored()
+        old, new = stored.dump(before), stored.dump(self.record)
         shown = (self.cleaned_data["shown"] or typed(before)["shown"]).split()
         edited = [name for name in self.fields if name != "shown" and mark(name, self.cleaned_data[name]) not in shown]
         if not self.cleaned_data["doi"]:

@@ -15,17 +15,14 @@ from discovery.searches.services import FileSource
 from discovery.sources import registry
 from shamra.api.errors import invalid_input
 from shamra.errors import BadInput
+from shamra.forms import number
 
 
 def earlier_search(user: User, written: str) -> Search:
-    searches = access.searches_of(user)
-    found = (
-        searches.first()
-        if written == "last"
-        else searches.filter(pk=int(written)).first()
-        if re.fullmatch("[0-9]{1,18}", written)
-        else None
-    )
+    if written == "last":
+        found = access.listed_searches_of(user).first()
+    else:
+        found = access.searches_of(user).filter(pk=number(written)).first()
     if not found:
         raise BadInput("invalid_input", _("You have no such earlier search to refine: %(id)s") % {"id": written})
     return found

@@ -36,10 +36,6 @@ class GapReport:
     contradictions: str = "no_model"  # Or `pending`, `assessed`, `too_few`, `not_asked`, or the code of a failure.
     failure: str = ""  # The provider's words about it.
 
-    @classmethod
-    def from_stored(cls, stored: dict[str, Any]) -> "GapReport":
-        return cls(**{**stored, "gaps": [Gap(**gap) for gap in stored["gaps"]]})
-
 
 def analyse(papers: Mapping[int, Record], query: str, *, with_query_parts: bool = True) -> GapReport:
     """`papers` is by id, best first. A Boolean query's parts are synonyms, so a rare one is no gap."""

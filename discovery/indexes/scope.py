@@ -69,6 +69,6 @@ def query_terms(query: str) -> list[str]:
 
 
 def stems_of(paper: Paper) -> Stems:
-    names = (f"{author['family']} {author['given']}" for author in paper.authors[:20])
-    body = " ".join([paper.abstract, *paper.keywords, *(name for name in names)])
+    names = (f"{author.family} {author.given}" for author in paper.authors[:20])
+    body = " ".join([paper.abstract, *paper.keywords, *names])
     return " ".join(text.terms(paper.title)), " ".join(text.terms(body))

@@ -144,7 +144,7 @@ class _Shelf:
         added = defaultdict(list)
         for work, record, reason in self.copies:
             paper = work.current.handle
-            added[paper].append(Copy(paper=paper, original=record.to_stored(), reason=reason))
+            added[paper].append(Copy(paper=paper, original=record, reason=reason))
         Copy.objects.bulk_create(copy for copies in added.values() for copy in copies)
         keepers = {keeper.pk for keeper, _, _ in self.links}
         for paper, copies in added.items():

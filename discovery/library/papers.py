@@ -12,7 +12,6 @@ from discovery.matching.keys import fingerprint, stored_keys
 from discovery.matching.merge import merge
 from discovery.matching.profiles import Profile
 from discovery.models import Copy, Embedding, MatchKey, Pair, Paper
-from discovery.models.papers import corrected
 from discovery.records.record import Record
 
 MOST_UNDER_A_DOI = 5  # More papers share one only if it is a supplement's or a book's.
@@ -20,7 +19,7 @@ MOST_UNDER_A_DOI = 5  # More papers share one only if it is a supplement's or a 
 
 def descriptions(paper: Paper, copies: Iterable[Copy]) -> list[Record]:
     """What each linked record says, with the corrections made to it."""
-    return [corrected(paper.received, paper.corrections), *(copy.record for copy in copies)]
+    return [paper.received.corrected(paper.corrections), *(copy.record for copy in copies)]
 
 
 def add_keys(rows: Iterable[tuple[int, int]]) -> None:
@@ -45,11 +44,11 @@ def _show(paper: Paper, received: Record, best: Record, copies: Iterable[Copy]) 
     before = replace(paper.record, paper_id="") if paper.original else received
     layers = [*(copy.corrections for copy in copies), paper.corrections]
     typed = {name: value for layer in layers for name, value in (layer or {}).items()}
-    best = corrected(best, typed)
+    best = best.corrected(typed)
     if best.doi and not best.retracted and "retracted" not in typed:
         best = replace(best, retracted=_is_retracted_elsewhere(paper, best.doi))
     if best != before:
-        paper.original = None if best == received else received.to_stored()
+        paper.original = None if best == received else received
         paper.describe(best)
         paper.save()
         add_keys([(fingerprint(best, paper.owner_id), paper.pk)])  # So that its export is known too.
@@ -126,7 +125,7 @@ def link(paper: Paper, other: Paper, reason: str) -> None:
     """Make `other` a copy of `paper`. What was decided about it now holds for the paper."""
     if paper.retracted != other.retracted:
         forget_denied_retraction(other if paper.retracted else paper)
-    Copy.objects.create(paper=paper, original=other.received.to_stored(), corrections=other.corrections, reason=reason)
+    Copy.objects.create(paper=paper, original=other.received, corrections=other.corrections, reason=reason)
     Copy.objects.filter(paper=other).update(paper=paper)
     MatchKey.objects.filter(paper=other).update(paper=paper)
     for pair in list(pairs_of(other)):

@@ -45,7 +45,7 @@ def add_record(record: Record, owner_id: int | None) -> Outcome:
 
 
 def correct(paper: Paper, values: dict[str, Any]) -> int:
-    """`values` holds fields as `Record.to_stored` gives them. No later import overwrites them.
+    """`values` holds fields in their JSON form. No later import overwrites them.
 
     Returns how many other papers now prove to be the same work, and are linked to this one.
     """

@@ -5,7 +5,6 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
 from datetime import timedelta
 from functools import partial
 from typing import IO
@@ -45,7 +44,7 @@ def start(
     upload = Import.objects.create(user=user, shared=shared)
     try:
         for name, file in named_files:
-            progress = asdict(ImportReport(text.shorten(text.one_line(name), 200)))
+            progress = ImportReport(text.shorten(text.one_line(name), 200))
             row = ImportFile.objects.create(upload=upload, pasted_dois=as_dois, progress=progress)
             file.seek(0)
             while content := file.read(files.BLOCK):  # Each in a transaction of its own, which keeps them short.
@@ -139,10 +138,10 @@ def _a_plan_has_no_worker() -> bool:
 
 
 def _read(upload: Import, row: ImportFile, writing: transactions.Writing) -> None:
-    report = row.report
+    report = row.progress
 
     def save(finished: bool = False) -> None:
-        ImportFile.objects.filter(pk=row.pk).update(progress=vars(report), finished=finished)
+        ImportFile.objects.filter(pk=row.pk).update(progress=report, finished=finished)
 
     with tempfile.TemporaryFile() as file:
         for chunk in row.chunks.order_by("pk").iterator(chunk_size=4):

@@ -5,12 +5,13 @@ import json
 
 from discovery.matching.profiles import Profile
 from discovery.records.record import Record
+from shamra import stored
 
 
 def fingerprint(record: Record, owner_id: int | None) -> int:
     """Shared only by a record that is the same in every field, which is how importing twice adds nothing."""
     # Without empty fields, so that a field added to Record changes no stored fingerprint.
-    filled = {name: value for name, value in record.to_stored().items() if value and name != "paper_id"}
+    filled = {name: value for name, value in stored.dump(record).items() if value and name != "paper_id"}
     return _hashed(json.dumps(filled, sort_keys=True), owner_id)
 
 

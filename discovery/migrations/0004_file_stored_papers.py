@@ -13,6 +13,7 @@ from discovery.indexes.scope import stems_of
 from discovery.matching.keys import fingerprint, stored_keys
 from discovery.matching.profiles import Profile
 from discovery.records.record import Record
+from shamra import stored
 
 FIELDS = [
     "title",
@@ -38,14 +39,18 @@ def file_papers(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
         if indexed:
             cursor.execute("DELETE FROM discovery_index")
         for paper in papers.objects.iterator():
-            record = Record.from_stored({name: getattr(paper, name) for name in FIELDS})
+            record = stored.load(Record, {name: getattr(paper, name) for name in FIELDS})
             keys = {fingerprint(record, paper.owner_id), *stored_keys(Profile(record), paper.owner_id)}
             cursor.executemany(
                 "INSERT INTO discovery_matchkey (key, paper_id) VALUES (%s, %s)", [(key, paper.pk) for key in keys]
             )
             if indexed:
                 cursor.execute(
-                    "INSERT INTO discovery_index (rowid, title, body) VALUES (%s, %s, %s)", [paper.pk, *stems_of(paper)]
+                    "INSERT INTO discovery_index (rowid, title, body) VALUES (%s, %s, %s)",
+                    [
+                        paper.pk,
+                        *stems_of(record),  # type: ignore[arg-type]
+                    ],
                 )
 
 

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.apps.registry import Apps
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
@@ -5,7 +7,7 @@ from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 def note_tested_gaps(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """An earlier test's query began with its gap's words."""
-    searches = apps.get_model("discovery", "Search").objects.using(schema_editor.connection.alias)
+    searches: Any = apps.get_model("discovery", "Search").objects.using(schema_editor.connection.alias)
     for pk, query, report in list(searches.filter(relation="gap").values_list("pk", "query", "parent__gaps")):
         fitting = {}
         for gap in (report or {}).get("gaps", []):

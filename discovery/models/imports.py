@@ -3,6 +3,7 @@ from django.db import models
 from django.urls import reverse
 
 from discovery.formats.import_report import ImportReport
+from shamra.database.fields import typed_json
 from shamra.runs.models import Run
 
 
@@ -33,7 +34,7 @@ class Import(models.Model):
 
     @property
     def reports(self) -> list[ImportReport]:
-        return [file.report for file in self.files.all()]
+        return [file.progress for file in self.files.all()]
 
     @property
     def status(self) -> str:
@@ -51,7 +52,7 @@ class Import(models.Model):
     @property
     def percent(self) -> int:
         shares = [
-            1 if file.finished else min(0.99, file.report.position / (file.report.total or 1))
+            1 if file.finished else min(0.99, file.progress.position / (file.progress.total or 1))
             for file in self.files.all()
         ]
         return int(100 * sum(shares) / (len(shares) or 1))
@@ -60,7 +61,7 @@ class Import(models.Model):
 class ImportFile(models.Model):
     upload = models.ForeignKey(Import, models.CASCADE, related_name="files")
     pasted_dois = models.BooleanField(default=False)
-    progress = models.JSONField()  # An ImportReport, saved with each batch so that the work resumes after it.
+    progress: ImportReport = typed_json()  # Saved with each batch so that the work resumes after it.
     finished = models.BooleanField(default=False)
 
     class Meta:
@@ -68,10 +69,6 @@ class ImportFile(models.Model):
 
     def __str__(self) -> str:
         return f"#{self.pk}"
-
-    @property
-    def report(self) -> ImportReport:
-        return ImportReport(**self.progress)
 
 
 class UploadChunk(models.Model):

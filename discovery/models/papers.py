@@ -1,12 +1,13 @@
 from dataclasses import fields
-from typing import Any
 
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
 from discovery.matching.pairs import title_key
+from discovery.records.names import Name
 from discovery.records.record import Record
+from shamra.database.fields import typed_json
 
 RECORD_FIELDS = [field.name for field in fields(Record) if field.name != "paper_id"]
 
@@ -23,7 +24,7 @@ class Paper(models.Model):
     title = models.TextField()
     title_key = models.CharField(max_length=32, db_index=True)
     abstract = models.TextField(blank=True)
-    authors = models.JSONField(default=list)  # [{"family", "given"}]
+    authors: tuple[Name, ...] = typed_json(default=list)
     year = models.PositiveSmallIntegerField(null=True, blank=True)
     hijri_year = models.PositiveSmallIntegerField(null=True, blank=True)
     type = models.CharField(max_length=20, blank=True)
@@ -36,12 +37,12 @@ class Paper(models.Model):
     doi = models.TextField(blank=True, db_index=True)
     url = models.TextField(blank=True)
     language = models.CharField(max_length=8)
-    keywords = models.JSONField(default=list)
+    keywords: tuple[str, ...] = typed_json(default=list)
     citations = models.PositiveIntegerField(null=True, blank=True)
     retracted = models.BooleanField(default=False)
     fictional = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
-    original = models.JSONField(null=True, blank=True)  # The first record as received, once the fields differ from it.
+    original: Record | None = typed_json(null=True, blank=True)  # The first record, once the fields differ from it.
     corrections = models.JSONField(null=True, blank=True)  # The fields that were typed over.
     imported_by = models.ForeignKey("discovery.Import", models.SET_NULL, null=True, blank=True, related_name="papers")
 
@@ -58,20 +59,19 @@ class Paper(models.Model):
 
     @property
     def received(self) -> Record:
-        return Record.from_stored(self.original or {name: getattr(self, name) for name in RECORD_FIELDS})
+        return self.original or Record(**{name: getattr(self, name) for name in RECORD_FIELDS})
 
     @property
     def record(self) -> Record:
-        return Record.from_stored({name: getattr(self, name) for name in RECORD_FIELDS} | {"paper_id": str(self.pk)})
+        return Record(**{name: getattr(self, name) for name in RECORD_FIELDS}, paper_id=str(self.pk))
 
     @property
     def embedded_text(self) -> str:
         return f"{self.title}\n{self.abstract}".strip()
 
     def describe(self, record: Record) -> None:
-        stored = record.to_stored()
         for name in RECORD_FIELDS:
-            setattr(self, name, stored[name])
+            setattr(self, name, getattr(record, name))
         self.title_key = title_key(record.title)
 
 
@@ -79,7 +79,7 @@ class Copy(models.Model):
     """A further record of a paper, kept as it was received so that it can be unlinked."""
 
     paper = models.ForeignKey(Paper, models.CASCADE, related_name="copies")
-    original = models.JSONField()
+    original: Record = typed_json()
     corrections = models.JSONField(null=True, blank=True)  # Made while it was a paper of its own.
     reason = models.CharField(max_length=20)
 
@@ -91,15 +91,11 @@ class Copy(models.Model):
 
     @property
     def received(self) -> Record:
-        return Record.from_stored(self.original)
+        return self.original
 
     @property
     def record(self) -> Record:
-        return corrected(self.received, self.corrections)
-
-
-def corrected(record: Record, corrections: dict[str, Any] | None) -> Record:
-    return Record.from_stored(record.to_stored() | corrections) if corrections else record
+        return self.original.corrected(self.corrections)
 
 
 class Pair(models.Model):

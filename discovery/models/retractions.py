@@ -22,8 +22,8 @@ BATCH = 300  # At three parameters a row.
 class Holder(Protocol):
     """A row with a copy of a paper."""
 
-    def held(self) -> tuple[int, dict[str, Any]]:
-        """The id of its user, and the stored `Record`, which lacks any field that was added since."""
+    def held(self) -> tuple[int, Record]:
+        """The id of its user, and the copy."""
 
     def mark_retracted(self) -> None:
         """In memory only."""
@@ -31,9 +31,7 @@ class Holder(Protocol):
 
 def _mark(rows: Sequence[Holder]) -> None:
     copies = [(row, *row.held()) for row in rows]
-    keys = [
-        (held.get("paper_id", ""), held.get("doi", ""), title_key(held["title"])) for _row, _user_id, held in copies
-    ]
+    keys = [(held.paper_id, held.doi, title_key(held.title)) for _row, _user_id, held in copies]
     ids, dois, titles = (list(filter(None, column)) for column in zip(*keys, strict=True))
     alike = Q(pk__in=[pk for pk in ids if pk.isdecimal()]) | Q(doi__in=dois) | Q(title_key__in=titles)
     under = defaultdict(list)
@@ -46,11 +44,11 @@ def _mark(rows: Sequence[Holder]) -> None:
             row.mark_retracted()
 
 
-def _is_copy(record: dict[str, Any], paper: Paper, user_id: int) -> bool:
+def _is_copy(record: Record, paper: Paper, user_id: int) -> bool:
     """The very paper counts in anyone's library, since a plan's editor may have cited it from theirs."""
-    if record.get("paper_id") == str(paper.pk):
+    if record.paper_id == str(paper.pk):
         return True
-    return paper.owner_id in (None, user_id) and same_work(Record.from_stored(record), paper.record)
+    return paper.owner_id in (None, user_id) and same_work(record, paper.record)
 
 
 class _Marking(ModelIterable):

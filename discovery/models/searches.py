@@ -7,10 +7,12 @@ from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from discovery.gaps.report import GapReport
 from discovery.models.retractions import Holders
 from discovery.queries import boolean
 from discovery.queries.query import Query
 from discovery.records.record import OUTSIDE_SOURCES, Found, Record
+from shamra.database.fields import typed_json
 from shamra.runs.models import Run
 
 
@@ -31,6 +33,8 @@ class Search(models.Model):
     parent = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
     relation = models.CharField(max_length=10, blank=True)  # To its parent: `refine`, `rerun` or `gap`.
     gap_topics = models.JSONField(default=list)  # Of the gap that it tests.
+    for_plan = models.BooleanField(default=False)  # Then it opens from its plan, and is not listed.
+    wordings = models.JSONField(default=list)  # Statements of that plan's topic, against which relevance is judged.
     submission = models.CharField(max_length=64, blank=True)  # A digest of the form that asked for it.
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -40,8 +44,9 @@ class Search(models.Model):
     asking_again = models.BooleanField(default=False)  # Some sources, while the others' results stay in view.
     ranked_at = models.DateTimeField(null=True, blank=True)  # Null also while new ranks are being written.
     doubtful_pairs = models.PositiveIntegerField(default=0)
-    gaps = models.JSONField(null=True, blank=True)  # A GapReport.
-    hidden = models.CharField(max_length=8, blank=True)  # While `storing` its files, or `deleting`.
+    gaps: GapReport | None = typed_json(null=True, blank=True)
+    # While `storing` its hits or `deleting` them. A `summary` has none, and only says what a plan's sources were asked.
+    hidden = models.CharField(max_length=8, blank=True)
     hidden_at = models.DateTimeField(null=True, blank=True, db_index=True)  # That work's last sign of life.
 
     class Meta:
@@ -84,7 +89,8 @@ class Search(models.Model):
     def asked(self) -> Query:
         expression = boolean.parse_frozen(self.query) if self.is_systematic else None
         fresh = self.is_systematic or self.relation == "rerun"
-        return Query(self.query, self.limit, self.year_from, self.year_to, self.venue, expression, fresh)
+        limits = self.limit, self.year_from, self.year_to, self.venue
+        return Query(self.query, *limits, expression, fresh, tuple(self.wordings))
 
     @property
     def results(self) -> "models.QuerySet[Hit]":
@@ -102,17 +108,19 @@ class Search(models.Model):
 
 
 class SourceQuery(models.Model):
-    """One source's part in a search, exactly as it went."""
+    """One query to one source, exactly as it went."""
 
     search = models.ForeignKey(Search, models.CASCADE, related_name="source_queries")
     source = models.CharField(max_length=200)  # A source's name, or a file's.
-    role = models.CharField(max_length=10, default="database")  # Or `fallback`, `file`, `citations`.
+    role = models.CharField(max_length=10, default="database")  # Or `meaning`, `fallback`, `file`, `citations`.
+    round = models.PositiveSmallIntegerField(default=1)  # The queries of a round are sent before any of the next.
     query = models.TextField(blank=True)
     limits = models.TextField(blank=True)
     translation = models.TextField(blank=True)
     status = models.CharField(max_length=10, default="running")
     reported = models.BigIntegerField(null=True, blank=True)
     retrieved = models.PositiveIntegerField(default=0)
+    repeated = models.PositiveIntegerField(default=0)  # Further records, which an earlier query to it had brought.
     error = models.CharField(max_length=30, blank=True)
     detail = models.TextField(blank=True)
     warnings = models.JSONField(default=list)  # Codes and details.
@@ -130,9 +138,9 @@ class Hit(models.Model):
 
     search = models.ForeignKey(Search, models.CASCADE, related_name="hits")
     source_query = models.ForeignKey(SourceQuery, models.CASCADE, related_name="+")
-    received = models.JSONField()
+    received: Found = typed_json()
     duplicate_of = models.BigIntegerField(null=True, blank=True)
-    merged = models.JSONField(null=True, blank=True)
+    merged: Found | None = typed_json(null=True, blank=True)
     found_in = models.JSONField(default=list)
     only_by_chaining = models.BooleanField(default=False)
     filtered_out = models.BooleanField(default=False)  # By year or venue type.
@@ -161,11 +169,11 @@ class Hit(models.Model):
 
     @property
     def found(self) -> Found:
-        found = Found.from_stored(self.merged or self.received)
+        found = self.merged or self.received
         return replace(found, record=replace(found.record, retracted=True)) if self.retracted_since else found
 
-    def held(self) -> tuple[int, dict[str, Any]]:
-        return self.search.owner_id, (self.merged or self.received)["record"]
+    def held(self) -> tuple[int, Record]:
+        return self.search.owner_id, self.record
 
     def mark_retracted(self) -> None:
         self.retracted_since = True
@@ -200,7 +208,7 @@ class Acquisition(models.Model):
     STATUSES = ("queued", "acquired", "unavailable")
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
-    found = models.JSONField()
+    found: Found = typed_json()
     status = models.CharField(max_length=12, default="queued")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -214,14 +222,14 @@ class Acquisition(models.Model):
 
     @property
     def record(self) -> Record:
-        return Found.from_stored(self.found).record
+        return self.found.record
 
-    def held(self) -> tuple[int, dict[str, Any]]:
-        return self.owner_id, self.found["record"]
+    def held(self) -> tuple[int, Record]:
+        return self.owner_id, self.record
 
     def mark_retracted(self) -> None:
-        self.found["record"]["retracted"] = True
+        self.found = replace(self.found, record=replace(self.record, retracted=True))
 
     def as_json(self) -> dict[str, Any]:
-        link = self.found["open_url"] or None
+        link = self.found.open_url or None
         return self.record.as_json() | {"id": self.pk, "status": self.status, "open_access_url": link}

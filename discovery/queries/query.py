@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
 from discovery.queries import boolean
 from discovery.queries.tokenizer import OPERATORS
@@ -9,6 +10,7 @@ from discovery.records.record import Record
 from shamra import text
 
 LONGEST_WAIT = 10
+BRIEF_WAIT = 1  # For one of a plan's several queries, since the others can be asked meanwhile.
 _CONFERENCE = re.compile(
     r"\b(?:conference|symposium|workshop|congress|proceedings(?! of the (?:nat|royal|ieee$)))|مؤتمر|ملتقى", re.I
 )
@@ -23,7 +25,14 @@ class Query:
     venue: str = "all"
     expression: boolean.Expression | None = None  # For a systematic search, which is never reworded.
     fresh: bool = False  # Ask again, even if the reply is cached.
-    longest_wait: float = LONGEST_WAIT  # Seconds. A source that asks for more is not tried again on the spot.
+    wordings: tuple[str, ...] = ()  # Statements of a plan's topic. Relevance is judged against them, and not the text.
+    # `all` pages through every match. `best` takes one page of a source's best. `meaning` asks the library's vectors.
+    wants: Literal["all", "best", "meaning"] = "all"
+
+    @property
+    def longest_wait(self) -> float:
+        """In seconds. A source that asks for more is not tried again on the spot."""
+        return LONGEST_WAIT if self.wants == "all" else BRIEF_WAIT
 
     @property
     def words(self) -> list[str]:

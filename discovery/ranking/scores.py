@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 
 from discovery.queries import boolean
 from discovery.queries.query import Query
-from discovery.ranking.relevance import MEANING_TRUST, by_words
+from discovery.ranking.relevance import by_words
 from discovery.records.record import Found, Record
 from shamra import text
 
 TIERS = {"A*": 1.0, "A": 0.8, "B": 0.55, "C": 0.3, "Q1": 1.0, "Q2": 0.75, "Q3": 0.5, "Q4": 0.25}
 MUCH_CITED = 50  # Citations a year that earn the full score.
 HALF_LIFE = 7
+MEANING_TRUST = 0.85  # Puts a close cosine a little under a good match in words.
 Scores = dict[str, float | None]
 
 
@@ -25,7 +26,7 @@ def relevances(found: Sequence[Found], query: Query) -> list[float]:
             for record in records
         ]
     else:
-        in_words = by_words(records, query.text)
+        in_words = by_words(records, *query.wordings or [query.text])
         scores = [max(score, MEANING_TRUST * item.nearness) for score, item in zip(in_words, found, strict=True)]
     best = max(scores, default=0) or 1
     return [score / best for score in scores]

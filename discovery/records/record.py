@@ -1,13 +1,13 @@
 """A work as any source describes it."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 from urllib.parse import quote
 
 from discovery.records.names import Name
-from shamra import text
+from shamra import stored, text
 
 WORK_TYPES = ("article", "thesis", "book", "chapter", "conference", "preprint", "report")
 OUTSIDE_SOURCES = {"openalex": "OpenAlex", "semantic_scholar": "Semantic Scholar", "arxiv": "arXiv"}
@@ -54,18 +54,19 @@ class Record:
     def source_label(self) -> str:
         return OUTSIDE_SOURCES.get(self.source, "")
 
+    @property
+    def is_citable(self) -> bool:
+        """Google Scholar cuts names and venues short, so a work is cited only from another source's record of it."""
+        return self.source != "google_scholar"
+
     def filled_from(self, other: "Record") -> "Record":
         """This record with its gaps filled from another description of the same work."""
         gaps = {f.name: getattr(other, f.name) for f in fields(self) if getattr(self, f.name) in (None, "", ())}
         return replace(self, **gaps, retracted=self.retracted or other.retracted)
 
-    def to_stored(self) -> dict[str, Any]:
-        return {**vars(self), "authors": tuple(dict(vars(author)) for author in self.authors)}
-
-    @classmethod
-    def from_stored(cls, stored: dict[str, Any]) -> "Record":
-        authors = tuple(Name(author["family"], author.get("given", "")) for author in stored["authors"])
-        return cls(**{**stored, "authors": authors, "keywords": tuple(stored["keywords"])})
+    def corrected(self, corrections: Mapping[str, Any] | None) -> "Record":
+        """With some fields typed over. Corrections are stored as JSON, in the form that the whole record has."""
+        return stored.load(Record, vars(self) | dict(corrections)) if corrections else self
 
     def as_json(self, relevance: float | None = None) -> dict[str, Any]:
         """The published Paper shape, in which unknown is null."""
@@ -108,9 +109,12 @@ class Found:
     issns: tuple[str, ...] = ()
     nearness: float = 0.0  # Its cosine to the query, if it was found by meaning.
 
-    def to_stored(self) -> dict[str, Any]:
-        return {**vars(self), "record": self.record.to_stored()}
 
-    @classmethod
-    def from_stored(cls, stored: dict[str, Any]) -> "Found":
-        return cls(**{**stored, "record": Record.from_stored(stored["record"]), "issns": tuple(stored["issns"])})
+@dataclass(frozen=True)
+class DoiCheck:
+    """What the registries say of a record's DOI."""
+
+    status: str  # confirmed, registered, retracted, mismatch, not_found or unchecked
+    sources: list[str] = field(default_factory=list)  # That answered.
+    detail: str = ""  # How a registry describes the work, where it differs.
+    date: str = ""

@@ -38,11 +38,14 @@ def _stated(search: Search, name: str) -> str:
 
 
 def _limits(search: Search) -> str:
+    most = (
+        _("Most records from one query: %(count)s") if search.for_plan else _("Most records from one source: %(count)s")
+    )
     return "\n".join(
         [
             "- " + _("Years: %(years)s") % {"years": search.years or _("any")},
             "- " + _("Venue type: %(type)s") % {"type": notices.VENUES[search.venue]},
-            "- " + _("Most records from one source: %(count)s") % {"count": search.limit},
+            "- " + most % {"count": search.limit},
         ]
     )
 
@@ -73,6 +76,7 @@ def protocol(search: Search) -> str:
 
 def _source(query: SourceQuery) -> Iterator[str]:
     yield f"### {_plain(notices.label(query))}"
+    yield _("Round %(number)s") % {"number": query.round} if query.search.for_plan else ""
     yield _code(query.query) if query.query else ""
     if query.translation:
         yield from (_("The source ran it as:"), _code(query.translation))

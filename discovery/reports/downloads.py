@@ -50,7 +50,8 @@ DOWNLOADS: dict[str, Callable[[Search], str]] = {
 
 def downloads_of(search: Search) -> list[str]:
     """The protocol is there from the start, and the rest once there are results."""
-    return [name for name in DOWNLOADS if (search.is_systematic if name == "protocol.md" else search.ranked_at)]
+    offered = {"protocol.md": search.is_systematic, "gaps.md": search.ranked_at and not search.for_plan}
+    return [name for name in DOWNLOADS if offered.get(name, search.ranked_at)]
 
 
 def download(search: Search, name: str) -> HttpResponse:
@@ -68,7 +69,7 @@ def download_queue(queue: Iterable[Acquisition], extension: str) -> HttpResponse
 
 def _queued(item: Acquisition) -> str:
     record = next(ris.write([item.record])).removesuffix("ER  - \r\n\r\n")
-    link = f"L1  - {item.found['open_url']}\r\n" if item.found["open_url"] else ""
+    link = f"L1  - {item.found.open_url}\r\n" if item.found.open_url else ""
     return f"{record}{link}N1  - Acquisition: {item.status}\r\nER  - \r\n\r\n"
 
 

@@ -41,7 +41,7 @@ class WordedGap:
 class GapView:
     def __init__(self, search: Search) -> None:
         self.search = search
-        self.report = GapReport.from_stored(search.gaps) if search.gaps else GapReport(0)
+        self.report = search.gaps or GapReport(0)
 
     @cached_property
     def gaps(self) -> list[WordedGap]:

@@ -1,11 +1,13 @@
-"""How a source's part in a search is told to the reader."""
+"""What the reader is told about each query to a source."""
+
+from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from discovery.indexes import search as index
 from discovery.models import SourceQuery
-from discovery.sources.registry import FAILURES, LABELS
+from discovery.sources import registry
 
 ARXIV_THANKS = "Thank you to arXiv for use of its open access interoperability."  # In the words that it asks for.
 VENUES = {"all": gettext_lazy("All"), "journal": gettext_lazy("Journals"), "conference": gettext_lazy("Conferences")}
@@ -28,8 +30,9 @@ WARNINGS = {
 
 
 def label(query: SourceQuery) -> str:
-    name = str(LABELS.get(query.source, query.source)) if query.role != "file" else query.source
+    name = registry.label(query.source) if query.role != "file" else query.source
     roles = {
+        "meaning": _("%(source)s (by meaning)"),
         "fallback": _("%(source)s (fallback)"),
         "citations": _("%(source)s (citations)"),
         "file": _("%(source)s (file)"),
@@ -37,19 +40,26 @@ def label(query: SourceQuery) -> str:
     return roles.get(query.role, "%(source)s") % {"source": name}
 
 
+def _reason(query: SourceQuery) -> str:
+    return f"{registry.FAILURES[query.error]} {f'({query.detail})' if query.detail else ''}".strip()
+
+
 def failure(query: SourceQuery) -> str:
-    reason = f"{FAILURES[query.error]} {f'({query.detail})' if query.detail else ''}".strip() if query.error else ""
+    reason = query.error and _reason(query)
     return reason and _("The search of %(source)s failed: %(reason)s.") % {"source": label(query), "reason": reason}
 
 
 def outcome(query: SourceQuery) -> str:
-    counts = {"retrieved": query.retrieved, "reported": "?" if query.reported is None else query.reported}
-    retrieved = _("Records retrieved: %(retrieved)s.") % counts
+    counts = {"retrieved": query.retrieved + query.repeated, "reported": query.reported}
+    told = _("Records retrieved: %(retrieved)s.")
     if query.status == "failed":
-        return f"{failure(query)} {retrieved if query.retrieved else ''}".strip()
-    if query.status == "truncated":
-        return _("Truncated: %(retrieved)s records retrieved, of %(reported)s reported.") % counts
-    return retrieved
+        return f"{failure(query)} {told % counts if query.retrieved else ''}".strip()
+    if query.status == "truncated" and query.reported is None:
+        told = _("Only the first %(retrieved)s records were retrieved.")
+    elif query.status == "truncated":
+        told = _("Truncated: %(retrieved)s records retrieved, of %(reported)s reported.")
+    repeated = _("Already found by an earlier query, and not counted again: %(count)s.") % {"count": query.repeated}
+    return f"{told % counts} {repeated if query.repeated else ''}".strip()
 
 
 def warnings(query: SourceQuery) -> list[str]:
@@ -58,3 +68,15 @@ def warnings(query: SourceQuery) -> list[str]:
 
 def explain(code: str, detail: str) -> str:
     return str(WARNINGS[code]) % {"detail": detail} if code in WARNINGS else index.explain(code, detail)
+
+
+def about_failures(queries: Sequence[SourceQuery]) -> list[tuple[str, str]]:
+    """For a plan's warnings, as codes and messages: each source that failed, and what the library's index missed."""
+    found = []
+    for source, last in {query.source: query for query in queries if query.error}.items():
+        message = _("The search of %(source)s failed: %(reason)s.")
+        if any(query.source == source and query.role != "meaning" and not query.error for query in queries):
+            message = _("%(source)s answered only some of the queries: %(reason)s. Searching again may find more.")
+        found.append(("source_failed", message % {"source": registry.label(source), "reason": _reason(last)}))
+    missed = {code: detail for query in queries for code, detail in query.warnings if code not in WARNINGS}
+    return found + [(code, index.explain(code, detail)) for code, detail in missed.items()]

@@ -47,13 +47,12 @@ def work_out(search: Search) -> Ranking:
     hits, query = list(_as_stored(search)), search.asked
     before = [[getattr(hit, name) for name in DERIVED] for hit in hits]
     sources = {row.pk: row for row in search.source_queries.all()}
-    received = [Found.from_stored(hit.received) for hit in hits]
-    groups = group([found.record for found in received])
+    groups = group([hit.received.record for hit in hits])
     works: list[tuple[Hit, Found]] = []
     for cluster in (part for whole in groups.clusters for part in _keeping_decisions(whole, hits)):
-        first, found = hits[cluster[0]], _merged([received[at] for at in cluster])
+        first, found = hits[cluster[0]], _merged([hits[at] for at in cluster])
         origins = [sources[hits[at].source_query_id] for at in cluster]
-        first.merged = found.to_stored() if len(cluster) > 1 else None
+        first.merged = found if len(cluster) > 1 else None
         first.found_in = list(dict.fromkeys(origin.source for origin in origins))
         first.only_by_chaining = all(origin.role == "citations" for origin in origins)
         for at in cluster:
@@ -77,12 +76,18 @@ def _keeping_decisions(cluster: list[int], hits: list[Hit]) -> list[list[int]]:
     return [[*decided[:1], *(at for at in cluster if at not in decided)], *([at] for at in decided[1:])]
 
 
-def _merged(copies: Sequence[Found]) -> Found:
-    # Google Scholar's are cut short, so they only fill gaps.
-    ordered = sorted(copies, key=lambda found: found.record.source == "google_scholar")
+def _merged(copies: Sequence[Hit]) -> Found:
+    """In the sources' order, whichever answered first. Google Scholar's are cut short, so they only fill gaps."""
+    if len(copies) == 1:
+        return copies[0].received
+    ordered = [hit.received for hit in sorted(copies, key=lambda hit: (not hit.record.is_citable, hit.source_query_id))]
+    best = merge([found.record for found in ordered])
+    if own := next((found.record for found in ordered if found.record.source == "library"), None):
+        # Its owner may have corrected the library's copy, so the others only complete it.
+        best = replace(own.filled_from(best), abstract=best.abstract, citations=best.citations)
     return replace(
         ordered[0],
-        record=merge([found.record for found in ordered]),
+        record=best,
         open_url=next((found.open_url for found in ordered if found.open_url), ""),
         issns=tuple(dict.fromkeys(issn for found in ordered for issn in found.issns)),
         nearness=max(found.nearness for found in ordered),
@@ -99,9 +104,9 @@ def _rank(search: Search, works: list[tuple[Hit, Found]]) -> None:
     hits = [hit for hit, _ in works]
     scores.keep_below([hit.scores for hit in hits if not hit.on_topic], [hit.scores for hit in hits if hit.on_topic])
     on_gap = {hits[at] for at in having_all(search.gap_topics, [item.record for item in found])}
-    hits.sort(key=lambda hit: (hit not in on_gap, not hit.on_topic, -hit.scores["total"], hit.pk))
+    hits.sort(key=lambda hit: (hit not in on_gap, not hit.on_topic, -hit.scores["total"], hit.source_query_id, hit.pk))
     # A result that was screened keeps its place, even if chaining has found better ones since.
-    room = len(hits) if search.is_systematic else search.limit
+    room = len(hits) if search.is_systematic else sum(hit.on_topic for hit in hits) if search.for_plan else search.limit
     for rank, hit in enumerate((hit for at, hit in enumerate(hits) if at < room or hit.screening), start=1):
         hit.rank = rank
 

@@ -22,7 +22,7 @@ from discovery.models import Hit, Paper, Search, SourceQuery
 from discovery.records.record import Found
 from discovery.searches import storage
 from discovery.sources import registry
-from shamra import text
+from shamra import stored, text
 from shamra.database import locks
 from shamra.errors import BadInput, Problem
 from shamra.runs import leases
@@ -94,7 +94,7 @@ def _named_apart(files: Sequence[FileSource]) -> Iterator[FileSource]:
 
 
 def _in_file(name: str, packed: str) -> str:
-    found = Found.from_stored(json.loads(packed))
+    found = stored.load(Found, json.loads(packed))
     paper_id = f"file:{name}:{found.record.paper_id.rpartition(':')[2]}"
     return storage.packed(replace(found, record=replace(found.record, paper_id=paper_id)))
 
@@ -129,8 +129,8 @@ def start(
         newest_paper=Paper.objects.aggregate(newest=Max("pk", default=0))["newest"],
     )
     while earlier := _save_once(search):
-        if stored := storage.once_stored(earlier):
-            return stored
+        if complete := storage.once_stored(earlier):
+            return complete
     try:
         for file in _named_apart(files):
             _store(search, file)
@@ -184,6 +184,7 @@ def _same_request(search: Search) -> SearchRequest:
 
 def run_again(search: Search, submission: str = "") -> Search:
     """As a new search, so that the earlier one stays as it was reported."""
+    _refuse_if_for_plan(search)
     files = [
         FileSource(
             row.source,
@@ -198,10 +199,10 @@ def run_again(search: Search, submission: str = "") -> Search:
 
 
 def gap_of(search: Search, number: int) -> Gap:
-    gaps = (search.gaps or {}).get("gaps", [])
+    gaps = search.gaps.gaps if search.gaps else []
     if not 0 <= number < len(gaps):
         raise Problem("not_found", _("This search has no such gap."), status=404)
-    return Gap(**gaps[number])
+    return gaps[number]
 
 
 def topic_of(search: Search, gap: Gap | None = None) -> str:
@@ -273,7 +274,7 @@ def retry(search: Search) -> Search:
     if search.is_busy:
         return search
     failed = search.source_queries.filter(status="failed", role__in=("database", "fallback"))
-    if failed.update(status="running", error="", detail=""):
+    if not search.for_plan and failed.update(status="running", error="", detail=""):
         search.asking_again = True
         search.save(update_fields=["asking_again"])
     elif search.status == "done":
@@ -282,4 +283,11 @@ def retry(search: Search) -> Search:
 
 
 def delete(search: Search) -> None:
+    _refuse_if_for_plan(search)
     storage.remove(search)
+
+
+def _refuse_if_for_plan(search: Search) -> None:
+    if search.for_plan:
+        advice = _("Start the plan again to search again, or delete the plan to delete its search.")
+        raise Problem("belongs_to_plan", _("This search belongs to a plan."), advice, status=409)

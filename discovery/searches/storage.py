@@ -22,9 +22,11 @@ from discovery.records.record import Found
 from shamra.batches import in_groups
 from shamra.database import locks
 from shamra.database.connections import is_shared
+from shamra.database.fields import Encoder
 from shamra.database.transactions import brief
 from shamra.errors import Problem
 from shamra.runs import leases
+from shamra.runs.models import Run
 
 MOST_ROWS, MOST_PARAMETERS, MOST_BYTES = 250, 990, 500_000  # Of one transaction.
 ABANDONED = timedelta(minutes=1)
@@ -47,7 +49,7 @@ def locked(search: Search) -> Search:
 
 def packed(found: Found) -> str:
     """Many of these cost little memory, and the garbage collector no pauses."""
-    return json.dumps(found.to_stored())
+    return json.dumps(found, cls=Encoder)
 
 
 def packed_in(row: SourceQuery) -> Iterator[str]:
@@ -75,7 +77,7 @@ def _columns(names: Iterable[str]) -> list[Any]:
 def _value(hit: Hit, column: Any) -> Any:
     value = getattr(hit, column.attname)
     if isinstance(column, models.JSONField):
-        return None if value is None else json.dumps(value)
+        return None if value is None else json.dumps(value, cls=Encoder)
     return column.get_db_prep_save(value, connection)
 
 
@@ -139,7 +141,7 @@ def once_stored(search: Search) -> Search | None:
 def remove(search: Search, writing: Writing = brief) -> None:
     row = Search.objects.filter(pk=search.pk)
     with transaction.atomic():
-        if (current := locks.rows(row).first()) and current.run:
+        if (current := locks.rows(row).first()) and current.run and current.run.kind == "search":
             leases.cancel(current.run)
         row.update(hidden="deleting", hidden_at=timezone.now(), submission="")
     Search.objects.filter(parent=search.pk).update(parent=None)
@@ -159,7 +161,8 @@ def remove_all(user_id: int) -> None:
 
 
 def _abandoned() -> models.QuerySet[Search]:
-    return Search.objects.filter(hidden_at__lt=timezone.now() - ABANDONED)
+    """While a plan's search is being stored, its `run` is the plan's."""
+    return Search.objects.filter(hidden_at__lt=timezone.now() - ABANDONED).exclude(run__status__in=Run.ACTIVE)
 
 
 def sweep(writing: Writing) -> None:

@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 
 from discovery.models import Search
 from discovery.ranking import phrases
+from discovery.searches.rounds import ENOUGH
 from discovery.sources import registry
-from discovery.sources.answers import ENOUGH
 from shamra import text
 
 TOO_MANY_TIMES = 3  # The limit, that is.
@@ -22,7 +22,7 @@ class Suggestion:
 
 
 def suggestions_for(search: Search) -> list[Suggestion]:
-    if search.is_systematic or not search.ranked_at:
+    if search.is_systematic or search.for_plan or not search.ranked_at:
         return []
     on_topic = search.results.filter(on_topic=True).count()
     reported = max((query.reported or 0 for query in search.source_queries.exclude(role="citations")), default=0)
@@ -32,7 +32,7 @@ def suggestions_for(search: Search) -> list[Suggestion]:
 
 
 def _narrower(search: Search, reported: int) -> list[Suggestion]:
-    topics = [cluster["name"] for cluster in (search.gaps or {}).get("clusters", [])]
+    topics = [cluster["name"] for cluster in search.gaps.clusters] if search.gaps else []
     own = [topic for topic in topics if text.is_arabic(topic) == text.is_arabic(search.query)]
     wording = _("One source alone has %(count)s records. Narrow the search to “%(topic)s”.")
     found = [

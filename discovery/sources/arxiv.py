@@ -12,7 +12,6 @@ from discovery.queries import boolean
 from discovery.queries.query import Query
 from discovery.records.record import Found
 from discovery.sources import http, works
-from discovery.sources.answers import Searchable
 from discovery.sources.protocol import Page, SourceError, Wording, fields_in, unsupported
 from shamra import text
 
@@ -26,7 +25,7 @@ PREFIXES = {"title": "ti", "abstract": "abs", "author": "au"}
 
 
 @dataclass
-class Arxiv(Searchable):
+class Arxiv:
     url: str
     contact: str = ""
     name: str = "arxiv"

@@ -14,7 +14,6 @@ from discovery.records import fields
 from discovery.records.names import Name
 from discovery.records.record import Found, Record
 from discovery.sources import http
-from discovery.sources.answers import Searchable
 from discovery.sources.protocol import Page, SourceError, Wording, unsupported
 
 TYPES = {
@@ -28,7 +27,7 @@ PAGE = 500
 
 
 @dataclass
-class Crossref(Searchable):
+class Crossref:
     url: str
     contact: str = ""
     name: str = "crossref"
@@ -84,7 +83,7 @@ def _found(work: dict[str, Any]) -> Iterator[Found]:
     with suppress(BadRecord):
         record = record_of(work)
         record = replace(record, source="crossref", source_id=record.doi, paper_id=f"crossref:{record.doi}")
-        yield Found(record, issns=tuple(work.get("ISSN") or ()))
+        yield Found(record, issns=tuple(filter(None, work.get("ISSN") or ())))
 
 
 def record_of(work: dict[str, Any]) -> Record:

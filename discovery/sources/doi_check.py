@@ -3,26 +3,16 @@
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
 from datetime import date
 from itertools import takewhile
 
 from django.db import connection
 
 from discovery.matching.pairs import same_work
-from discovery.records.record import Record
+from discovery.records.record import DoiCheck, Record
 from discovery.sources import doi_org, lookup
 from discovery.sources.protocol import SourceError
 from shamra import text
-
-
-@dataclass(frozen=True)
-class DoiCheck:
-    status: str  # confirmed, registered, retracted, mismatch, not_found or unchecked
-    sources: list[str] = field(default_factory=list)  # That answered.
-    detail: str = ""  # How a registry describes the work, where it differs.
-    date: str = ""
-
 
 PATIENCE = 8  # Seconds for a plan that is waiting to be finished. What has not answered by then is unchecked.
 

@@ -10,7 +10,6 @@ from discovery.queries import boolean
 from discovery.queries.query import Query
 from discovery.records.record import Found
 from discovery.sources import http, works
-from discovery.sources.answers import Searchable
 from discovery.sources.protocol import Page, SourceError, Wording, fields_in, unsupported
 
 PAGE, LONGEST_QUERY = 20, 256
@@ -18,7 +17,7 @@ PREFIXES = {"title": "intitle:", "author": "author:", "venue": "source:"}
 
 
 @dataclass
-class GoogleScholar(Searchable):
+class GoogleScholar:
     url: str
     key: str = field(default="", repr=False)
     name: str = "google_scholar"

@@ -1,3 +1,5 @@
+"""The user's library and the shared one, as a source."""
+
 from collections.abc import Iterable, Iterator
 
 from django.conf import settings
@@ -14,7 +16,6 @@ from discovery.sources.protocol import Page, SourceError, Wording, unsupported
 from shamra.batches import in_groups
 from shamra.errors import Problem
 
-CANDIDATES = 80
 MOST_BY_MEANING = 30
 MOST_JUDGED = 1500
 
@@ -24,46 +25,39 @@ class Library:
 
     def __init__(self, user_id: int, project_id: int | None = None) -> None:
         self.user_id, self.project_id = user_id, project_id
-        self.warnings: list[tuple[str, str]] = []
-
-    def search(self, query: str) -> list[Record]:
-        try:
-            results = search.search(query, Scope(self.user_id), CANDIDATES, by_meaning=False)
-        except Problem as problem:
-            raise SourceError(problem.code) from None
-        self.warnings += results.warnings
-        return [record for record, _ in with_records(results.hits)]
 
     def wording(self, query: Query) -> Wording:
         return Wording(query.text, unsupported(query, truncation=True, fields=boolean.MATCHED))
 
     def pages(self, query: Query, wording: str) -> Iterator[Page]:
-        scope = Scope(self.user_id, year_from=query.year_from, year_to=query.year_to)
+        results, found = search.Results(), []
         if query.expression:  # Every paper is read, so that the count is exact on either index.
-            records = matching(query, records_of(Scope(self.user_id).papers()))
-            yield Page([Found(record) for record in records], len(records))
+            found = [Found(record) for record in matching(query, records_of(Scope(self.user_id).papers()))]
+            yield Page(found, len(found))
             return
-        try:
-            results = search.search(wording, scope, min(MOST_JUDGED, 300 + 3 * query.limit), by_meaning=False)
-        except Problem as problem:
-            raise SourceError(problem.code) from None
-        found = [Found(record) for record in matching(query, [record for record, _ in with_records(results.hits)])]
-        found += [Found(record, nearness=near) for record, near in self.across_scripts(wording) if query.admits(record)]
-        yield Page(found, len({item.record.paper_id for item in found}), warnings=[*results.warnings, *self.warnings])
+        if query.wants != "meaning":
+            scope = Scope(self.user_id, year_from=query.year_from, year_to=query.year_to)
+            most = query.limit if query.wants == "best" else min(MOST_JUDGED, 300 + 3 * query.limit)
+            try:
+                results = search.search(wording, scope, most, by_meaning=False)
+            except Problem as problem:
+                raise SourceError(problem.code) from None
+            records = [record for record, _ in with_records(results.hits)]
+            if query.wants == "best":  # The plan judges them against its whole topic.
+                yield Page(list(map(Found, records)), more=len(records) == most, warnings=results.warnings)
+                return
+            found = list(map(Found, matching(query, records)))
+        found += [item for item in self._across_scripts(wording, results) if query.admits(item.record)]
+        yield Page(found, len({item.record.paper_id for item in found}), warnings=results.warnings)
 
-    def ranked(self, query: str, limit: int) -> list[tuple[int, float]]:
-        """Paper ids, each with its score as a share of the best one."""
-        return search.search(query, Scope(self.user_id), limit).hits
-
-    def across_scripts(self, topic: str) -> list[tuple[Record, float]]:
-        """Papers on the topic that share no words with it, being in the other script, with their cosines."""
+    def _across_scripts(self, topic: str, results: search.Results) -> list[Found]:
+        """Papers on the topic that share no words with it, being in the other script. `results` gets any warnings."""
         if not settings.SHAMRA_EMBEDDER:
             return []
-        results = search.Results()
         near = search.nearness(topic, Scope(self.user_id), results, [], self.project_id).other_script
-        self.warnings += results.warnings
         close = [hit for hit in near.items() if hit[1] >= settings.SHAMRA_EMBEDDING_CUTOFF]
-        return with_records(sorted(close, key=lambda hit: -hit[1])[:MOST_BY_MEANING])
+        best = with_records(sorted(close, key=lambda hit: -hit[1])[:MOST_BY_MEANING])
+        return [Found(record, nearness=cosine) for record, cosine in best]
 
 
 def matching(query: Query, records: Iterable[Record]) -> list[Record]:

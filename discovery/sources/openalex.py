@@ -14,7 +14,6 @@ from discovery.records import fields, limits
 from discovery.records.names import parse_name
 from discovery.records.record import Found, Record, title_says_retracted
 from discovery.sources import http
-from discovery.sources.answers import Searchable
 from discovery.sources.protocol import Page, SourceError, Wording, fields_in, unsupported
 from shamra import text
 
@@ -33,7 +32,7 @@ NOT_STUDIES = {
 
 
 @dataclass
-class OpenAlex(Searchable):
+class OpenAlex:
     url: str
     key: str = field(default="", repr=False)
     contact: str = ""
@@ -134,7 +133,11 @@ def search_words(query: str) -> str:
 
 def _found(work: dict[str, Any]) -> Found:
     issns = ((work.get("primary_location") or {}).get("source") or {}).get("issn") or ()
-    return Found(to_record(work), fields.web_address((work.get("open_access") or {}).get("oa_url") or ""), tuple(issns))
+    return Found(
+        to_record(work),
+        fields.web_address((work.get("open_access") or {}).get("oa_url") or ""),
+        tuple(filter(None, issns)),
+    )
 
 
 def to_record(work: dict[str, Any]) -> Record:

@@ -50,8 +50,8 @@ def unsupported(
     return [code for code, lacking in lacks.items() if lacking]
 
 
-class Catalogue(Protocol):
-    """A source that can be paged through. Both methods raise SourceError."""
+class Source(Protocol):
+    """A place to search. Both methods raise SourceError."""
 
     name: str
 
@@ -76,18 +76,3 @@ class SourceError(Exception):
         super().__init__(code, detail)
         self.code, self.detail, self.status = code, detail, status
         self.retry_after: float | None = None  # The seconds for which the source asked to be left alone.
-
-
-class Source(Protocol):
-    name: str
-
-    def search(self, query: str) -> Sequence[Record]:
-        """The best records for a query of plain words. Raises SourceError."""
-
-
-@runtime_checkable
-class SourceWithMeaning(Source, Protocol):
-    warnings: list[tuple[str, str]]
-
-    def across_scripts(self, topic: str) -> Sequence[tuple[Record, float]]:
-        """Records in the other script that are near the topic in meaning, each with a score from 0 to 1."""

@@ -14,7 +14,6 @@ from discovery.queries.query import Query
 from discovery.records.names import Name
 from discovery.records.record import Found, Record
 from discovery.sources import http, works
-from discovery.sources.answers import Searchable
 from discovery.sources.protocol import Page, SourceError, Wording, unsupported
 from shamra import text
 
@@ -23,7 +22,7 @@ TAGS = {"title": "ti", "abstract": "tiab", "keywords": "ot", "author": "au", "ve
 
 
 @dataclass
-class PubMed(Searchable):
+class PubMed:
     url: str
     key: str = field(default="", repr=False)
     contact: str = ""

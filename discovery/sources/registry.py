@@ -16,7 +16,6 @@ from discovery.sources.pubmed import PubMed
 from discovery.sources.semantic_scholar import SemanticScholar
 from shamra.providers import current
 
-AnySource = Library | OpenAlex | SemanticScholar | Arxiv | Crossref | PubMed | GoogleScholar
 FIRST, FALLBACK = ("library", "openalex", "semantic_scholar"), ("arxiv", "crossref")
 LABELS = {"library": _("Library"), **OUTSIDE_SOURCES}
 FAILURES = {
@@ -65,10 +64,10 @@ def fallback(chosen: Sequence[str] = ()) -> list[str]:
     return [] if chosen else [name for name in enabled() if name in FALLBACK and name not in first_asked()]
 
 
-def build(name: str, user_id: int, project_id: int | None = None) -> AnySource:
+def build(name: str, user_id: int, project_id: int | None = None) -> Source:
     """`project_id` is for the usage log, where search by meaning calls a model."""
     contact, key = settings.SHAMRA_CONTACT_EMAIL, current.source_key(name)
-    sources: list[AnySource] = [
+    sources: list[Source] = [
         Library(user_id, project_id),
         OpenAlex(settings.SHAMRA_OPENALEX_URL, key, contact),
         SemanticScholar(settings.SHAMRA_SEMANTIC_SCHOLAR_URL, key, contact),
@@ -78,7 +77,3 @@ def build(name: str, user_id: int, project_id: int | None = None) -> AnySource:
         GoogleScholar(settings.SHAMRA_GOOGLE_SCHOLAR_URL, key),
     ]
     return next(source for source in sources if source.name == name)
-
-
-def sources_for(user_id: int, chosen: Sequence[str] = (), project_id: int | None = None) -> list[Source]:
-    return [build(name, user_id, project_id) for name in first_asked(chosen)]

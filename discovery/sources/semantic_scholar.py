@@ -11,7 +11,6 @@ from discovery.queries.query import Query
 from discovery.queries.tokenizer import TITLE_AND_ABSTRACT
 from discovery.records.record import Found, Record
 from discovery.sources import http, works
-from discovery.sources.answers import Searchable
 from discovery.sources.protocol import Page, SourceError, Wording, fields_in, unsupported
 
 FIELDS = "title,abstract,authors,year,venue,publicationVenue,journal,publicationTypes,externalIds,citationCount"
@@ -27,7 +26,7 @@ TYPES = {
 
 
 @dataclass
-class SemanticScholar(Searchable):
+class SemanticScholar:
     url: str
     key: str = field(default="", repr=False)
     contact: str = ""

@@ -48,6 +48,7 @@ def frame(search: Search, tab: str) -> dict[str, Any]:
     rows = [
         (row, notices.label(row), notices.outcome(row), notices.warnings(row)) for row in search.source_queries.all()
     ]
+    has_failures = any(row.error and row.role != "citations" for row, *_told in rows)
     return {
         "search": search,
         "tab": tab,
@@ -57,7 +58,7 @@ def frame(search: Search, tab: str) -> dict[str, Any]:
             row.status == "failed" or notes or (search.is_systematic and row.status == "truncated")
             for row, *_told, notes in rows
         ),
-        "can_retry": search.status == "done" and any(row.error and row.role != "citations" for row, *_told in rows),
+        "can_retry": search.status == "done" and has_failures and not search.for_plan,
         "failure": problem_of(search.run) if search.run else None,
         "no_workers": search.is_busy and not workers_are_alive(),
         "downloads": downloads.downloads_of(search),
@@ -77,7 +78,7 @@ def searches(request: HttpRequest) -> HttpResponse:
         "submission": uuid4(),
         "form": form,
         "parent": parent,
-        "page": Paginator(access.searches_of(user), 20).get_page(request.GET.get("page")),
+        "page": Paginator(access.listed_searches_of(user), 20).get_page(request.GET.get("page")),
         "usual": [registry.LABELS[name] for name in registry.first_asked()],
         "fallback": [registry.LABELS[name] for name in registry.fallback()],
     }
@@ -170,7 +171,7 @@ def act(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     search = own_search(request, pk)
-    if request.method == "POST":
+    if request.method == "POST" or search.for_plan:  # Which is refused, with the reason.
         services.delete(search)
         return redirect("searches")
     return render(request, "discovery/search/delete.html", {"search": search})

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from discovery.values import in_script_of, phrases, select
+from discovery.values import by_words, in_script_of, phrases
 from research_plans.agents import material, retrieval
 from research_plans.citations import markup, sanitiser
 from research_plans.outlines import SectionTemplate, answers
@@ -125,7 +125,7 @@ def outgrows_the_evidence(design: StudyDesign, topic: Topic, studies: Sequence[S
     comparable = in_script_of(subject, (study.record for study in studies))
     if topic.title in (design.title, subject) or len(comparable) <= len(studies) / 2:
         return False
-    return len(select(comparable, [subject], len(comparable))) < min(FEW_PAPERS, len(comparable))
+    return sum(map(bool, by_words(comparable, subject))) < min(FEW_PAPERS, len(comparable))
 
 
 def brief_groups(outline: Sequence[Brief], templates: Mapping[str, SectionTemplate]) -> list[list[Brief]]:

@@ -1,4 +1,4 @@
-"""The librarian: what to search for, which papers to keep, and what they say."""
+"""The Retrieval Agent: what to search for, and what the papers that were found say."""
 
 import hashlib
 import re
@@ -7,10 +7,7 @@ from dataclasses import replace
 from itertools import combinations, zip_longest
 from typing import Any
 
-from discovery.ranking import phrases, relevance
-from discovery.records.record import Record
-from discovery.sources.answers import FALLBACK_QUERIES, SourceReport, needs_fallback, search
-from discovery.sources.protocol import Source, SourceWithMeaning
+from discovery.values import Record, phrases
 from research_plans.agents import material
 from research_plans.citations import sanitiser
 from research_plans.values import Finding, SearchPlan, Study, Topic
@@ -89,32 +86,6 @@ def _distinct(items: Iterable[str], identity: Callable[[str], str] = text.normal
     for item in filter(None, items):
         kept.setdefault(identity(item), item)
     return list(kept.values())
-
-
-def find_papers(
-    plan: SearchPlan, sources: Sequence[Source], fallback: Sequence[Source] = ()
-) -> tuple[list[relevance.Ranked], list[SourceReport]]:
-    records, reports = search(sources, plan.queries)
-    near: dict[str, float] = {}
-    for source in sources:
-        if isinstance(source, SourceWithMeaning):
-            report = next(report for report in reports if report.name == source.name)
-            found = source.across_scripts(plan.wordings[0])
-            near |= {record.paper_id: score for record, score in found}
-            known = {record.paper_id for record in records}
-            records += (further := [record for record, _ in found if record.paper_id not in known])
-            report.retrieved, report.by_meaning = report.retrieved + len(further), len(found)
-            report.warnings = list(dict.fromkeys(source.warnings))
-    chosen = relevance.select(citable(records), plan.wordings, PAPERS, near)
-    if fallback and needs_fallback([report.error for report in reports], len(chosen), PAPERS):
-        further, further_reports = search(fallback, plan.queries[:FALLBACK_QUERIES])
-        return relevance.select(citable(records + further), plan.wordings, PAPERS, near), reports + further_reports
-    return chosen, reports
-
-
-def citable(records: Sequence[Record]) -> list[Record]:
-    """Google Scholar cuts names and venues short, so a work is cited only from another source's record of it."""
-    return [record for record in records if record.source != "google_scholar"]
 
 
 def with_enough_keywords(plan: SearchPlan, topic: Topic, records: Sequence[Record]) -> SearchPlan:

@@ -51,7 +51,7 @@ def summary(project: Project) -> dict[str, Any]:
 
 def plan(project: Project) -> dict[str, Any]:
     document = Document(project)
-    whole, keywords = render(document), project.search.keywords
+    whole, keywords = render(document), project.keywords
     relevance = {evidence.key: evidence.relevance for evidence in document.evidence.values()}
     problem = project.problem
     return {
@@ -121,7 +121,7 @@ def citation(slug: str, found: Citation) -> dict[str, Any]:
         "verdict": found.verdict,
         "reason": found.reason,
         "explanation": verdicts.explanation(found),
-        "checked_against": "abstract" if found.evidence.record["abstract"] else None,
+        "checked_against": "abstract" if found.evidence.record.abstract else None,
         "doubtful": found.is_doubtful,
         "confirmed": bool(found.confirmed_by_id),
     }

@@ -11,7 +11,6 @@ from research_plans.document.plan import Document
 from research_plans.document.suggestions import Suggestion
 from research_plans.editing.blanks import Blank
 from research_plans.models import Evidence, Job
-from research_plans.values import Notice
 from shamra.runs.failures import problem_of
 
 Json = dict[str, Any]
@@ -51,7 +50,7 @@ def version(document: Document, entry: history.Entry, against: str) -> Json:
         "content": content,
         "diff": [asdict(piece) for piece in history.compare(document, against, stored.markdown)],
         "citations": [published.citation(slug, found) for found in stored.citations.select_related("evidence")],
-        "warnings": [asdict(notices.caution(Notice(**notice), slug)) for notice in stored.warnings],
+        "warnings": [asdict(notices.caution(notice, slug)) for notice in stored.warnings],
     }
 
 

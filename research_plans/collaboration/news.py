@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import groupby
-from typing import Any
 
 from django.contrib.auth.models import User
 from django.db.models import Case, DateTimeField, Exists, F, OuterRef, QuerySet, Subquery, Value, When
@@ -114,8 +113,8 @@ class News:
         ]
 
 
-def _differences(before: dict[str, Any], after: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
-    old, new = (StudyDesign.from_stored(stored).parts() for stored in (before, after))
+def _differences(before: StudyDesign, after: StudyDesign) -> Iterator[tuple[str, str, str]]:
+    old, new = before.parts(), after.parts()
     return ((part, old[part], new[part]) for part in old if old[part] != new[part])
 
 

@@ -78,9 +78,9 @@ def _uses(document: Document, history: list[Contribution]) -> Iterator[str]:
     project = document.project
     templates = project.section_templates
     titles = {part.section.pk: translated(templates[part.section.slug].heading) for part in document.parts}
-    if any(report.by_meaning for report in project.reports):
+    if project.found_by_meaning:
         yield _("An embedding model helped to find the literature.")
-    if project.search.by_model:
+    if project.has_queries_by_model:
         yield _("The model proposed the search terms.")
     if project.analysis:
         yield _("The model summarised the abstracts that were found.")

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
-from discovery.indexes.search import explain
-from discovery.services import registry
+from discovery.services import about_failures, registry
 from discovery.values import phrases
 from research_plans.models import Project
 from research_plans.values import Notice, Study
@@ -62,17 +61,10 @@ def caution(notice: Notice, section: str | None = None) -> Caution:
 
 def about_research(project: Project, studies: Sequence[Study]) -> list[Caution]:
     """`studies` are the papers that are ticked."""
-    cautions = [caution(Notice(**stored)) for stored in project.warnings]
-    if project.source_reports is None:
+    cautions = [caution(notice) for notice in project.warnings]
+    if not project.search_id:
         return cautions
-    for report in (report for report in project.reports if report.error):
-        reason = f"{registry.FAILURES[report.error]} {f'({report.detail})' if report.detail else ''}".strip()
-        message = _("The search of %(source)s failed: %(reason)s.")
-        if report.answered:
-            message = _("%(source)s answered only some of the queries: %(reason)s. Searching again may find more.")
-        cautions.append(Caution("source_failed", message % {"source": registry.label(report.name), "reason": reason}))
-    warned = (warning for report in project.reports for warning in report.warnings)
-    cautions += [Caution(code, explain(code, detail)) for code, detail in warned]
+    cautions += [Caution(code, message) for code, message in about_failures(project.source_queries)]
     if not studies:
         cautions.append(Caution("no_evidence", f"{why_no_papers(project)} " + _("The plan cites nothing.")))
     elif len(studies) < FEW_PAPERS:
@@ -86,13 +78,14 @@ def about_research(project: Project, studies: Sequence[Study]) -> list[Caution]:
 def why_no_papers(project: Project) -> str:
     if project.evidence.all():
         return _("Every paper was unticked.")
-    if not project.reports:
+    if not project.source_queries:
         return _("No source is enabled: check SHAMRA_SOURCES.")
-    answered = [report for report in project.reports if not report.error or report.retrieved]
+    answered = [row for row in project.source_queries if row.retrieved or not (row.error or row.role == "meaning")]
     if not answered:
         return _("No source could be searched.")
-    looked_at = sum(report.retrieved for report in answered)
-    details = {"sources": _(", ").join(str(registry.label(report.name)) for report in answered), "count": looked_at}
+    looked_at = sum(row.retrieved for row in answered)
+    names = dict.fromkeys(registry.label(row.source) for row in answered)
+    details = {"sources": _(", ").join(names), "count": looked_at}
     if not looked_at:
         return _("No paper matches the topic's words. Searched: %(sources)s.") % details
     return (

@@ -82,7 +82,7 @@ class Part:
     def remarks(self) -> list[Caution]:
         """What was done to the model's text."""
         stored = self.section.current.warnings if self.section.current else []
-        return [notices.caution(Notice(**notice), self.section.slug) for notice in stored]
+        return [notices.caution(notice, self.section.slug) for notice in stored]
 
     @property
     def cautions(self) -> list[Caution]:
@@ -148,7 +148,7 @@ class Document:
         with self.in_own_language():
             labels, guides = [], self.project.mode == Project.Mode.EVIDENCE
             guides &= any(part.is_guidance or part.state != "done" for part in self.parts) or not self.parts
-            if guides and any(report.by_meaning for report in self.project.reports):
+            if guides and self.project.found_by_meaning:
                 labels.append(
                     _(
                         "Evidence outline. No text was generated; an embedding model helped to find the papers. "
@@ -184,9 +184,9 @@ class Document:
         if self.project.status == "done" and ticked and not self.bibliography.references:
             cautions.append(notices.caution(Notice("nothing_cited")))
         for evidence in (self.by_key[reference.study.key] for reference in self.bibliography.references):
-            status = "retracted" if evidence.record["retracted"] else evidence.doi_status
+            status = "retracted" if evidence.record.retracted else evidence.doi_status
             if code := DOI_WARNINGS.get(status):
-                cautions.append(Caution(code, f"{evidence.record['title']}: {verdicts.about_doi(evidence)}"))
+                cautions.append(Caution(code, f"{evidence.record.title}: {verdicts.about_doi(evidence)}"))
         return cautions
 
     def in_own_language(self) -> translation.override:

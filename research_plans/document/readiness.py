@@ -145,7 +145,7 @@ class Report:
             for citation in (citation for citation in part.citations if citation.is_doubtful):
                 in_doubt = citation.evidence.is_in_doubt
                 why = verdicts.about_doi(citation.evidence) if in_doubt else verdicts.explanation(citation)
-                why = f"{text.shorten(citation.evidence.record['title'], 60)} — {why}"
+                why = f"{text.shorten(citation.evidence.record.title, 60)} — {why}"
                 yield self._item(citation.verdict, why, part, citation.claim, f"citation-{citation.pk}")
 
     def _template(self) -> Iterator[Item]:
@@ -181,7 +181,7 @@ class Report:
                 address = reverse("source", args=[self.project.pk, study.key])
                 message = _("A paper has nearly your title. Say how your study differs.")
                 yield Item("similar_title", message, address, excerpt=study.record.title)
-        if any(notice["code"] == "narrowed" for notice in self.project.warnings):
+        if any(notice.code == "narrowed" for notice in self.project.warnings):
             yield self._item("narrowed", notices.caution(Notice("narrowed")).message, anchor="topic")
 
     def _aims(self) -> Iterator[Item]:
@@ -248,12 +248,12 @@ class Report:
     def _references(self) -> Iterator[Item]:
         if not self.cited:
             yield self._item("nothing_cited", _("This plan cites no sources."))
-        if any(evidence.record["fictional"] for evidence in self.cited):
+        if any(evidence.record.fictional for evidence in self.cited):
             yield self._item("fictional_records", notices.caution(Notice("fictional_records")).message)
         for evidence in (evidence for evidence in self.cited if evidence.is_in_doubt):
             code = DOI_WARNINGS.get(evidence.doi_status, "retracted_source")
             part = next(part for part in self.written.values() if evidence.key in markup.cited_keys(part.markdown))
-            yield self._item(code, verdicts.about_doi(evidence), part, evidence.record["title"])
+            yield self._item(code, verdicts.about_doi(evidence), part, evidence.record.title)
         for slug, part in self.written.items():
             for span in part.unlinked:
                 message = _("This typed citation is not linked to a record.")
@@ -269,7 +269,7 @@ class Report:
             yield Item("blanks", _("Open blanks: %(count)s.") % {"count": len(self.blanks)}, f"{here}#blanks")
         for evidence in (evidence for evidence in self.cited if evidence.doi_status == "not_found"):
             address = reverse("source", args=[self.project.pk, evidence.key])
-            yield Item("doi_not_found", verdicts.about_doi(evidence), address, excerpt=evidence.record["title"])
+            yield Item("doi_not_found", verdicts.about_doi(evidence), address, excerpt=evidence.record.title)
         for part in self.written.values():
             for check in part.marks:
                 why, anchor = str(verdicts.MARKS[check.reason].why), f"mark-{part.section.slug}-{check.offset}"

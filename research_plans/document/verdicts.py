@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from discovery.services import DOI_ORG
+from discovery.values import DoiCheck
 from research_plans.models import Citation, Evidence
 from shamra.runs.failures import of_stored
 
@@ -108,8 +109,8 @@ def explanation(citation: Citation) -> str:
 
 
 def about_doi(evidence: Evidence) -> str:
-    found = evidence.doi_check or {}
-    status = "retracted" if evidence.record["retracted"] else evidence.doi_status
-    if status == "not_found" and found["sources"] == [DOI_ORG]:
+    found = evidence.doi_check or DoiCheck("unchecked")
+    status = "retracted" if evidence.record.retracted else evidence.doi_status
+    if status == "not_found" and found.sources == [DOI_ORG]:
         return _("doi.org has no such DOI. It may be mistyped, or never have been registered.")
-    return str(_DOI[status]) % {**found, "sources": _(", ").join(found.get("sources", []))}
+    return str(_DOI[status]) % {**vars(found), "sources": _(", ").join(found.sources)}

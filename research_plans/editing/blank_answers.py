@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -20,7 +20,7 @@ from research_plans.editing.design import set_design, stale_parts
 from research_plans.evidence_mode import open_questions
 from research_plans.models import Project, Section, SectionVersion
 from research_plans.values import StudyDesign
-from shamra import text
+from shamra import stored, text
 from shamra.errors import BadInput, Problem
 
 FILLED = SectionVersion.Action.FILLED
@@ -127,7 +127,7 @@ def _require_room(section: Section, markdown: str) -> None:
 def _fill_design(user: User, project: Project, answers: _Answers) -> None:
     """So that a rewrite knows the facts."""
     project = locks.open_plan(project)
-    design = StudyDesign.from_stored(answers.in_design(asdict(project.study_design)))
+    design = stored.load(StudyDesign, answers.in_design(stored.dump(project.study_design)))
     if is_guidance := project.mode == Project.Mode.EVIDENCE:
         design = open_questions.answered(design, answers.facts, project.language)
     set_design(project, design, user, fills_blanks=True)

@@ -1,6 +1,6 @@
 """Changes to the study design, and the sections that they leave stale."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -11,13 +11,13 @@ from research_plans.editing.locks import open_plan
 from research_plans.models import Project, Section, SectionVersion
 from research_plans.review import staleness
 from research_plans.values import StudyDesign
-from shamra import text
+from shamra import stored, text
 
 
 def set_design(project: Project, design: StudyDesign, user: User | None = None, *, fills_blanks: bool = False) -> None:
     """What was written so far keeps the design that it was written for. Without a `user`, it is the owner's doing."""
-    before, project.design = project.design, asdict(design)
-    if before is None or StudyDesign.from_stored(before) == design:
+    before, project.design = project.design, design
+    if before is None or before == design:
         return
     if last := SectionVersion.objects.filter(section__project=project).aggregate(last=Max("pk"))["last"]:
         by = user.pk if user else project.owner_id
@@ -45,12 +45,11 @@ def change(project: Project, design: StudyDesign, user: User | None = None) -> N
 
 def stale_parts(section: Section) -> dict[str, str]:
     """Each part of the design that has changed under the section, with what it was."""
-    if not section.current or (stored := section.current.design) is None or stored == section.project.design:
+    if not section.current or (old := section.current.design) is None or old == section.project.design:
         return {}
     project = section.project
     for before, after in project.design_changes.filter(fills_blanks=True).values_list("before", "after"):
-        stored = _with_answers(stored, before, after, project.design)
-    old = StudyDesign.from_stored(stored)
+        old = stored.load(StudyDesign, _with_answers(*stored.dump([old, before, after, project.design])))
     names = staleness.outdated(section.markdown, project.section_templates[section.slug], old, project.study_design)
     return {name: old.parts()[name] for name in names}
 

@@ -1,6 +1,6 @@
 """Brings a paper into a plan's evidence, and names it, so that it can be cited."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -30,13 +30,23 @@ def handles(project: Project) -> dict[str, str]:
     return named
 
 
+def set_papers(project: Project, relevance: Mapping[Record, float]) -> None:
+    """Replaces the evidence with what a search found. A paper that was unticked before stays unticked."""
+    unticked = set(project.evidence.values_list("key", flat=True))
+    project.evidence.all().delete()
+    Evidence.objects.bulk_create(
+        Evidence(project=project, key=key, record=record, relevance=relevance[record], included=key not in unticked)
+        for key, record in zip(retrieval.keys_for(list(relevance)), relevance, strict=True)
+    )
+
+
 def from_library(user: User, project: Project, paper_id: int) -> Evidence:
     return _add(project, get_object_or_404(papers_of(user.pk), pk=paper_id).record)
 
 
 def from_search(user: User, project: Project, hit_id: int) -> Evidence:
     record = get_object_or_404(hits_of(user), pk=hit_id).record
-    if not retrieval.citable([record]):
+    if not record.is_citable:
         message = _("Only Google Scholar has this record, and it cuts names and venues short.")
         raise BadInput("not_citable", message, _("Add the paper to your library, and cite it from there."))
     return _add(project, record)
@@ -56,4 +66,4 @@ def _add(project: Project, record: Record) -> Evidence:
         if len(keys) >= limits.MOST_EVIDENCE:
             raise BadInput("invalid_input", _("A plan holds up to %(most)s papers.") % {"most": limits.MOST_EVIDENCE})
         [key] = retrieval.keys_for([record], keys)
-        return project.evidence.create(key=key, record=record.to_stored())
+        return project.evidence.create(key=key, record=record)

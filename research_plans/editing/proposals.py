@@ -14,7 +14,7 @@ from research_plans.editing import jobs, sections, versions
 from research_plans.editing.locks import again_if_overtaken, open_section, present, unchanged
 from research_plans.editing.merge import Merged, merge
 from research_plans.models import Job, Project, Proposal, SectionVersion
-from research_plans.values import Change, Check, Draft, Notice
+from research_plans.values import Change, Draft
 from shamra.errors import BadInput, Problem
 
 
@@ -62,10 +62,10 @@ def accept(user: User, proposal: Proposal, overrule: int | None = None) -> Propo
         raise Problem("edit_conflict", message, _("Nothing was overwritten. Redo it on the present text."), status=409)
     sections.require_room(section, result.markdown)
     draft, instruction = (
-        Draft(result.markdown, [Notice(**notice) for notice in proposal.warnings]),
+        Draft(result.markdown, proposal.warnings),
         proposal.job.instruction,
     )
-    ready, known = versions.prepare(section, draft, instruction), [Check(**check) for check in proposal.checks]
+    ready, known = versions.prepare(section, draft, instruction), proposal.checks
     with unchanged(section) as section:
         proposal.version = versions.add(
             section,

@@ -1,7 +1,6 @@
 """A person's changes to one section. Each makes a version."""
 
 import re
-from dataclasses import asdict
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -14,7 +13,7 @@ from research_plans.editing import evidence, jobs, known_claims, versions
 from research_plans.editing.locks import again_if_overtaken, changed_meanwhile, open_section, present, unchanged
 from research_plans.editing.versions import Checked
 from research_plans.models import Citation, Evidence, Section, SectionVersion
-from research_plans.values import Check, Draft, Notice
+from research_plans.values import Check, Draft
 from shamra import text
 from shamra.errors import BadInput, Problem
 
@@ -61,7 +60,7 @@ def unsaved(section: Section, written: str) -> tuple[SectionVersion, list[Check]
     ready = prepare(section, stored_form(section, written))
     checks = versions.settled(section, ready)
     version = SectionVersion(section=section, markdown=ready.draft.markdown, written_by=SectionVersion.Writer.PERSON)
-    version.statements = [asdict(check) for check in checks if not check.key]
+    version.statements = [check for check in checks if not check.key]
     return version, checks
 
 
@@ -105,7 +104,7 @@ def by_person(
 
 def restore(user: User, version: SectionVersion) -> SectionVersion:
     section = present(version.section)
-    ready = versions.prepare(section, Draft(version.markdown, [Notice(**notice) for notice in version.warnings]))
+    ready = versions.prepare(section, Draft(version.markdown, version.warnings))
     with transaction.atomic():
         section = open_section(section)
         version, now = section.versions.get(pk=version.pk), section.current
@@ -143,7 +142,7 @@ def unlinked(section: Section) -> list[tuple[int, int]]:
         return []
     project, markdown = section.project, section.markdown
     # What only looks like one in a model's sentence is marked, or was found to be honest.
-    nominated = [Check(**check).span for check in section.current.statements if check["detail"]]
+    nominated = [check.span for check in section.current.statements if check.detail]
     return [
         (start, end)
         for start, end in editor_text.typed_citations(markdown, project.given)

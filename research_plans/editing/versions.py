@@ -4,7 +4,7 @@ That takes time, so it is done outside any transaction, by `prepare` or `checked
 """
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.db.models import QuerySet
@@ -17,7 +17,7 @@ from research_plans.citations.statements import Author
 from research_plans.editing import known_claims, provenance
 from research_plans.models import Citation, Project, Section, SectionVersion
 from research_plans.review.defects import Text
-from research_plans.values import Check, Draft, Notice
+from research_plans.values import Check, Draft
 from shamra.llm.gateway import Gateway
 from shamra.runs import parallel
 
@@ -61,7 +61,7 @@ def findings(section: Section) -> list[Check]:
 def statements_of(section: Section) -> list[Check]:
     """Of the present text, without those that the author stands by."""
     stored = section.current.statements if section.current else []
-    return [Check(**check) for check in stored if check["claim"] not in section.project.not_citations]
+    return [check for check in stored if check.claim not in section.project.not_citations]
 
 
 def text_of(section: Section) -> Text:
@@ -108,12 +108,12 @@ def add(
     parent, markdown = details.setdefault("parent", section.current), text.draft.markdown
     notices = list(text.draft.notices)
     if parent and action in _KEEPS_WARNINGS:
-        notices = [*(Notice(**notice) for notice in parent.warnings), *notices]
+        notices = [*parent.warnings, *notices]
     details.setdefault("design", parent and parent.written_for)
     details.setdefault("reviewed", action != Action.WRITTEN)
-    details["warnings"] = [asdict(notice) for notice in dict.fromkeys(notices)]
+    details["warnings"] = list(dict.fromkeys(notices))
     checks = settled(section, text, known)
-    details |= {"own_sentences": text.own_sentences, "statements": _statements(checks)}
+    details |= {"own_sentences": text.own_sentences, "statements": [check for check in checks if not check.key]}
     version = section.versions.create(markdown=markdown, action=action, **details)
     section.project.evidence.filter(key__in=markup.cited_keys(markdown), included=False).update(included=True)
     _store_citations(version, checks)
@@ -153,15 +153,11 @@ def _citations(version: SectionVersion) -> QuerySet[Citation]:
 
 
 def _checks(version: SectionVersion) -> list[Check]:
-    return [citation.finding for citation in _citations(version)] + [Check(**one) for one in version.statements]
-
-
-def _statements(checks: Iterable[Check]) -> list[dict[str, Any]]:
-    return [dict(vars(check)) for check in checks if not check.key]
+    return [citation.finding for citation in _citations(version)] + version.statements
 
 
 def _store(version: SectionVersion, checks: Sequence[Check]) -> None:
-    version.statements = _statements(checks)
+    version.statements = [check for check in checks if not check.key]
     version.save(update_fields=["statements"])
     _store_citations(version, checks)
 

@@ -5,6 +5,8 @@ from django.db import models
 
 from research_plans.models.projects import Project
 from research_plans.models.sections import Section, SectionVersion
+from research_plans.values import StudyDesign
+from shamra.database.fields import typed_json
 
 
 class Provenance(models.Model):
@@ -43,8 +45,8 @@ class DesignChange(models.Model):
     fills_blanks = models.BooleanField(default=False)  # The sections got the same answers, so none is the staler.
     last_version = models.PositiveBigIntegerField()  # The id of the plan's newest version at the time.
     created_at = models.DateTimeField(auto_now_add=True)
-    before = models.JSONField()
-    after = models.JSONField()
+    before: StudyDesign = typed_json()
+    after: StudyDesign = typed_json()
 
     class Meta:
         ordering = ["id"]

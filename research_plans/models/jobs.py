@@ -2,6 +2,8 @@ from django.db import models
 
 from research_plans.models.projects import Project
 from research_plans.models.sections import Section, SectionVersion
+from research_plans.values import Check, Notice, StudyDesign
+from shamra.database.fields import typed_json
 from shamra.runs.models import Run
 
 
@@ -54,9 +56,9 @@ class Proposal(models.Model):
     after = models.TextField(blank=True)
     offset = models.PositiveIntegerField(null=True, blank=True)  # Of `before`. Null when it is the whole section.
     model = models.CharField(max_length=200)
-    checks = models.JSONField(default=list)
-    warnings = models.JSONField(default=list)
-    design = models.JSONField(null=True, blank=True)
+    checks: list[Check] = typed_json(default=list)
+    warnings: list[Notice] = typed_json(default=list)
+    design: StudyDesign | None = typed_json(null=True, blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
     decided_at = models.DateTimeField(null=True, blank=True)
     version = models.ForeignKey(SectionVersion, models.SET_NULL, null=True, blank=True, related_name="+")  # It made.

@@ -1,4 +1,4 @@
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -8,13 +8,13 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from discovery.models import Holders
-from discovery.sources.answers import SourceReport
-from discovery.values import Record
+from discovery.models import Holders, Search, SourceQuery
+from discovery.values import DoiCheck, Record
 from research_plans import outlines
 from research_plans.models import roles
 from research_plans.models.templates import Policy
 from research_plans.values import RESEARCHERS, Finding, Notice, Question, SearchPlan, Study, StudyDesign, Topic
+from shamra.database.fields import typed_json
 from shamra.errors import Problem
 from shamra.providers import current
 from shamra.runs.failures import problem_of
@@ -54,7 +54,7 @@ class Project(models.Model):
     language = models.CharField(max_length=8)
     mode = models.CharField(max_length=10, choices=Mode)
     template = models.CharField(max_length=60, default="standard")
-    template_copy = models.JSONField(null=True, blank=True)  # As it was then. Null stands for the shipped one.
+    template_copy: outlines.Template | None = typed_json(null=True, blank=True)  # Null stands for a shipped one.
     optional_sections = models.JSONField(default=list)  # Those of the template's that were asked for.
     researcher = models.CharField(max_length=10, choices=Researcher, blank=True)  # For an Arabic plan.
     cover = models.JSONField(default=dict)  # By the id of the template's field.
@@ -62,15 +62,15 @@ class Project(models.Model):
     words = models.PositiveIntegerField(default=outlines.DEFAULT_WORDS)
     sources = models.JSONField(default=list)  # Empty for every enabled source.
 
-    search_plan = models.JSONField(null=True, blank=True)
-    source_reports = models.JSONField(null=True, blank=True)
-    analysis = models.JSONField(null=True, blank=True)
-    questions = models.JSONField(null=True, blank=True)
+    search_plan: SearchPlan | None = typed_json(null=True, blank=True)
+    search = models.ForeignKey(Search, models.SET_NULL, null=True, blank=True, related_name="plans")
+    analysis: list[Finding] | None = typed_json(null=True, blank=True)
+    questions: list[Question] | None = typed_json(null=True, blank=True)
     summary = models.TextField(blank=True)
-    design = models.JSONField(null=True, blank=True)
+    design: StudyDesign | None = typed_json(null=True, blank=True)
     outline_edits = models.TextField(blank=True)  # What the user typed there, which a writer may repeat as fact.
     not_citations = models.JSONField(default=list)  # Typed text and marked sentences that the user stands by.
-    warnings = models.JSONField(default=list)
+    warnings: list[Notice] = typed_json(default=list)
 
     goal = models.CharField(max_length=10, choices=Goal)
     run = models.ForeignKey(Run, models.RESTRICT, null=True, blank=True)  # The latest.
@@ -158,7 +158,7 @@ class Project(models.Model):
 
     @property
     def final_title(self) -> str:
-        return str(self.design["title"]) if self.design else self.title
+        return self.design.title if self.design else self.title
 
     @property
     def direction(self) -> str:
@@ -169,20 +169,29 @@ class Project(models.Model):
         return Topic(self.title, self.description, self.language, self.researcher if self.language == "ar" else "")
 
     @property
-    def search(self) -> SearchPlan:
-        return SearchPlan(**self.search_plan) if self.search_plan else SearchPlan([], [], [])
+    def keywords(self) -> list[str]:
+        return self.search_plan.keywords if self.search_plan else []
 
     @property
-    def reports(self) -> list[SourceReport]:
-        return [SourceReport(**report) for report in self.source_reports or []]
+    def has_queries_by_model(self) -> bool:
+        return bool(self.search_plan and self.search_plan.by_model)
+
+    @cached_property
+    def source_queries(self) -> list[SourceQuery]:
+        """Those that found its papers. Citations that were followed later did not."""
+        return list(SourceQuery.objects.filter(search=self.search_id or 0).exclude(role="citations"))
+
+    @property
+    def found_by_meaning(self) -> int:
+        return sum(row.retrieved + row.repeated for row in self.source_queries if row.role == "meaning")
 
     @property
     def asked(self) -> list[Question]:
-        return [Question(**question) for question in self.questions or []]
+        return self.questions or []
 
     @property
     def study_design(self) -> StudyDesign:
-        return StudyDesign.from_stored(self.design) if self.design else StudyDesign(self.title)
+        return self.design or StudyDesign(self.title)
 
     @cached_property
     def may_use_a_model(self) -> bool:
@@ -191,8 +200,7 @@ class Project(models.Model):
 
     @property
     def plan_template(self) -> outlines.Template:
-        copy = self.template_copy
-        return (outlines.Template.from_stored(copy) if copy else outlines.shipped(self.template)).in_mode(self.mode)
+        return (self.template_copy or outlines.shipped(self.template)).in_mode(self.mode)
 
     @property
     def section_templates(self) -> dict[str, outlines.SectionTemplate]:
@@ -209,9 +217,7 @@ class Project(models.Model):
     def findings(self) -> list[Finding]:
         """The analysis, without what rests only on papers that were unticked."""
         kept = {study.key for study in self.studies()}
-        every = (
-            Finding(f["category"], f["text"], [key for key in f["keys"] if key in kept]) for f in self.analysis or []
-        )
+        every = (replace(finding, keys=[key for key in finding.keys if key in kept]) for finding in self.analysis or [])
         return [finding for finding in every if finding.keys]
 
     def store(self, **results: Any) -> None:
@@ -227,8 +233,8 @@ class Project(models.Model):
         self.refresh_from_db(fields=["revision", "updated_at"])
 
     def warn(self, notice: Notice) -> None:
-        if asdict(notice) not in self.warnings:
-            self.warnings = [*self.warnings, asdict(notice)]
+        if notice not in self.warnings:
+            self.warnings = [*self.warnings, notice]
 
 
 class Evidence(models.Model):
@@ -237,11 +243,11 @@ class Evidence(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="evidence")
     key = models.CharField(max_length=20)
     handle = models.CharField(max_length=60, blank=True, default="")  # In the editor. See editing/evidence.py.
-    record = models.JSONField()
+    record: Record = typed_json()
     relevance = models.FloatField(null=True, blank=True)
     included = models.BooleanField(default=True)
     corrections = models.JSONField(null=True, blank=True)  # Of how it is cited. Never of its title, abstract or DOI.
-    doi_check = models.JSONField(null=True, blank=True)  # A `DoiCheck`, once the paper is cited.
+    doi_check: DoiCheck | None = typed_json(null=True, blank=True)  # Once the paper is cited.
 
     objects = Holders.as_manager()
 
@@ -252,21 +258,21 @@ class Evidence(models.Model):
     def __str__(self) -> str:
         return self.key
 
-    def held(self) -> tuple[int, dict[str, Any]]:
+    def held(self) -> tuple[int, Record]:
         return self.project.owner_id, self.record
 
     def mark_retracted(self) -> None:
-        self.record["retracted"] = True
+        self.record = replace(self.record, retracted=True)
 
     @property
     def study(self) -> Study:
-        record = Record.from_stored(self.record | (self.corrections or {}))
+        record = self.record.corrected(self.corrections)
         return Study(self.key, replace(record, retracted=True) if self.doi_status == "retracted" else record)
 
     @property
     def doi_status(self) -> str:
-        return str(self.doi_check["status"]) if self.doi_check else "unchecked" if self.record["doi"] else "no_doi"
+        return self.doi_check.status if self.doi_check else "unchecked" if self.record.doi else "no_doi"
 
     @property
     def is_in_doubt(self) -> bool:
-        return self.record["retracted"] or self.doi_status in ("retracted", "mismatch")
+        return self.record.retracted or self.doi_status in ("retracted", "mismatch")

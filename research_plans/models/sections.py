@@ -1,14 +1,15 @@
-from typing import Any
-
 from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from research_plans.models.projects import Evidence, Project
-from research_plans.values import Brief, Check
+from research_plans.values import Brief, Check, Notice, StudyDesign
+from shamra.database.fields import typed_json
 
 
 class Section(models.Model):
+    BRIEF_FIELDS = ("description", "key_points", "grounding_notes", "evidence_keys")
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="sections")
     slug = models.CharField(max_length=60)
     position = models.PositiveSmallIntegerField()
@@ -73,11 +74,11 @@ class SectionVersion(models.Model):
     model = models.CharField(max_length=200, blank=True)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)  # Who typed or asked for it.
     own_sentences = models.JSONField(default=list)  # Those that a person typed in this version.
-    design = models.JSONField(null=True, blank=True)  # The one it fits. See `written_for`.
+    design: StudyDesign | None = typed_json(null=True, blank=True)  # The one it fits. See `written_for`.
     reviewed = models.BooleanField(default=False)  # Whether a first draft has had its check and its one repair.
     repair_failure = models.TextField(blank=True, default="")  # Why it has not: a ModelError as text.
-    statements = models.JSONField(default=list)  # The `Check`s of its sentences that stand without a citation.
-    warnings = models.JSONField(default=list)
+    statements: list[Check] = typed_json(default=list)  # On its sentences that have no citation.
+    warnings: list[Notice] = typed_json(default=list)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -87,7 +88,7 @@ class SectionVersion(models.Model):
         return f"{self.section_id}/{self.pk}"
 
     @property
-    def written_for(self) -> dict[str, Any] | None:
+    def written_for(self) -> StudyDesign | None:
         """The design that it fits, or None for the present one. A change of design marks only the current versions."""
         if self.design is not None or self.pk == self.section.current_id:
             return self.design

@@ -5,11 +5,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from django.utils.translation import get_language
 
 from research_plans.values import Brief, StudyDesign
+from shamra import stored
 
 SHIPPED = ("standard", "arabic-thesis", "phd-proposal")
 DEFAULT_WORDS = 2500
@@ -86,12 +86,6 @@ class Template:
     style: str = "apa"
     skips_kinship: bool = False  # Whether the reference list sorts without ابن and أبو.
 
-    @classmethod
-    def from_stored(cls, stored: dict[str, Any]) -> "Template":
-        sections = [SectionTemplate(**section) for section in stored["sections"]]
-        cover = [CoverField(**line) for line in stored["cover"]]
-        return cls(**{**stored, "sections": sections, "cover": cover, "page": Page(**stored["page"])})
-
     def in_mode(self, mode: str) -> "Template":
         return replace(self, sections=shipped("quick").sections, words=QUICK_WORDS) if mode == "quick" else self
 
@@ -119,4 +113,4 @@ def shipped(name: str) -> Template:
     for part in ("sections", "cover"):
         inherited = {} if name == "standard" else {row.id: vars(row) for row in getattr(shipped("standard"), part)}
         given[part] = [inherited.get(row["id"], {}) | row for row in given.get(part, ())]
-    return Template.from_stored({"id": name, "name": {}, "about": {}, "page": {}, **given})
+    return stored.load(Template, {"id": name, "name": {}, "about": {}, "page": {}, **given})

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property, partial
+from typing import Any
 
 from discovery.services import check_dois
 from discovery.values import Record
@@ -22,7 +23,7 @@ from shamra.llm.gateway import Gateway
 from shamra.providers import current
 from shamra.runs import parallel
 from shamra.runs.leases import Lease, LeaseLost
-from shamra.runs.parallel import Saving
+from shamra.runs.parallel import Task
 from shamra.runs.usage import metered_model
 
 REGISTRY_PATIENCE = 90  # Seconds. Nobody waits for a plan here.
@@ -32,6 +33,7 @@ REMEDIES = {
     "section_short": "Develop its points to about {} words, adding no new decision.",
     "section_long": "Tighten it to about {} words, keeping every point.",
 }
+Repairs = Mapping[str, tuple[Sequence[Change], Sequence[Check]]]  # By section: its changes, and their checks.
 
 
 def advance(lease: Lease) -> None:
@@ -46,7 +48,7 @@ def advance(lease: Lease) -> None:
 
 
 class _Work:
-    """Reads the plan once. Its threads call the model, and return what the run's own thread is to save."""
+    """Reads the plan once. A job has named parts, so that a resumed run pays for none twice."""
 
     def __init__(self, lease: Lease, job: Job) -> None:
         self.lease, self.job, self.project = lease, job, job.project
@@ -62,47 +64,45 @@ class _Work:
     def checker(self) -> Checker:
         return versions.checker_of(self.commission, self.llm)
 
-    def run(self, parts: Mapping[str, Callable[[], Saving]]) -> None:
-        def save(name: str, saving: Saving) -> None:
-            saving()
+    def run(self, parts: Mapping[str, Task[Any]]) -> None:
+        def save(name: str, result: object) -> None:
+            parts[name].saves(result)
             self.job.finished_parts.append(name)
             self.job.save(update_fields=["finished_parts"])
 
-        left = {name: part for name, part in parts.items() if name not in self.job.finished_parts}
-        parallel.side_by_side(self.lease, left, save, limit=current.calls_at_once(), inbox=self.inbox)
+        left = [Task(parts[name].does, partial(save, name)) for name in parts if name not in self.job.finished_parts]
+        parallel.side_by_side(self.lease, left, limit=current.calls_at_once(), inbox=self.inbox)
 
     def check(self) -> None:
         chosen = [s for s in self.sections.values() if s.current and self.job.section_id in (None, s.pk)]
         due = doi_checks.due(self.project, [key for section in chosen for key in markup.cited_keys(section.markdown)])
-        parts: dict[str, Callable[[], Saving]] = {}
+        parts: dict[str, Task[Any]] = {}
         if due:
-            parts["dois"] = partial(self.look_up, due)
+            parts["dois"] = Task(partial(self.look_up, due), lambda nothing: None)
         for section in chosen if self.project.may_use_a_model and self.job.kind != Job.Kind.REWRITE else ():
             reads_all = self.job.section_id is None  # It was asked for, and does not merely follow an edit.
             if reads_all or any(found.is_due for found in versions.text_of(section).checks):
                 checker = replace(self.checker, patient=False, reads_all=reads_all)
-                parts[f"check {section.current_id}"] = partial(self.judge, section, checker, versions.findings(section))
+                judge = partial(self.judge, section, checker, versions.findings(section))
+                parts[f"check {section.current_id}"] = Task(judge, partial(self.save_checks, section))
         self.run(parts)
 
-    def look_up(self, records: dict[str, Record]) -> Saving:
-        found = list(check_dois(records, REGISTRY_PATIENCE).items())
-        for some in in_groups(found, DOIS_A_TRANSACTION):
-            self.inbox.post(partial(doi_checks.store, self.project, dict(some)))
-        return lambda: None
+    def look_up(self, records: dict[str, Record]) -> None:
+        for some in in_groups(list(check_dois(records, REGISTRY_PATIENCE).items()), DOIS_A_TRANSACTION):
+            self.inbox.post(doi_checks.store, self.project, dict(some))
 
-    def judge(self, section: Section, checker: Checker, known: Sequence[Check]) -> Saving:
+    def judge(self, section: Section, checker: Checker, known: Sequence[Check]) -> list[Check]:
         checker = replace(checker, halts=[])
         checks = checker.check(section.markdown, known)
-
-        def save() -> None:
-            assert section.current
-            versions.record(section.current, checks)
-            versions.announce(self.fresh(section))
-
         if checker.halts:  # The job fails, and the plan keeps both what was judged and what was not.
-            self.inbox.post(save)
+            self.inbox.post(self.save_checks, section, checks)
             raise checker.halts[0]
-        return save
+        return checks
+
+    def save_checks(self, section: Section, checks: Sequence[Check]) -> None:
+        assert section.current
+        versions.record(section.current, checks)
+        versions.announce(self.fresh(section))
 
     def fresh(self, section: Section) -> Section:
         return self.project.sections.select_related("current").get(pk=section.pk)
@@ -116,9 +116,9 @@ class _Work:
         own = versions.own_sentences(section)
         commission = replace(self.commission, typed=f"{self.commission.typed}\n{self.job.instruction}")
 
-        def write() -> Saving:
+        def write() -> tuple[versions.Checked, list[Check]]:
             draft, checks = drafting()
-            return partial(save, versions.checked(commission, draft), checks)
+            return versions.checked(commission, draft), checks
 
         def save(ready: versions.Checked, checks: list[Check]) -> None:
             now, draft = self.fresh(section), ready.draft
@@ -144,11 +144,11 @@ class _Work:
                     model=self.llm.config.name,
                     user_id=self.lease.run.user_id,
                     instruction=self.job.instruction,
-                    design=asdict(self.commission.design),
+                    design=self.commission.design,
                 )
                 self.job.save(update_fields=["version"])
 
-        self.run({"rewrite": write})
+        self.run({"rewrite": Task(write, lambda written: save(*written))})
 
     def drafting(self, section: Section, instruction: str) -> Callable[[], tuple[Draft, list[Check]]]:
         """A rewrite, checked and repaired as a first draft is. What the author wrote or asked for is no defect."""
@@ -180,16 +180,16 @@ class _Work:
         texts = {slug: versions.text_of(section) for slug, section in self.sections.items() if section.current}
         defects = [*self.commission.inspector.in_plan(texts), *self.retractions(texts)]
         checker = self.checker
-        parts = {"alignment": partial(self.realign, texts, defects, checker)}
+        parts: dict[str, Task[Any]] = {"alignment": Task(partial(self.realign, texts, defects, checker), self.propose)}
         for slug, text in texts.items():
             section, own = self.sections[slug], [defect for defect in defects if defect.section == slug]
             whole = next((defect for defect in own if defect.code in WHOLE_SECTION), None)
             local = [d for d in own if d.span and not self.was_proposed(section, text.markdown[d.span[0] : d.span[1]])]
             if local and not (whole and whole.code == "wrong_language"):
-                parts[f"repair {slug}"] = partial(self.repair, text, local, checker)
+                parts[f"repair {slug}"] = Task(partial(self.repair, text, local, checker), self.propose)
             elif whole and not self.was_proposed(section, text.markdown):
                 drafting = self.drafting(section, REMEDIES[whole.code].format(section.word_target))
-                parts[f"redraft {slug}"] = partial(self.redraft, section, whole, drafting)
+                parts[f"redraft {slug}"] = Task(drafting, partial(self.propose_redraft, section, whole))
         self.run(parts)
 
     def retractions(self, texts: Mapping[str, Text]) -> list[Defect]:
@@ -205,28 +205,27 @@ class _Work:
         """What is waiting, or was turned down, is not proposed again."""
         return section.proposals.filter(before=before).exclude(status=Proposal.Status.ACCEPTED).exists()
 
-    def repair(self, text: Text, defects: Sequence[Defect], checker: Checker) -> Saving:
-        return partial(self.propose, text, *revision.mend(self.llm, self.commission, text, defects, checker))
+    def repair(self, text: Text, defects: Sequence[Defect], checker: Checker) -> Repairs:
+        return {text.brief.id: revision.mend(self.llm, self.commission, text, defects, checker)}
 
-    def redraft(self, section: Section, defect: Defect, drafting: Callable[[], tuple[Draft, list[Check]]]) -> Saving:
-        return partial(self.propose_whole, section, defect.code, *drafting(), defect.detail)
-
-    def realign(self, texts: Mapping[str, Text], defects: Sequence[Defect], checker: Checker) -> Saving:
+    def realign(self, texts: Mapping[str, Text], defects: Sequence[Defect], checker: Checker) -> Repairs:
         suspected = [defect for defect in defects if not defect.span and defect.code in revision.FAULTS]
         changes = revision.realignments(self.llm, self.commission, texts, suspected)
-        sound = [
-            (text, *revision.sound([c for c in changes if c.section == slug], self.commission, text, checker))
+        return {
+            slug: revision.sound([c for c in changes if c.section == slug], self.commission, text, checker)
             for slug, text in texts.items()
-        ]
-        return lambda: [self.propose(*one) for one in sound]
+        }
 
-    def propose(self, text: Text, changes: Sequence[Change], checks: Sequence[Check]) -> Section:
-        section = self.sections[text.brief.id]
-        for change in changes:
-            before = text.markdown[change.span[0] : change.span[1]]
-            if not self.was_proposed(section, before):
-                self._store(section, change.code, change.detail, before, Draft(change.text), checks, change.span[0])
-        return section
+    def propose(self, repairs: Repairs) -> None:
+        for slug, (changes, checks) in repairs.items():
+            section = self.sections[slug]
+            for change in changes:
+                before = section.markdown[change.span[0] : change.span[1]]
+                if not self.was_proposed(section, before):
+                    self._store(section, change.code, change.detail, before, Draft(change.text), checks, change.span[0])
+
+    def propose_redraft(self, section: Section, defect: Defect, drafted: tuple[Draft, list[Check]]) -> None:
+        self.propose_whole(section, defect.code, *drafted, defect.detail)
 
     def propose_whole(
         self, section: Section, code: str, draft: Draft, checks: Sequence[Check], detail: str = ""
@@ -252,8 +251,8 @@ class _Work:
             after=after.markdown,
             offset=offset,
             model=self.llm.config.name,
-            checks=[asdict(check) for check in checks],
-            warnings=[asdict(notice) for notice in after.notices],
-            design=asdict(self.commission.design),
+            checks=list(checks),
+            warnings=after.notices,
+            design=self.commission.design,
         )
         versions.announce(section)

@@ -9,14 +9,14 @@ from research_plans.models import Project, Section
 
 
 @dataclass(frozen=True)
-class Step:
+class Stage:
     agent: str
     task: str
     state: str  # done, active, stopped or pending
     count: str = ""
 
 
-def steps_of(project: Project, sections: Sequence[Section], unjudged: Collection[Section] = ()) -> list[Step]:
+def stages_of(project: Project, sections: Sequence[Section], unjudged: Collection[Section] = ()) -> list[Stage]:
     """`unjudged` are the sections in which a check failed."""
     with_agents = project.mode == Project.Mode.AGENTS
     to_write = [section for section in sections if section.form != "references"]
@@ -29,7 +29,7 @@ def steps_of(project: Project, sections: Sequence[Section], unjudged: Collection
     write = _("Assembling the outline") if project.mode == Project.Mode.EVIDENCE else _("Writing the sections")
     tasks = [  # Whether it applies, whose it is, what it is, whether it is done.
         (with_agents, _("Retrieval"), _("Choosing keywords"), project.search_plan is not None),
-        (True, _("Retrieval"), _("Searching the literature"), project.source_reports is not None),
+        (True, _("Retrieval"), _("Searching the literature"), bool(project.search_id)),
         (with_agents, _("Retrieval"), analyse, project.analysis is not None),
         (asking, _("Clarifier"), _("Preparing your questions"), project.questions is not None),
         (with_agents and not asking, _("Planner"), _("Designing the study"), project.design is not None),
@@ -43,7 +43,7 @@ def steps_of(project: Project, sections: Sequence[Section], unjudged: Collection
         if applies:
             counted = {write: written, check: reviewed}
             count = f"{counted[task]}/{len(to_write)}" if task in counted and to_write else ""
-            steps.append(Step(agent, task, "done" if done else upcoming, count))
+            steps.append(Stage(agent, task, "done" if done else upcoming, count))
             # Steps overlap: the design is made beside the analysis, and sections are written as their briefs arrive.
             overlaps = {analyse: not asking, outline: any(s.briefed for s in to_write), write: written > 0}
             upcoming = upcoming if done or overlaps.get(task) else "pending"

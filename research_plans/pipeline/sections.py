@@ -1,9 +1,9 @@
-"""The last step of a run: the missing sections, each saved as it lands, then checked and repaired beside the rest."""
+"""The end of a plan's run: writes the missing sections, and checks and repairs each while others are being written."""
 
 import math
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -19,21 +19,29 @@ from research_plans.values import Check, Draft, Finding
 from shamra.llm.failures import HALTS_THE_WORK, ModelError
 from shamra.llm.gateway import Gateway
 from shamra.runs.leases import Lease
-from shamra.runs.parallel import Inbox, Saving
+from shamra.runs.parallel import Inbox, Task
 
-Jobs = dict[str, Callable[[], Saving]]
 Action, Writer = SectionVersion.Action, SectionVersion.Writer
 GATHER_SECONDS = 4  # A section's check waits this long for others, which cite the same papers and may say the same.
 
 
-class Writing:
+@dataclass(frozen=True)
+class Repair:
+    text: versions.Checked | None = None  # None if nothing was changed.
+    checks: Sequence[Check] = ()  # A model's, of the new sentences.
+    failure: str = ""
+
+
+class SectionWriter:
     def __init__(self, lease: Lease, project: Project, llm: Gateway | None, inbox: Inbox) -> None:
         self.lease, self.project, self.llm, self.inbox = lease, project, llm, inbox
         self.sections = [section for section in project.sections.select_related("current") if section.word_target]
         self.commission, self.templates = versions.commission_of(project), project.section_templates
         self.with_agents = project.mode == Project.Mode.AGENTS  # Quick mode promises one call.
-        self.started: set[str] = set()
-        self.arriving: dict[Section, str] = {}  # Filled by the writers' threads, emptied by `vet_arrivals`.
+        self.unstarted = [section for section in self.sections if not section.current]
+        self.checked: set[Section] = set()  # Or being checked.
+        self.dois_asked = False
+        self.arriving: dict[Section, str] = {}  # Filled by the writers' threads, emptied by `sanitise_arrivals`.
         self.vetted: dict[Section, str] = {}
         self.shown_text = False
         self.unjudged: dict[Section, float] = {}  # With the time at which its claims, if any, began to wait.
@@ -53,39 +61,50 @@ class Writing:
                 self.save_draft(section, text)
 
     def read_briefs(self) -> None:
-        fields = ("description", "key_points", "grounding_notes", "evidence_keys", "briefed")
         stored = {section.pk: section for section in self.project.sections.all()}
         for section in self.sections:
-            for name in fields:
+            for name in (*Section.BRIEF_FIELDS, "briefed"):
                 setattr(section, name, getattr(stored[section.pk], name))
         self.commission = replace(self.commission, outline=[section.brief for section in stored.values()])
 
-    def possible(self, busy: bool) -> Jobs:
-        """The jobs that can start now, and have not yet."""
+    def possible(self, busy: bool) -> list[Task[Any]]:
+        """The tasks that can start now, and have not yet."""
         missing = [section for section in self.sections if not section.current and section.form != "summary"]
-        in_order = bool(self.llm and self.llm.at_once == 1)
-        jobs: Jobs = {}
+        tasks: list[Task[Any]] = [*self.writes(is_last=not missing)]
+        tasks += self.checks(coming=missing if busy or tasks else [])
+        tasks += self.repairs()
+        if not missing and not self.dois_asked:
+            self.dois_asked = True
+            due = doi_checks.due(self.project, [key for s in self.sections for key in markup.cited_keys(s.markdown)])
+            tasks.append(Task(partial(check_dois, due) if due else dict, partial(doi_checks.store, self.project)))
+        return tasks
+
+    def writes(self, *, is_last: bool) -> Iterator[Task[versions.Checked]]:
+        """Each section as soon as it has its brief, and the abstract last. With one call at a time, all in order."""
+        if self.llm and self.llm.at_once == 1 and not all(section.briefed for section in self.sections):
+            return
+        for section in list(self.unstarted):
+            if section.briefed and not section.current and (is_last or section.form != "summary"):
+                self.unstarted.remove(section)
+                yield Task(partial(self.write, section, self.project.findings()), partial(self.save_draft, section))
+
+    def checks(self, coming: Sequence[Section]) -> Iterator[Task[dict[Section, list[Check]]]]:
         for section in self.sections:
-            briefed = all(other.briefed for other in self.sections) if in_order else section.briefed
-            if not section.current and briefed and not (missing and section.form == "summary"):
-                if self.is_new(name := f"write {section.slug}"):
-                    jobs[name] = partial(self.write, section, self.project.findings())
-            elif section.current and self.is_due(section) and self.is_new(f"check {section.slug}"):
+            if section not in self.checked and self.is_due(section):
+                self.checked.add(section)
                 self.unjudged[section] = time.monotonic() if markup.cited_keys(section.markdown) else math.inf
-        if self.unjudged and not self.gains_by_waiting(missing if busy or jobs else []):
+        if self.unjudged and not self.gains_by_waiting(coming):
             sections, self.unjudged = list(self.unjudged), {}
             known = [finding for section in sections for finding in versions.findings(section)]
-            jobs[f"judge {sections[0].slug}"] = partial(self.judge, sections, known)
+            yield Task(partial(self.judge, sections, known), self.save_checks)
+
+    def repairs(self) -> Iterator[Task[Repair]]:
         for section in (section for section in self.sections if section in self.judged):
             earlier = (other for other in self.sections if other.current and other.position < section.position)
             others = {other.slug: Text(other.brief, other.form, other.markdown) for other in earlier}
             own = [*versions.own_sentences(section), *self.project.not_citations]
-            jobs[f"repair {section.slug}"] = partial(self.repair, section, self.judged.pop(section), others, own)
-        if not missing and self.is_new("dois"):
-            cited = [key for section in self.sections for key in markup.cited_keys(section.markdown)]
-            due = doi_checks.due(self.project, cited)
-            jobs["dois"] = lambda: partial(doi_checks.store, self.project, check_dois(due) if due else {})
-        return jobs
+            repair = partial(self.repair, section, self.judged.pop(section), others, own)
+            yield Task(repair, partial(self.save_repair, section))
 
     def is_due(self, section: Section) -> bool:
         return bool(section.current and not section.current.reviewed) or section in self.failed
@@ -97,12 +116,7 @@ class Writing:
         more_will_cite = any(self.templates[section.slug].evidence != "none" for section in coming)
         return more_will_cite and time.monotonic() <= since + GATHER_SECONDS
 
-    def is_new(self, name: str) -> bool:
-        new = name not in self.started
-        self.started.add(name)
-        return new
-
-    def write(self, section: Section, findings: Sequence[Finding]) -> Saving:
+    def write(self, section: Section, findings: Sequence[Finding]) -> versions.Checked:
         assert self.llm
         brief, template = section.brief, self.templates[section.slug]
         evidence = planner.evidence_for(brief, template, self.commission.design, findings, self.commission.studies)
@@ -119,7 +133,7 @@ class Writing:
         draft = writer.write_section(
             self.llm, self.commission, brief, template, evidence, finished, on_text, mend=self.with_agents
         )
-        return partial(self.save_draft, section, versions.checked(self.commission, draft))
+        return versions.checked(self.commission, draft)
 
     def bears_on(self, other: Section, section: Section) -> bool:
         """A section follows on from those before it. An abstract sums up all but the review, whose cited sentences no
@@ -128,23 +142,22 @@ class Writing:
             return other.form == "prose" and other.position < section.position
         return other.form == "prose" and self.templates[other.slug].evidence != "all"
 
-    def judge(self, sections: Sequence[Section], known: Sequence[Check]) -> Saving:
+    def judge(self, sections: Sequence[Section], known: Sequence[Check]) -> dict[Section, list[Check]]:
         checker = replace(versions.checker_of(self.commission, self.llm), halts=[], reads_all=True)
         found = dict(zip(sections, checker.check_each([s.markdown for s in sections], known), strict=True))
-
-        def save() -> None:
-            for section, checks in found.items():
-                assert section.current
-                versions.record(section.current, checks)
-                if not checker.halts:
-                    self.judged[section] = list(versions.text_of(section).checks)
-
-        if checker.halts:
-            self.inbox.post(save)
+        if checker.halts:  # The run fails, and the plan keeps both what was judged and what was not.
+            self.inbox.post(partial(self.save_checks, to_repair=False), found)
             raise checker.halts[0]
-        return save
+        return found
 
-    def repair(self, section: Section, checks: Sequence[Check], others: dict[str, Text], own: list[str]) -> Saving:
+    def save_checks(self, found: dict[Section, list[Check]], *, to_repair: bool = True) -> None:
+        for section, checks in found.items():
+            assert section.current
+            versions.record(section.current, checks)
+            if to_repair:
+                self.judged[section] = list(versions.text_of(section).checks)
+
+    def repair(self, section: Section, checks: Sequence[Check], others: dict[str, Text], own: list[str]) -> Repair:
         """Once, and never the author's `own` sentences. If a call fails, the draft stands with its flags."""
         assert self.llm and section.current
         text = Text(section.brief, section.form, section.markdown, checks)
@@ -160,19 +173,18 @@ class Writing:
         except ModelError as error:
             if error.cause in HALTS_THE_WORK:
                 raise
-            return partial(self.save_repair, section, None, [], str(error))
-        repaired = (
-            versions.checked(self.commission, Draft(revision.applied(text.markdown, changes))) if changes else None
-        )
-        return partial(self.save_repair, section, repaired, known)
+            return Repair(failure=str(error))
+        if not changes:
+            return Repair()
+        return Repair(versions.checked(self.commission, Draft(revision.applied(text.markdown, changes))), known)
 
-    def vet_arrivals(self) -> None:
+    def sanitise_arrivals(self) -> None:
         """Apart from `flush`, so that it need not be done in a transaction, for which every other writer waits."""
         for section in list(self.arriving):
             self.vetted[section] = self.commission.vet_unfinished(self.arriving.pop(section), section.brief)
 
     def show_first_words(self) -> None:
-        self.vet_arrivals()
+        self.sanitise_arrivals()
         self.flush()
 
     def flush(self) -> None:
@@ -186,17 +198,15 @@ class Writing:
         self.arriving.pop(section, None)
         versions.add(section, text, Action.WRITTEN, reviewed=not self.with_agents, **self._author())
 
-    def save_repair(
-        self, section: Section, repaired: versions.Checked | None, known: list[Check], failure: str = ""
-    ) -> None:
+    def save_repair(self, section: Section, repair: Repair) -> None:
         assert section.current
-        if section.current.reviewed and failure:  # These stay the only ones that a retry may touch.
-            versions.reopen(section.current, self.failed[section], failure)
+        if section.current.reviewed and repair.failure:  # These stay the only ones that a retry may touch.
+            versions.reopen(section.current, self.failed[section], repair.failure)
         else:
-            section.current.reviewed, section.current.repair_failure = not failure, failure
+            section.current.reviewed, section.current.repair_failure = not repair.failure, repair.failure
             section.current.save(update_fields=["reviewed", "repair_failure"])
-        if repaired:
-            versions.add(section, repaired, Action.REPAIRED, known, **self._author())
+        if repair.text:
+            versions.add(section, repair.text, Action.REPAIRED, repair.checks, **self._author())
         else:
             versions.announce(section)
 

@@ -1,7 +1,7 @@
 """The source behind a citation, and the picker that finds a paper to cite."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -27,7 +27,12 @@ from shamra.errors import Problem
 from shamra.forms import number
 
 SHOWN = 20
-ORIGINS = {"evidence": _("This plan's papers"), "library": _("Library"), "search": _("New search")}
+ORIGINS = {
+    "evidence": _("This plan's papers"),
+    "found": _("Its search"),
+    "library": _("Library"),
+    "search": _("New search"),
+}
 
 
 @login_required
@@ -83,7 +88,9 @@ def picker(request: HttpRequest, id: int) -> HttpResponse:
     origin = given["from"] if given.get("from") in ORIGINS else "evidence"
     query = text.one_line(given.get("q", ""))[:LONGEST_QUERY]
     context: dict[str, Any] = {"project": project, "origin": origin, "query": query, "link": given.get("link", "")}
-    context |= {"origins": ORIGINS.items(), "papers": None}
+    # A plan's search may hold papers from its owner's own library, so it is not offered to members.
+    found = searches_of(user).filter(pk=project.search_id or 0).first()
+    context |= {"origins": [origin for origin in ORIGINS.items() if found or origin[0] != "found"], "papers": None}
     try:
         if context["link"]:
             section, base, offset = _place(user, project, context["link"])
@@ -98,22 +105,26 @@ def picker(request: HttpRequest, id: int) -> HttpResponse:
             listing = Listing(user.pk, query, newest_first=True)
             context["papers"] = [(f"library:{record.paper_id}", record) for record, _score in listing[:SHOWN]]
             context["notes"] = [warning["message"] for warning in listing.warnings]
+        elif origin == "found" and found:
+            hits = {f"hit:{hit.pk}": hit.record for hit in found.shown_results}
+            context["papers"] = _best_matches(hits, query, context.get("typed", ""))[:SHOWN]
         else:
-            context["papers"] = _in_evidence(project, query, context.get("typed", ""))
+            held = {f"evidence:{paper.key}": paper.study.record for paper in project.evidence.all()}
+            context["papers"] = _best_matches(held, query, context.get("typed", ""))
     except Problem as problem:
         context["problem"] = problem
     return panel(request, "picker", project.final_title, context)
 
 
-def _in_evidence(project: Project, query: str, typed: str) -> list[tuple[str, Record]]:
+def _best_matches(papers: Mapping[str, Record], query: str, typed: str) -> list[tuple[str, Record]]:
     def matches(record: Record, words: str) -> int:
         about = " ".join([record.title, *map(str, record.authors), str(record.hijri_year or record.year), record.doi])
         return 3 * len(text.vocabulary(words) & text.vocabulary(about)) + bool(
             text.vocabulary(words) & text.vocabulary(record.abstract)
         )
 
-    studies = [paper.study for paper in project.evidence.all() if not query or matches(paper.study.record, query)]
-    return [(f"evidence:{s.key}", s.record) for s in sorted(studies, key=lambda s: -matches(s.record, query or typed))]
+    kept = [(name, record) for name, record in papers.items() if not query or matches(record, query)]
+    return sorted(kept, key=lambda paper: -matches(paper[1], query or typed))
 
 
 def _searched(request: HttpRequest, query: str) -> dict[str, Any]:

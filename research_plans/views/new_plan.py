@@ -20,6 +20,7 @@ from research_plans.forms.topic import TopicForm
 from research_plans.models import Project
 from research_plans.pipeline import estimates
 from research_plans.pipeline.from_search import Groundwork
+from research_plans.views.search import by_source
 from shamra import text
 from shamra.access import user_of
 from shamra.errors import BadInput
@@ -77,7 +78,7 @@ def topic(request: HttpRequest, id: int | None = None) -> HttpResponse:
     if earlier:
         initial = {name: getattr(earlier, name) for name in ("title", "description", "mode", "template")}
         initial["words"] = None if earlier.words == earlier.plan_template.words else earlier.words
-        if any(notice["code"] == "narrowed" for notice in earlier.warnings):
+        if any(notice.code == "narrowed" for notice in earlier.warnings):
             initial["title"] = earlier.final_title
         initial["language"] = "" if earlier.language == text.language_of(earlier.title) else earlier.language
     form = TopicForm(_submitted(request), initial=initial)
@@ -112,7 +113,7 @@ def estimate(request: HttpRequest) -> HttpResponse:
 def questions(request: HttpRequest, id: int) -> HttpResponse:
     project = access.plan_for(user_of(request), id)
     form = AnswersForm(project, _submitted(request))
-    is_ready = project.questions is not None and project.source_reports is not None and not project.is_busy
+    is_ready = project.questions is not None and project.search_id is not None and not project.is_busy
     if not is_ready or project.goal == Project.Goal.PLAN or form.is_outdated:
         return _moved_on(request, project, form)
     if form.is_valid():
@@ -132,7 +133,7 @@ def questions(request: HttpRequest, id: int) -> HttpResponse:
         "summary": notices.search_summary(project),
         "cautions": [one for one in notices.about_research(project, project.studies()) if one.code != "no_evidence"],
         "analysis": analysis,
-        "searches": [(registry.label(report.name), report) for report in project.reports],
+        "searches": by_source(project),
     }
     return _form_page(request, "questions", context)
 

@@ -91,7 +91,7 @@ def plan_context(project: Project) -> dict[str, Any]:
     unjudged = [part.section for part in document.parts if any(found.failure for found in part.citations)]
     return context | {
         "problem": _problem(project, project.run) if project.run and project.status != "done" else None,
-        "steps": progress.steps_of(project, [part.section for part in document.parts], unjudged),
+        "steps": progress.stages_of(project, [part.section for part in document.parts], unjudged),
         "outcomes": lambda: threads.latest_outcomes(project) if project.is_editable else [],
         "parts": list(map(shown, document.parts)),
         "references": [(entry, html.reference(entry)) for entry in document.bibliography.references],

@@ -17,7 +17,6 @@ from research_plans.document.plan import Document
 from research_plans.editing import evidence, jobs, sections
 from research_plans.editing.design import stale_parts
 from research_plans.models import Section, SectionVersion, roles
-from research_plans.values import Notice
 from research_plans.views.panels import panel
 from research_plans.views.plan import after_a_change
 from research_plans.views.plan_state import frame
@@ -105,7 +104,7 @@ def versions(request: HttpRequest, id: int, slug: str) -> HttpResponse:
             "shown": shown,
             "against": against,
             "diff": history.compare(document, old, shown.version.markdown),
-            "remarks": [notices.caution(Notice(**notice)) for notice in shown.version.warnings],
+            "remarks": [notices.caution(notice) for notice in shown.version.warnings],
         }
     return render(request, "research_plans/versions.html", context)
 

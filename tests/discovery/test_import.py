@@ -13,6 +13,7 @@ from discovery.models import Paper
 from discovery.records import fields
 from discovery.records.names import Name, parse_name
 from discovery.records.record import Record
+from shamra import stored
 from tests.conftest import add_papers
 
 pytestmark = pytest.mark.database
@@ -145,8 +146,8 @@ values = st.recursive(
 def test_any_object_gives_a_storable_record_or_a_problem(fields):
     [(_, item)] = jsonl.read([json.dumps({"title": "A title", **fields})])
     if isinstance(item, Record):
-        stored = json.loads(json.dumps(item.to_stored(), ensure_ascii=False).encode())
-        assert Record.from_stored(stored) == item
+        value = json.loads(json.dumps(stored.dump(item), ensure_ascii=False).encode())
+        assert stored.load(Record, value) == item
         assert item.url == "" or item.url.lower().startswith("http")
     else:
         assert str(item).encode()

@@ -2,11 +2,12 @@ import json
 
 import pytest
 
-from discovery.ranking import phrases, relevance
+from discovery.queries.query import Query
+from discovery.ranking import phrases, relevance, selection
 from discovery.records.record import Record
 from discovery.sources import registry
+from discovery.sources.answers import ask
 from discovery.sources.openalex import to_record
-from discovery.sources.protocol import SourceError
 from tests.conftest import ARABIC_TOPIC, ENGLISH_TOPIC, codes
 from tests.fakes import Raw, work
 
@@ -16,10 +17,15 @@ def record(number, title, language="en", **fields):
     return Record(**{"title": f"{title} n{number} m{number}", "abstract": abstract, "language": language, **fields})
 
 
+def select(pool, wordings, limit):
+    scored = sorted(zip(pool, relevance.by_words(pool, *wordings), strict=True), key=lambda pair: -pair[1])
+    return selection.select({paper: score for paper, score in scored if score}, [p for p in pool if p.retracted], limit)
+
+
 def test_sharing_a_method_is_not_being_on_the_topic():
     pool = [record(number, "Machine learning for diagnosis") for number in range(20)]
-    assert relevance.select(pool, ["Machine learning for translating Sumerian cuneiform"], 15) == []
-    assert len(relevance.select(pool, ["The role of machine learning in diagnosis"], 15)) == 15
+    assert select(pool, ["Machine learning for translating Sumerian cuneiform"], 15) == []
+    assert len(select(pool, ["The role of machine learning in diagnosis"], 15)) == 15
 
 
 @pytest.mark.parametrize(
@@ -30,19 +36,19 @@ def test_sharing_a_method_is_not_being_on_the_topic():
     ],
 )
 def test_naming_a_place_does_not_rule_out_studies_from_elsewhere(title, topic):
-    assert len(relevance.select([record(number, title) for number in range(20)], [topic], 15)) == 15
+    assert len(select([record(number, title) for number in range(20)], [topic], 15)) == 15
 
 
 def test_a_third_of_the_places_is_held_for_each_language():
     pool = [record(n, "Whale song") for n in range(30)] + [record(n, "غناء الحيتان", "ar") for n in range(30, 39)]
-    chosen = relevance.select(pool, ["Whale song", "غناء الحيتان"], 15)
-    assert [ranked.record.language for ranked in chosen].count("ar") == 5
+    chosen = select(pool, ["Whale song", "غناء الحيتان"], 15)
+    assert [paper.language for paper in chosen].count("ar") == 5
 
 
 def test_a_preprint_and_its_article_count_once_and_a_retraction_strikes_out_every_copy():
     pool = [record(1, "Whale song", doi="10.5555/a"), record(1, "Whale song", doi="10.5555/preprint")]
     pool += [record(2, "Whale song"), record(2, "RETRACTED: Whale song", retracted=True)]
-    assert [ranked.record.doi for ranked in relevance.select(pool, ["Whale song"], 15)] == ["10.5555/a"]
+    assert [paper.doi for paper in select(pool, ["Whale song"], 15)] == ["10.5555/a"]
 
 
 def test_a_topic_falls_into_its_concepts():
@@ -51,7 +57,7 @@ def test_a_topic_falls_into_its_concepts():
 
 
 def search(query):
-    return registry.sources_for(0, ["openalex"])[0].search(query)
+    return ask(registry.build("openalex", 0), Query(query, 50, wants="best"))
 
 
 def test_openalex_gets_bare_words_and_its_key_in_a_header(openalex):
@@ -81,18 +87,17 @@ def test_a_sparse_work_is_read_and_its_language_judged_by_script():
 )
 def test_openalex_failures_are_named(openalex, reply, code, attempts):
     openalex.rule = lambda request: reply
-    with pytest.raises(SourceError) as raised:
-        search("whales")
-    assert (raised.value.code, len(openalex.requests)) == (code, attempts)
-    assert "secret" not in raised.value.detail
+    answer = search("whales")
+    assert (answer.error, len(openalex.requests)) == (code, attempts)
+    assert "secret" not in answer.detail
 
 
 def test_recorded_works(openalex, shared_data):
     folder = shared_data / "api-replies/openalex"
     openalex.script = [Raw((folder / name).read_text()) for name in ("list-sparse.json", "list-empty.json")]
-    sparse = search("whales")
+    sparse = [found.record for found in search("whales").found.values()]
     assert any(not paper.doi for paper in sparse) and any(not paper.abstract for paper in sparse)
-    assert search("fire") == []
+    assert search("fire").found == {}
     full = to_record(json.loads((folder / "work.json").read_text()))
     assert (full.doi, full.venue, full.volume, full.year) == ("10.3390/publications6020015", "Publications", "6", 2018)
     assert to_record(json.loads((folder / "work-retracted.json").read_text())).retracted

@@ -27,8 +27,13 @@ def refusing(openalex, times, status=429, **headers):
         return Raw({"results": [work(QUERIES.index(word), word)]})
 
     openalex.rule = rule
-    records, [report] = answers.search(registry.sources_for(0, ["openalex"]), QUERIES)
-    return sorted(record.title for record in records), report
+    filled = [answers.Answer("openalex") for _query in QUERIES]
+    answers.ask_in_turn(registry.build("openalex", 0), [Query(query, wants="best") for query in QUERIES], filled)
+    return sorted(title for answer in filled for title in titles(answer)), [answer.error for answer in filled]
+
+
+def titles(answer):
+    return [found.record.title for found in answer.found.values()]
 
 
 def asked(openalex):
@@ -37,13 +42,13 @@ def asked(openalex):
 
 @pytest.mark.parametrize("status", [429, 503])
 def test_one_query_that_stays_throttled_drops_no_other(openalex, status):
-    found, report = refusing(openalex, 99, status)
-    assert found == ["otters", "seals"] and report.error and report.answered == 2
+    found, errors = refusing(openalex, 99, status)
+    assert found == ["otters", "seals"] and errors[0] and errors[1:] == ["", ""]
 
 
 def test_the_rest_follow_the_wait_that_the_source_asks_for_and_the_refused_query_comes_last(openalex, waits):
-    found, report = refusing(openalex, 1, **{"Retry-After": "5"})
-    assert (asked(openalex), waits, len(found), report.error) == ([*QUERIES, "whales"], [5], 3, "")
+    found, errors = refusing(openalex, 1, **{"Retry-After": "5"})
+    assert (asked(openalex), waits, len(found), any(errors)) == ([*QUERIES, "whales"], [5], 3, False)
 
 
 def test_a_long_wait_holds_no_plan_up_and_the_next_search_has_the_replies(openalex, monkeypatch):
@@ -56,8 +61,8 @@ def test_a_long_wait_holds_no_plan_up_and_the_next_search_has_the_replies(openal
         over.wait(60)
 
     monkeypatch.setattr(time, "sleep", hold)
-    found, report = refusing(openalex, 1, **{"Retry-After": "40"})
-    assert (found, report.error, asked(openalex)) == ([], "rate_limited", ["whales"])
+    found, errors = refusing(openalex, 1, **{"Retry-After": "40"})
+    assert (found, errors[0], asked(openalex)) == ([], "rate_limited", ["whales"])
     over.set()
     while not waiting:
         sleep(0.01)
@@ -74,7 +79,7 @@ def test_a_plan_says_that_some_queries_went_unanswered(api, library, openalex):
 @pytest.mark.parametrize("kind", ["libguides", "software", "other", "book-review", "reference-entry"])
 def test_what_is_no_study_is_left_out(openalex, kind):
     openalex.works = [work(1, "Whales", type=kind), work(2, "Seals")]
-    assert [record.title for record in registry.build("openalex", 0).search("whales")] == ["Seals"]
+    assert titles(answers.ask(registry.build("openalex", 0), Query("whales"))) == ["Seals"]
 
 
 @pytest.mark.parametrize(("limit", "sort"), [(2000, "relevance"), (20, None)])

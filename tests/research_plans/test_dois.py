@@ -39,7 +39,7 @@ def test_a_doi_that_crossref_does_not_hold(world, doi_org, resolver, index, stat
     world.crossref.rule, world.openalex.rule, doi_org.rule = (lambda _, r=r: r for r in (MISSING, index, resolver))
     found = doi_check.check({"p": PAPER}, patience=60)["p"]
     assert found.status == status and doi_org.requests[0].path == f"/api/handles/{DOI}"
-    evidence = Evidence(record=PAPER.to_stored(), doi_check=vars(found))
+    evidence = Evidence(record=PAPER, doi_check=found)
     assert evidence.is_in_doubt == (status == "mismatch") and "DOI" in verdicts.about_doi(evidence)
 
 

@@ -1,13 +1,13 @@
 """A page that was drawn before something changed still means what it showed."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
 from discovery.models import Paper
 from research_plans.editing import design
 from research_plans.models import Evidence, Project
-from research_plans.values import StudyDesign
 from tests.conftest import add_papers
 
 pytestmark = pytest.mark.database
@@ -57,7 +57,7 @@ def test_an_older_design_form_changes_the_question_that_it_showed_and_adds_besid
 def test_two_changes_of_design_that_cross_both_stand(plan):
     read = Project.objects.get()
     plan.send("patch", "design", sample="Forty whales")
-    design.change(read, StudyDesign.from_stored(read.design | {"setting": "A fjord"}))
+    design.change(read, replace(read.design, setting="A fjord"))
     assert (plan.get("design")["sample"], plan.get("design")["setting"]) == ("Forty whales", "A fjord")
 
 

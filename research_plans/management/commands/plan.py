@@ -132,7 +132,9 @@ class Command(ShamraCommand):
 
     def show_progress(self, project: Project, shown: set[str]) -> None:
         sections = list(project.sections.all())
-        lines = [f"{s.agent}: {s.task}…" for s in progress.steps_of(project, sections) if s.state in ("active", "done")]
+        lines = [
+            f"{s.agent}: {s.task}…" for s in progress.stages_of(project, sections) if s.state in ("active", "done")
+        ]
         lines += (
             [str(notices.MESSAGES["model_slowed"])] if project.is_busy and project.run and project.run.slowed else []
         )

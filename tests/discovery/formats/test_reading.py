@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from discovery.formats import files, readers
 from discovery.formats.faults import BadFile
-from shamra import text
+from shamra import stored, text
 from tests import fakes
 from tests.discovery.formats.samples import EXPECTED, TEXTS, facts, read, workbook
 
@@ -220,7 +220,7 @@ def test_a_damaged_file_gives_storable_records_or_a_named_cause(name, edits):
         assert refusal.message
     else:
         assert all(
-            record.title and "\\u0000" not in json.dumps(record.to_stored()).replace("\\\\", "") for record in records
+            record.title and "\\u0000" not in json.dumps(stored.dump(record)).replace("\\\\", "") for record in records
         )
 
 

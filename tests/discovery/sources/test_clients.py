@@ -133,7 +133,7 @@ def test_a_plan_pays_for_one_page_a_query(world):
     world.openalex.rule = lambda request: Raw(
         {"meta": {"count": 900, "next_cursor": "b"}, "results": [work(1, "Whales")]}
     )
-    assert len(registry.build("openalex", 0).search("whales")) == len(world.openalex.requests) == 1
+    assert len(asked("openalex", wants="best").found) == len(world.openalex.requests) == 1
 
 
 def test_openalex_lookups_follow_a_merge_and_take_an_html_404(world):

@@ -66,7 +66,7 @@ def test_a_silent_call_keeps_its_lease_and_ends_when_cancelled(run, monkeypatch)
             leases.cancel(run)
 
     with pytest.raises(leases.LeaseLost):
-        parallel.side_by_side(lease, {"call": lease.ended.wait}, print, flush=flush)
+        parallel.side_by_side(lease, [parallel.Task(lease.ended.wait, print)], flush=flush)
     lease.ended.set()
     assert lease.run.lease_until < expiries[0] < expiries[1]
 
@@ -97,10 +97,11 @@ def test_after_a_failure_only_calls_that_could_succeed_are_made(run, cause, save
     def fail():
         raise ModelError(cause)
 
-    results = {}
+    results = []
+    tasks = [parallel.Task(does, results.append) for does in (lambda: "a", fail, lambda: "c")]
     with pytest.raises(ModelError):
-        parallel.side_by_side(take(run), {"a": str, "b": fail, "c": str}, results.__setitem__, limit=1)
-    assert list(results) == saved
+        parallel.side_by_side(take(run), tasks, limit=1)
+    assert results == saved
 
 
 def test_the_dispatcher_feeds_only_free_workers_and_notices_a_run_left_unclaimed(user):
