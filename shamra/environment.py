@@ -15,7 +15,6 @@ from platformdirs import user_data_path
 
 from shamra import files
 
-ENCODINGS = ["utf_8", "utf_16", "cp1256"]
 # For each key: the setting of the address that it is sent to, and a default that files often spell out.
 ADDRESSES = {
     "OPENAI_API_KEY": ("OPENAI_BASE_URL", "https://api.openai.com/v1"),
@@ -118,12 +117,8 @@ def _working_folders_settings() -> tuple[dict[str, str], set[str]]:
 
 
 def _content(path: Path) -> str:
-    """Keys look like noise, so no text is too messy."""
-    if not path.is_file():
-        return ""
-    import charset_normalizer
-
-    return str(charset_normalizer.from_path(path, threshold=math.inf, cp_isolation=ENCODINGS).best() or "")
+    """API keys look like noise, so the file is never refused for making no sense."""
+    return files.read_text(path, most_chaos=math.inf) if path.is_file() else ""
 
 
 def _parse(content: str) -> dict[str, str]:

@@ -1,7 +1,10 @@
-"""Files that only their owner can read, that appear whole or not at all, and that a killed process does not leave."""
+"""Files on disk: the encoding of their text, private permissions, scratch folders and atomic writes."""
 
 import errno
+import io
+import math
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -19,6 +22,40 @@ SCRATCH, IN_USE = ".shamra-scratch-", "in-use.lock"
 JANITOR = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ignore_errors=True)"
 
 LARGEST_FILE = 200 * 2**20  # In bytes, of one that a user imports.
+
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1256"]
+SAMPLE = 2**14  # In bytes. In a longer sample, one Arabic record would weigh too little to be noticed.
+MOST_CHAOS = 0.2  # charset-normalizer's own limit for text that makes sense.
+# Both patterns take an even number of bytes and end in ASCII, so they never split a character of UTF-8 or UTF-16.
+_ASCII_RUN = re.compile(rb"(?<=[\t\n\r -~]{12})(?:[\t\n\r -~]{12}(?=[\t\n\r -~]{6}))++")
+_WHOLE_CHARACTERS = re.compile(rb"(?:..)*(?=[\0-\x7f]{2})..|.*", re.DOTALL)
+
+
+def encoding_of(file: IO[bytes], most_chaos: float = MOST_CHAOS) -> str:
+    """The encoding of a user's text file. Raises UnicodeError if the text makes sense in none of ENCODINGS."""
+    import charset_normalizer
+
+    # Long runs of ASCII are left out: they fit every encoding, and would hide the few letters that decide.
+    sample = b""
+    while len(sample) <= SAMPLE and (block := file.read(4 * SAMPLE)):
+        sample = _ASCII_RUN.sub(b"", sample + block)
+    if len(sample) > SAMPLE:
+        sample = _WHOLE_CHARACTERS.findall(sample, 0, SAMPLE)[0]
+    # Languages are not scored, since English text would always outvote a little Arabic.
+    matches = charset_normalizer.from_bytes(
+        sample, steps=1, chunk_size=SAMPLE, threshold=math.inf, cp_isolation=ENCODINGS, language_threshold=math.inf
+    )
+    # The library can rank Windows-1252 above valid UTF-8 that has symbols, such as ≥. Zero bytes mean UTF-16.
+    best = min(matches, key=lambda match: match.encoding != "utf_8" or b"\0" in sample)
+    if best.chaos > most_chaos and best.encoding != "utf_8" and not best.bom:
+        raise UnicodeError
+    return "utf_8_sig" if best.encoding == "utf_8" else best.encoding
+
+
+def read_text(path: Path, most_chaos: float = MOST_CHAOS) -> str:
+    """The whole text of a small file that a user saved."""
+    content = path.read_bytes()
+    return content.decode(encoding_of(io.BytesIO(content), most_chaos), "replace")
 
 
 def make_private(path: Path) -> None:

@@ -23,7 +23,7 @@ MESSAGES = {
     "archive": _("This archive does not hold exactly one file. Unpack it, and import the files."),
     "other_xml": _("This XML is not an EndNote export. Export the references as RIS, or in PubMed format."),
     "xml_entities": _("The XML declares entities, which Shamra never expands. Export it again, or use RIS."),
-    "unknown_encoding": _("The text is not in UTF-8, UTF-16, or Arabic or Western Windows encoding. Save it as UTF-8."),
+    "unknown_encoding": _("The file's text encoding is unknown, mixed or damaged. Save the file as UTF-8."),
     "no_title_column": _("No column is headed “Title” or “العنوان”. The headings are: %(headings)s"),
     "too_many_dois": _("Up to 500 DOIs can be looked up at a time."),
     "no_lookup": _("DOIs are looked up in Crossref or OpenAlex, and this installation may call neither."),

@@ -11,7 +11,6 @@ from django.http import Http404
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from discovery.formats.files import encoding_of
 from discovery.services import demo
 from research_plans import access, services
 from research_plans.api import published
@@ -26,6 +25,7 @@ from shamra.api.errors import invalid_input
 from shamra.commands import ShamraCommand, file_problem, save
 from shamra.database.connections import drop_interrupted_query
 from shamra.errors import BadInput, Problem
+from shamra.files import read_text
 from shamra.runs import execution, leases
 
 
@@ -178,8 +178,7 @@ def start(options: dict[str, Any]) -> Project:
 def read_answers(path: Path) -> Any:
     """A list of {"id", "answer"} as in the API, or an object of answers by id."""
     try:
-        content = path.read_bytes()
-        answers = json.loads(content.decode(encoding_of(content[:4])))
+        answers = json.loads(read_text(path))
     except OSError as error:
         raise BadInput("invalid_input", f"{path}: {file_problem(error)}") from None
     except (ValueError, RecursionError):

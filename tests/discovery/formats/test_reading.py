@@ -78,9 +78,43 @@ def test_a_workbook_gives_every_sheet_that_has_titles():
     assert (found, faults) == ("xlsx", [(4, "field_is_date"), (5, "no_title")])
 
 
-def test_a_windows_file_joined_to_a_utf8_one():
-    content = "title\nأثر القراءة\n".encode() + "التعليم في المدارس والجامعات\n".encode("cp1256")
-    assert [record.title for record in read(content)[1]] == ["أثر القراءة", "التعليم في المدارس والجامعات"]
+@pytest.mark.parametrize(
+    ("title", "encoding"),
+    [("أثر القراءة في التحصيل", "cp1256"), ("Reading in São Paulo", "cp1252"), ("A study of 10μm", "utf-8")],
+)
+@pytest.mark.parametrize("before", [0, 5000])
+def test_the_only_letters_outside_ascii_may_come_last(title, encoding, before):
+    content = "title\n" + "Reading for pleasure in the primary school\n" * before + title
+    assert list(files.lines_of(io.BytesIO(content.encode(encoding))))[-1] == title
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("shift", range(4))
+def test_the_sample_that_decides_the_encoding_splits_no_character(encoding, shift):
+    content = "title\n" + "x" * shift + "أثر القراءة في التحصيل 😀\n" * 2000
+    assert "".join(files.lines_of(io.BytesIO(content.encode(encoding)))) == content
+
+
+def test_a_stray_byte_late_in_a_utf8_file_costs_only_its_record():
+    _, records, faults = read(("title\n" + "أثر القراءة في التحصيل\n" * 500).encode() + b"Caf\xe9")
+    assert (len(records), faults) == (500, [(502, "bad_bytes")])
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "@book{title={A}, year=2020}",
+        '@string{y = "20"}\n@book{a, title={A}, year=y # "20"}',
+        "% @book{old, title={Old}}\n@book{a,\n% Checked, twice\ntitle={A}, year=2020}",
+        "@book{a, title={A}\n year={2020}}",
+        "@book{a, title={A},, year={2020}}",
+        "@book{a, title={A}, abstract={As\n@name (2019) said}, year=2020}",
+        "@book(z, title={A}, title={Again}, year=2020)",
+    ],
+)
+def test_irregular_bibtex_is_read_whole(entry):
+    _, records, faults = read(entry + "\n@book{z, title={B}, year=2021}")
+    assert ([(record.title, record.year) for record in records], faults) == ([("A", 2020), ("B", 2021)], [])
 
 
 def test_headings_that_name_a_language_or_number_the_authors():
@@ -128,7 +162,6 @@ def test_a_one_record_file_with_a_mark_and_an_empty_tag():
         ("DOI,Title\n10.5555/a,A\n10.5555/b,B", []),
         ("TY  - JOUR\nAB  - More\nER - visits\n\u200fTI  - A\nER  -\nPMID- 1\nTI  - C\nTY  - JOUR\nTI  - B\nER  -", [(6, "joined_formats")]),
         ("@book{a, title={A}}\n@book{b, title={B}}\nTY  - JOUR\nTI  - C\nER  -", [(3, "joined_formats")]),
-        (b"TY  - JOUR\nTI  - A\nER  -\nTY  - JOUR\nTI  - B\nER  -\n" + "TY  - JOUR\nTI  - C".encode("utf-16"), [(7, "joined_formats")]),
         (workbook([["Title"], ["A"], ["B"]], [["Name", "Year"], ["C", 1], ["D", 2]]), [(None, "sheet_skipped")]),
         ("title,year\nA,in press\nB,n.d.", []),
     ],
@@ -155,6 +188,8 @@ def test_a_bad_record_is_reported_with_its_line_and_the_others_are_kept(content,
         (b'<?xml version="1.0"?><PubmedArticleSet/>', "other_xml"),
         ("title\nСвободное чтение в школе".encode("cp1251"), "unknown_encoding"),
         ("title\nالتعليم في المدارس".encode("iso8859_6"), "unknown_encoding"),
+        ("title\nأثر القراءة\n".encode() + "التعليم في المدارس والجامعات\n".encode("cp1256"), "unknown_encoding"),
+        (b"TY  - JOUR\nTI  - A\nER  -\n" * 2 + "TY  - JOUR\nTI  - C".encode("utf-16"), "unknown_encoding"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
