@@ -29,6 +29,7 @@ _LETTERS = str.maketrans("ٱةىیک", "اهييك")
 _CLITICS = ("وبال", "وكال", "فبال", "ولل", "فلل", "وال", "بال", "كال", "فال", "لل", "ال")
 _SUFFIXES = ("هما", "ها", "هم", "ان", "ات", "ون", "ين", "يه", "ه", "ي", "ا")
 
+# The splitter is our own: pysbd takes one language at a time, and cuts mixed text at titles such as «د.».
 _SENTENCE_END = re.compile(
     rf"""(?<![.!?؟])[.!?؟]++["”»')\]]*+\s+ | \n+
     | (?<=[a-z]{{3}})\.(?=[A-Z][a-z]) | (?<=[{ARABIC_LETTERS}]{{3}})\.(?=[{ARABIC_LETTERS}]{{2}})""",

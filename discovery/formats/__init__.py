@@ -1,0 +1,1 @@
+"""Reads and writes bibliographic files, one module a format, and reports import errors."""

@@ -1,4 +1,7 @@
-"""BibTeX and BibLaTeX, including the repeated and spaced field names that databases write."""
+"""Reads and writes BibTeX and BibLaTeX.
+
+The parser is our own: bibtexparser 2.1 misreads `#` joins, `%` comments and missing commas, and drops keyless entries.
+"""
 
 import re
 from collections import Counter
@@ -13,14 +16,14 @@ from discovery.records.names import Name, parse_name
 from discovery.records.record import Record
 from shamra import text
 
-# An abstract may hold "@name (2020)", so all but the usual form must go on like an entry.
+# An abstract may hold "@name (2020)", so an unusual opening counts only if a key or a field follows it.
 OPENING = re.compile(
     r"^[ \t\ufeff]*@[ \t]*[A-Za-z]{3,20}[ \t]*(?:\{|\((?=[^\s,()]{1,200} ?[,=]))"
     r"|^@(?i:article|book|in\w+|misc|\w+thesis|techreport)[ \t]*$"
     r"|(?<=\})[ \t,]{0,9}@[A-Za-z]{3,20}\{(?=[^\s,{}\\]{0,200},)",
     re.MULTILINE,
 )
-LONGEST_MACRO = 1000  # Or each @string could double the one before.
+LONGEST_MACRO = 1000  # In characters. Without a limit, each @string could double the one before.
 _HEAD = re.compile(r"[\s,\ufeff]*@\s*(\w+)\s*[{(]\s*(?:([^,={}\n]*+),)?")
 _GAP = r"(?:[\s,]++|%[^\n]*+)*+"
 _FIELD = re.compile(rf"{_GAP}([^\s=,{{}}\"][^=,{{}}\"\n]{{0,80}})\s*+=\s*+")
@@ -42,8 +45,8 @@ def read(source: Text) -> Entries:
             continue
         try:
             found = _fields(chunk, head.end(), macros)
-        except BadRecord as fault:
-            yield line, fault
+        except BadRecord as error:
+            yield line, error
             continue
         if kind == "string":
             macros |= {name: value[:LONGEST_MACRO] for name, value in found.items()}
@@ -52,7 +55,7 @@ def read(source: Text) -> Entries:
 
 
 def _chunks(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """Cut where each entry starts, so that one with a missing brace cannot swallow the next."""
+    """Cuts the file where each entry starts, so that an entry with a missing brace cannot swallow the next."""
     start, pieces = 0, [""]
     for number, line in enumerate(lines, start=1):
         position = 0
@@ -80,7 +83,7 @@ def _value(chunk: str, position: int, macros: dict[str, str]) -> tuple[str, int]
     parts = []
     while True:
         if chunk[position : position + 1] in ("{", '"'):
-            end = _closing(chunk, position)
+            end = _end_of_value(chunk, position)
             parts.append(chunk[position + 1 : end - 1])
         else:
             word = bare[0] if (bare := _BARE.match(chunk, position)) else ""
@@ -91,7 +94,7 @@ def _value(chunk: str, position: int, macros: dict[str, str]) -> tuple[str, int]
         position = join.end()
 
 
-def _closing(chunk: str, start: int) -> int:
+def _end_of_value(chunk: str, start: int) -> int:
     closer, depth = "}" if chunk[start] == "{" else '"', 0
     for mark in _DELIMITER.finditer(chunk, start + 1):
         if mark[0] == closer and depth == 0:
@@ -137,7 +140,7 @@ def _entry(kind: str, key: str, found: dict[str, str]) -> Entry:
 
 
 def _split(value: str, separator: str) -> list[str]:
-    """Except inside braces."""
+    """Splits at each separator that is outside braces."""
     pieces, start, depth = [], 0, 0
     for mark in re.finditer(rf"(\\.|[{{}}])|{separator}", value):
         depth += (mark[0] == "{") - (mark[0] == "}")
@@ -175,8 +178,8 @@ def write(records: Iterable[Record]) -> Iterator[str]:
             "author": " and ".join(map(_written_name, record.authors)),
             **{name: latex.from_text(value) for name, value in plain.items()},
             "pages": latex.from_text(record.pages).replace("-", "--"),
-            "doi": _address(record.doi),
-            "url": _address(record.url),
+            "doi": _escaped_url(record.doi),
+            "url": _escaped_url(record.url),
             "keywords": ", ".join(f"{{{word}}}" if re.search("[,،]", word) else word for word in keywords),
         }
         lines = [f"  {name} = {{{value}}},\n" for name, value in written.items() if value]
@@ -191,7 +194,7 @@ def with_bibtex_keys(records: Iterable[Record]) -> Iterator[tuple[str, Record]]:
         yield key + (f"-{taken[key]}" if taken[key] > 1 else ""), record
 
 
-def _address(value: str) -> str:
+def _escaped_url(value: str) -> str:
     return re.sub(r"[\\{}]", lambda sign: f"%{ord(sign[0]):X}", value)
 
 
@@ -207,6 +210,6 @@ _ROMAN = str.maketrans(_LETTERS | dict(zip("ابتجحدرزسصضطظعفقكل
 
 
 def _key(record: Record) -> str:
-    """In ASCII, which every TeX engine takes."""
+    """A citation key from the first author and the year. It is ASCII, which every TeX engine accepts."""
     name = record.authors[0].family if record.authors else "".join(record.title.split()[:2])
     return (re.sub("[^a-z]", "", text.fold(name).translate(_ROMAN))[:24] or "work") + str(record.year or "")

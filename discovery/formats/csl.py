@@ -1,4 +1,4 @@
-"""CSL-JSON, and any other JSON that is a list of papers or holds one."""
+"""Reads and writes CSL-JSON. It also reads any other JSON that is a list of papers or holds one."""
 
 import json
 import re
@@ -30,7 +30,7 @@ def read(source: Text) -> Entries:
 
 
 def wrapper_length(start: str) -> int:
-    """How much opens an object that holds the list, such as a page of an API. A paper has its title first."""
+    """Where the list starts in an object that wraps it, such as an API's page. 0 if the object is itself a paper."""
     found = WRAPPER.match(start)
     if not found or (
         '"title"' in found[0].lower() and not re.match(r'\s*\{\s*\n.*"(items|papers)"', found[0], re.DOTALL)
@@ -40,7 +40,7 @@ def wrapper_length(start: str) -> int:
 
 
 def _objects(source: Text) -> Iterator[tuple[int, str]]:
-    """Each outermost object with its line, one at a time."""
+    """Yields the text of each outermost object, with its line number."""
     skip = wrapper_length(source.start())
     line, start, depth = 1, 0, 0
     pieces: list[str] = []
@@ -58,7 +58,7 @@ def _objects(source: Text) -> Iterator[tuple[int, str]]:
                 pieces = []
         pieces += [block[opened:]] if depth else []
         line, skip = line + block.count("\n", counted), 0
-    if depth:  # It has taken in those after it, which are told apart by their indentation.
+    if depth:  # An unclosed object has swallowed the later ones, so find those by their indentation.
         rest = "".join(pieces)
         cuts = list(_OPENS_A_LINE.finditer(rest))
         indent = min((len(cut[1]) for cut in cuts), default=0)

@@ -1,4 +1,4 @@
-"""CSV, with commas, semicolons, tabs or bars."""
+"""Reads and writes CSV. The delimiter may be a comma, a semicolon, a tab or a bar."""
 
 import csv
 import io
@@ -19,7 +19,7 @@ COLUMNS = (
     *("source_id", "title", "authors", "year", "hijri_year", "type", "venue", "volume", "issue", "pages", "publisher"),
     *("doi", "url", "language", "keywords", "citations", "retracted", "fictional", "abstract", "degree"),
 )
-MOST_LINES_A_ROW = 500
+MOST_LINES_A_ROW = 500  # A longer row is taken to have an unclosed quote.
 csv.field_size_limit(2**28)
 
 
@@ -84,11 +84,11 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str]
             (number, line), *rest = used
             used.clear()
             again.extendleft(reversed(rest))
-            yield number, _loosely(line.rstrip("\n"), delimiter)
+            yield number, _split_leniently(line.rstrip("\n"), delimiter)
 
 
-def _loosely(line: str, delimiter: str) -> list[str] | None:
-    """A line whose inner quotes were not doubled, as in tab-delimited files and some vendors' CSV."""
+def _split_leniently(line: str, delimiter: str) -> list[str] | None:
+    """Splits a line whose inner quotes were not doubled, as in tab-delimited files and some vendors' CSV."""
     if delimiter == "\t":
         return line.split("\t")
     if line.count('"') % 2:
@@ -102,7 +102,7 @@ def _loosely(line: str, delimiter: str) -> list[str] | None:
 
 
 def write(records: Iterable[Record]) -> Iterator[str]:
-    yield "\ufeff" + ",".join(COLUMNS) + "\r\n"  # Without the mark, Excel misreads Arabic.
+    yield "\ufeff" + ",".join(COLUMNS) + "\r\n"  # Without the byte-order mark, Excel misreads Arabic.
     for record in records:
         keywords = "; ".join(record.keywords)
         listed = {

@@ -1,4 +1,4 @@
-"""A list of DOIs, or pasted references that hold them."""
+"""Reads a list of DOIs, or finds the DOIs in pasted references."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from discovery.formats.faults import BadRecord
 from discovery.records import fields
 
-MOST_DOIS = 500
+MOST_DOIS = 500  # Each one costs a request to Crossref or OpenAlex.
 _LISTED = re.compile(r"\W*(?:doi\W*)?(?:(?:https?://)?[\w.-]*doi\.org/)?10\.\d{4}\S+\s*|\W*dois?\W*", re.IGNORECASE)
 _NEXT = re.compile(r"(?<=[\s,;،؛])(?=(?:doi:|https?://(?:dx\.)?doi\.org/)?10\.\d{4,9}/)", re.IGNORECASE)
 

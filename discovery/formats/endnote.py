@@ -1,4 +1,4 @@
-"""EndNote's XML. Each record is parsed alone and with no DTD, so no entity can be expanded or fetched."""
+"""Reads EndNote's XML. Each record is parsed alone and with no DTD, so no entity can be expanded or fetched."""
 
 import re
 from collections.abc import Iterator

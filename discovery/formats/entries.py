@@ -30,7 +30,7 @@ class Entry:
     authors: list[str | Name] = field(default_factory=list)  # Or all in one text, as `values["authors"]`.
     keywords: list[str] = field(default_factory=list)
     notes: str = ""
-    faults: list[BadRecord] = field(default_factory=list)  # That do not keep the record out.
+    faults: list[BadRecord] = field(default_factory=list)  # Import errors despite which the record is kept.
     ignored: list[str] = field(default_factory=list)  # The headings of the columns that were not read.
 
 
@@ -38,13 +38,13 @@ Entries = Iterator[tuple[int | None, Entry | BadRecord]]
 
 
 def notes_for(record: Record) -> list[str]:
-    """What a format has no field for, in words that `to_record` reads back."""
+    """Notes that carry the facts for which a format has no field. `to_record` reads them back."""
     facts = {
         "Cited by": record.citations,
         "Hijri year": record.hijri_year,
         "Retracted": "yes" if record.retracted else None,
         "Fictional": "yes" if record.fictional else None,
-        # Even when unknown, since BibTeX has no type for a thesis that does not name one.
+        # Written even when unknown, since each of BibTeX's thesis types implies a degree.
         "Thesis degree": (record.degree or "unstated") if record.type == "thesis" else None,
         "Work type": "preprint" if record.type == "preprint" else None,
     }
@@ -52,7 +52,7 @@ def notes_for(record: Record) -> list[str]:
 
 
 def to_record(entry: Entry) -> Record:
-    """Raises BadRecord. A field that cannot be read or is too long is left out or cut, and added to the faults."""
+    """Raises BadRecord. An unreadable or overlong field is dropped or cut, and reported in `entry.faults`."""
     if has_bad_bytes(" ".join([*entry.values.values(), *map(str, entry.authors), *entry.keywords])):
         raise BadRecord("bad_bytes")
     noted = {_NOTED.get(label.lower(), label.lower()): value for label, value in _NOTE.findall(entry.notes[:20_000])}

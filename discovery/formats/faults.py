@@ -1,4 +1,4 @@
-"""What can be wrong with an imported file or record. Kept as codes, so that a report reads in either language."""
+"""Import errors and their messages. They are stored as codes, so that a report reads in either language."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from shamra import text
 from shamra.errors import BadInput
 
 MESSAGES = {
-    # The whole file.
+    # The whole file is refused.
     "file_too_large": _("The file holds more than 200 MB. Split it into smaller files."),
     "too_many_records": _("The file holds more than 500,000 records. Split it into smaller files."),
     "file_damaged": _("The file is damaged or cut short. Download or save it again."),
@@ -28,10 +28,10 @@ MESSAGES = {
     "too_many_dois": _("Up to 500 DOIs can be looked up at a time."),
     "no_lookup": _("DOIs are looked up in Crossref or OpenAlex, and this installation may call neither."),
     "dois_only": _("The file lists DOIs only, so there are no records to compare."),
-    # A part of it.
+    # A part of the file is skipped.
     "sheet_skipped": _("The sheet “%(name)s” was not read, because it has no title column."),
     "joined_formats": _("Records in another format or encoding start here, and were not read. Import them separately."),
-    # One record, which is left out.
+    # One record is left out.
     "no_title": _("The record has no title."),
     "long_title": _("The title is longer than 2,000 characters."),
     "lost_letters": _("The title's letters were turned into question marks when the file was saved. Save it as UTF-8."),
@@ -46,7 +46,7 @@ MESSAGES = {
     "not_a_doi": _("There is no DOI in “%(value)s”."),
     "doi_unknown": _("No work was found under the DOI %(doi)s. Check it, or type the record in."),
     "lookup_failed": _("The DOI %(doi)s could not be looked up, because %(source)s failed. Try it again later."),
-    # One record, which is kept.
+    # One record is kept, with a warning.
     "field_dropped": _("The record was kept without its field “%(field)s”, which cannot be read: %(value)s"),
     "field_is_date": _("The record was kept without its field “%(field)s”, which the spreadsheet turned into a date."),
     "long_abstract": _("The record was kept with only the first 50,000 characters of its abstract."),
@@ -65,15 +65,15 @@ def explain(code: str, details: dict[str, Any]) -> str:
     return str(MESSAGES[code]) % (details | {"field": label} if label else details)
 
 
-def _shown(details: dict[str, object]) -> dict[str, str]:
+def _shortened(details: dict[str, object]) -> dict[str, str]:
     return {name: text.shorten(text.one_line(str(value)[:1000]), 120) for name, value in details.items()}
 
 
 class BadRecord(ValueError):
-    """A fault in one record. The rest of the file is read."""
+    """An import error in one record. The rest of the file is still read."""
 
     def __init__(self, code: str, **details: object) -> None:
-        self.code, self.details = code, _shown(details)
+        self.code, self.details = code, _shortened(details)
 
     def __str__(self) -> str:
         return explain(self.code, self.details) if self.code in MESSAGES else self.code
@@ -81,5 +81,5 @@ class BadRecord(ValueError):
 
 class BadFile(BadInput):
     def __init__(self, code: str, **details: object) -> None:
-        self.details = _shown(details)
+        self.details = _shortened(details)
         super().__init__(code, explain(code, self.details))

@@ -1,4 +1,4 @@
-"""Opens an imported file as text, however it was packed and encoded."""
+"""Unpacks an imported file and opens it as text."""
 
 import gzip
 import io
@@ -14,7 +14,7 @@ from discovery.formats.faults import BadFile
 from shamra.files import LARGEST_FILE, encoding_of
 
 BLOCK = 2**20
-SNIFFED = 2**18  # Characters by which the format is told.
+START_LENGTH = 2**18  # The format is recognised from this many characters at the start.
 _DOCUMENT_PARTS = {"word/document.xml": "Word", "ppt/presentation.xml": "PowerPoint", "content.xml": "OpenDocument"}
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
@@ -41,23 +41,23 @@ class Text:
             yield reader
         finally:
             if not reader.closed:
-                reader.detach()  # Or it would close the file.
+                reader.detach()  # Otherwise the reader would close the file.
 
     def lines(self) -> Iterator[str]:
         with self._opened() as reader:
             for line in reader:
-                # Joined files carry a byte-order mark in mid-stream, and Arabic editors start lines with a direction.
+                # Joined files have byte-order marks inside, and Arabic editors start lines with direction marks.
                 yield line.lstrip("\ufeff\u200e\u200f")
 
     def blocks(self) -> Iterator[str]:
-        """Whole lines, about a megabyte at a time."""
+        """Yields whole lines, about a megabyte at a time."""
         with self._opened() as reader:
             while block := reader.read(BLOCK):
                 yield block + reader.readline()
 
     def start(self) -> str:
         with self._opened() as reader:
-            return re.sub("[\ufeff\u200e\u200f]", "", reader.read(SNIFFED))
+            return re.sub("[\ufeff\u200e\u200f]", "", reader.read(START_LENGTH))
 
     def count(self, pattern: re.Pattern[str]) -> int:
         return sum(len(pattern.findall(block)) for block in self.blocks())
@@ -72,12 +72,12 @@ def has_bad_bytes(content: str) -> bool:
 
 
 def is_workbook(data: IO[bytes]) -> bool:
-    """For what `unpacked` returned, in which no other archive is left."""
+    """Whether the result of `unpacked` is an Excel workbook, the only kind of zip that it leaves packed."""
     return _first_bytes(data).startswith(b"PK\x03\x04")
 
 
 def unpacked(file: IO[bytes]) -> IO[bytes]:
-    """The content of a plain, gzipped or zipped file. It is checked whole, so that a file is never half refused."""
+    """The content of a plain, gzipped or zipped file. Damage is found here, before any record is stored."""
     if file.seek(0, io.SEEK_END) > LARGEST_FILE:
         raise BadFile("file_too_large")
     try:

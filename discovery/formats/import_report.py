@@ -1,4 +1,4 @@
-"""What an import did with one file."""
+"""The report of one file's import: its counts, its errors and how far it has come."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from discovery.formats import faults
 from shamra import text
 
-MOST_PROBLEMS = 10_000
+MOST_PROBLEMS = 10_000  # The report is stored whole, so further problems are only counted.
 MOST_COLUMNS = 1000
 
 
@@ -23,7 +23,7 @@ class ImportReport:
     problems: list[dict[str, Any]] = field(default_factory=list)  # `line`, `message`, `code` and `details`.
     possible_duplicates: int = 0
     unlisted_problems: int = 0
-    position: int = 0  # How many of about `total` items are behind it, good or bad.
+    position: int = 0  # How many items have been read, good or bad, out of about `total`.
     total: int = 0
     ignored_columns: list[str] = field(default_factory=list)
 
@@ -39,7 +39,7 @@ class ImportReport:
 
     @property
     def explained(self) -> list[dict[str, Any]]:
-        """The problems in the reader's language, which need not be the importer's."""
+        """The problems in the language of whoever views the report, which may differ from the importer's."""
         listed = [
             {"line": problem["line"], "message": _message(problem), "code": problem.get("code")}
             for problem in self.problems

@@ -1,4 +1,4 @@
-"""JSON Lines: one object a line."""
+"""Reads JSON Lines, which has one object on each line."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -21,5 +21,5 @@ def read(lines: Iterable[str]) -> Iterator[tuple[int, Record | BadRecord]]:
     for line, entry in entries(lines):
         try:
             yield line or 0, to_record(entry) if isinstance(entry, Entry) else entry
-        except BadRecord as fault:
-            yield line or 0, fault
+        except BadRecord as error:
+            yield line or 0, error

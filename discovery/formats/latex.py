@@ -1,4 +1,4 @@
-"""LaTeX as BibTeX fields hold it, to and from plain text."""
+"""Converts the LaTeX in BibTeX fields to and from plain text."""
 
 import re
 import unicodedata
@@ -12,14 +12,14 @@ _NAMED = {"textbackslash": "\\", "textasciitilde": "~", "textasciicircum": "^", 
 _NAMED |= {"textbraceright": "}", "textless": "<", "textgreater": ">", "textasciigrave": "`", "textquotesingle": "'"}
 _NAMED |= {"LaTeX": "LaTeX", "TeX": "TeX", "textunderscore": "_", "textbar": "|"}
 _STYLES = re.compile(r"(?:text|math)(?:it|bf|sc|tt|rm|sf|sl|up|normal|su\w+script)?|emph|em|it|bf|sc|rm|tt|url|mbox")
-_SETTING = re.compile(r"\\(?:foreignlanguage|selectlanguage|textcolor|href)\{[^{}]{0,300}\}")  # Not text.
+_SETTING = re.compile(r"\\(?:foreignlanguage|selectlanguage|textcolor|href)\{[^{}]{0,300}\}")  # Never printed.
 _LETTER = r"(\\[ij](?![A-Za-z]) ?|[^\W\d_])"
 _TOKEN = re.compile(
     rf"""\\(?P<accent>[`'^~=."]|[urHvdckb](?![A-Za-z]))[ ]?(?:\{{{_LETTER}\}}|{_LETTER})
     | \\(?P<name>[A-Za-z]++)(?P<gap>[ ]?) | \\(?P<sign>.) | (?P<dashes>-{{2,3}}) | (?P<quote>``|'') | [{{}}~]""",
     re.VERBOSE | re.DOTALL,
 )
-# Between dollars is a formula only if it looks like one: databases leave prices unescaped.
+# Text between dollar signs is a formula only if it looks like one: databases leave prices unescaped.
 _FORMULA = re.compile(r"(?<!\\)\$(?=[^$]{0,200}[\\^_]|[^$\s\d]{1,3}\$)([^$]{1,200})(?<![\\ ])\$")
 _ESCAPES = {sign: f"\\{sign}" for sign in "&%$#_"}
 _ESCAPES |= {sign: f"{{\\{name}}}" for name, sign in _NAMED.items() if sign in "\\~^{}`"}
@@ -55,10 +55,10 @@ def _symbol(name: str) -> str:
         return ""
     try:
         return str(LatexNodes2Text().latex_to_text(f"\\{name}{{}}{{}}")).strip()
-    except (AttributeError, IndexError, KeyError, TypeError):  # One that wants arguments of another kind.
+    except (AttributeError, IndexError, KeyError, TypeError):  # The command needs other arguments than two braces.
         return ""
 
 
 def from_text(content: str) -> str:
-    """Letters stay as they are, for XeLaTeX and Biber. Nothing in the result is a command of the text's making."""
+    """Escapes LaTeX's special characters, so text never becomes a command. Letters stay, for XeLaTeX and Biber."""
     return _SPECIAL.sub(lambda special: _ESCAPES.get(special[0]) or f"{special[0]}{{}}", content)

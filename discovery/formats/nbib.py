@@ -1,4 +1,4 @@
-"""PubMed's own format, also called MEDLINE or NBIB."""
+"""Reads PubMed's own format, also called MEDLINE or NBIB."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""A JSON object as an entry: in the published Paper shape, in CSL's, or near either."""
+"""Reads one JSON object as an entry. Its keys may be those of the API's Paper, of CSL, or similar ones."""
 
 import json
 from typing import Any
@@ -9,7 +9,7 @@ from discovery.formats.faults import BadRecord
 from discovery.formats.files import has_bad_bytes
 from discovery.records.names import Name
 
-# Read apart, or Shamra's own. In JSON, `source` names the database and not the journal.
+# These keys are read separately or computed by Shamra. In JSON, `source` is the database, not the journal.
 _NO_FIELD = ("source", "note", "custom", "paper_id", "venue_tier", "relevance_score")
 
 
@@ -19,8 +19,8 @@ def entry_of(written: str) -> Entry | BadRecord:
     try:
         value = json.loads(written, strict=False)
         return _entry(value) if isinstance(value, dict) else BadRecord("not_an_object")
-    except BadRecord as fault:
-        return fault
+    except BadRecord as error:
+        return error
     except (ValueError, RecursionError):
         return BadRecord("bad_json")
 
@@ -59,7 +59,7 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _text(value: Any) -> str:
-    if isinstance(value, list) and len(value) == 1:  # Crossref wraps titles so.
+    if isinstance(value, list) and len(value) == 1:  # Crossref wraps each title in a list.
         value = value[0]
     if isinstance(value, list | dict):
         raise TypeError

@@ -1,4 +1,4 @@
-"""Tells a file's format from its content, checks its size, and reads its records."""
+"""Recognises a file's format from its content, checks its size, and reads its records."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -15,13 +15,13 @@ from discovery.records.record import Record
 MOST_RECORDS = 500_000
 LookUp = Callable[[str], Record]
 _TAGGED = {"ris": ris, "nbib": nbib, "wos": wos, "bibtex": bibtex}
-_SURE_SIGNS = {"ris": "\ufeff?TY  - ", "nbib": r"\ufeff?PMID- \d+\n[A-Z]{2}", "wos": "PT [A-Z]\nA[UF] "}
-_SURE_SIGNS |= {"bibtex": r"\ufeff?@[A-Za-z]{4,13}\{[^\s,]*,", "utf-16": "[^\n\0]{0,4}(?:\0[^\n\0]){4}"}
+_SIGNATURES = {"ris": "\ufeff?TY  - ", "nbib": r"\ufeff?PMID- \d+\n[A-Z]{2}", "wos": "PT [A-Z]\nA[UF] "}
+_SIGNATURES |= {"bibtex": r"\ufeff?@[A-Za-z]{4,13}\{[^\s,]*,", "utf-16": "[^\n\0]{0,4}(?:\0[^\n\0]){4}"}
 
 
 @dataclass
 class Item:
-    """What one place in a file gave: a record, faults, or both."""
+    """The result of reading one entry: a record, import errors, or both."""
 
     line: int | None
     record: Record | None
@@ -56,27 +56,27 @@ def open_file(file: IO[bytes], look_up: LookUp | None = None, *, as_dois: bool =
     ):
         name = "csl-json" if re.search(r'"(?:issued|author|container-title|custom)"', start) else "json"
         return _reading(name, csl.count(source, MOST_RECORDS), partial(csl.read, source))
-    # The earliest sign decides, since an abstract may quote another format.
+    # The format that appears first wins, since an abstract may quote another format.
     signs = {name: found.start() for name, module in _TAGGED.items() if (found := module.OPENING.search(start))}
     if found := re.search(r'^[ \t]*\{[ \t]*"', start, re.MULTILINE):
         signs["jsonl"] = found.start()
     name = min(signs, key=signs.__getitem__, default="")
     table = delimited.Table(source) if not name or signs[name] else None
-    if table and table.header.fit and (not name or (table.header.fit > 1 and _above(table, start[: signs[name]]))):
+    if table and table.header.fit and (not name or (table.header.fit > 1 and _header_in(table, start[: signs[name]]))):
         return _reading(table.format, table.count(MOST_RECORDS), table.read)
     if name == "jsonl":
         return _reading(name, source.count(jsonl.OPENING), lambda: jsonl.entries(source.lines()))
     if name:
-        return _reading(name, source.count(_TAGGED[name].OPENING), partial(_only_in, name, source))
+        return _reading(name, source.count(_TAGGED[name].OPENING), partial(_read_tagged, name, source))
     if table and len(table.header.columns) > 1:
         raise BadFile("no_title_column", headings=", ".join(filter(None, table.header.cells)))
     raise BadFile("unknown_format" if opening else "file_empty")
 
 
-def _only_in(name: str, source: files.Text) -> Entries:
-    """The format's records, and a word if the file was joined to one that its reader passes over."""
+def _read_tagged(name: str, source: files.Text) -> Entries:
+    """Yields the format's entries, then an error if the file also holds records in another format."""
     yield from _TAGGED[name].read(source)
-    others = re.compile("\n(?:" + "|".join(sign for other, sign in _SURE_SIGNS.items() if other != name) + ")")
+    others = re.compile("\n(?:" + "|".join(sign for other, sign in _SIGNATURES.items() if other != name) + ")")
     line = 1
     for block in source.blocks():
         if found := others.search(f"\n{block}"):
@@ -85,7 +85,7 @@ def _only_in(name: str, source: files.Text) -> Entries:
         line += block.count("\n")
 
 
-def _above(table: delimited.Table, before: str) -> bool:
+def _header_in(table: delimited.Table, before: str) -> bool:
     return table.header_line <= before.count("\n")
 
 
@@ -105,8 +105,8 @@ def _reading(name: str, total: int, entries: Callable[[], Entries]) -> Reading:
 def _item(line: int | None, entry: Entry) -> Item:
     try:
         return Item(line, to_record(entry), entry.faults, entry.ignored)
-    except BadRecord as fault:
-        return Item(line, None, [fault], entry.ignored)
+    except BadRecord as error:
+        return Item(line, None, [error], entry.ignored)
 
 
 def _listed_dois(source: files.Text, look_up: LookUp | None) -> Reading:
@@ -120,7 +120,7 @@ def _listed_dois(source: files.Text, look_up: LookUp | None) -> Reading:
         for line, doi in listed[skip:]:
             try:
                 yield Item(line, look_up(doi), []) if isinstance(doi, str) else Item(line, None, [doi])
-            except BadRecord as fault:
-                yield Item(line, None, [fault])
+            except BadRecord as error:
+                yield Item(line, None, [error])
 
     return Reading("dois", len(listed), items)

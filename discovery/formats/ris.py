@@ -1,4 +1,4 @@
-"""RIS, as databases and reference managers write it."""
+"""Reads and writes RIS. The reader is our own: rispy loses a record after a missing ER, and gives no line numbers."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -28,7 +28,7 @@ def read(source: Text) -> Entries:
 
 
 def _without_pubmed(lines: Iterable[str]) -> Iterator[str]:
-    """PubMed's tags look like RIS, and a run of its records would be read as one."""
+    """Blanks out PubMed records. Their tags look like RIS, so several would be read as one record."""
     in_ris, in_pubmed = False, False
     for line in lines:
         start = line[:5].upper()

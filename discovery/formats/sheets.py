@@ -1,4 +1,4 @@
-"""Rows under headings, as in a CSV file or a workbook."""
+"""Finds the header of a CSV file or a worksheet, and turns each row into an entry."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from discovery.formats.entries import Entry
 from discovery.formats.faults import BadRecord
 from shamra import text
 
-HEADER_WITHIN = 50  # Rows of titles and notes may stand above it.
+HEADER_WITHIN = 50  # The header is sought in this many rows, since titles and notes may stand above it.
 _NUMERIC = ("year", "hijri_year", "volume", "issue", "pages", "first_page", "last_page", "citations")
 _DECIMAL = re.compile(r"[0-9]{1,9}(?:[.,]0{1,2}|(?:[.,][0-9]{1,9})?[eE]\+0?[0-9])")
 _TOTALS = {text.normalise(word) for word in ("total", "totals", "grand total", "المجموع", "الإجمالي")}
@@ -19,7 +19,7 @@ _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _MANGLED = re.compile(rf"\d\d?-(?:{_MONTH})|(?:{_MONTH})-\d\d", re.IGNORECASE)  # What Excel makes of "3-9".
 
 
-def _written(cell: object) -> str:
+def _cell_text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     value = "" if cell is None else str(cell).strip()
@@ -29,7 +29,7 @@ def _written(cell: object) -> str:
 
 
 def _whole_number(value: str) -> str:
-    """As data frames and number formats write one: 12.0, or 1.2E+01."""
+    """Turns 12.0 or 1.2E+01, as data frames and spreadsheets write them, into 12."""
     number = float(value.replace(",", ".")) if _DECIMAL.fullmatch(value) else 0.5
     return str(int(number)) if number.is_integer() else value
 
@@ -45,7 +45,7 @@ class Header:
 
     @classmethod
     def of(cls, row: Sequence[object]) -> "Header":
-        cells = [_written(cell) for cell in row[:1000]]
+        cells = [_cell_text(cell) for cell in row[:1000]]
         columns: dict[str, list[int]] = {}
         for found, at in sorted((found, at) for at, cell in enumerate(cells) if (found := vocabulary.field_of(cell))):
             # Beside "Source title", "Source" is the database.
@@ -55,7 +55,7 @@ class Header:
 
     @property
     def fit(self) -> int:
-        """How well a row does as the header. Without a title it is none."""
+        """How many fields the row names, or 0 if it has no title column and so cannot be the header."""
         return len(self.columns) if "title" in self.columns else 0
 
     @property
@@ -70,7 +70,7 @@ class Header:
         return {at for at, cell in enumerate(self.cells) if cell}.difference(*self.columns.values())
 
     def _heading(self, at: int) -> str:
-        """Or the column's number, if it has none."""
+        """The column's heading, or its number if it has none."""
         return self.cells[at] if at < len(self.cells) and self.cells[at] else f"#{at + 1}"
 
     def entry(self, row: Sequence[object]) -> Entry | None:
@@ -85,7 +85,7 @@ class Header:
                 continue
             cell = row[best]
             read.update(at for at in columns if at in filled and row[at] == cell)
-            value = _whole_number(_written(cell)) if name in _NUMERIC else _written(cell)
+            value = _whole_number(_cell_text(cell)) if name in _NUMERIC else _cell_text(cell)
             if name in ("pages", "issue", "volume") and (isinstance(cell, date) or _MANGLED.fullmatch(value)):
                 entry.faults.append(BadRecord("field_is_date", field=name))
             elif value:
@@ -98,7 +98,7 @@ class Header:
             return None
         ends = filter(None, (values.pop("first_page", ""), values.pop("last_page", "")))
         values["pages"] = values.get("pages") or "-".join(ends)
-        if further := [_written(row[at]) for at in self.columns.get("further_author", ()) if at < len(row)]:
+        if further := [_cell_text(row[at]) for at in self.columns.get("further_author", ()) if at < len(row)]:
             values["authors"] = ";".join([values.get("authors", ""), *further])
         keywords = values.pop("keywords", "")
         entry.keywords = [keywords] if re.search("[;؛]", keywords) else re.split("[,،]", keywords)
@@ -106,7 +106,7 @@ class Header:
 
 
 def find_header(rows: Sequence[Sequence[object]]) -> tuple[int, Header]:
-    """The first of the rows that names the most fields, and its place. Check its `fit`."""
+    """The index and header of the first row that names the most fields. Its `fit` is 0 if no row is a header."""
     headers = [Header.of(row) for row in rows or [[]]]
     at = max(range(len(headers)), key=lambda at: (headers[at].fit, len(headers[at].columns)))
     return at, headers[at]

@@ -1,4 +1,4 @@
-"""What RIS, PubMed and Web of Science files share: a tag, its value, and lines that continue it."""
+"""Parses the tagged lines that RIS, PubMed and Web of Science files are made of."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -29,7 +29,7 @@ class Tags:
         return next(iter(self.all(*tags)), "")
 
     def lines(self, *tags: str) -> list[str]:
-        """For tags that give one item a line."""
+        """Every line of these tags, for tags that give one item on each line."""
         return [line for tag in tags for lines in self.values.get(tag, ()) for line in lines if line]
 
     def pages(self, first: str, last: str, *article_number: str) -> str:
@@ -42,11 +42,10 @@ def records(lines: Iterable[str], tagged: re.Pattern[str], opener: str) -> Itera
     record: Tags | None = None
     value: list[str] = []
     for number, line in enumerate(lines, start=1):
-        # A word processor hardens the spaces around a tag, and lengthens its dash.
+        # A word processor may put no-break spaces around a tag, and turn its hyphen into a dash.
         found = tagged.match(line) or tagged.match(line[:8].replace("\xa0", " ").replace("–", "-").replace("—", "-"))
-        if not found or (
-            found[1].upper() == "ER" and re.search(r"[a-z]{3}", line[found.end() :][:40])
-        ):  # "ER - visits".
+        # A wrapped line such as "ER - visits" is text, and does not end the record.
+        if not found or (found[1].upper() == "ER" and re.search(r"[a-z]{3}", line[found.end() :][:40])):
             if record and (line := line.strip()):
                 value.append(line)
             continue
@@ -69,7 +68,7 @@ def records(lines: Iterable[str], tagged: re.Pattern[str], opener: str) -> Itera
 
 
 def with_last_checked(described: Iterable[tuple[Tags, Entry]]) -> Iterator[tuple[int, Entry]]:
-    """For formats that end each record: a download that broke off leaves the last one open."""
+    """Reports a last record that has no end tag, which means that the download broke off."""
     previous = None
     for current in described:
         if previous:

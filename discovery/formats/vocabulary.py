@@ -1,4 +1,4 @@
-"""What files call fields, kinds of work and languages."""
+"""Recognises the names that files give to fields, kinds of work, degrees and languages."""
 
 import re
 from functools import lru_cache
@@ -117,7 +117,7 @@ def work_type(written: str) -> str:
 
 
 def language(stated: str, title: str, abstract: str = "") -> str:
-    """By script, which decides how the work is cited. A stated language is kept where it agrees, as French does."""
+    """The work's language, judged by its script. A stated language is kept if it fits the script, as French does."""
     by_script = text.language_of(title if any(map(str.isalpha, title)) else abstract)
     word = next(iter(_bare_words(stated)), "") if stated else ""
     code = _LANGUAGE_OF.get(word, word)

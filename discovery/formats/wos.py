@@ -1,4 +1,4 @@
-"""Web of Science's plain text. Its tab-delimited and Excel exports are read as sheets."""
+"""Reads Web of Science's plain text. Its tab-delimited and Excel exports are read as sheets."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The formats that a library is exported in. Each imports again unchanged."""
+"""The formats in which a library can be exported. Each can be imported again without loss."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator

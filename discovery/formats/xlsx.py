@@ -1,4 +1,4 @@
-"""Excel workbooks. Every sheet that has a title column is read; formulas give their saved values."""
+"""Reads Excel workbooks: every sheet that has a title column, with the saved values of its formulas."""
 
 import re
 import warnings
@@ -16,14 +16,14 @@ from discovery.formats.faults import BadFile, BadRecord
 from discovery.formats.files import BLOCK
 
 LAST_ROW = 1_048_576  # Excel's own limit. A file may claim any row number, and the gap would be filled.
-MOST_COLUMNS = 300
+MOST_COLUMNS = 300  # Well above any database's export. Later columns are not read.
 _FILLED_ROW = re.compile(rb"</(?:\w{1,9}:)?c>(?:<(?:\w{1,9}:)?c [^<>]{0,80}/>){0,300}+\s*</(?:\w{1,9}:)?row>")
 
 
 @contextmanager
 def _damage_reported() -> Iterator[None]:
     try:
-        with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which we do not read.
+        with warnings.catch_warnings(action="ignore"):  # It warns of styles and extensions, which we skip.
             yield
     except BadFile:
         raise
@@ -32,7 +32,7 @@ def _damage_reported() -> Iterator[None]:
 
 
 def count(data: IO[bytes]) -> int:
-    """About the number of records, from the raw XML: openpyxl would take minutes to refuse a large file."""
+    """Estimates the number of records from the raw XML, since openpyxl would take minutes to refuse a large file."""
     rows = 0
     with _damage_reported(), zipfile.ZipFile(data) as archive:
         for name in archive.namelist():

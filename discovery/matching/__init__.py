@@ -1,1 +1,1 @@
-"""The one duplicate matcher, for imports, searches and `shamra dedupe`. It needs no database."""
+"""Finds duplicate records, for imports, searches and `shamra dedupe`. It needs no database."""

@@ -1,4 +1,4 @@
-"""Sorts records into works, comparing each with only a bounded number of others."""
+"""Groups duplicate records into works, comparing each record with only a few others."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -13,8 +13,8 @@ from discovery.records.record import Record
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 MOST_WORKS_A_KEY = 5  # Keeps the time linear when thousands share a title or a DOI.
-MOST_COPIES_COMPARED = 8
-MOST_DOUBTS = 3
+MOST_COPIES_COMPARED = 8  # Keeps a work with many copies from slowing every comparison.
+MOST_DOUBTS = 3  # Possible duplicates listed for one record, since a person must review each.
 
 
 @dataclass(eq=False)
@@ -39,7 +39,7 @@ class Work(Generic[T]):
 
 @dataclass
 class Finding(Generic[T]):
-    same: list[tuple[Work[T], str]] = field(default_factory=list)  # With reasons. The record shows these to be one.
+    same: list[tuple[Work[T], str]] = field(default_factory=list)  # The works that it duplicates, with reasons.
     doubtful: list[tuple[Work[T], str]] = field(default_factory=list)
 
 
@@ -64,14 +64,14 @@ class Matcher(Generic[T]):
                     (work, judgement.reason)
                 )
         exact = [match for match in finding.same if match[1] == "identical"]
-        if self._are_rivals([work for work, _ in finding.same]):
-            # It fits two works that are not each other, so a person must say which it is.
+        if self._contradict_each_other([work for work, _ in finding.same]):
+            # The record matches two different works, so a person must say which it is.
             finding.doubtful[:0] = [] if exact else [(work, "ambiguous") for work, _ in finding.same]
             finding.same = exact[:1]
         del finding.doubtful[MOST_DOUBTS:]
         return finding
 
-    def _are_rivals(self, works: Sequence[Work[T]]) -> bool:
+    def _contradict_each_other(self, works: Sequence[Work[T]]) -> bool:
         return any(
             self.kept_apart(one.handle, other.handle) or _judge_all(one.copies, other.copies).contradicts
             for one, other in combinations(works, 2)
@@ -79,7 +79,7 @@ class Matcher(Generic[T]):
 
 
 def _judge_all(mine: Sequence[Profile], theirs: Sequence[Profile]) -> Judgement:
-    """One match is enough, unless another copy contradicts it: a sparse record must not chain two works together."""
+    """One match is enough, unless another copy contradicts it: a sparse record must not join two different works."""
     pairs = [(one, other) for one in mine[:MOST_COPIES_COMPARED] for other in theirs[:MOST_COPIES_COMPARED]]
     judgements = [judge(one, other) for one, other in pairs]
     best = max(judgements, key=lambda judgement: (judgement.verdict, judgement.reason == "identical"))
@@ -91,7 +91,7 @@ def _judge_all(mine: Sequence[Profile], theirs: Sequence[Profile]) -> Judgement:
 
 @dataclass
 class Groups:
-    """Positions in the list that was sorted."""
+    """The duplicates that `group` found. Records are given by their positions in its input."""
 
     clusters: list[list[int]]
     reasons: dict[int, str]  # Why a record was put with its cluster.
@@ -99,12 +99,12 @@ class Groups:
 
 
 def group(records: Sequence[Record]) -> Groups:
-    """The result does not depend on the records' order or ids: the fullest are placed first."""
+    """Groups duplicates. The fullest records are placed first, so the input's order and ids do not matter."""
     matcher: Matcher[list[int]] = Matcher()
     works: list[Work[list[int]]] = []
     reasons: dict[int, str] = {}
     doubts = []
-    for at in sorted(range(len(records)), key=lambda at: _order(records[at])):
+    for at in sorted(range(len(records)), key=lambda at: _fullest_first(records[at])):
         profile = Profile(records[at])
         keys = profile.match_keys()
         finding = matcher.find(profile, keys)
@@ -128,6 +128,6 @@ def group(records: Sequence[Record]) -> Groups:
     return Groups(clusters, reasons, sorted((pair[0], pair[1], reason) for pair, reason in possible.items()))
 
 
-def _order(record: Record) -> tuple[object, ...]:
+def _fullest_first(record: Record) -> tuple[object, ...]:
     details = (record.doi, record.pages, record.volume, record.issue, record.venue, record.abstract[:40])
     return -sum(map(bool, details)), record.title, record.year or 0, details, str(record.authors[:3])

@@ -1,4 +1,4 @@
-"""A record's keys as stored: short, and different in each library."""
+"""Hashes a record's fingerprint and matching keys for storage. The hashes differ in each user's library."""
 
 import hashlib
 import json
@@ -9,7 +9,7 @@ from shamra import stored
 
 
 def fingerprint(record: Record, owner_id: int | None) -> int:
-    """Shared only by a record that is the same in every field, which is how importing twice adds nothing."""
+    """A hash of every field. Only identical records share it, so importing a file twice adds nothing."""
     # Without empty fields, so that a field added to Record changes no stored fingerprint.
     filled = {name: value for name, value in stored.dump(record).items() if value and name != "paper_id"}
     return _hashed(json.dumps(filled, sort_keys=True), owner_id)

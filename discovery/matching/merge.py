@@ -1,4 +1,4 @@
-"""One record from several of the same work. Where nothing makes a value better, the earliest record's stands."""
+"""Merges the duplicates of a work into one record. Between equally good values, the earliest record's wins."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -40,5 +40,5 @@ def merge(records: Sequence[Record]) -> Record:
 
 
 def _fullness(written: str) -> int:
-    """More for a name that is written out, and not in capitals."""
+    """Counts the letters that are not capitals, which favours a name that is spelt out in normal case."""
     return sum(letter.isalpha() and not letter.isupper() for letter in written)

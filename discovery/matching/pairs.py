@@ -1,4 +1,4 @@
-"""Whether two records describe one work, for callers that hold just the two."""
+"""Compares two records directly, for callers that do not need to group many."""
 
 import hashlib
 from functools import lru_cache
@@ -20,7 +20,7 @@ def same_work(one: Record, other: Record) -> bool:
 
 
 def same_study(one: Record, other: Record) -> bool:
-    """Looser: also a preprint and its article, which a plan should not cite as two studies."""
+    """Like `same_work`, but also true of a preprint and its article, which a plan should not cite as two."""
     if same_work(one, other):
         return True
     if one.abstract and other.abstract:

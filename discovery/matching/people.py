@@ -1,4 +1,4 @@
-"""Whether two lists of authors name the same people."""
+"""Decides whether two lists of authors name the same people."""
 
 import re
 from collections.abc import Sequence
@@ -12,10 +12,10 @@ from shamra import text
 _PARTICLES = frozenset(text.words("van von de der den da del di dos la le al el bin abu jr عبد أبو بن بنت ابن آل"))
 _HONORIFIC = re.compile(r"^(?:(?:أ\. ?)?د[./]|الدكتورة?\b|الأستاذة?\b|(?:Dr|Prof)\b\.?) ?")
 _UNNAMED = frozenset(("anonymous", "anon", "unknown", "مجهول"))
-_VARIABLE = re.compile("^ال(?=..)|(?<=[aou])e")  # Müller, Mueller and Muller are one name.
-_ARTICLE = re.compile("^[ae]l(?=....)")  # As are Alharbi and Al-Harbi.
+_OPTIONAL_LETTERS = re.compile("^ال(?=..)|(?<=[aou])e")  # Müller, Mueller and Muller are one name.
+_ARTICLE = re.compile("^[ae]l(?=....)")  # Alharbi and Al-Harbi are one name.
 _SUPERVISOR = re.compile(r"\((?:مشرف|المشرف|إشراف|supervisor|advis[eo]r)", re.IGNORECASE)
-MOST_COMPARED = 8
+MOST_COMPARED = 8  # The first authors are enough, and databases cut long lists short.
 
 
 @dataclass(frozen=True)
@@ -25,9 +25,9 @@ class Person:
 
 
 def name_words(written: str) -> list[str]:
-    written = "" if written == "null" else _HONORIFIC.sub("", written)  # As some exports write a missing given name.
+    written = "" if written == "null" else _HONORIFIC.sub("", written)  # Some exports write "null" for no name.
     words = text.words(re.sub(r"['’ʼ]|\b(?:عبد|أبو|ابو) ", lambda part: part[0].strip("'’ʼ "), written))
-    return [_VARIABLE.sub("", word) for word in words if word not in _PARTICLES] or words
+    return [_OPTIONAL_LETTERS.sub("", word) for word in words if word not in _PARTICLES] or words
 
 
 def family_words(name: Name) -> list[str]:
@@ -42,15 +42,15 @@ def people_of(names: Sequence[Name]) -> list[Person]:
 
 
 def same_people(mine: list[Person], theirs: list[Person]) -> bool | None:
-    """One list may be cut short, or in another order. None if they cannot be compared."""
+    """Whether the lists agree, though one may be cut short or reordered. None if they cannot be compared."""
     if not (mine and theirs) or text.is_arabic(mine[0].family[0]) != text.is_arabic(theirs[0].family[0]):
         return None
     return any(
-        _lists_within(fewer, more) for fewer, more in ((mine, theirs), (theirs, mine)) if len(fewer) <= len(more)
+        _mostly_listed_in(fewer, more) for fewer, more in ((mine, theirs), (theirs, mine)) if len(fewer) <= len(more)
     )
 
 
-def _lists_within(fewer: list[Person], more: list[Person]) -> bool:
+def _mostly_listed_in(fewer: list[Person], more: list[Person]) -> bool:
     share = sum(any(_same_person(one, another) for another in more) for one in fewer) / len(fewer)
     return share > 0.5 if _same_person(fewer[0], more[0]) else len(fewer) > 1 and share >= 0.75
 
@@ -73,7 +73,7 @@ def _same_person(one: Person, other: Person) -> bool:
 
 
 def _same_in_arabic(one: Person, other: Person) -> bool:
-    """A name is a chain from the person's own through the fathers', so only its first link tells people apart."""
+    """An Arabic name lists the person, the father and so on. Relatives share the rest, so the first must agree."""
     if not (one.given and other.given):
         return one.family == other.family
     shorter, longer = sorted((one.given + one.family, other.given + other.family), key=len)

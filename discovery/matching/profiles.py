@@ -1,4 +1,4 @@
-"""A record's fields in the form that they are compared in. Each comparison gives True, False, or None for unknown."""
+"""Normalises a record's fields for comparison. Each comparison gives True, False, or None for unknown."""
 
 import re
 from functools import cached_property
@@ -13,7 +13,7 @@ _PUBLISHER_FILLERS = frozenset(text.terms("university univ press publishers publ
 
 
 def _numbers(written: str) -> list[str]:
-    """In digits, Roman numerals or words."""
+    """The numbers in a volume or an issue, whether in digits, Roman numerals or words."""
     if written.isdecimal() or not written:
         return [written.lstrip("0")] if written.lstrip("0") else []
     return re.findall(r"[1-9]\d*", written) or [NUMERALS[word] for word in text.words(written) if word in NUMERALS]
@@ -57,7 +57,7 @@ class Profile:
         return frozenset(text.terms(self.record.abstract[:3000]))
 
     def match_keys(self) -> list[str]:
-        """Only records that share a key are compared. Several are narrow, so that a common title crowds out none."""
+        """Only records that share a key are compared. The narrow keys still find a work whose title is common."""
         record, title, page = self.record, self.title.key, self.pages and self.pages[0]
         keys = [f"t {title}", f"w {title} {self.first_family} {record.year}"]
         if record.doi:
@@ -87,7 +87,7 @@ class Profile:
         return acronym or _abbreviates(self.venue, other.venue)
 
     def same_volume(self, other: "Profile") -> bool | None:
-        # Proceedings are given the year as a volume by some, and a series number by others.
+        # For proceedings, some databases give the year as the volume, and others a series number.
         dated = [profile.volume == str(profile.record.year) for profile in (self, other)]
         return None if any(dated) else _agreement(self.volume, other.volume)
 
@@ -111,10 +111,10 @@ class Profile:
         if mine == theirs:
             return True
         shared = len(self.abstract & other.abstract) / (min(len(self.abstract), len(other.abstract)) or 1)
-        return shared >= 0.75  # Of the shorter, since databases cut abstracts off.
+        return shared >= 0.75  # A share of the shorter one, since databases cut abstracts off.
 
     def repeats_abstract(self, other: "Profile") -> bool:
-        """Strong enough to stand alone, where neither record names its authors."""
+        """Whether the abstracts are nearly identical, which proves a match even if no authors are named."""
         return len(self.abstract & other.abstract) >= max(8, 0.95 * len(self.abstract | other.abstract))
 
 
@@ -122,12 +122,12 @@ def _abbreviates(short: list[str], long: list[str]) -> bool:
     """Whether each word shortens a word of the other name, in order."""
     rest = iter(long)
     return all(
-        any(word.startswith(start) or (start[0] == word[0] and _within(start, word)) for word in rest)
+        any(word.startswith(start) or (start[0] == word[0] and _is_contraction(start, word)) for word in rest)
         for start in short
     )
 
 
-def _within(letters: str, word: str) -> bool:
-    """As "natl" is in "national"."""
+def _is_contraction(letters: str, word: str) -> bool:
+    """Whether the letters occur in the word in this order, as "natl" does in "national"."""
     rest = iter(word)
     return len(letters) <= 5 and all(letter in rest for letter in letters)

@@ -1,4 +1,4 @@
-"""Why two records were linked, or why they were left for a person to decide."""
+"""The messages that say why two records were linked, or were left for a person to decide."""
 
 from django.utils.translation import gettext_lazy as _
 

@@ -1,4 +1,4 @@
-"""Whether two records describe one work. A false merge loses a study, so any doubt leaves them apart."""
+"""The rules that decide if two records are one work. A false merge loses a study, so any doubt keeps them apart."""
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -10,9 +10,9 @@ from discovery.matching.titles import Likeness
 from discovery.records.fields import gregorian_span
 from shamra import text
 
-_STANDS_ALONE = ("thesis", "book", "preprint", "report")
-DISTINCTIVE_WORDS = 4  # Fewer, and a title may be a column's: "Editorial", "Book reviews".
-FRONT_PAGES = 5
+_STANDALONE_TYPES = ("thesis", "book", "preprint", "report")
+DISTINCTIVE_WORDS = 4  # A shorter title may be a recurring column's: "Editorial", "Book reviews".
+FRONT_PAGES = 5  # Editorials and other columns tend to start within an issue's first pages.
 UNIQUE_LETTERS = 45  # Authors hardly give a title this long to two studies.
 
 
@@ -29,7 +29,7 @@ class Judgement:
 
     @property
     def contradicts(self) -> bool:
-        """Whether something speaks against one work, which is more than nothing speaking for it."""
+        """Whether there is evidence against a match, and not merely too little evidence for one."""
         return self.verdict != Verdict.SAME and self.reason not in ("", "sparse")
 
 
@@ -56,7 +56,7 @@ class _Pair:
     @cached_property
     def authors(self) -> bool | None:
         same = self.one.same_authors(self.other)
-        if same is False and self.title == Likeness.EQUAL and self.on_one_span:  # The rest are then just garbled.
+        if same is False and self.title == Likeness.EQUAL and self.same_span:  # Later names may be garbled.
             return same_people(self.one.authors[:1], self.other.authors[:1])
         return same
 
@@ -79,7 +79,7 @@ class _Pair:
 
     @property
     def unmistakable(self) -> bool:
-        """The same long title by the same authors."""
+        """Whether both have the same long title and the same authors."""
         long = self.distinctive and len(self.one.title.key) >= UNIQUE_LETTERS
         return self.title >= Likeness.MISSPELT and long and bool(self.authors)
 
@@ -89,20 +89,20 @@ class _Pair:
 
     @property
     def in_one_place(self) -> bool:
-        """On the same pages of the same volume."""
+        """Whether both are on the same pages of the same volume."""
         translated = self.volume and {text.language_of(r.venue) for r in self.records if r.venue} == {"ar", "en"}
         return bool(self.pages and self.volume is not False and (self.venue or self.in_one_volume or translated))
 
     @property
-    def on_one_span(self) -> bool:
-        """Several letters or abstracts may share a page or two, but not a longer span. One from 1 is only a length."""
+    def same_span(self) -> bool:
+        """Whether both fill the same three or more pages. Short items share pages, and 1-n may be just a length."""
         span = self.one.pages
         same = span is not None and span == self.other.pages and span[1] - 2 >= span[0] > 1
         return same and self.in_one_place and self.issue is not False
 
     @property
     def cited_alike(self) -> bool:
-        """One title, authors, year, volume and pages."""
+        """Whether the title, authors, year, volume and pages all agree."""
         one, other = self.one, self.other
         placed = one.pages and one.volume and (one.pages, one.volume) == (other.pages, other.volume)
         named = self.title == Likeness.EQUAL and not one.title.names_a_column
@@ -110,18 +110,18 @@ class _Pair:
 
     @property
     def one_article(self) -> bool:
-        """Only a regular column is cited alike in two issues: a page or two, at the front or under a short title."""
+        """Whether they are cited alike and are no regular column, which is brief and at the front or briefly titled."""
         first, last = self.one.pages or (0, 0)
         return self.cited_alike and (last - first >= 2 or (self.distinctive and first > FRONT_PAGES))
 
     @property
     def retitled(self) -> bool:
-        """Two databases give one place to the same authors, under a translated or an earlier title.
+        """Whether two databases list the same authors on the same pages, under a translated or an earlier title.
 
-        Where names and venue are spelt alike, one database has more likely given two works the same pages.
+        If names and venue are spelt alike, it is likelier that one database gave two works the same pages.
         """
         first, second = self.records
-        if not (self.authors and self.on_one_span) or self.abstract is False:
+        if not (self.authors and self.same_span) or self.abstract is False:
             return False
         styles = {(p.record.authors, p.record.venue, p.title.is_translation) for p in (self.one, self.other)}
         two_databases = len(styles) > 1
@@ -137,18 +137,18 @@ class _Pair:
             return self._under_one_doi()
         if self.title == Likeness.SIBLING:
             return Judgement(Verdict.DIFFERENT, "title")
-        if self.title == Likeness.DIFFERENT and not self.on_one_span:
+        if self.title == Likeness.DIFFERENT and not self.same_span:
             return Judgement(Verdict.DIFFERENT, "doi" if self.doi is False else "")
         if conflict := self._conflict():
-            return Judgement(Verdict.POSSIBLE if self._worth_a_look() else Verdict.DIFFERENT, conflict)
-        if reason := self._proof():
+            return Judgement(Verdict.POSSIBLE if self._needs_review() else Verdict.DIFFERENT, conflict)
+        if reason := self._match_reason():
             return Judgement(Verdict.SAME, reason)
         if self.authors or self.in_one_place or (self.title == Likeness.EQUAL and self.distinctive):
             return Judgement(Verdict.POSSIBLE, "sparse" if self.title >= Likeness.PADDED else "title")
         return UNRELATED
 
     def _identical(self) -> bool:
-        """But for their ids, which count only when nothing else tells two bare titles apart."""
+        """Whether all fields are equal. Ids count only if the records hold little more than a short title."""
         first, second = self.records
         if first.source_id != second.source_id and not (first.abstract or first.doi or self.distinctive or self.pages):
             return False
@@ -163,17 +163,20 @@ class _Pair:
             same = slips <= self.distinctive or (self.in_one_place and not elsewhere) or self.one_article
         elif self.title >= Likeness.EXTENDED:
             same = (
-                self.authors is not False and not elsewhere and not self._other_kinds() and (self.years_apart or 0) <= 2
+                self.authors is not False
+                and not elsewhere
+                and not self._types_conflict()
+                and (self.years_apart or 0) <= 2
             )
         else:
             same = self.retitled or (self.title == Likeness.PADDED and self.one.repeats_abstract(self.other))
         return Judgement(Verdict.SAME, "doi") if same else Judgement(Verdict.POSSIBLE, "shared_doi")
 
-    def _other_kinds(self) -> bool:
-        """Databases mix up articles, chapters and conference papers, but not these."""
+    def _types_conflict(self) -> bool:
+        """Whether the types conflict. Databases confuse articles, chapters and conference papers, so those do not."""
         one_has_a_venue = bool(self.records[0].venue) != bool(self.records[1].venue)
         kinds = {record.type or ("article" if record.venue and one_has_a_venue else "") for record in self.records}
-        return len(kinds - {""}) > 1 and not kinds.isdisjoint(_STANDS_ALONE)
+        return len(kinds - {""}) > 1 and not kinds.isdisjoint(_STANDALONE_TYPES)
 
     def _conflict(self) -> str:
         if self.doi is False:
@@ -188,22 +191,22 @@ class _Pair:
             return "pages"
         if self.issue is False and not (self.one_article or (self.unmistakable and self.in_one_place)):
             return "issue"
-        if self._other_kinds():
+        if self._types_conflict():
             return "type"
         if not any(record.venue for record in self.records) and self.one.same_publisher(self.other) is False:
             return "venue"  # A thesis or a report has only its institution.
         if self.venue is False and not self._venue_renamed():
             return "venue"
-        if self.abstract is False and not (self.on_one_span or (self.unmistakable and self.in_one_place)):
+        if self.abstract is False and not (self.same_span or (self.unmistakable and self.in_one_place)):
             return "abstract"
         return ""
 
     def _dated_twice(self) -> bool:
-        """By when it appeared online or was presented, and by when it was printed."""
+        """Whether one year may be that of the online or presented version, and the other that of the printed one."""
         early, late = sorted(self.records, key=lambda record: record.year or 0)
         printed_later = self.distinctive and late.volume and not early.volume
         presented = self.unmistakable and early.type == late.type == "conference" and self.pages is None
-        in_one_volume = self.on_one_span or (self.in_one_volume and (self.pages or self.unmistakable))
+        in_one_volume = self.same_span or (self.in_one_volume and (self.pages or self.unmistakable))
         return bool(in_one_volume or (self.venue and (printed_later or presented)))
 
     def _abstract_printed_twice(self) -> bool:
@@ -212,17 +215,17 @@ class _Pair:
         return brief and self.unmistakable and self.in_one_volume and not self.years_apart
 
     def _venue_renamed(self) -> bool:
-        """Two names, as in two languages, for one place."""
+        """Whether two venue names, perhaps in two languages, mean the same venue."""
         on_the_pages = self.pages and (self.volume or self.one.pages == self.other.pages)
         return bool(on_the_pages or (self.unmistakable and self.volume and self.issue))
 
-    def _proof(self) -> str:
+    def _match_reason(self) -> str:
         if self.title == Likeness.EQUAL:
             if self.in_one_place and (self.distinctive or self.issue or (self.authors and self.volume)):
                 return "pages"
             if self.one_article:
                 return "pages"
-            if self.authors and (self.distinctive or self._not_a_column() or self.on_one_span):
+            if self.authors and (self.distinctive or self._not_a_column() or self.same_span):
                 return "authors"
             if self.records[0].source_id and self.records[0].source_id == self.records[1].source_id:
                 return "id"  # The same row, sent again with a gap filled.
@@ -238,11 +241,11 @@ class _Pair:
         return ""
 
     def _not_a_column(self) -> bool:
-        """An editor writes an "Editorial" for every issue."""
+        """Whether a recurring column is ruled out, such as the "Editorial" that one editor writes for every issue."""
         in_a_journal = any(record.venue or record.volume or record.issue for record in self.records)
         return bool(self.issue) or not in_a_journal or (self.years_apart == 0 and not self.one.title.names_a_column)
 
-    def _worth_a_look(self) -> bool:
+    def _needs_review(self) -> bool:
         only_the_year = self.title == Likeness.EQUAL and False not in (self.venue, self.volume, self.pages)
         if self.title < Likeness.EXTENDED or ((self.years_apart or 0) > 2 and not only_the_year):
             return False

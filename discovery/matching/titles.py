@@ -1,4 +1,4 @@
-"""How alike two titles are."""
+"""Normalises titles and grades how alike two of them are."""
 
 import re
 from enum import IntEnum
@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA
 
 from shamra import text
 
-# What databases add to a title.
+# Remarks that databases add to a title, such as "[Review]" or "Retracted:".
 _REMARK = re.compile(
     r"^\W*(?:retracted|withdrawn)(?: article)? ?[:\]]"
     r"|(?<=.{10})\[(?:review|letter|abstract|article in \w+|\d+ refs|(?-i:[A-Z][a-z]+(?:an|ish|ese|ch|ic)))\]"
@@ -49,7 +49,7 @@ _ABOUT_ANOTHER = frozenset(
     text.words("""erratum errata corrigendum correction corrections retraction addendum reply replies response rejoinder
     comment comments commentary discussion re protocol update updated revisited edition تصحيح تصويب رد تعقيب الطبعة""")
 )
-# What journals call the parts of every issue.
+# The words in the titles of a journal's recurring columns.
 _COLUMN_WORDS = frozenset(
     text.terms("""editorial editor chief guest introduction foreword preface letter note message comment commentary
     reply response book review news contents issue special president obituary abstracts discussion conclusion
@@ -112,7 +112,7 @@ class Title:
 
     @cached_property
     def notices(self) -> frozenset[str]:
-        """Such words open or close a part of the title. Elsewhere they are its subject."""
+        """Words such as "erratum" or "reply" at either end of a part of the title. Elsewhere they are its subject."""
         parts = map(text.words, _SUBTITLE.split(self.written))
         return _ABOUT_ANOTHER.intersection(word for words in parts for word in (*words[:3], *words[-2:]))
 
@@ -150,21 +150,21 @@ class Title:
         return self.written.rstrip(". ").endswith("]")
 
     def may_reword(self, other: "Title") -> bool:
-        """Half alike, in another script, or in the square brackets that mark a translated title."""
+        """Whether the titles are half alike, in different scripts, or marked as translated by square brackets."""
         scripts = {text.language_of(title.written) for title in (self, other)}
         return self.is_translation or other.is_translation or len(scripts) > 1 or fuzz.ratio(self.key, other.key) >= 50
 
-    def _own_words(self, other: "Title") -> list[str]:
+    def _words_not_in(self, other: "Title") -> list[str]:
         theirs = set(other.words)
         return [word for word in self.words if word not in theirs]
 
     def _only_adds_words(self, other: "Title") -> bool:
-        mine, theirs = self._own_words(other), other._own_words(self)
+        mine, theirs = self._words_not_in(other), other._words_not_in(self)
         return bool(mine) != bool(theirs) and _NEGATIONS.isdisjoint(mine + theirs)
 
     def _only_misspelt(self, other: "Title") -> bool:
-        """One slip, past the letters that tell "micro" from "macro". In Arabic, one letter makes another word."""
-        mine, theirs = "".join(self._own_words(other)), "".join(other._own_words(self))
+        """Whether one typo divides them. A word's start ("micro", "macro") and Arabic words must match exactly."""
+        mine, theirs = "".join(self._words_not_in(other)), "".join(other._words_not_in(self))
         slip = min(len(mine), len(theirs)) >= 5 and mine[:2] == theirs[:2] and OSA.distance(mine, theirs) <= 1
         return slip and not text.is_arabic(mine)
 

@@ -1,1 +1,1 @@
-"""Queries: plain words and Boolean expressions."""
+"""Parses search queries, in plain words or Boolean syntax, and tests records against them."""

@@ -1,4 +1,4 @@
-"""Boolean queries: AND, OR, NOT, brackets, "phrases", a final * and fields."""
+"""Parses, rewrites and evaluates Boolean queries: AND, OR, NOT, brackets, "phrases", a final * and fields."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -13,9 +13,9 @@ from discovery.records.record import Record
 from shamra import text
 from shamra.errors import BadInput
 
-DEEPEST = 20
+DEEPEST = 20  # Levels of brackets. The parser is recursive, so the depth needs a limit.
 JOINTS = {operator: f" {operator} " for operator in OPERATORS}  # For a source that spells them as we do.
-MATCHED = TEXT | {"author", "venue"}  # The fields that `matcher` has.
+MATCHED = TEXT | {"author", "venue"}  # The fields that `matcher` can test.
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,8 @@ class Term:
     words: str
     truncated: bool = False
     tag: str = ""
-    typed: str = ""  # With its signs, which matter inside a PubMed field.
-    fields: frozenset[str] = frozenset()  # It is to be in one of these. With none, anywhere.
+    typed: str = ""  # As typed, with the punctuation that matters inside a PubMed field.
+    fields: frozenset[str] = frozenset()  # The term must be in one of these. Empty means any field.
 
     @property
     def lost_signs(self) -> bool:
@@ -42,18 +42,18 @@ Expression = Term | Group
 
 def parse(query: str) -> Expression:
     """Sources disagree on which operator binds first, so mixing OR with another needs brackets."""
-    return _whole(tokenizer.tokens(query))
+    return _expression(tokenizer.tokens(query))
 
 
 def parse_frozen(query: str) -> Expression:
-    """A protocol's query that would be refused today keeps the meaning with which it was accepted."""
+    """Parses a frozen protocol's query. If today's rules refuse it, it keeps the meaning that it had when frozen."""
     try:
         return parse(query)
     except BadInput:
-        return _whole(tokenizer.plain_tokens(query))
+        return _expression(tokenizer.plain_tokens(query))
 
 
-def _whole(tokens: list[Token]) -> Expression:
+def _expression(tokens: list[Token]) -> Expression:
     expression = _sequence(tokens := tokens[::-1], 0)
     if tokens:
         raise bad(_("A closing bracket has no opening one."))
@@ -94,7 +94,7 @@ def _operand(tokens: list[Token], depth: int) -> Expression:
         raise bad(_("An operator or a bracket lacks its search term."))
     operand = _bracket(tokens, depth) if token == "(" else _term(token)
     for field in filter(None, (_field(tokens, comes_first=False), before)):
-        operand = _within(field, operand)
+        operand = _with_field(field, operand)
     return operand
 
 
@@ -117,10 +117,10 @@ def _term(token: str) -> Term:
     return Term(words, written.endswith("*"), typed=written)
 
 
-def _within(field: Field, expression: Expression) -> Expression:
-    """A term keeps a field of its own."""
+def _with_field(field: Field, expression: Expression) -> Expression:
+    """Applies a field to every term that has no field of its own."""
     if isinstance(expression, Group):
-        return Group(expression.operator, tuple(_within(field, part) for part in expression.parts))
+        return Group(expression.operator, tuple(_with_field(field, part) for part in expression.parts))
     return expression if expression.fields or expression.tag else replace(expression, fields=field.names, tag=field.tag)
 
 
@@ -133,7 +133,7 @@ def terms_of(expression: Expression, *, wanted_only: bool = False) -> Iterator[T
 
 
 def written(expression: Expression, term: Callable[[Term], str], joints: dict[str, str], inner: bool = False) -> str:
-    """In a source's own syntax, with every group in brackets."""
+    """Writes the expression in a source's own syntax, with every inner group in brackets."""
     if isinstance(expression, Term):
         return term(expression)
     joined = joints[expression.operator].join(written(part, term, joints, True) for part in expression.parts)
@@ -141,7 +141,7 @@ def written(expression: Expression, term: Callable[[Term], str], joints: dict[st
 
 
 def quoted(term: Term) -> str:
-    """In lower case, so that no word is an operator."""
+    """The term in lower case, so that no word is taken for an operator, and in quotes if it is a phrase."""
     return f'"{term.words.lower()}"' if " " in term.words else term.words.lower()
 
 
@@ -158,21 +158,21 @@ def matcher(expression: Expression) -> Callable[[Record], bool]:
             if (name, term.truncated) not in prepared:
                 parts = map(text.words, _parts(record, name))
                 forms = (words if term.truncated else map(text.stem, words) for words in parts)
-                prepared[name, term.truncated] = " | ".join(map(" ".join, forms))  # No phrase runs on into the next.
+                prepared[name, term.truncated] = " | ".join(map(" ".join, forms))  # No phrase spans two parts.
             if wanted[term].search(prepared[name, term.truncated]):
                 return True
         return False
 
     def matches(record: Record) -> bool:
-        return _holds(expression, partial(has, record, {}))
+        return _evaluate(expression, partial(has, record, {}))
 
     return matches
 
 
-def _holds(expression: Expression, has: Callable[[Term], bool]) -> bool:
+def _evaluate(expression: Expression, has: Callable[[Term], bool]) -> bool:
     if isinstance(expression, Term):
         return has(expression)
-    results = (_holds(part, has) for part in expression.parts)
+    results = (_evaluate(part, has) for part in expression.parts)
     if expression.operator == "NOT":
         return next(results) and not any(results)
     return all(results) if expression.operator == "AND" else any(results)

@@ -1,4 +1,4 @@
-"""What is asked of a source: words or a Boolean expression, with limits on years and venue."""
+"""The query that is sent to a source: words or a Boolean expression, with limits on years and venue."""
 
 import re
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from discovery.queries.tokenizer import OPERATORS
 from discovery.records.record import Record
 from shamra import text
 
-LONGEST_WAIT = 10
+LONGEST_WAIT = 10  # In seconds, since a user is waiting for the results.
 BRIEF_WAIT = 1  # For one of a plan's several queries, since the others can be asked meanwhile.
 _CONFERENCE = re.compile(
     r"\b(?:conference|symposium|workshop|congress|proceedings(?! of the (?:nat|royal|ieee$)))|مؤتمر|ملتقى", re.I
@@ -36,7 +36,7 @@ class Query:
 
     @property
     def words(self) -> list[str]:
-        """Bare and in lower case: signs are refused by one source or another, and capitals make operators."""
+        """The search words. Some sources refuse punctuation and take capitals for operators, so both are removed."""
         content = self.text
         if self.expression:
             content = " ".join(term.words for term in boolean.terms_of(self.expression, wanted_only=True))
@@ -48,13 +48,13 @@ class Query:
         return list(dict.fromkeys(word.lower() for word in written if text.terms(word) or word in names))
 
     def in_years(self, record: Record) -> bool:
-        """A systematic search leaves what is unknown to the person who screens."""
+        """Whether the record is in the years. A systematic search keeps undated records, for a person to screen."""
         if not record.year:
             return bool(self.expression) or not (self.year_from or self.year_to)
         return (self.year_from or 1) <= record.year <= (self.year_to or 9999)
 
     def admits(self, record: Record) -> bool:
-        """Checked here for every source, since their own filters hide works whose type they do not know."""
+        """Applies the limits here, since the sources' own filters hide works whose type they do not know."""
         kind = venue_type(record)
         return self.in_years(record) and (self.venue in ("all", kind) or bool(self.expression and not kind))
 

@@ -1,7 +1,4 @@
-"""Cuts a Boolean query into tokens, in the ways that databases write one.
-
-Their field codes are understood. What no source of ours can do, such as proximity, is refused by its name.
-"""
+"""Cuts a Boolean query into tokens. It reads databases' field codes, and refuses syntax that no source supports."""
 
 import re
 from dataclasses import dataclass
@@ -29,7 +26,7 @@ _CODES = {
 _FIELDS_OF = {code: frozenset(names.split()) for names, codes in _CODES.items() for code in codes.split()}
 _OVID_FIELDS_OF = _FIELDS_OF | {"tw": TITLE_AND_ABSTRACT, "ot": frozenset({"title"})}
 _PUBMED_FIELDS_OF = {code: _FIELDS_OF[code] for code in ("ti", "title", "ab", "ot", "au", "author")}
-_PUBMED_FIELDS_OF |= dict.fromkeys(("tiab", "title/abstract"), TEXT)  # Which has the authors' keywords too.
+_PUBMED_FIELDS_OF |= dict.fromkeys(("tiab", "title/abstract"), TEXT)  # PubMed's tiab covers keywords too.
 
 _LIST = r"[A-Za-z]{2,12}(?:[-,][A-Za-z]{2,12}){0,5}"
 _ENDS = r"(?=[\s)]|$)"
@@ -46,8 +43,8 @@ _LIMIT = re.compile(r"(?:LIMIT-TO|EXCLUDE|LANGUAGE|DOCTYPE|SRCTYPE|SUBJAREA) ?(?
 _OTHER_FIELD = re.compile(r"(?:DOI|ISSN|AFFIL\w*|AU-ID|AUTHOR-NAME|FIRSTAUTH|REF\w*|CONF\w*|PMID|FUND-\w+) ?(?=\()")
 _PROXIMITY = re.compile(r"O?NEAR(?:/?\d+)?|(?i:(?:o?near|next|pre|[wnp])/\d+|near\d+|adj\d*|w/[sp]|~\d+)")
 _MAYBE_PROXIMITY = re.compile(r"[NW]\d|[NW][1-5][05]|NEXT|SAME|AROUND")
-_LINE = re.compile(r"#\d*|(?i:and|or)/\d[\d,-]*")
-_FOREIGN = re.compile(r"^[-#]|\w[?#]\w|\w\$")  # A minus for NOT, and other wildcards.
+_LINE_NUMBER = re.compile(r"#\d*|(?i:and|or)/\d[\d,-]*")
+_OTHER_SYNTAX = re.compile(r"^[-#]|\w[?#]\w|\w\$")  # A minus for NOT, and other wildcards.
 
 
 @dataclass(frozen=True)
@@ -56,7 +53,7 @@ class Field:
 
     names: frozenset[str]
     comes_first: bool = False
-    tag: str = ""  # PubMed's, as it was typed.
+    tag: str = ""  # The PubMed tag, as it was typed.
 
 
 Token = str | Field
@@ -80,7 +77,7 @@ def _tag(written: str) -> Field:
 
 
 def plain_tokens(query: str) -> list[Token]:
-    """With no field codes and no refusals, which is how protocols were read when some were frozen."""
+    """Tokenizes as earlier releases did, with no field codes or refusals, for the protocols that they froze."""
     operators = {"and": "AND", "or": "OR", "not": "NOT", "و": "AND", "أو": "OR", "ليس": "NOT"}
     found = _PLAIN_TOKEN.findall(_tidy(query))
     return [_tag(token) if token[0] == "[" and token[1:] else operators.get(token.lower(), token) for token in found]
@@ -99,18 +96,18 @@ def tokens(query: str) -> list[Token]:
             if written[0] == "." or written == "/":
                 is_ovid = True
                 _join_ovid_phrases(found, is_heading=written == "/")
-            found.append(Field(_named(re.findall("[a-z]+", written.lower()) or ["sh"], _OVID_FIELDS_OF, written)))
+            found.append(Field(_field_names(re.findall("[a-z]+", written.lower()) or ["sh"], _OVID_FIELDS_OF, written)))
         elif match["tag"]:
             found.append(_tag(written))
         elif re.fullmatch(_QUOTED, written):
             found.append(f'"{written[1:-1]}"')
         elif not written.startswith("[mp="):  # Ovid's note on what .mp. covers.
             found.append(_OPERATORS.get(text.fold(written), written))
-    _refuse_what_no_source_does(found, is_ovid)
+    _refuse_unsupported_syntax(found, is_ovid)
     return found
 
 
-def _named(codes: list[str], known: dict[str, frozenset[str]], written: str) -> frozenset[str]:
+def _field_names(codes: list[str], known: dict[str, frozenset[str]], written: str) -> frozenset[str]:
     if not set(codes) <= known.keys():
         raise _unknown_field(written)
     names = [known[code] for code in codes]
@@ -143,7 +140,7 @@ def _prefix(query: str, at: int) -> tuple[Field, int] | None:
     else:  # EBSCO's TI shade OR AB shade, but not AB testing.
         is_field = written in ("TI", "AB", "KW", "SU") and bool(re.search(r"\bTI (?!(?i:and|or|not) )", query))
         is_field &= text.fold(query[match.end() :].split()[0]) not in _OPERATORS
-    return (Field(_named(codes, _FIELDS_OF, written), comes_first=True), match.end()) if is_field else None
+    return (Field(_field_names(codes, _FIELDS_OF, written), comes_first=True), match.end()) if is_field else None
 
 
 def is_word(token: Token) -> bool:
@@ -177,7 +174,7 @@ def _is_proximity(token: str, has_fields: bool) -> bool:
     return bool(_PROXIMITY.fullmatch(token)) or (has_fields and token.lower() in ("near", "next"))
 
 
-def _refuse_what_no_source_does(found: list[Token], is_ovid: bool) -> None:
+def _refuse_unsupported_syntax(found: list[Token], is_ovid: bool) -> None:
     has_fields = any(isinstance(token, Field) and not token.tag for token in found)
     terms = [token for token in found if isinstance(token, str) and token not in (*OPERATORS, "(", ")")]
     only_numbers = len(terms) > 1 and all(re.fullmatch(r"[Ss]?\d{1,3}", term) for term in terms)
@@ -194,8 +191,8 @@ def _refuse_what_no_source_does(found: list[Token], is_ovid: bool) -> None:
             message = _("“%(term)s” is proximity syntax, which the sources lack. Use AND, or a phrase in quotes.")
             raise _refusal(message, token)
         is_ovid_line = is_ovid and not depth and re.fullmatch(r"\d{1,3}\.?", token) and not isinstance(after, Field)
-        if _LINE.fullmatch(token) or is_ovid_line or (only_numbers and token in terms):
+        if _LINE_NUMBER.fullmatch(token) or is_ovid_line or (only_numbers and token in terms):
             message = _("“%(term)s” is a line number. Put that line's own terms in its place, in brackets.")
             raise _refusal(message, token)
-        if _FOREIGN.search(token):
+        if _OTHER_SYNTAX.search(token):
             raise _refusal(_("“%(term)s” is another database's syntax. Use AND, OR, NOT, quotes and a final *."), token)

@@ -1,6 +1,6 @@
-"""Arabic's one-letter words, which are written as part of the next: لحقوق is ل and حقوق, but لغة is one word.
+"""Strips Arabic clitics, the one-letter words that are joined to the next: لحقوق is ل and حقوق, but لغة is one word.
 
-A stemmer cannot tell these apart. A set of texts can, by the other forms of the word that it has.
+A stemmer cannot tell these cases apart, so we look at which other forms of the word occur in a set of texts.
 """
 
 import re
@@ -39,7 +39,7 @@ class Clitics:
         return max(likely, key=lambda reading: self._counts[reading[1]], default=None)
 
     def _is_likely(self, word: str, rest: str) -> bool:
-        """The rest is the commoner word, or begins the same phrase, bare or behind another clitic."""
+        """Whether `word` is a clitic and `rest`: `rest` is commoner, or a form of it precedes the same word."""
         if len(rest) > 2 and self._counts[rest] + self._definite[rest] >= self._counts[word]:
             return True
         others = {rest, *self._forms[rest]} - {word}
@@ -47,7 +47,7 @@ class Clitics:
         return any(not text.is_stop_word(following) for some in shared for following in some)
 
     def bare(self, written: str) -> str:
-        """A word as it is spelt, less its clitics."""
+        """The word in its original spelling, without its clitics."""
         if not (reading := self._chosen.get(text.fold(written))):
             return written
         length, rest = reading
@@ -55,7 +55,7 @@ class Clitics:
         return rest[: max(0, len(rest) - len(text.fold("".join(letters))))] + "".join(letters)
 
     def terms(self, content: str) -> list[str]:
-        """As `text.terms`, with one stem for a word whatever is attached to it."""
+        """Like `text.terms`, but a word has the same stem whichever clitics are attached to it."""
         if not self._chosen:
             return text.terms(content)
         words = (word for word in text.words(content) if not text.is_stop_word(word))
@@ -63,10 +63,10 @@ class Clitics:
 
 
 def _readings(word: str) -> Iterator[tuple[int, str]]:
-    """How many letters may be clitics, each with the word that would be left."""
+    """Yields each possible split, as the number of clitic letters and the word that remains."""
     for length in (1, 2):
         attached, rest = word[:length], word[length:]
         if len(rest) >= 2 and _ATTACHED.fullmatch(attached):
-            if attached.endswith("ل") and rest.startswith("ل"):  # ل drops the article's alif, and before ل all of it.
+            if attached.endswith("ل") and rest.startswith("ل"):  # للغة is ل with اللغة, and للبيت with البيت.
                 yield from ((length, f"ا{rest}"), (length, f"ال{rest}"))
             yield length, rest

@@ -1,4 +1,4 @@
-"""The words and phrases that say what a topic, or a set of papers, is about."""
+"""Extracts the key words and phrases of a topic or a set of papers."""
 
 import re
 from collections import Counter, defaultdict
@@ -10,7 +10,7 @@ from discovery.ranking.clitics import Clitics
 from discovery.records.record import Record, in_script_of
 from shamra import text
 
-# Words that any study might use of itself.
+# Words that describe any study, and so say nothing about its subject.
 GENERIC = frozenset(
     text.terms("""
     study research paper article thesis dissertation analysis investigation exploring examining assessing evaluation
@@ -85,7 +85,7 @@ def clitics_in(records: Sequence[Record], *others: str) -> Clitics:
 
 
 def spelt(run: Sequence[tuple[str, str]], clitics: Clitics | None = None) -> str:
-    """What is attached to its first word belongs to the sentence, and not to the phrase."""
+    """The phrase as text, without the clitics of its first word, which belong to the sentence around it."""
     first, *others = (word for word, _ in run)
     return " ".join([clitics.bare(first) if clitics else first, *others])
 
@@ -112,7 +112,7 @@ def unmentioned(topic: str, records: Sequence[Record]) -> list[str]:
 
 
 def recurring_phrases(records: Sequence[Record]) -> list[tuple[Phrase, set[int]]]:
-    """Phrases that several records share, most telling first, each with the positions of its records."""
+    """Phrases that several records share, most prominent first, each with the positions of its records."""
     holders: dict[tuple[str, ...], set[int]] = defaultdict(set)
     spellings: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
     prominence: Counter[tuple[str, ...]] = Counter()
@@ -125,16 +125,16 @@ def recurring_phrases(records: Sequence[Record]) -> list[tuple[Phrase, set[int]]
                         holders[phrase.stems].add(position)
                         spellings[phrase.stems][phrase.words] += 1
                         prominence[phrase.stems] += weight
-    # "Support vector" nearly always goes on, so it is only a piece of a longer term.
+    # A phrase that is part of a longer one 80% of the time, as "support vector" is, is not a term of its own.
     pieces = {
         piece
         for stems in spellings
         for piece in (stems[:-1], stems[1:])
         if len(piece) > 1 and spellings[stems].total() >= 0.8 * spellings[piece].total()
     }
-    few = len(records) < 3  # Too few to share anything, so their titles and keywords speak for them.
+    few = len(records) < 3  # So few records share little, so any phrase of their titles and keywords counts.
     shared = [s for s in holders if (len(holders[s]) >= 2 or (few and prominence[s])) and s not in pieces]
-    shared = [stems for stems in shared if len(set(stems)) == len(stems)]  # Not طالبًا وطالبة.
+    shared = [stems for stems in shared if len(set(stems)) == len(stems)]  # Drops repeats, as in طالبًا وطالبة.
     shared.sort(key=lambda stems: (-len(holders[stems]) - prominence[stems], stems))
     return [(Phrase(spellings[stems].most_common(1)[0][0], stems), holders[stems]) for stems in shared]
 

@@ -4,8 +4,8 @@ import re
 
 from shamra import text
 
-# Few names begin with و, and any number do not, so it is these that are listed.
-_OWN_LETTER = frozenset(
+# The names that begin with و. They are few enough to list, unlike the names that do not.
+_NAMES_WITH_WAW = frozenset(
     text.words("""وائل وابل واثق واثقة واجد واجدة واحد وادي وارث وارد وازن واسيني واصف واصل واضح واعد وافد وافي وافية
     واقد واكد واكيم والي وانيس واهب وئام وتين وثاب وثيق وثيقة وجد وجدان وجدي وجنات وجيد وجيدة وجيه وجيهة وحش وحيد وحيدة
     وحيدي ود وداد وداعة ودود وديان وديع وديعة وراد وراق ورد وردان ورداني وردة وردي وردية ورغي ورقاء ورقة ورود وريا وريدة
@@ -14,7 +14,7 @@ _OWN_LETTER = frozenset(
     وقاص وقيع وكيع وكيل ولاء ولد ولهان ولي وليام وليد وليدة وليم وميض وناس وناسة ونوس ونيس ونيسة وهاب وهابي وهاج وهب
     وهبان وهبة وهبي وهج وهدان وهران وهيب وهيبة ويس ويصا ويليام""")
 )
-_EITHER = frozenset(text.words("وهبة وسمية وسناء"))  # Also "and" before هبة, سمية or سناء.
+_AMBIGUOUS = frozenset(text.words("وهبة وسمية وسناء"))  # Also "and" before هبة, سمية or سناء.
 _WITH_ARTICLE = frozenset(
     text.words("""الدكتور الدكتورة الأستاذ الأستاذة الشيخ السيد الحسن الحسين الطيب الطاهر الصادق الهادي البشير الأمين
     الزهراء الزبير الفاتح المهدي المختار المعتصم المعتز النور الوليد الحبيب السعيد العربي البراء الحارث العنود
@@ -28,17 +28,17 @@ def may_join(word: str, before: str, *, family_first: bool) -> bool:
     if not found or not found[0].startswith("و") or (len(found[0]) < 3 and not re.match(r"و[دأ][./]", word)):
         return False
     first = found[0]
-    if first in _OWN_LETTER:
-        return first in _EITHER and before.startswith("ال")  # After a family name.
+    if first in _NAMES_WITH_WAW:
+        return first in _AMBIGUOUS and before.startswith("ال")  # After a family name.
     # Otherwise it is a noun in a group's name, as in «الرصد والتقييم».
     return not first.startswith("وال") or family_first or first[1:] in _WITH_ARTICLE
 
 
 def surely_joins(word: str) -> bool:
-    """No name begins like this."""
+    """Whether the word's و must mean "and", because no name begins with these letters."""
     return bool(re.match("و(?:$|[وأإآ]|عبد|محم)", word))
 
 
 def without_it(written: str) -> str:
-    """Takes off the و, and any vowel mark on it."""
+    """Removes the leading و, and any vowel mark on it."""
     return re.sub("^و[\u064b-\u0652]?", "", written)

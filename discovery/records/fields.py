@@ -23,9 +23,9 @@ HIJRI_YEARS = range(1200, 1500)  # Nothing in a research library was printed in 
 
 
 def plain_text(markup: str) -> str:
-    """Publishers' formatting tags removed. Anything else in angle brackets is part of the text."""
+    """Removes publishers' formatting tags. Anything else in angle brackets is part of the text."""
     content = text.one_line(markup)
-    for _ in range(8):  # Some escape twice, and what is exported must read back the same.
+    for _ in range(8):  # Some sources escape twice or more. Repeating lets an export read back the same.
         if "&" not in content and "<" not in content:
             break
         plainer = _BLOCK_TAG.sub(" ", _INLINE_TAG.sub("", _ENTITY.sub(_character, content)))
@@ -44,9 +44,9 @@ def bare_doi(written: str) -> str:
     """The first DOI in a text, whether bare, labelled, in an address or in a sentence."""
     written = text.western_digits(text.clean(written[:2000])).replace("\u200e", "").replace("\u200f", "")
     if re.search(r"https?:|www\.|doi\.org", written, re.IGNORECASE):
-        written = re.sub(r"(10\.\d{4}[^\s?&]*)[?&][\w-]{1,30}=\S*", r"\1", written)  # The rest of the address.
+        written = re.sub(r"(10\.\d{4}[^\s?&]*)[?&][\w-]{1,30}=\S*", r"\1", written)  # Drops the query string.
         written = re.sub(r"(?:/(?:full|abstract|meta|html|e?pdf)|\.pdf|#[\w-]{2,40})(?=[\s.]{0,2}$)", "", written)
-    for _ in range(3):  # A proxy encodes an address again.
+    for _ in range(3):  # Each library proxy percent-encodes the address once more.
         written = _ENTITY.sub(_character, unquote(written))
     found = _DOI.search(text.clean(re.sub(r"(?<=[0-9]{4}) ?/ ?", "/", written.replace("\\_", "_"), count=1)))
     doi = re.split(r"[,;|]10\.\d{4}", found[0].lower())[0] if found else ""
@@ -56,20 +56,20 @@ def bare_doi(written: str) -> str:
 
 
 def page_range(written: str) -> str:
-    """Pages with one plain hyphen. A value such as "No-Specified" names none."""
+    """A page range with one plain hyphen, or "" for a value that names no page, such as "No-Specified"."""
     pages = _DASH.sub("-", re.sub(r"^(?:(?:pp?\.|pp|ص)\s*)+(?=\d)", "", written)).strip("- ")
     return pages if re.search(r"\d|^[ivxlcdm]+(?:-[ivxlcdm]+)?$", pages, re.IGNORECASE) else ""
 
 
 def web_address(written: str) -> str:
-    """Only http and https, since it becomes a link."""
+    """The address if it is http or https. Other schemes are unsafe, since it is shown as a link."""
     address = text.clean(written)
     return address if re.fullmatch(r"https?://\S+", address, re.IGNORECASE) else ""
 
 
 def years(written: str) -> tuple[int | None, int | None]:
     """The Gregorian year, and the Hijri one if that is what was written."""
-    # Also 2,019, as a spreadsheet shows it, and 20190304.
+    # A year may also be written 2,019, as a spreadsheet shows it, or within a date such as 20190304.
     digits = re.sub(r"\b([12])[,٬. \u202f\xa0](\d{3})\b", r"\1\2", text.western_digits(written))
     found = [int(year) for year in re.findall(r"(?<!\d)([12]\d{3})(?:[01]\d[0-3]\d)?(?!\d)", digits)]
     hijri = next((year for year in found if year in HIJRI_YEARS), None)

@@ -1,4 +1,4 @@
-"""What users call the fields of a record, and the kinds of work."""
+"""The labels that users see for a record's fields, kinds of work and degrees."""
 
 from typing import Any
 

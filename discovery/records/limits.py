@@ -1,4 +1,4 @@
-"""How much each field of a record holds. A cut text or list ends in an ellipsis, so the cut shows wherever it goes."""
+"""The size limits of a record's fields. Whatever is cut ends in an ellipsis, so that readers see the cut."""
 
 from dataclasses import replace
 from typing import Any
@@ -11,12 +11,12 @@ from shamra import text
 LONGEST = {"title": 2000, "abstract": 50_000, "authors": 400_000, "keywords": 20_000, "venue": 1000, "publisher": 1000}
 LONGEST |= {"volume": 300, "issue": 300, "pages": 300, "source_id": 1000, "doi": 300, "url": 4000}
 MOST_AUTHORS = 20_000
-WHOLE_OR_NOTHING = ("doi", "url")  # A part of one leads somewhere else.
+WHOLE_OR_NOTHING = ("doi", "url")  # These are dropped, not cut, since a cut link leads somewhere else.
 ELLIPSIS = "…"
 
 
 def held(record: Record) -> tuple[Record, list[str]]:
-    """The record within the limits, and the fields that were over them."""
+    """Returns the record cut to the limits, and the names of the fields that were over them."""
     fitted = {name: _fitted(name, getattr(record, name)) for name in LONGEST}
     cut = {name: value for name, value in fitted.items() if value != getattr(record, name)}
     return replace(record, **cut) if cut else record, list(cut)
@@ -34,7 +34,7 @@ def keywords(words: tuple[str, ...]) -> tuple[str, ...]:
     sizes = list(map(len, words))
     if sum(sizes) <= LONGEST["keywords"]:
         return words
-    return (*words[: _how_many(sizes, LONGEST["keywords"] - 1)], ELLIPSIS)
+    return (*words[: _how_many_fit(sizes, LONGEST["keywords"] - 1)], ELLIPSIS)
 
 
 def _authors(names: tuple[Name, ...]) -> tuple[Name, ...]:
@@ -43,7 +43,7 @@ def _authors(names: tuple[Name, ...]) -> tuple[Name, ...]:
     sizes = [len(name.family) + len(name.given) for name in names]
     if len(names) <= MOST_AUTHORS and sum(sizes) <= LONGEST["authors"]:
         return names
-    kept = _how_many(sizes[: MOST_AUTHORS - 2], LONGEST["authors"] - sizes[-1] - 1)
+    kept = _how_many_fit(sizes[: MOST_AUTHORS - 2], LONGEST["authors"] - sizes[-1] - 1)
     return (*names[:kept], Name(ELLIPSIS), names[-1])
 
 
@@ -53,7 +53,7 @@ def _name(name: Name) -> Name:
     return Name(text.shorten(name.family, LONGEST_NAME), text.shorten(name.given, LONGEST_NAME))
 
 
-def _how_many(sizes: list[int], room: int) -> int:
+def _how_many_fit(sizes: list[int], room: int) -> int:
     for count, size in enumerate(sizes):
         if (room := room - size) < 0:
             return count
@@ -61,6 +61,6 @@ def _how_many(sizes: list[int], room: int) -> int:
 
 
 def size_of(record: Record) -> int:
-    """About its characters, where a name weighs as much as it costs to handle."""
+    """A record's rough size in characters. An author counts as 50, since names are slow to process."""
     listed = 50 * len(record.authors) + sum(map(len, record.keywords))
     return len(record.title) + len(record.abstract) + len(record.venue) + listed

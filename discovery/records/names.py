@@ -1,4 +1,4 @@
-"""Authors' names, from the many ways they are written."""
+"""Parses authors' names, and lists of them, from the many ways in which they are written."""
 
 import re
 from dataclasses import dataclass
@@ -20,14 +20,14 @@ _ARABIC_BINDS_NEXT = {"عبد", "ابو", "ابن", "بن", "بنت", "ال", "�
 _ARABIC_BINDS_PREVIOUS = {"الدين", "الله", "الاسلام"}
 _INITIALS = re.compile(r"(?:[A-ZÀ-ÖØ-ÞŠŽŁİ]\.?-?){1,3}|(?:\w\.-?){1,5}")
 _SUFFIX = re.compile(r"(?:Jr|Sr|II|III|IV|2nd|3rd)\.?")
-_MORE = re.compile(r"(?:(?:^|,? )(?:et\.? al\.?|and others)|^others|(?:^|،? )و ?[آاأ]خرون)$", re.IGNORECASE)
+_ET_AL = re.compile(r"(?:(?:^|,? )(?:et\.? al\.?|and others)|^others|(?:^|،? )و ?[آاأ]خرون)$", re.IGNORECASE)
 _BRACED = re.compile(r"\{([^{}]*)\}(?:, ?(.*))?")
 _USUAL = re.compile(r"([A-Z][a-z]{1,30}), ((?:[A-Z]\.){1,4}|[A-Z][a-z]{2,30}(?: [A-Z]\.?)?)")
 _TWO_PLAIN_NAMES = re.compile(
     r"(?!(?:Van|Von|De|Del|Da|Di|La|Le|Al|El|Abu|Bin) )[A-Z][a-z]+ [A-Z][a-z]+, [A-Z][a-z]+ [A-Z][a-z]+"
 )
-LONGEST_NAME = 500
-_READ = 2 * LONGEST_NAME  # Enough for `limits` to see that a name is too long, and say so.
+LONGEST_NAME = 500  # In characters, which leaves room for an organisation's full name.
+_MOST_PARSED = 2 * LONGEST_NAME  # Enough for `limits` to see that a name is too long, and say so.
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,10 @@ class Name:
 
 
 def name_of(family: str, given: str = "") -> Name:
-    """From parts that are already told apart. No name holds the marks that divide or protect names in a list."""
+    """A name from its separate parts, without the braces and separators that have a meaning in a list of names."""
     family, given = (
-        text.one_line(re.sub("[{}]", "", re.sub("[;؛|]", ",", part[:_READ]))).strip(" ,،") for part in (family, given)
+        text.one_line(re.sub("[{}]", "", re.sub("[;؛|]", ",", part[:_MOST_PARSED]))).strip(" ,،")
+        for part in (family, given)
     )
     return Name(family, given) if family else Name(given)
 
@@ -54,11 +55,11 @@ def parse_names(written: str, *, in_a_cell: bool = False) -> list[Name]:
 
     A sheet's cell is expected to hold several, so there two full names with a comma between are two people.
     """
-    if usual := _USUAL.fullmatch(written):  # Most names, and several times faster.
+    if usual := _USUAL.fullmatch(written):  # A shortcut for the commonest form, several times faster.
         return [Name(usual[1], usual[2])]
     pieces = re.split(r"[;؛|\n]", written)
     if len(pieces) == 1 and not _BRACED.fullmatch(written):
-        runs = _split_at_waw(_MORE.sub("", text.one_line(written)))
+        runs = _split_at_waw(_ET_AL.sub("", text.one_line(written)))
         pieces = [piece for run in runs for piece in _split_list(run, in_a_cell or len(runs) > 1)]
     elif "و" in written:
         pieces = [run for piece in pieces for run in _split_at_waw(_without_and(piece))]
@@ -66,14 +67,14 @@ def parse_names(written: str, *, in_a_cell: bool = False) -> list[Name]:
 
 
 def _without_and(piece: str) -> str:
-    """The last of a list may have both the divider and an "and"."""
+    """Removes the Arabic "and" from a list's last name, which may follow a separator as well."""
     words = piece.split()
     given_first = len(words) > 1 and not re.search("[,،]", piece)
     return conjunctions.without_it(piece.strip()) if given_first and conjunctions.surely_joins(words[0]) else piece
 
 
 def _split_at_waw(written: str) -> list[str]:
-    """At each attached و that has a full name on either side. An organisation's name runs to the end."""
+    """Splits at each attached و that has a full name on either side. An organisation's name runs to the end."""
     if not re.search("[ ,،]و", written) or "{" in written:
         return [written]
     words = re.sub("([,،])(?=و)", r"\1 ", written).split()
@@ -83,13 +84,13 @@ def _split_at_waw(written: str) -> list[str]:
             first, last = " ".join(words[start : start + 2]), words[max(start, at - 6) : at]
             if _ORGANISATION.search(f"{first} "):
                 break
-            if _joins(last, words[at : at + 6]):
+            if _starts_next_name(last, words[at : at + 6]):
                 runs.append(" ".join(words[start:at]).rstrip(",،"))
                 words[at], start = conjunctions.without_it(word), at
     return [*runs, " ".join(words[start:])] if runs else [written]
 
 
-def _joins(before: list[str], after: list[str]) -> bool:
+def _starts_next_name(before: list[str], after: list[str]) -> bool:
     word, previous = after[0], before[-1]
     if word == "و" or previous == "و" or text.fold(previous) in _ARABIC_BINDS_NEXT:
         return False
@@ -115,7 +116,7 @@ def _split_list(written: str, in_a_cell: bool) -> list[str]:
 
 
 def _split_at_commas(written: str, given_first: bool) -> list[str]:
-    parts = [part.strip()[:_READ] for part in re.split("[,،]", written) if part.strip()]
+    parts = [part.strip()[:_MOST_PARSED] for part in re.split("[,،]", written) if part.strip()]
     parts = [part for part in parts if not _SUFFIX.fullmatch(part)] if len(parts) > 3 else parts
     if len(parts) < 2 or (len(parts) == 3 and any(map(_SUFFIX.fullmatch, parts))):
         return [written]
@@ -146,11 +147,11 @@ def unambiguous(name: Name) -> str:
 
 
 def parse_name(written: str) -> Name:
-    written = text.one_line(written[: 3 * _READ]).strip(" ,،;")
+    written = text.one_line(written[: 3 * _MOST_PARSED]).strip(" ,،;")
     if braced := _BRACED.fullmatch(written):
         return name_of(braced[1], braced[2] or "")
     # Scopus adds each author's id, and says so when there is no author.
-    name = _parse(_MORE.sub("", re.sub(r" \(\d{6,}\)$|^\[No author name available\]$|[{}]", "", written)))
+    name = _parse(_ET_AL.sub("", re.sub(r" \(\d{6,}\)$|^\[No author name available\]$|[{}]", "", written)))
     return name_of(name.family, name.given)
 
 
