@@ -8,7 +8,7 @@ from benchmarks import corpora
 def main() -> None:
     corpora.load()
     from research_plans import services
-    from research_plans.api import published
+    from research_plans.api.replies import plans as replies
     from research_plans.exports import formats
     from research_plans.exports.extras import Extras
     from research_plans.models import Project
@@ -21,7 +21,7 @@ def main() -> None:
         project = services.generate(owner(), request, Project.Origin.COMMAND)
         execute_here(project.run_id or 0)
         project.refresh_from_db()
-        row = [language, f"{published.plan(project)['metadata']['total_words']:,}"]
+        row = [language, f"{replies.plan(project)['metadata']['total_words']:,}"]
         for extension in formats.FORMATS:
             seconds = []
             for _ in range(5):

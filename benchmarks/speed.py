@@ -40,7 +40,7 @@ def time_with_a_call(calls: list[Call]) -> float:
 def cold(label: str, language: str) -> tuple[float, str]:
     """Overhead is the time in which no call was in flight."""
     from research_plans import services
-    from research_plans.api import published
+    from research_plans.api.replies import plans as replies
     from research_plans.models import Project, Section, SectionVersion
     from shamra.accounts.services import owner
     from shamra.runs.models import Run, UsageLog
@@ -51,7 +51,7 @@ def cold(label: str, language: str) -> tuple[float, str]:
         if not first_text and Section.objects.filter(project=project).exclude(draft="", current=None).exists():
             first_text = time.monotonic() - started
         time.sleep(0.03)
-    wall, plan = time.monotonic() - started, published.plan(Project.objects.get(pk=project.pk))
+    wall, plan = time.monotonic() - started, replies.plan(Project.objects.get(pk=project.pk))
     if not plan["success"]:
         sys.exit(plan["message"])
     rows = list(UsageLog.objects.filter(project_id=project.pk))

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
@@ -8,19 +6,21 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from discovery import access
-from discovery.api.papers import PaperDetailSerializer, detail_of
+from discovery.api.papers import PaperDetailSerializer
 from discovery.library import services
 from discovery.matching.reasons import DOUBTFUL
 from discovery.serializers import PaperSerializer
 from shamra.access import user_of
 from shamra.api.errors import ErrorSerializer
+from shamra.api.requests import given
+from shamra.api.shapes import Shape, field
 
 
-class PairSerializer(serializers.Serializer):
-    id = serializers.IntegerField()
-    reason = serializers.CharField()
-    explanation = serializers.CharField()
-    papers = PaperSerializer(many=True)
+class PairSerializer(Shape):
+    id = field(int)
+    reason = field(str)
+    explanation = field(str, lambda pair: DOUBTFUL[pair.reason])
+    papers = field(list[PaperSerializer], lambda pair: [pair.first, pair.second])
 
 
 class DecisionSerializer(serializers.Serializer):
@@ -34,18 +34,7 @@ class PairList(generics.GenericAPIView):
     def get(self, request: Request) -> Response:
         """Pairs of papers that may be one work."""
         waiting = access.pairs_for(user_of(request)).filter(kept_apart=False).select_related("first", "second")
-        page: Any = self.paginate_queryset(waiting)
-        return self.get_paginated_response(
-            [
-                {
-                    "id": pair.pk,
-                    "reason": pair.reason,
-                    "explanation": DOUBTFUL[pair.reason],
-                    "papers": [pair.first.record.as_json(), pair.second.record.as_json()],
-                }
-                for pair in page
-            ]
-        )
+        return self.get_paginated_response(PairSerializer.of_each(self.paginate_queryset(waiting)))
 
 
 class Decision(views.APIView):
@@ -53,9 +42,7 @@ class Decision(views.APIView):
     def post(self, request: Request, pk: int) -> Response:
         """Merge the pair, or keep it apart for good."""
         pair = get_object_or_404(access.pairs_for(user_of(request)).select_related("first"), pk=pk)
-        sent = DecisionSerializer(data=request.data)
-        sent.is_valid(raise_exception=True)
-        services.decide(pair, same=sent.validated_data["same"])
+        services.decide(pair, **given(DecisionSerializer, request.data))
         return Response(status=204)
 
 
@@ -66,4 +53,4 @@ class Unlink(views.APIView):
         paper = get_object_or_404(access.changeable_by(user_of(request)), pk=pk)
         if not (freed := services.unlink(get_object_or_404(paper.copies, pk=copy_id))):
             raise Http404
-        return Response(detail_of(freed), 201)
+        return Response(PaperDetailSerializer.of(freed), 201)

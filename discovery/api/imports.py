@@ -1,5 +1,5 @@
 import io
-from typing import Any
+from datetime import datetime
 
 from django.core.exceptions import TooManyFilesSent
 from django.shortcuts import get_object_or_404
@@ -13,41 +13,31 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from discovery import access
+from discovery.formats.import_report import ImportedFile
 from discovery.library import uploads
 from discovery.models import Import
 from shamra.access import user_of
 from shamra.api.errors import ErrorSerializer
 from shamra.api.parsers import JSONParser
+from shamra.api.requests import given
+from shamra.api.shapes import Fallible, Json, field
 from shamra.errors import BadInput
 from shamra.runs.failures import problem_of
 
 
-class ImportProblemSerializer(serializers.Serializer):
-    line = serializers.IntegerField(allow_null=True)
-    code = serializers.CharField(allow_null=True)
-    message = serializers.CharField()
+class ImportSerializer(Fallible):
+    id = field(int, "upload.pk")
+    status = field(str, "upload.status", "`waiting`, `running`, `done`, `failed` or `cancelled`.")
+    percent = field(int, "upload.percent")
+    library = field(str, lambda it: "shared" if it.upload.shared else "own")
+    created_at = field(datetime, "upload.created_at")
+    files = field(list[ImportedFile], lambda it: [report.as_json() for report in it.reports])
+    possible_duplicates = field(int, lambda it: sum(report.possible_duplicates for report in it.reports))
 
-
-class ImportedFileSerializer(serializers.Serializer):
-    file = serializers.CharField()
-    format = serializers.CharField(allow_null=True)
-    read = serializers.IntegerField()
-    added = serializers.IntegerField()
-    duplicates = serializers.IntegerField()
-    ignored_columns = serializers.ListField(child=serializers.CharField())
-    problems = ImportProblemSerializer(many=True)
-
-
-class ImportSerializer(serializers.Serializer):
-    """Describes `published` for the schema."""
-
-    id = serializers.IntegerField()
-    status = serializers.CharField(help_text="`waiting`, `running`, `done`, `failed` or `cancelled`.")
-    percent = serializers.IntegerField()
-    library = serializers.CharField()
-    created_at = serializers.DateTimeField()
-    files = ImportedFileSerializer(many=True)
-    possible_duplicates = serializers.IntegerField()
+    @classmethod
+    def of(cls, upload: Import, /) -> Json:
+        problem = problem_of(upload.run) if upload.run and upload.can_go_on else None
+        return super().of({"upload": upload, "reports": upload.reports, "problem": problem})
 
 
 class NewImportSerializer(serializers.Serializer):
@@ -56,21 +46,8 @@ class NewImportSerializer(serializers.Serializer):
     library = serializers.ChoiceField(["own", "shared"], default="own", help_text="`shared` is for administrators.")
 
 
-def published(upload: Import) -> dict[str, Any]:
-    failure = problem_of(upload.run) if upload.run and upload.can_go_on else None
-    return (failure.as_json() if failure else {}) | {
-        "id": upload.pk,
-        "status": upload.status,
-        "percent": upload.percent,
-        "library": "shared" if upload.shared else "own",
-        "created_at": upload.created_at,
-        "files": [report.as_json() for report in upload.reports],
-        "possible_duplicates": sum(report.possible_duplicates for report in upload.reports),
-    }
-
-
 def _accepted(upload: Import) -> Response:
-    return Response(published(upload), 202, headers={"Location": reverse("api-import", args=[upload.pk])})
+    return Response(ImportSerializer.of(upload), 202, headers={"Location": reverse("api-import", args=[upload.pk])})
 
 
 class ImportList(generics.GenericAPIView):
@@ -79,8 +56,8 @@ class ImportList(generics.GenericAPIView):
 
     @extend_schema(responses=ImportSerializer(many=True))
     def get(self, request: Request) -> Response:
-        page: Any = self.paginate_queryset(access.imports_of(user_of(request)))
-        return self.get_paginated_response([published(upload) for upload in page])
+        page = self.paginate_queryset(access.imports_of(user_of(request)))
+        return self.get_paginated_response(ImportSerializer.of_each(page))
 
     @extend_schema(
         request=NewImportSerializer, responses={202: ImportSerializer, 400: ErrorSerializer, 403: ErrorSerializer}
@@ -89,15 +66,10 @@ class ImportList(generics.GenericAPIView):
         """Import files, or look DOIs up, in the background."""
         advice = _("Send up to 100 files as multipart/form-data in `file`, or a JSON object with a list in `dois`.")
         try:
-            sent = NewImportSerializer(data=request.data)
+            sent = given(NewImportSerializer, request.data)
         except (ParseError, TooManyFilesSent, UnsupportedMediaType):
             raise BadInput("parse_error", _("This request could not be accepted."), advice) from None
-        sent.is_valid(raise_exception=True)
-        user, dois, shared = (
-            user_of(request),
-            sent.validated_data.get("dois"),
-            sent.validated_data["library"] == "shared",
-        )
+        user, dois, shared = user_of(request), sent.get("dois"), sent["library"] == "shared"
         files = [
             (file.name or "", file.file or io.BytesIO()) for _field, some in request.FILES.lists() for file in some
         ]
@@ -115,7 +87,7 @@ def _own(request: Request, pk: int) -> Import:
 class ImportDetail(views.APIView):
     @extend_schema(responses={200: ImportSerializer, 404: ErrorSerializer})
     def get(self, request: Request, pk: int) -> Response:
-        return Response(published(_own(request, pk)))
+        return Response(ImportSerializer.of(_own(request, pk)))
 
     @extend_schema(responses={204: None, 404: ErrorSerializer})
     def delete(self, request: Request, pk: int) -> Response:

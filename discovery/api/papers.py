@@ -21,20 +21,22 @@ from discovery.records.record import WORK_TYPES
 from discovery.serializers import PaperSerializer
 from shamra.access import user_of
 from shamra.api.errors import ErrorSerializer, invalid_input
+from shamra.api.requests import given
+from shamra.api.shapes import Shape, field
 
 OPTIONAL: dict[str, Any] = {"required": False, "allow_blank": True, "allow_null": True}
 
 
-class CopySerializer(serializers.Serializer):
-    id = serializers.IntegerField()
-    reason = serializers.CharField()
-    explanation = serializers.CharField()
-    record = PaperSerializer()
+class CopySerializer(Shape):
+    id = field(int)
+    reason = field(str)
+    explanation = field(str, lambda copy: LINKED[copy.reason])
+    record = field(PaperSerializer, lambda it: it)
 
 
 class PaperDetailSerializer(PaperSerializer):
-    library = serializers.ChoiceField(["own", "shared"])
-    copies = CopySerializer(many=True)
+    library = field(serializers.ChoiceField(["own", "shared"]), lambda paper: "own" if paper.owner_id else "shared")
+    copies = field(list[CopySerializer], lambda paper: paper.copies.all())
 
 
 class PaperQuerySerializer(serializers.Serializer):
@@ -80,21 +82,10 @@ def _listing(request: Request) -> Listing:
 
 
 def _form(request: Request, before: dict[str, Any]) -> PaperForm:
-    sent = TypedPaperSerializer(data=request.data, partial=bool(before))
-    sent.is_valid(raise_exception=True)
-    values = {
-        name: "\n".join(value) if isinstance(value, list) else value for name, value in sent.validated_data.items()
-    }
+    sent = given(TypedPaperSerializer, request.data, partial=bool(before))
+    values = {name: "\n".join(value) if isinstance(value, list) else value for name, value in sent.items()}
     _check(form := PaperForm(before | values))
     return form
-
-
-def detail_of(paper: Paper) -> dict[str, Any]:
-    copies = [
-        {"id": copy.pk, "reason": copy.reason, "explanation": LINKED[copy.reason], "record": copy.record.as_json()}
-        for copy in paper.copies.all()
-    ]
-    return paper.record.as_json() | {"library": "own" if paper.owner_id else "shared", "copies": copies}
 
 
 class PaperList(generics.GenericAPIView):
@@ -122,13 +113,13 @@ class PaperList(generics.GenericAPIView):
         outcome = services.add_record(_form(request, {}).record, user_of(request).pk)
         paper = Paper.objects.get(pk=outcome.paper_ids[0])
         headers = {"Location": reverse("api-paper", args=[paper.pk])}
-        return Response(detail_of(paper), 201 if outcome.added else 200, headers=headers)
+        return Response(PaperDetailSerializer.of(paper), 201 if outcome.added else 200, headers=headers)
 
 
 class PaperDetail(views.APIView):
     @extend_schema(responses={200: PaperDetailSerializer, 404: ErrorSerializer})
     def get(self, request: Request, pk: int) -> Response:
-        return Response(detail_of(get_object_or_404(access.papers_of(user_of(request).pk), pk=pk)))
+        return Response(PaperDetailSerializer.of(get_object_or_404(access.papers_of(user_of(request).pk), pk=pk)))
 
     @extend_schema(
         request=TypedPaperSerializer,

@@ -15,14 +15,15 @@ from discovery import access
 from discovery.forms import requests
 from discovery.models import Hit, Search
 from discovery.reports import downloads, replies
+from discovery.reports.replies import HitSerializer, SearchSerializer, SearchSummarySerializer
 from discovery.screening import decisions
 from discovery.searches import protocol, services
-from discovery.serializers import ChosenHitsSerializer, PaperSerializer
+from discovery.serializers import ChosenHitsSerializer
 from shamra.access import user_of
 from shamra.api.errors import ErrorSerializer
 from shamra.api.parsers import JSONParser
+from shamra.api.requests import OPTIONAL, given
 
-OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
 ERRORS = {400: ErrorSerializer, 404: ErrorSerializer}
 
 
@@ -44,49 +45,6 @@ class NewSearchSerializer(serializers.Serializer):
     file = serializers.ListField(child=serializers.FileField(), required=False)
 
 
-class HitSerializer(PaperSerializer):
-    hit_id = serializers.IntegerField()
-    scores = serializers.DictField(child=serializers.FloatField(allow_null=True))
-    on_topic = serializers.BooleanField()
-    preprint = serializers.BooleanField()
-    open_access_url = serializers.CharField(allow_null=True)
-    found_in = serializers.ListField(child=serializers.CharField())
-    only_by_chaining = serializers.BooleanField()
-    new = serializers.BooleanField(allow_null=True)
-    screening = serializers.CharField(allow_null=True)
-    full_text = serializers.CharField(allow_null=True)
-    reason = serializers.CharField(allow_null=True)
-    study = serializers.CharField(allow_null=True)
-
-
-class SearchSummarySerializer(serializers.Serializer):
-    """Describes `published.summary` for the schema."""
-
-    search_id = serializers.IntegerField()
-    status = serializers.CharField()
-    query = serializers.CharField()
-    timestamp = serializers.DateTimeField()
-    api_version = serializers.CharField()
-    total_results = serializers.IntegerField()
-    filters_applied = serializers.DictField()
-    systematic = serializers.BooleanField()
-    refined_from = serializers.IntegerField(allow_null=True)
-    sources = serializers.ListField(child=serializers.DictField())
-
-
-class SearchSerializer(SearchSummarySerializer):
-    weights = serializers.DictField(child=serializers.FloatField())
-    protocol = serializers.DictField(allow_null=True)
-    papers = HitSerializer(many=True, help_text="The best 100.")
-    next = serializers.URLField(allow_null=True, help_text="The page of `hits/` that follows them.")
-    tested_gap = serializers.DictField(allow_null=True, help_text="Its `topics`, and the `hit_ids` that are on it.")
-    suggestions = serializers.ListField(child=serializers.CharField())
-    gap_analysis = serializers.DictField(child=serializers.ListField(child=serializers.CharField()))
-    gaps = serializers.DictField(child=serializers.ListField(child=serializers.DictField()))
-    gap_report = serializers.DictField()
-    flow = serializers.DictField(allow_null=True)
-
-
 class ScreeningSerializer(serializers.Serializer):
     stage = serializers.ChoiceField(["screening", "full_text"], default="screening")
     decision = serializers.ChoiceField(["include", "exclude", "not_retrieved"], allow_null=True)
@@ -96,11 +54,6 @@ class ScreeningSerializer(serializers.Serializer):
 
 def own_search(request: Request, pk: int) -> Search:
     return get_object_or_404(access.searches_of(user_of(request)), pk=pk)
-
-
-def sent_in(request: Request, serializer: type[serializers.Serializer]) -> dict[str, Any]:
-    (sent := serializer(data=request.data)).is_valid(raise_exception=True)
-    return dict(sent.validated_data)
 
 
 def _accepted(search: Search) -> Response:
@@ -122,15 +75,15 @@ class SearchList(generics.GenericAPIView):
 
     @extend_schema(request=NewSearchSerializer, responses={202: SearchSummarySerializer, 400: ErrorSerializer})
     def post(self, request: Request) -> Response:
-        given = sent_in(request, NewSearchSerializer)
-        ends = f"{given.get('year_from') or ''}-{given.get('year_to') or ''}"
-        given.setdefault("years", given.get("year_range", None if ends == "-" else ends))
-        systematic = given.get("preregister") or given.get("protocol") is not None
-        stated = protocol.from_values(given.get("protocol") or {}) if systematic else None
-        if given.get("sources"):  # In a multipart request, one empty part stands for none.
-            given["sources"] = list(filter(None, given["sources"]))
-        files = [services.read_source(file.name, file.file) for file in given.pop("file", [])]
-        return _accepted(requests.start(user_of(request), given, stated, files))
+        sent = given(NewSearchSerializer, request.data)
+        ends = f"{sent.get('year_from') or ''}-{sent.get('year_to') or ''}"
+        sent.setdefault("years", sent.get("year_range", None if ends == "-" else ends))
+        systematic = sent.get("preregister") or sent.get("protocol") is not None
+        stated = protocol.from_values(sent.get("protocol") or {}) if systematic else None
+        if sent.get("sources"):  # In a multipart request, one empty part stands for none.
+            sent["sources"] = list(filter(None, sent["sources"]))
+        files = [services.read_source(file.name, file.file) for file in sent.pop("file", [])]
+        return _accepted(requests.start(user_of(request), sent, stated, files))
 
 
 class SearchDetail(views.APIView):
@@ -150,8 +103,8 @@ class HitList(generics.GenericAPIView):
     @extend_schema(responses={200: HitSerializer(many=True), 404: ErrorSerializer})
     def get(self, request: Request, pk: int) -> Response:
         """The search's results, best first."""
-        page: Any = self.paginate_queryset(own_search(request, pk).shown_results)
-        return self.get_paginated_response([hit.as_json() for hit in page])
+        page = self.paginate_queryset(own_search(request, pk).shown_results)
+        return self.get_paginated_response(HitSerializer.of_each(page))
 
 
 class SearchDownload(views.APIView):
@@ -189,7 +142,7 @@ class Chain(views.APIView):
     def post(self, request: Request, pk: int) -> Response:
         """Follow the citations of these results, or of the top 10."""
         return _accepted(
-            services.follow_citations(own_search(request, pk), sent_in(request, ChosenHitsSerializer)["hit_ids"])
+            services.follow_citations(own_search(request, pk), given(ChosenHitsSerializer, request.data)["hit_ids"])
         )
 
 
@@ -203,7 +156,7 @@ class Screening(views.APIView):
     @extend_schema(request=ScreeningSerializer, responses={200: HitSerializer, 409: ErrorSerializer, **ERRORS})
     def post(self, request: Request, pk: int, hit_id: int) -> Response:
         """A null decision takes the earlier one back."""
-        results, sent = own_search(request, pk).results, sent_in(request, ScreeningSerializer)
+        results, sent = own_search(request, pk).results, given(ScreeningSerializer, request.data)
         hit = get_object_or_404(results, pk=hit_id)
         decisions.decide(hit, sent["stage"], sent["decision"] or "", sent["reason"], sent.get("study"))
-        return Response(results.get(pk=hit_id).as_json())
+        return Response(HitSerializer.of(results.get(pk=hit_id)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypedDict
 
 from django.utils.translation import gettext as _
 
@@ -11,6 +11,24 @@ from shamra import text
 
 MOST_PROBLEMS = 10_000  # The report is stored whole, so further problems are only counted.
 MOST_COLUMNS = 1000
+
+
+class ImportProblem(TypedDict):
+    line: int | None
+    message: str
+    code: str | None
+
+
+class ImportedFile(TypedDict):
+    """An `ImportReport` as the API and the commands give it."""
+
+    file: str
+    format: str | None
+    read: int
+    added: int
+    duplicates: int
+    ignored_columns: list[str]
+    problems: list[ImportProblem]
 
 
 @dataclass
@@ -38,9 +56,9 @@ class ImportReport:
             self.unlisted_problems += 1
 
     @property
-    def explained(self) -> list[dict[str, Any]]:
+    def explained(self) -> list[ImportProblem]:
         """The problems in the language of whoever views the report, which may differ from the importer's."""
-        listed = [
+        listed: list[ImportProblem] = [
             {"line": problem["line"], "message": _message(problem), "code": problem.get("code")}
             for problem in self.problems
         ]
@@ -50,8 +68,7 @@ class ImportReport:
         return listed
 
     def as_json(self) -> dict[str, Any]:
-        names = ("file", "format", "read", "added", "duplicates", "ignored_columns")
-        return {name: getattr(self, name) for name in names} | {"problems": self.explained}
+        return {name: getattr(self, name) for name in ImportedFile.__annotations__} | {"problems": self.explained}
 
 
 def _message(problem: dict[str, Any]) -> str:

@@ -1,6 +1,5 @@
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -186,21 +185,6 @@ class Hit(models.Model):
     def origins(self) -> list[str]:
         return [_("Library") if name == "library" else OUTSIDE_SOURCES.get(name, name) for name in self.found_in]
 
-    def as_json(self) -> dict[str, Any]:
-        found = self.found
-        return found.record.as_json(self.scores.get("total")) | {
-            "hit_id": self.pk,
-            "venue_tier": self.tier or None,
-            "scores": {name: score for name, score in self.scores.items() if name != "total"},
-            "on_topic": self.on_topic,
-            "preprint": found.record.type == "preprint",
-            "open_access_url": found.open_url or None,
-            "found_in": self.found_in,
-            "only_by_chaining": self.only_by_chaining,
-            "new": self.is_new,
-            **{name: getattr(self, name) or None for name in ("screening", "full_text", "reason", "study")},
-        }
-
 
 class Acquisition(models.Model):
     """A paper whose full text a user means to get. It outlives the search that found it."""
@@ -229,7 +213,3 @@ class Acquisition(models.Model):
 
     def mark_retracted(self) -> None:
         self.found = replace(self.found, record=replace(self.record, retracted=True))
-
-    def as_json(self) -> dict[str, Any]:
-        link = self.found.open_url or None
-        return self.record.as_json() | {"id": self.pk, "status": self.status, "open_access_url": link}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from typing import Annotated, Any, TypedDict, get_type_hints
 from urllib.parse import quote
 
 from discovery.records.names import Name
@@ -13,6 +13,38 @@ WORK_TYPES = ("article", "thesis", "book", "chapter", "conference", "preprint", 
 OUTSIDE_SOURCES = {"openalex": "OpenAlex", "semantic_scholar": "Semantic Scholar", "arxiv": "arXiv"}
 OUTSIDE_SOURCES |= {"crossref": "Crossref", "pubmed": "PubMed", "google_scholar": "Google Scholar"}
 _RETRACTED_TITLE = re.compile(r"\W*(retracted|withdrawn|retraction)( article| note| notice)?\s*[:\]]", re.IGNORECASE)
+
+
+class PaperJson(TypedDict):
+    """A paper as the API, the commands and JSON files give it."""
+
+    paper_id: str
+    title: str
+    authors: list[str]
+    year: int | None
+    hijri_year: int | None
+    source_id: str | None
+    type: str | None
+    venue: str | None
+    volume: str | None
+    issue: str | None
+    pages: str | None
+    publisher: str | None
+    doi: str | None
+    abstract: str | None
+    url: str | None
+    degree: Annotated[str | None, "Of a thesis: masters or doctoral."]
+    venue_tier: str | None
+    citations: int | None
+    keywords: list[str]
+    language: str
+    retracted: bool
+    fictional: bool
+    source: str
+    relevance_score: float | None
+
+
+_OPTIONAL_TEXT = [name for name, hint in get_type_hints(PaperJson).items() if hint == str | None]
 
 
 @dataclass(frozen=True)
@@ -69,25 +101,13 @@ class Record:
         return stored.load(Record, vars(self) | dict(corrections)) if corrections else self
 
     def as_json(self, relevance: float | None = None) -> dict[str, Any]:
-        """The published Paper shape, in which unknown is null."""
-        optional = ("source_id", "type", "venue", "volume", "issue", "pages", "publisher", "doi", "abstract", "url")
-        return {
-            "paper_id": self.paper_id,
-            "title": self.title,
-            "authors": [str(author) for author in self.authors],
-            "year": self.year,
-            "hijri_year": self.hijri_year,
-            **{name: getattr(self, name) or None for name in optional},
-            "degree": self.degree or None,
-            "venue_tier": None,
-            "citations": self.citations,
-            "keywords": list(self.keywords),
-            "language": self.language,
-            "retracted": self.retracted,
-            "fictional": self.fictional,
-            "source": self.source,
-            "relevance_score": None if relevance is None else round(relevance, 4),
-        }
+        """The fields of `PaperJson`. Most are the record's own, with null for empty text."""
+        own = vars(self)
+        paper = {name: own.get(name) for name in PaperJson.__annotations__}
+        paper |= {name: None for name in _OPTIONAL_TEXT if not paper[name]}
+        paper["authors"], paper["keywords"] = [str(author) for author in self.authors], list(self.keywords)
+        paper["relevance_score"] = None if relevance is None else round(relevance, 4)
+        return paper
 
 
 def in_script_of(wording: str, records: Iterable[Record]) -> list[Record]:

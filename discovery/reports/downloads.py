@@ -13,7 +13,7 @@ from discovery.formats import ris
 from discovery.models import Acquisition, Search
 from discovery.reports import diagram, documents
 from discovery.reports.flow import flow_of
-from discovery.reports.replies import whole
+from discovery.reports.replies import AcquisitionSerializer, HitSerializer, whole
 from shamra import text
 
 COLUMNS = (
@@ -31,7 +31,7 @@ def _json(value: Any) -> str:
 
 def _table(search: Search) -> str:
     writer = csv.writer(content := io.StringIO(), quoting=csv.QUOTE_ALL)
-    for paper in (hit.as_json() for hit in search.results):
+    for paper in map(HitSerializer.of, search.results):
         cells = ("; ".join(value) if isinstance(value := paper[name], list) else value for name in COLUMNS)
         writer.writerow(text.as_cell("" if cell is None else str(cell)) for cell in cells)
     return "\ufeff" + ",".join(COLUMNS) + "\r\n" + content.getvalue()
@@ -63,7 +63,7 @@ def download(search: Search, name: str) -> HttpResponse:
 def download_queue(queue: Iterable[Acquisition], extension: str) -> HttpResponse:
     if extension not in ("json", "ris"):
         raise Http404
-    content = _json([item.as_json() for item in queue]) if extension == "json" else "".join(map(_queued, queue))
+    content = _json(AcquisitionSerializer.of_each(queue)) if extension == "json" else "".join(map(_queued, queue))
     return _file(f"acquisition-queue.{extension}", content)
 
 

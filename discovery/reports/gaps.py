@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -15,12 +14,6 @@ from discovery.searches import notices
 from discovery.sources.library import matching, records_of
 from shamra.errors import Problem
 from shamra.runs.failures import EXPLANATIONS, explained
-
-PUBLISHED_AS = {
-    "under_researched": "under_researched_topics",
-    "contradiction": "contradictory_findings",
-    "missing_integration": "missing_integrations",
-}
 
 
 def on_gap(search: Search) -> list[int]:
@@ -133,30 +126,3 @@ class GapView:
                 % {"count": self.newer_papers}
             )
         return said
-
-    def as_json(self) -> dict[str, Any]:
-        def detailed(item: WordedGap) -> dict[str, Any]:
-            papers = [hit.record.as_json() | {"hit_id": hit.pk} for hit, _passage in item.papers]
-            return {
-                "id": item.number,
-                "topics": item.gap.topics,
-                "statement": item.statement,
-                "papers": papers,
-                "passages": item.gap.passages,
-            }
-
-        by_kind = {name: [item for item in self.gaps if item.gap.kind == kind] for kind, name in PUBLISHED_AS.items()}
-        return {
-            "gap_analysis": {name: [item.title for item in items] for name, items in by_kind.items()},
-            "gaps": {name: list(map(detailed, items)) for name, items in by_kind.items()},
-            "gap_report": {
-                "records": self.report.size,
-                "clusters": [
-                    {"name": cluster["name"], "hit_ids": cluster["papers"]} for cluster in self.report.clusters
-                ],
-                "papers_by_year": {str(year): count for year, count in self.report.years},
-                "contradictions_assessed": not self.unassessed,
-                "out_of_date": bool(self.newer_papers),
-                "notes": [*self.cautions, *filter(None, [self.unassessed])],
-            },
-        }

@@ -1,105 +1,27 @@
 """/api/v1/plans/{id}/: comments, and what changed since the caller last looked."""
 
-from dataclasses import asdict
-from typing import Any
-
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import serializers as s
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from research_plans.api.requests import Text
+from research_plans.api.replies.comments import NewsSerializer, ReplySerializer, ThreadSerializer
+from research_plans.api.requests import ResolveSerializer
 from research_plans.api.reviews import STARTED, started
 from research_plans.api.sections import ERRORS, document_for, plan_for
-from research_plans.api.work_shapes import PieceSerializer, given
 from research_plans.collaboration import comments, news, threads
-from research_plans.document import diffs, history
 from research_plans.document.plan import Document
 from research_plans.models import Comment, Project, roles
 from shamra.access import user_of
-
-
-class ReplySerializer(s.Serializer):
-    id = s.IntegerField(read_only=True)
-    author = s.CharField(read_only=True, allow_null=True)
-    text = Text(allow_blank=True, help_text="Plain text. Empty once deleted.")
-    created_at = s.DateTimeField(read_only=True)
-
-
-class ThreadSerializer(ReplySerializer):
-    section = Text(max_length=60)
-    quote = Text(allow_blank=True, default="", help_text="A passage of the section.")
-    outdated = s.BooleanField(read_only=True, help_text="Whether the passage is gone from the section.")
-    resolved = s.BooleanField(read_only=True)
-    resolved_by = s.CharField(read_only=True, allow_null=True)
-    job = s.IntegerField(read_only=True, allow_null=True, help_text="The rewrite that it was handed to.")
-    outcome = s.CharField(
-        read_only=True,
-        allow_null=True,
-        help_text="Of that rewrite: running, failed, cancelled, unchanged, proposed, accepted, rejected or redone.",
-    )
-    proposal = s.IntegerField(read_only=True, allow_null=True, help_text="That the rewrite made.")
-    replies = ReplySerializer(many=True, read_only=True)
-
-
-class ResolveSerializer(s.Serializer):
-    resolved = s.BooleanField()
-
-
-class AuthorSerializer(s.Serializer):
-    user = s.CharField(allow_null=True, help_text="Who typed it, or asked for it.")
-    written_by = s.CharField(help_text="person, model or code")
-    model = s.CharField(allow_blank=True)
-
-
-class TurnSerializer(s.Serializer):
-    by = AuthorSerializer(many=True, help_text="One, unless this stands for many early edits.")
-    diff = PieceSerializer(many=True)
-
-
-class ChangedPartSerializer(TurnSerializer):
-    part = s.CharField()
-
-
-class ChangedSectionSerializer(s.Serializer):
-    section = s.CharField()
-    by = s.ListField(child=s.CharField())
-    from_version = s.IntegerField(allow_null=True)
-    version = s.IntegerField()
-    diff = PieceSerializer(many=True)
-    edits = TurnSerializer(many=True, help_text="Author by author, without the caller's own.")
-
-
-class NewsSerializer(s.Serializer):
-    since = s.DateTimeField(allow_null=True)
-    sections = ChangedSectionSerializer(many=True)
-    design = ChangedPartSerializer(many=True, help_text="The title is one of its parts.")
-    comments = ThreadSerializer(many=True, help_text="The threads that others have started or answered.")
-
-
-def _published(thread: threads.Thread) -> dict[str, Any]:
-    first, *replies = ReplySerializer(thread.messages, many=True).data
-    comment, latest = thread.comment, thread.outcomes[-1] if thread.outcomes else None
-    return dict(first) | {
-        "section": comment.section.slug,
-        "quote": comment.quote,
-        "outdated": thread.is_outdated,
-        "resolved": bool(comment.resolved_at),
-        "resolved_by": comment.resolved_by and comment.resolved_by.get_username(),
-        "job": latest and latest.job.pk,
-        "outcome": latest and latest.status,
-        "proposal": latest and latest.proposal and latest.proposal.pk,
-        "replies": replies,
-    }
+from shamra.api.requests import given
 
 
 def _thread_of(project: Project, comment: Comment, status: int = 200) -> Response:
     if not (thread := threads.one(Document(project), comment.parent_id or comment.pk, whole=True)):
         raise comments.thread_gone()
-    return Response(_published(thread), status)
+    return Response(ThreadSerializer.of(thread), status)
 
 
 def _comment(request: Request, id: int, comment: int, to_change: str = roles.COMMENTER) -> tuple[Project, Comment]:
@@ -122,7 +44,7 @@ class Comments(GenericAPIView):
         if (resolved := asked.get("resolved", "").lower()) in ("true", "false"):
             firsts = firsts.filter(resolved_at__isnull=resolved == "false")
         page = threads.read(document, self.paginate_queryset(firsts) or [], whole=True)
-        return self.get_paginated_response(list(map(_published, page)))
+        return self.get_paginated_response(ThreadSerializer.of_each(page))
 
     @extend_schema(request=ThreadSerializer, responses={201: ThreadSerializer, **ERRORS})
     def post(self, request: Request, id: int) -> Response:
@@ -168,31 +90,15 @@ class HandOver(APIView):
         return started(request, comments.hand_over(user_of(request), *_comment(request, id, comment, roles.EDITOR)))
 
 
-def _turn(edit: news.Edit, diff: list[diffs.Piece]) -> dict[str, Any]:
-    return {"by": [author._asdict() for author in edit.authors], "diff": list(map(asdict, diff))}
-
-
 class Changes(APIView):
     @extend_schema(responses={200: NewsSerializer, **ERRORS})
     def get(self, request: Request, id: int) -> Response:
         """What others have done since the caller last opened the plan's page, or posted here."""
         document = document_for(request, id)
         found = news.of(user_of(request), document.project)
-        sections = [
-            {
-                "section": change.section.slug,
-                "by": change.by,
-                "from_version": change.before and change.before.pk,
-                "version": change.section.current_id,
-                "diff": list(map(asdict, history.compare(document, change.old_text, change.section.markdown))),
-                "edits": [_turn(edit, history.compare(document, edit.old, edit.new)) for edit in change.edits],
-            }
-            for change in found.changes
-        ]
+        sections = [{"document": document, "change": change} for change in found.changes]
         discussed = threads.read(document, threads.of_plan(document.project, pk__in=found.thread_ids), whole=True)
-        design = [_turn(edit, edit.diff) | {"part": edit.part} for edit in found.design_edits]
-        said = list(map(_published, discussed))
-        return Response({"since": found.since, "sections": sections, "design": design, "comments": said})
+        return Response(NewsSerializer.of({"news": found, "sections": sections, "comments": discussed}))
 
     @extend_schema(request=None, responses={204: None, **ERRORS})
     def post(self, request: Request, id: int) -> Response:

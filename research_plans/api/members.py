@@ -11,14 +11,12 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from research_plans import access
-from research_plans.api import published
-from research_plans.api.replies import PlanSummarySerializer
-from research_plans.api.requests import OPTIONAL, Choice, Text
+from research_plans.api.replies.plans import PlanSummarySerializer, summary
 from research_plans.api.sections import ERRORS, plan_for
-from research_plans.api.work_shapes import given
 from research_plans.collaboration import members
 from research_plans.models import Link, roles
 from shamra.access import user_of
+from shamra.api.requests import OPTIONAL, Choice, Text, given
 
 
 class RoleSerializer(s.Serializer):
@@ -110,4 +108,4 @@ class Invitation(APIView):
     @extend_schema(request=None, responses={200: PlanSummarySerializer, **ERRORS})
     def post(self, request: Request, token: str) -> Response:
         """Accept an invitation."""
-        return Response(published.summary(members.accept(user_of(request), token)))
+        return Response(summary(members.accept(user_of(request), token)))

@@ -1,6 +1,5 @@
 """/api/v1/plans/"""
 
-from django.conf import settings
 from django.http import HttpResponse
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
@@ -11,34 +10,26 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from research_plans import access, services
-from research_plans.api import published
-from research_plans.api.replies import (
-    EstimateSerializer,
-    PlanSerializer,
-    PlanSummarySerializer,
-    SectionSerializer,
-    TemplateSerializer,
-)
-from research_plans.api.requests import GenerateSerializer, PresentationSerializer
+from research_plans.api.replies import plans as replies
+from research_plans.api.replies.sections import SectionSerializer, placed
 from research_plans.api.sections import ERRORS, plan_for
-from research_plans.api.work_shapes import given
 from research_plans.document.plan import Document
 from research_plans.editing import presentation
 from research_plans.exports import formats
+from research_plans.forms.plan_request import GenerateSerializer, PresentationSerializer
 from research_plans.models import Project
 from research_plans.models.templates import offered_templates
 from shamra.access import user_of
 from shamra.api.errors import ErrorSerializer
+from shamra.api.requests import checked, given
 
 NOT_FOUND = {403: ErrorSerializer, 404: ErrorSerializer}
 
 
 def start_plan(request: Request) -> Project:
-    given = GenerateSerializer(data=request.data)
-    given.is_valid(raise_exception=True)
-    return services.generate(
-        user_of(request), given.plan_request, Project.Origin.API, given.validated_data.get("project_id")
-    )
+    sent = checked(GenerateSerializer, request.data)
+    earlier = sent.validated_data.get("project_id")
+    return services.generate(user_of(request), sent.plan_request, Project.Origin.API, earlier)
 
 
 def location(request: Request, project: Project) -> str:
@@ -46,39 +37,41 @@ def location(request: Request, project: Project) -> str:
 
 
 def accepted(request: Request, project: Project) -> Response:
-    return Response(published.plan(project), 202, headers={"Location": location(request, project)})
+    return Response(replies.plan(project), 202, headers={"Location": location(request, project)})
 
 
 class PlanList(GenericAPIView):
     @extend_schema(
         operation_id="plans_list",
         parameters=[OpenApiParameter("shared", bool, description="Those shared with the caller, instead.")],
-        responses=PlanSummarySerializer(many=True),
+        responses=replies.PlanSummarySerializer(many=True),
     )
     def get(self, request: Request) -> Response:
         """The caller's plans, newest first."""
         shared = request.query_params.get("shared", "").lower() in ("1", "true")
         page = self.paginate_queryset((access.shared_with if shared else access.plans_of)(user_of(request)))
-        return self.get_paginated_response([published.summary(project) for project in page or []])
+        return self.get_paginated_response([replies.summary(project) for project in page or []])
 
-    @extend_schema(request=GenerateSerializer, responses={202: PlanSerializer, 400: ErrorSerializer, **NOT_FOUND})
+    @extend_schema(
+        request=GenerateSerializer, responses={202: replies.PlanSerializer, 400: ErrorSerializer, **NOT_FOUND}
+    )
     def post(self, request: Request) -> Response:
         """Start a plan. Follow it at the `Location`."""
         return accepted(request, start_plan(request))
 
 
 class PlanDetail(APIView):
-    @extend_schema(responses={200: PlanSerializer, **NOT_FOUND})
+    @extend_schema(responses={200: replies.PlanSerializer, **NOT_FOUND})
     def get(self, request: Request, id: int) -> Response:
         """The plan, as far as it is written."""
-        return Response(published.plan(plan_for(request, id)))
+        return Response(replies.plan(plan_for(request, id)))
 
-    @extend_schema(request=PresentationSerializer, responses={200: PlanSerializer, **ERRORS})
+    @extend_schema(request=PresentationSerializer, responses={200: replies.PlanSerializer, **ERRORS})
     def patch(self, request: Request, id: int) -> Response:
         """Change the citation style or the cover. No model is called."""
         project, sent = plan_for(request, id), given(PresentationSerializer, request.data)
         presentation.change(project, sent.get("style"), sent.get("researcher"), sent.get("cover"))
-        return Response(published.plan(plan_for(request, id)))
+        return Response(replies.plan(plan_for(request, id)))
 
     @extend_schema(responses={204: None, **NOT_FOUND})
     def delete(self, request: Request, id: int) -> Response:
@@ -92,8 +85,8 @@ class PlanSections(GenericAPIView):
     def get(self, request: Request, id: int) -> Response:
         """The plan's sections, in order."""
         document = Document(plan_for(request, id))
-        page = self.paginate_queryset(document.parts)
-        return self.get_paginated_response([published.section(document, part) for part in page or []])
+        page = self.paginate_queryset([placed(document, part) for part in document.parts])
+        return self.get_paginated_response(SectionSerializer.of_each(page))
 
 
 class PlanExport(APIView):
@@ -111,35 +104,31 @@ class PlanExport(APIView):
 
 
 class Templates(GenericAPIView):
-    @extend_schema(responses=TemplateSerializer(many=True))
+    @extend_schema(responses=replies.TemplateSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The templates that a new plan can use."""
         page = self.paginate_queryset(list(offered_templates().values()))
-        return self.get_paginated_response(list(map(published.template, page or [])))
+        return self.get_paginated_response(replies.TemplateSerializer.of_each(page))
 
 
 class Estimate(APIView):
-    @extend_schema(request=GenerateSerializer, responses={200: EstimateSerializer, 400: ErrorSerializer})
+    @extend_schema(request=GenerateSerializer, responses={200: replies.EstimateSerializer, 400: ErrorSerializer})
     def post(self, request: Request) -> Response:
         """What a new plan with these choices would probably use. No model is called."""
-        sent = GenerateSerializer(data=request.data)
-        sent.is_valid(raise_exception=True)
-        found = services.estimate(user_of(request), sent.plan_request)
-        figures = {"tokens_input": found.tokens.input, "tokens_output": found.tokens.output, "cost": found.cost}
-        reply = figures | {"currency": settings.SHAMRA_CURRENCY, "within_budget": found.fits}
-        return Response(EstimateSerializer(reply).data)
+        sent = checked(GenerateSerializer, request.data)
+        return Response(replies.EstimateSerializer.of(services.estimate(user_of(request), sent.plan_request)))
 
 
 class PlanCancel(APIView):
-    @extend_schema(request=None, responses={200: PlanSerializer, **NOT_FOUND})
+    @extend_schema(request=None, responses={200: replies.PlanSerializer, **NOT_FOUND})
     def post(self, request: Request, id: int) -> Response:
         """Stop the work, keeping the finished sections."""
         services.cancel(access.plan_for(user_of(request), id))
-        return Response(published.plan(access.plan_for(user_of(request), id)))
+        return Response(replies.plan(access.plan_for(user_of(request), id)))
 
 
 class PlanRetry(APIView):
-    @extend_schema(request=None, responses={202: PlanSerializer, 409: ErrorSerializer, **NOT_FOUND})
+    @extend_schema(request=None, responses={202: replies.PlanSerializer, 409: ErrorSerializer, **NOT_FOUND})
     def post(self, request: Request, id: int) -> Response:
         """Do what a failed or cancelled plan still lacks, or the checks that failed in a finished one."""
         return accepted(request, services.retry(access.plan_for(user_of(request), id)))

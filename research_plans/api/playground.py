@@ -1,4 +1,4 @@
-"""The two routes that answer only when the work is done."""
+"""The routes that answer only when the work is done: /api/playground/, and a plan from a search."""
 
 import threading
 from collections.abc import Callable
@@ -13,14 +13,14 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from research_plans import access, services
-from research_plans.api import published
 from research_plans.api.plans import accepted, location, start_plan
-from research_plans.api.replies import ClarificationsSerializer, PlanSerializer
-from research_plans.api.requests import FromSearchSerializer, GenerateSerializer, InitiateSerializer
+from research_plans.api.replies.plans import ClarificationsSerializer, PlanSerializer, plan
+from research_plans.forms.plan_request import FromSearchSerializer, GenerateSerializer, InitiateSerializer
 from research_plans.models import Project
 from research_plans.pipeline.from_search import Groundwork
 from shamra.access import user_of
 from shamra.api.errors import ErrorSerializer
+from shamra.api.requests import checked
 from shamra.errors import Problem
 from shamra.runs.execution import wait_for
 
@@ -57,11 +57,10 @@ class Initiate(APIView):
     @extend_schema(request=InitiateSerializer, responses={200: ClarificationsSerializer, **ERRORS})
     def post(self, request: Request) -> Response:
         """Search the literature, and return three to five questions."""
-        given = InitiateSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
+        given = checked(InitiateSerializer, request.data)
         user, origin = user_of(request), Project.Origin.INITIATE
         return answer_when_done(
-            request, lambda: services.initiate(user, given.plan_request, origin), published.clarifications
+            request, lambda: services.initiate(user, given.plan_request, origin), ClarificationsSerializer.of
         )
 
 
@@ -69,13 +68,12 @@ class InitiateFromSearch(APIView):
     @extend_schema(request=FromSearchSerializer, responses={200: ClarificationsSerializer, **ERRORS})
     def post(self, request: Request, id: int) -> Response:
         """As `initiate`, but on a search's papers. Pass the `project_id` to `generate`."""
-        given = FromSearchSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
+        given = checked(FromSearchSerializer, request.data)
         user, chosen = user_of(request), given.validated_data
         groundwork = Groundwork(user, id, chosen.pop("hit_ids"), chosen.pop("gap", None))
         chosen.setdefault("title", groundwork.title)
         start = partial(services.initiate, user, given.plan_request, Project.Origin.INITIATE, groundwork=groundwork)
-        return answer_when_done(request, start, published.clarifications)
+        return answer_when_done(request, start, ClarificationsSerializer.of)
 
 
 class Generate(APIView):
@@ -88,4 +86,4 @@ class Generate(APIView):
         """Write the plan, and wait for it."""
         if "respond-async" in request.headers.get("Prefer", "").lower():
             return accepted(request, start_plan(request))
-        return answer_when_done(request, lambda: start_plan(request), published.plan)
+        return answer_when_done(request, lambda: start_plan(request), plan)

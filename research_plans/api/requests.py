@@ -1,120 +1,102 @@
-"""What the API and the command accept."""
+"""What the routes for a written plan take. A new plan's rules are in forms/plan_request.py."""
 
 from typing import Any
 
 from django.utils.translation import gettext as _
-from rest_framework import serializers
+from rest_framework import serializers as s
 
-from discovery.services import ChosenHitsSerializer, registry
 from research_plans import limits
-from research_plans.citations import styles
-from research_plans.models import Project
-from research_plans.models.templates import offered_templates
-from research_plans.services import PlanRequest
-from research_plans.values import RESEARCHERS
-from shamra import text
+from research_plans.values import METHODS, UNDECIDED
+from shamra.api.requests import OPTIONAL, Choice, Text
+from shamra.api.shapes import Shape, field
 
-OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
+ID: dict[str, Any] = {"min_value": 1, "max_value": 2**63 - 1}
+MOST_AIMS = 10
 
 
-class Text(serializers.CharField):
-    def to_internal_value(self, data: Any) -> str:
-        if not isinstance(data, str):
-            self.fail("invalid")
-        return super().to_internal_value(data)
+def _wording() -> Text:
+    return Text(max_length=limits.LONGEST_ANSWER, allow_blank=True, required=False)
 
 
-class Choice(serializers.ChoiceField):
-    def fail(self, key: str, **kwargs: Any) -> Any:
-        raise serializers.ValidationError(_("Choose one of: %(choices)s.") % {"choices": ", ".join(self.choices)})
+class PreviewSerializer(s.Serializer):
+    markdown = Text(help_text="With [@key] markers and [[blanks]].", allow_blank=True)
 
 
-class AnswerSerializer(serializers.Serializer):
-    id = serializers.CharField(max_length=300)
-    answer = serializers.CharField(max_length=limits.LONGEST_ANSWER, allow_blank=True, **OPTIONAL)
-    question = Text(max_length=1000, allow_blank=True, help_text="For a question of the caller's own.", **OPTIONAL)
+class EditSerializer(PreviewSerializer):
+    version = s.IntegerField(allow_null=True, help_text="The one that was edited; null for an unwritten section.", **ID)
+    fits_design = s.BooleanField(default=False, help_text="Says that a stale section now suits the design.")
 
 
-class InitiateSerializer(serializers.Serializer):
-    title = Text(min_length=limits.SHORTEST_TITLE, max_length=limits.LONGEST_TITLE)
-    description = Text(max_length=limits.LONGEST_DESCRIPTION, allow_blank=True, **OPTIONAL)
-    language = Choice(["ar", "en"], help_text="The title's, unless chosen.", **OPTIONAL)
-    mode = Choice(Project.Mode.values, help_text="`agents`, or `evidence` when no model is configured.", **OPTIONAL)
-    sources = serializers.ListField(child=Text(max_length=40), allow_empty=False, max_length=20, **OPTIONAL)
+class RewriteSerializer(s.Serializer):
+    instruction = Text(allow_blank=True, default="", help_text="May be empty for a stale or unwritten section.")
+    proposal = s.IntegerField(help_text="To redo on the present text, in place of an instruction.", **ID, **OPTIONAL)
+
+
+class LinkSerializer(s.Serializer):
+    version = s.IntegerField(**ID)
+    offset = s.IntegerField(min_value=0, help_text="Of a typed citation or a blank.")
+    key = Text(allow_null=True, help_text="Of the evidence. Null says that the text is no citation.")
+
+
+class AddEvidenceSerializer(s.Serializer):
+    paper_id = s.IntegerField(required=False, help_text="From the library.", **ID)
+    hit_id = s.IntegerField(required=False, help_text="From a search.", **ID)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if len(attrs) != 1:
+            raise s.ValidationError(_("Send either paper_id or hit_id."))
+        return attrs
+
+
+class CorrectionSerializer(s.Serializer):
+    authors = s.ListField(child=Text(max_length=1000), max_length=5000, required=False)
+    year = s.CharField(allow_blank=True, help_text="Gregorian or Hijri.", **OPTIONAL)
+    type, degree, venue, publisher = _wording(), _wording(), _wording(), _wording()
+    volume, issue, pages = _wording(), _wording(), _wording()
+
+
+class ConfirmSerializer(s.Serializer):
+    confirmed = s.BooleanField()
+
+
+class FillSerializer(s.Serializer):
+    values = s.DictField(child=Text(allow_blank=True), help_text="By the id of a blank, or of one of its places.")
+
+
+class ResolveSerializer(s.Serializer):
+    resolved = s.BooleanField()
+
+
+class AcceptSerializer(s.Serializer):
+    version = s.IntegerField(help_text="The section's, to overrule changes that conflict.", **ID, **OPTIONAL)
+
+
+class LanguageSerializer(s.Serializer):
+    language = Choice(["ar", "en"], required=False, help_text="The plan's, unless chosen.")
+
+
+class AimSerializer(Shape):
+    question = Text(max_length=limits.LONGEST_ANSWER)
+    objective, instrument, analysis = _wording(), _wording(), _wording()
+
+
+class StaleSerializer(Shape):
+    section = field(str, "section.slug")
+    parts = field(list[str], "stale")
+
+
+class DesignSerializer(Shape):
+    # This is the reply too.
+    title = Text(max_length=limits.LONGEST_TITLE, required=False)
+    methodology_type = Choice([*METHODS, UNDECIDED], required=False)
+    duration_months = s.IntegerField(min_value=1, max_value=96, required=False)
+    aims = s.ListField(child=AimSerializer(), max_length=MOST_AIMS, required=False)
+    problem, variables, hypotheses, approach = _wording(), _wording(), _wording(), _wording()
+    population, sample, setting = _wording(), _wording(), _wording()
+    data = _wording()  # type: ignore[assignment]
+    framework, procedure, risks = _wording(), _wording(), _wording()
+    duration_stated = s.BooleanField(read_only=True)
+    stale = StaleSerializer(many=True, read_only=True)
 
     def validate_title(self, title: str) -> str:
         return limits.valid_title(title)
-
-    def validate_description(self, description: str | None) -> str | None:
-        return description and text.clean(description)
-
-    def validate_sources(self, names: list[str] | None) -> list[str] | None:
-        if names and not set(names) <= set(registry.enabled()):
-            message = _("This installation can search only: %(sources)s.")
-            raise serializers.ValidationError(message % {"sources": ", ".join(registry.enabled())})
-        return names
-
-    @property
-    def plan_request(self) -> PlanRequest:
-        given = {name: value for name, value in self.validated_data.items() if name != "project_id"}
-        listed = {text.one_line(item["id"]): item for item in given.pop("clarifications", None) or []}
-        by_word = {word: name for name, word in RESEARCHERS.items()}
-        if listed.get("researcher", {}).get("answer") in by_word:
-            given["researcher"] = by_word[listed.pop("researcher")["answer"]]
-        return PlanRequest(
-            **given,
-            answers={name: text.clean(item.get("answer") or "") for name, item in listed.items()},
-            wordings={name: text.one_line(item["question"]) for name, item in listed.items() if item.get("question")},
-        )
-
-
-class FromSearchSerializer(InitiateSerializer, ChosenHitsSerializer):
-    title = Text(min_length=limits.SHORTEST_TITLE, max_length=limits.LONGEST_TITLE, required=False)
-    gap = serializers.IntegerField(help_text="A gap's `id`.", **OPTIONAL)
-
-
-class PresentationSerializer(serializers.Serializer):
-    """What can still be changed on a finished plan, with no model call."""
-
-    style = Choice(list(styles.LABELS), **OPTIONAL)  # type: ignore[assignment]
-    researcher = Choice(
-        Project.Researcher.values, help_text="Whether an Arabic plan says الباحث or الباحثة.", **OPTIONAL
-    )
-    cover = serializers.DictField(
-        child=Text(max_length=limits.LONGEST_TITLE, allow_blank=True), help_text="By the template's fields.", **OPTIONAL
-    )
-
-    def validate_cover(self, values: dict[str, str] | None) -> dict[str, str] | None:
-        return values and {name: text.one_line(value) for name, value in values.items()}
-
-
-class GenerateSerializer(InitiateSerializer, PresentationSerializer):
-    title = Text(
-        min_length=limits.SHORTEST_TITLE,
-        max_length=limits.LONGEST_TITLE,
-        required=False,
-        help_text="Required without `project_id`.",
-    )
-    project_id = serializers.IntegerField(min_value=1, max_value=2**63 - 1, **OPTIONAL)
-    clarifications = serializers.ListField(child=AnswerSerializer(), max_length=limits.MOST_ANSWERS, **OPTIONAL)
-    use_agent = serializers.BooleanField(
-        help_text="True for `agents`, false for `quick`. `mode` overrides it.", **OPTIONAL
-    )
-    template = Text(max_length=60, help_text="An id from /api/v1/templates/.", **OPTIONAL)
-    optional_sections = serializers.ListField(child=Text(max_length=60), max_length=50, **OPTIONAL)
-    words = serializers.IntegerField(min_value=limits.FEWEST_WORDS, max_value=limits.MOST_WORDS, **OPTIONAL)
-
-    def validate_template(self, name: str | None) -> str | None:
-        if name and name not in (offered := offered_templates()):
-            raise serializers.ValidationError(_("Choose one of: %(choices)s.") % {"choices": ", ".join(offered)})
-        return name
-
-    def validate_clarifications(self, answers: list[dict[str, Any]] | None) -> list[dict[str, Any]] | None:
-        if answers and len({answer["id"] for answer in answers}) < len(answers):
-            raise serializers.ValidationError(_("Each question can be answered only once."))
-        return answers
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if "title" not in attrs and not attrs.get("project_id"):
-            raise serializers.ValidationError({"title": self.fields["title"].error_messages["required"]})
-        return attrs

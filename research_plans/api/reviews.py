@@ -9,25 +9,25 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from research_plans import access
-from research_plans.api import published_work
-from research_plans.api import work_shapes as shapes
+from research_plans.api import requests
+from research_plans.api.replies import reviews as replies
 from research_plans.api.sections import ERRORS, document_for, plan_for
-from research_plans.api.work_shapes import given
 from research_plans.document import disclosure, readiness
 from research_plans.document.suggestions import Suggestion
 from research_plans.editing import jobs, proposals
 from research_plans.models import Job, Proposal
 from shamra.access import user_of
 from shamra.api.errors import ErrorSerializer
+from shamra.api.requests import given
 
-STARTED = {202: shapes.JobSerializer, **ERRORS}
-JOB = {200: shapes.JobSerializer, 404: ErrorSerializer}
-PROPOSAL = {200: shapes.ProposalSerializer, **ERRORS}
+STARTED = {202: replies.JobSerializer, **ERRORS}
+JOB = {200: replies.JobSerializer, 404: ErrorSerializer}
+PROPOSAL = {200: replies.ProposalSerializer, **ERRORS}
 
 
 def started(request: Request, job: Job) -> Response:
     location = request.build_absolute_uri(reverse("api-job", args=[job.project_id, job.pk]))
-    return Response(published_work.job(job, user_of(request)), 202, headers={"Location": location})
+    return Response(replies.job(job, user_of(request)), 202, headers={"Location": location})
 
 
 def _job(request: Request, id: int, job: int) -> Job:
@@ -49,11 +49,11 @@ class Review(APIView):
 
 
 class Rewrite(APIView):
-    @extend_schema(request=shapes.RewriteSerializer, responses=STARTED)
+    @extend_schema(request=requests.RewriteSerializer, responses=STARTED)
     def post(self, request: Request, id: int, slug: str) -> Response:
         """Rewrite one section. The result is a version, or a proposal if it would replace what a person wrote."""
         section = access.section_for(user_of(request), id, slug)
-        user, sent = user_of(request), given(shapes.RewriteSerializer, request.data)
+        user, sent = user_of(request), given(requests.RewriteSerializer, request.data)
         if sent.get("proposal"):
             return started(request, proposals.redo(user, get_object_or_404(section.proposals, pk=sent["proposal"])))
         return started(request, jobs.rewrite(user, section, sent["instruction"]))
@@ -61,20 +61,20 @@ class Rewrite(APIView):
 
 class Jobs(GenericAPIView):
     @extend_schema(
-        operation_id="plans_jobs_list", responses={200: shapes.JobSerializer(many=True), 404: ErrorSerializer}
+        operation_id="plans_jobs_list", responses={200: replies.JobSerializer(many=True), 404: ErrorSerializer}
     )
     def get(self, request: Request, id: int) -> Response:
         """Checks, reviews and rewrites, newest first."""
         listed = plan_for(request, id).jobs.select_related("run", "section").order_by("-id")
         page = self.paginate_queryset(listed) or []
-        return self.get_paginated_response([published_work.job(job, user_of(request)) for job in page])
+        return self.get_paginated_response([replies.job(job, user_of(request)) for job in page])
 
 
 class JobDetail(APIView):
     @extend_schema(responses=JOB)
     def get(self, request: Request, id: int, job: int) -> Response:
         """How far it is, and what it made."""
-        return Response(published_work.job(_job(request, id, job), user_of(request)))
+        return Response(replies.job(_job(request, id, job), user_of(request)))
 
 
 class JobCancel(APIView):
@@ -82,7 +82,7 @@ class JobCancel(APIView):
     def post(self, request: Request, id: int, job: int) -> Response:
         """Stop it."""
         jobs.cancel(_job(request, id, job))
-        return Response(published_work.job(_job(request, id, job), user_of(request)))
+        return Response(replies.job(_job(request, id, job), user_of(request)))
 
 
 class JobRetry(APIView):
@@ -95,14 +95,14 @@ class JobRetry(APIView):
 class Proposals(GenericAPIView):
     @extend_schema(
         parameters=[OpenApiParameter("status", str, description="open, accepted, rejected, redone or outdated")],
-        responses={200: shapes.ProposalSerializer(many=True), 404: ErrorSerializer},
+        responses={200: replies.ProposalSerializer(many=True), 404: ErrorSerializer},
     )
     def get(self, request: Request, id: int) -> Response:
         """The Revision Agent's proposals, in the plan's order."""
         document, status = document_for(request, id), request.query_params.get("status")
         every = (Suggestion(document, proposal) for proposal in proposals.of_plan(document.project))
         page = self.paginate_queryset([suggestion for suggestion in every if status in (None, suggestion.status)])
-        return self.get_paginated_response(list(map(published_work.proposal, page or [])))
+        return self.get_paginated_response(replies.ProposalSerializer.of_each(page))
 
 
 def _proposal(request: Request, id: int, proposal: int) -> Proposal:
@@ -110,12 +110,12 @@ def _proposal(request: Request, id: int, proposal: int) -> Proposal:
 
 
 class ProposalAccept(APIView):
-    @extend_schema(request=shapes.AcceptSerializer, responses=PROPOSAL)
+    @extend_schema(request=requests.AcceptSerializer, responses=PROPOSAL)
     def post(self, request: Request, id: int, proposal: int) -> Response:
         """Merge it into its section, as a new version."""
-        found, base = _proposal(request, id, proposal), given(shapes.AcceptSerializer, request.data).get("version")
+        found, base = _proposal(request, id, proposal), given(requests.AcceptSerializer, request.data).get("version")
         accepted = proposals.accept(user_of(request), found, base)
-        return Response(published_work.proposal(Suggestion(document_for(request, id), accepted)))
+        return Response(replies.ProposalSerializer.of(Suggestion(document_for(request, id), accepted)))
 
 
 class ProposalReject(APIView):
@@ -123,20 +123,21 @@ class ProposalReject(APIView):
     def post(self, request: Request, id: int, proposal: int) -> Response:
         """Turn it down. The same sentence is not raised again."""
         rejected = proposals.reject(_proposal(request, id, proposal))
-        return Response(published_work.proposal(Suggestion(document_for(request, id), rejected)))
+        return Response(replies.ProposalSerializer.of(Suggestion(document_for(request, id), rejected)))
 
 
 class Readiness(APIView):
-    @extend_schema(responses={200: shapes.ReadinessSerializer, 404: ErrorSerializer})
+    @extend_schema(responses={200: replies.ReadinessSerializer, 404: ErrorSerializer})
     def get(self, request: Request, id: int) -> Response:
         """A reviewer's ten points as far as code can check them, with the open blanks and doubtful citations."""
-        return Response(published_work.report(readiness.Report(document_for(request, id))))
+        return Response(replies.ReadinessSerializer.of(readiness.Report(document_for(request, id))))
 
 
 class Statement(APIView):
-    @extend_schema(parameters=[shapes.LanguageSerializer], responses={200: shapes.StatementSerializer, **ERRORS})
+    @extend_schema(parameters=[requests.LanguageSerializer], responses={200: replies.StatementSerializer, **ERRORS})
     def get(self, request: Request, id: int) -> Response:
         """The statement of AI use."""
         document = document_for(request, id)
-        language = given(shapes.LanguageSerializer, request.query_params).get("language") or document.project.language
-        return Response({"language": language, "statement": "\n\n".join(disclosure.statement(document, language))})
+        language = given(requests.LanguageSerializer, request.query_params).get("language") or document.project.language
+        statement = "\n\n".join(disclosure.statement(document, language))
+        return Response(replies.StatementSerializer.of({"language": language, "statement": statement}))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -38,11 +37,6 @@ class Unchecked:
     @property
     def message(self) -> str:
         return f"{self.counts} {self.why}"
-
-    def as_json(self) -> dict[str, Any]:
-        counts = {"claims": self.claims, "sentences": self.sentences, "unrepaired_sections": self.unrepaired}
-        why = {"error_code": self.problem and self.problem.code, "message": self.message}
-        return counts | {"analysis": self.analysis} | why
 
 
 def of(project: Project, checked: Sequence[tuple[Section, Sequence[Check]]]) -> Unchecked | None:

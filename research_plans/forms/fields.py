@@ -6,7 +6,9 @@ from shamra import text
 
 
 class TextField(forms.CharField):
-    def __init__(self, label: Any, max_length: int, rows: int = 1, required: bool = False, **options: Any) -> None:
+    def __init__(
+        self, label: Any, max_length: int | None, rows: int = 1, required: bool = False, **options: Any
+    ) -> None:
         widget = forms.Textarea({"rows": rows, "dir": "auto", "placeholder": " "})  # Lets CSS see that it is empty.
         super().__init__(label=label, max_length=max_length, required=required, widget=widget, **options)
 

@@ -1,4 +1,5 @@
 import uuid
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -6,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from research_plans import limits
 from research_plans.forms.fields import TextField
+from research_plans.forms.plan_request import GenerateSerializer
 from research_plans.models import Policy, Project
 from research_plans.models.templates import offered_templates
 from research_plans.outlines import translated
@@ -16,23 +18,25 @@ from shamra.providers import current
 
 
 class TopicForm(forms.Form):
-    title = TextField(_("Research topic"), limits.LONGEST_TITLE, rows=2, required=True)
+    """The page's labels and widgets. `GenerateSerializer` holds the rules."""
+
+    title = TextField(_("Research topic"), None, rows=2, required=True)
     description = TextField(
         _("Anything else Shamra should know"),
-        limits.LONGEST_DESCRIPTION,
+        None,
         rows=3,
         help_text=_("Optional: your degree, your field, what you already have in mind."),
     )
-    mode = forms.ChoiceField(label=_("Kind of plan"), choices=Project.Mode, required=False)
-    language = forms.ChoiceField(
+    mode = forms.CharField(label=_("Kind of plan"), required=False)
+    template = forms.CharField(label=_("Template"), required=False)
+    language = forms.CharField(
         label=_("Language of the plan"),
-        choices=[("", _("Same as the topic")), ("ar", "العربية"), ("en", "English")],
+        widget=forms.Select(choices=[("", _("Same as the topic")), ("ar", "العربية"), ("en", "English")]),
         required=False,
     )
     words = forms.IntegerField(
         label=_("Length in words"),
-        min_value=limits.FEWEST_WORDS,
-        max_value=limits.MOST_WORDS,
+        widget=forms.NumberInput({"min": limits.FEWEST_WORDS, "max": limits.MOST_WORDS}),
         required=False,
         help_text=_("800 to 10,000, without the references. Leave it empty for the template's own."),
     )
@@ -42,8 +46,6 @@ class TopicForm(forms.Form):
         super().__init__(*args, **kwargs)
         self.templates, self.evidence_only = offered_templates(), Policy.forbids_models()
         self.allows_models = bool(current.model()) and not self.evidence_only
-        choices = [(name, name) for name in self.templates]
-        self.fields["template"] = forms.ChoiceField(label=_("Template"), choices=choices, required=False)
 
     @property
     def template_options(self) -> list[dict[str, Any]]:
@@ -60,8 +62,12 @@ class TopicForm(forms.Form):
             for t in self.templates.values()
         ]
 
-    def clean_title(self) -> str:
-        return limits.valid_title(self.cleaned_data["title"])
+    def clean(self) -> None:
+        typed = {name: value for name, value in self.cleaned_data.items() if value != "" or name == "description"}
+        self.checked = GenerateSerializer(data=typed)
+        self.checked.is_valid()
+        for name in self.checked.errors.keys() - self.errors.keys():
+            self.add_error(name, list(self.checked.errors[name]))
 
     @property
     def modes(self) -> list[tuple[str, object, object]]:
@@ -86,7 +92,6 @@ class TopicForm(forms.Form):
 
     @property
     def plan_request(self) -> PlanRequest:
-        given = self.cleaned_data
-        language = given["language"] or text.language_of(given["title"])
-        choices: dict[str, Any] = {name: given[name] or None for name in ("mode", "template", "words")}
-        return PlanRequest(given["title"], given["description"], language, **choices)
+        asked = self.checked.plan_request
+        # The page's empty choice means the topic's language, also for a plan that had another.
+        return replace(asked, language=asked.language or text.language_of(asked.title or ""))

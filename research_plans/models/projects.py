@@ -176,6 +176,13 @@ class Project(models.Model):
     def has_queries_by_model(self) -> bool:
         return bool(self.search_plan and self.search_plan.by_model)
 
+    @property
+    def own_search(self) -> Search | None:
+        """The search that its owner can open: the plan's own, or else the one that the plan was started from."""
+        search = self.search if self.is_own else None
+        search = search.parent if search and search.hidden else search
+        return search if search and not search.hidden else None
+
     @cached_property
     def source_queries(self) -> list[SourceQuery]:
         """Those that found its papers. Citations that were followed later did not."""

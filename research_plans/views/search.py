@@ -23,9 +23,8 @@ def by_source(project: Project) -> list[dict[str, Any]]:
 
 @login_required
 def search(request: HttpRequest, id: int) -> HttpResponse:
-    """Opens the plan's search, or the one that it was started from. Without either, only the queries are known."""
+    """Of an older plan's search, or of one that its user has deleted, only the queries are known."""
     project = access.plan_for(user_of(request), id)
-    for found in (project.search, project.search.parent) if project.search else ():
-        if found and not found.hidden:
-            return redirect(found)
+    if found := project.own_search:
+        return redirect(found)
     return render(request, "research_plans/search.html", {"project": project, "searches": by_source(project)})

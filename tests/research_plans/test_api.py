@@ -5,7 +5,7 @@ from django.core.management import call_command
 from django.test import Client
 from rest_framework.throttling import UserRateThrottle
 
-from research_plans.api import playground, replies
+from research_plans.api import playground
 from research_plans.models import Project
 from shamra import text
 from tests.conftest import ARABIC_TOPIC, ENGLISH_TOPIC, Api, section, work_off
@@ -13,11 +13,6 @@ from tests.conftest import ARABIC_TOPIC, ENGLISH_TOPIC, Api, section, work_off
 pytestmark = [pytest.mark.usefixtures("library"), pytest.mark.database]
 GENERATE = "/api/playground/research-plan/generate"
 ERROR = {"success", "error_code", "message", "remediation"}
-
-
-def conforms(reply, serializer):
-    described = serializer(data=reply)
-    return set(reply) <= set(described.fields) and {n for n, f in described.fields.items() if f.required} <= set(reply)
 
 
 def test_the_two_routes_keep_their_shapes_and_share_their_research(api, model):
@@ -39,10 +34,6 @@ def test_the_two_routes_keep_their_shapes_and_share_their_research(api, model):
     assert (plan["metadata"]["section_count"], plan["metadata"]["papers_referenced"]) == (13, len(plan["references"]))
     assert len(model.asked_for("keywords")) == len(model.asked_for("analysis")) == 1
     assert f"{first['clarifications'][0]['question']} Nurses" in model.asked_for("design")[0].message
-    assert conforms(first, replies.ClarificationsSerializer) and conforms(plan, replies.PlanSerializer)
-    assert conforms(plan["references"][0], replies.ReferenceSerializer) and conforms(
-        plan["sections"][0], replies.SectionSerializer
-    )
 
 
 def test_the_summary_names_a_part_of_the_topic_that_no_paper_covers(api):

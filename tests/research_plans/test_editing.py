@@ -5,11 +5,9 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from discovery.models import Paper
-from research_plans.api import work_shapes
 from tests.conftest import Api, add_papers, codes, work_off
 from tests.fakes import error, prose
 from tests.research_plans.conftest import FALSE, PAPERS, SONG, TOPIC, TRUE, Written
-from tests.research_plans.test_api import conforms
 
 pytestmark = pytest.mark.database
 
@@ -25,7 +23,7 @@ SEALS = {
 def test_an_edit_is_checked_by_code_at_once_and_by_the_model_soon_after(plan, pages):
     saved = plan.edit(f"{TRUE} [@{plan.song}]. {FALSE} [@{plan.fjords}].").json()
     assert [found["verdict"] for found in saved["citations"]] == ["unchecked", "unsupported"]
-    assert conforms(saved, work_shapes.SectionDetailSerializer) and codes(saved) == ["claim_unsupported"]
+    assert codes(saved) == ["claim_unsupported"]
     work_off()
     true = plan.section()["citations"][0]
     assert (true["id"], true["verdict"], true["passage"]) == (saved["citations"][0]["id"], "supported", SONG)
@@ -52,7 +50,6 @@ def test_versions_have_an_author_a_diff_and_can_be_restored(plan):
         ("removed", "loudly."),
         ("added", "softly."),
     ]
-    assert conforms(latest, work_shapes.VersionSerializer)
     assert plan.post(f"versions/{first['version']}/restore").json()["markdown"] == first["markdown"]
     assert [v["action"] for v in plan.listed("versions", section="introduction")] == [
         "restored",

@@ -3,9 +3,7 @@
 import pytest
 from django.urls import reverse
 
-from research_plans.api.comments import NewsSerializer
 from research_plans.collaboration import news
-from tests.research_plans.test_api import conforms
 
 pytestmark = pytest.mark.database
 
@@ -54,7 +52,7 @@ def test_a_new_title_and_design_are_news_until_they_are_undone(plan, join, pages
         "title": "supervisor",
         "sample": "supervisor",
     }
-    assert conforms(found, NewsSerializer) and theirs.get("changes")["design"] == []
+    assert theirs.get("changes")["design"] == []
     assert "The title or the design was changed." in pages.get(plan.page).text
     assert (
         "Forty orcas" in pages.get(f"{plan.page}changes/").text

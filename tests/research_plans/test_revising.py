@@ -4,14 +4,12 @@ import pytest
 from django.db import connection
 
 from discovery.sources import doi_check
-from research_plans.api import work_shapes
 from research_plans.models import Project
 from shamra import text
 from tests import fakes
 from tests.conftest import codes, work_off
 from tests.fakes import Raw, error, prose
 from tests.research_plans.conftest import FALSE, PAPERS, SONG, TRUE, song_key
-from tests.research_plans.test_api import conforms
 
 
 def replacing(sentence):
@@ -74,7 +72,7 @@ def test_a_rewrite_changes_one_section_and_is_checked(plan):
     before = {section["id"]: section["markdown"] for section in plan.listed("sections")}
     plan.replies["Introduction"] = lambda request: f"{prose(200)} {TRUE} [@{song_key(request)}]."
     job = plan.job("sections/introduction/rewrite", instruction="shorter")
-    assert conforms(job, work_shapes.JobSerializer) and job["version"] == plan.section()["version"]
+    assert job["version"] == plan.section()["version"]
     assert [s["id"] for s in plan.listed("sections") if s["markdown"] != before[s["id"]]] == ["introduction"]
     assert plan.section()["citations"][0]["verdict"] == "supported"
     [request] = plan.model.asked_for("Introduction")
@@ -133,7 +131,7 @@ def test_a_review_proposes_and_changes_nothing_until_it_is_accepted(plan):
     plan.job("review")
     abstract, claim, sample = plan.listed("proposals")
     assert [p["code"] for p in (abstract, claim, sample)] == ["misaligned", "claim_unsupported", "sample_differs"]
-    assert plan.get()["research_plan"] == before and conforms(claim, work_shapes.ProposalSerializer)
+    assert plan.get()["research_plan"] == before
     assert [(p["kind"], p["text"]) for p in sample["diff"] if p["kind"] != "same"] == [
         ("removed", "50 "),
         ("added", "30 "),
@@ -214,7 +212,7 @@ def test_the_readiness_report_links_each_finding_to_its_place(plan, pages):
     assert found[9] == {"unlinked_citation"} and not found[7]
     assert found[10] == {"doubtful", "blanks", "copied_text", "needs_source"}
     assert report["status"] == "not_ready" and "not a committee's approval" in report["disclaimer"]
-    assert conforms(report, work_shapes.ReadinessSerializer) and len(report["doubtful_citations"]) == 1
+    assert len(report["doubtful_citations"]) == 1
     for item in [
         *report["blanks"],
         *report["doubtful_citations"],

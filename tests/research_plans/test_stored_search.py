@@ -18,7 +18,7 @@ ABOUT = "Whale song was recorded off {}."
 
 def outline(api, title="Whale song", **fields):
     plan = api.generate(title, mode="evidence", **fields).json()
-    return plan, Project.objects.get(pk=plan["id"]).search
+    return plan, Search.objects.get(pk=plan["search_id"])
 
 
 def listed(*works):
@@ -42,7 +42,7 @@ def test_its_strategy_gives_each_round_and_accounts_for_every_record(api, world)
     world.arxiv.rule = lambda request: atom("Whale song under ship noise")
     _plan, search = outline(api, "Whale song and ship noise in harbours")
     detail = api.get(f"/api/v1/searches/{search.pk}/").json()
-    asked = [(row.source, row.round, row.retrieved, row.repeated) for row in search.source_queries.all()]
+    asked = [(row["name"], row["round"], row["retrieved"], row["repeated"]) for row in detail["sources"]]
     assert [one[1:] for one in asked if one[0] == "openalex"][:2] == [(1, 1, 0), (1, 0, 1)]
     assert [one[1:] for one in asked if one[0] == "arxiv"] == [(2, 1, 0), (2, 0, 1)]
     assert detail["flow"]["databases"]["identified"] == sum(one[2] for one in asked) == search.hits.count()

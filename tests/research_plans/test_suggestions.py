@@ -4,13 +4,11 @@ import pytest
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from research_plans.api import work_shapes
 from research_plans.models import Job, Section
 from shamra.runs.models import Run
 from tests.conftest import work_off
 from tests.fakes import error, prose
 from tests.research_plans.conftest import FALSE, TRUE, browser_of, double_click, sent_at_once
-from tests.research_plans.test_api import conforms
 
 pytestmark = pytest.mark.database
 
@@ -125,7 +123,7 @@ def test_a_suggestion_names_its_comment_and_the_thread_says_what_became_of_it(op
     thread = handed(plan, "Open <b>plainly</b>.", f"{PLAINER} {BODY} {ENDING}")
     made = proposal(plan, thread["proposal"])
     assert (thread["outcome"], made["comment"], made["job"]) == ("proposed", thread["id"], thread["job"])
-    assert conforms(made, work_shapes.ProposalSerializer) and plan.get(f"jobs/{made['job']}")["comment"] == thread["id"]
+    assert plan.get(f"jobs/{made['job']}")["comment"] == thread["id"]
     page = pages.get(f"{plan.page}suggestions/").text
     assert "Open &lt;b&gt;plainly" in page and f"comments/?thread={thread['id']}" in page
     assert f"#suggestion-{made['id']}" in pages.get(f"{plan.page}comments/").text

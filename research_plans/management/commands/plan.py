@@ -13,11 +13,11 @@ from django.utils.translation import gettext_lazy
 
 from discovery.services import demo
 from research_plans import access, services
-from research_plans.api import published
-from research_plans.api.requests import GenerateSerializer
+from research_plans.api.replies import plans as replies
 from research_plans.document import notices
 from research_plans.exports import formats
 from research_plans.exports.extras import Extras
+from research_plans.forms.plan_request import GenerateSerializer
 from research_plans.models import Project
 from research_plans.pipeline import progress
 from shamra.accounts.services import acting_user
@@ -76,7 +76,7 @@ class Command(ShamraCommand):
             project = start(options)
             token = leases.reserve(project.run_id or 0, holder="command")
         project = self.work_on(project, token or "")
-        plan = published.plan(project)
+        plan = replies.plan(project)
         for warning in plan["warnings"]:
             self.say(_("Warning: %(message)s") % warning)
         if options["json"]:
