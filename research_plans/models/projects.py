@@ -223,7 +223,7 @@ class Project(models.Model):
 
     def findings(self) -> list[Finding]:
         """The analysis, without what rests only on papers that were unticked."""
-        kept = {study.key for study in self.studies()}
+        kept = set(self.evidence.filter(included=True).values_list("key", flat=True)) if self.analysis else set()
         every = (replace(finding, keys=[key for key in finding.keys if key in kept]) for finding in self.analysis or [])
         return [finding for finding in every if finding.keys]
 
