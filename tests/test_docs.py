@@ -43,3 +43,11 @@ def test_every_link_between_the_pages_leads_somewhere():
             ):
                 broken.append((page.name, path, anchor))
     assert broken == []
+
+
+def test_every_file_that_the_architecture_page_names_exists():
+    page = read("docs/architecture.md")
+    named = re.findall(r"`((?:shamra|discovery|research_plans|tests|static)/[^`]*)`", page)
+    for package, table in re.findall(r"\| In `(\w+/)` \| Job \|\n(.*?)\n\n", page, re.DOTALL):
+        named += [package + name for row in table.splitlines() for name in re.findall("`(.+?)`", row.split("|")[1])]
+    assert len(named) > 80 and [path for path in named if not (ROOT / path).exists()] == []
