@@ -38,7 +38,9 @@ def start() -> None:
     )
     django.setup()
     from shamra.commands import prepare_data_folder
+    from shamra.database.connections import load_secret_key
 
+    load_secret_key()
     prepare_data_folder()
     atexit.register(_drop_indexes)
 

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.apps import AppConfig
 from django.conf import settings
+from django.db import transaction
 from django.db.models.signals import pre_delete
 
 
@@ -19,3 +20,20 @@ def _unindex_library(instance: Any, **details: Any) -> None:
 
     with transactions.writing(instance.pk):
         changes.record_deletions(list(instance.paper_set.values_list("pk", flat=True)))
+
+
+def rebuild_missing_keys() -> None:
+    """Rebuild the match keys and the embedded index if a migration has deleted all the keys.
+
+    It is one transaction, so after a crash the keys are still missing and the next command starts again.
+    """
+    from discovery.models import MatchKey, Paper
+
+    if Paper.objects.exists() and not MatchKey.objects.exists():
+        from discovery.indexes.upkeep import rebuild_embedded  # These are slow to load, and seldom needed.
+        from discovery.library.papers import refile
+
+        with transaction.atomic():
+            for paper in Paper.objects.iterator():
+                refile(paper)
+            rebuild_embedded()

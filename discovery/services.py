@@ -22,32 +22,6 @@ from discovery.sources.doi_check import check as check_dois
 from discovery.sources.doi_check import is_possible as can_check_dois
 from discovery.sources.doi_org import LABEL as DOI_ORG
 
-__all__ = [
-    "DOI_ORG",
-    "EXPORTS",
-    "LONGEST_QUERY",
-    "ChosenHitsSerializer",
-    "Listing",
-    "PaperForm",
-    "PaperSerializer",
-    "Retrieved",
-    "about_failures",
-    "can_check_dois",
-    "check_dois",
-    "demo",
-    "find_papers",
-    "hits_of",
-    "look_for_papers",
-    "papers_of",
-    "registry",
-    "remove_search",
-    "searches_of",
-    "subject_of",
-    "summary_of",
-    "typed",
-    "with_bibtex_keys",
-]
-
 
 def look_for_papers(user: User, query: str, limit: int) -> Search:
     """Starts a search that is only to find a paper to cite, so no model reads its results."""

@@ -9,15 +9,3 @@ from discovery.ranking.relevance import by_words
 from discovery.records.fields import bare_doi
 from discovery.records.names import Name
 from discovery.records.record import DoiCheck, Record, in_script_of, title_says_retracted
-
-__all__ = [
-    "DoiCheck",
-    "Name",
-    "Record",
-    "bare_doi",
-    "by_words",
-    "in_script_of",
-    "phrases",
-    "same_work",
-    "title_says_retracted",
-]

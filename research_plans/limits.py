@@ -1,7 +1,5 @@
 """What a request for a plan may hold, wherever it is made."""
 
-import re
-
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
@@ -17,12 +15,6 @@ LONGEST_COMMENT = 4000
 LONGEST_INSTRUCTION = 1000
 MOST_CITATIONS = 300  # In a section.
 MOST_EVIDENCE = 300
-
-
-def valid_font(name: str) -> None:
-    """It is written into LaTeX as it stands."""
-    if not re.fullmatch(r"[^\W_]+(?:[ .-][^\W_]+)*", name):
-        raise ValidationError(_("A font's name has only letters, digits and spaces."))
 
 
 def valid_title(typed: str) -> str:

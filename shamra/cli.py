@@ -28,7 +28,7 @@ COMMANDS = (
     "backup",
     "restore",
 )
-# With a mistyped SHAMRA_HOME these would start an installation, and then act on that.
+# With a mistyped SHAMRA_HOME these would otherwise create an empty installation, and act on that.
 NEED_AN_INSTALLATION = ("backup", "reindex", "changepassword", "dumpdata", "dbshell", "clearsessions")
 
 
@@ -68,7 +68,8 @@ def run(arguments: list[str]) -> None:
         print(notice, file=sys.stderr)
     try:
         with commands.explaining():
-            if os.environ.get("SHAMRA_MUST_EXIST") and not {"-h", "--help"} & set(arguments):
+            commands.open_postgresql(must_exist := bool(os.environ.get("SHAMRA_MUST_EXIST")))
+            if must_exist and not {"-h", "--help"} & set(arguments):
                 commands.check_settings()
             execute_from_command_line(["shamra", *arguments])
     except Problem as problem:
@@ -77,7 +78,7 @@ def run(arguments: list[str]) -> None:
     finally:
         try:
             sys.stdout.flush()
-        except OSError:  # It has been reported. Python would try again as it exits, and complain.
+        except OSError:  # The error is already reported. Python would flush again on exit, and print a traceback.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

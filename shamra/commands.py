@@ -13,11 +13,12 @@ from django.core.management import BaseCommand, call_command
 from django.core.management.base import CommandParser, DjangoHelpFormatter
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
 from shamra import files
 from shamra.accounts.services import owner
-from shamra.database.connections import migration_lock
+from shamra.database.connections import is_shared, load_secret_key, migration_lock
 from shamra.errors import BadInput, Problem
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -53,11 +54,25 @@ class ShamraCommand(BaseCommand):
             sys.exit(1)
 
     def say(self, message: str) -> None:
-        """Progress and warnings, which stay out of the result."""
+        """Write progress or a warning to standard error, apart from the result."""
         self.stderr.write(message, style_func=str)
 
     def print_json(self, value: Any) -> None:
         self.stdout.write(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def open_postgresql(must_exist: bool) -> None:
+    """Load the secret key from PostgreSQL, or add the reason why that failed to the settings' problems."""
+    if not (is_shared() and (name := connection.settings_dict["NAME"])):
+        return
+    try:
+        connection.ensure_connection()
+        if must_exist and "django_migrations" not in connection.introspection.table_names():
+            settings.SHAMRA_SETTING_PROBLEMS.append(("DATABASE_URL", "no_installation", name))
+        else:
+            load_secret_key()
+    except DatabaseError as error:
+        settings.SHAMRA_SETTING_PROBLEMS.append(("DATABASE_URL", "database", str(error).partition("\n")[0]))
 
 
 def check_settings() -> None:
@@ -66,7 +81,7 @@ def check_settings() -> None:
         "number": _("%(name)s must be a number, at least %(detail)s."),
         "url": _("%(name)s must be an address that starts with http:// or https://."),
         "choice": _("%(name)s may hold only: %(detail)s."),
-        "index": _("%(name)s must be a name of its own, in lower-case letters, digits, dots, hyphens and underscores."),
+        "index": _("%(name)s must be unique, with only lower-case letters, digits, dots, hyphens and underscores."),
         "weights": _("%(name)s must look like %(detail)s, and its first number must be above 0."),
         "file": _("%(name)s names a file that does not exist."),
         "short": _("%(name)s must have at least %(detail)s characters."),
@@ -87,8 +102,8 @@ def passed_over() -> Iterator[str]:
     explanations = {
         "foreign_file": _("The .env file in this folder has no SHAMRA_ setting, so these are not read: %(names)s."),
         "other_address": _(
-            "The .env file in this folder names an address of its own, so these are read from that file alone: "
-            "%(names)s."
+            "The .env file in this folder sets a server's address, so put that server's key in the same file. "
+            "These keys from elsewhere are ignored: %(names)s."
         ),
     }
     for reason, explanation in explanations.items():
@@ -102,6 +117,7 @@ def prepare_data_folder() -> None:
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", interactive=False, verbosity=0)
+        import_string(settings.SHAMRA_AFTER_MIGRATING)()
         owner()
 
 

@@ -15,7 +15,7 @@ from platformdirs import user_data_path
 
 from shamra import files
 
-# For each key: the setting of the address that it is sent to, and a default that files often spell out.
+# For each API key: the setting for the address that it is sent to, and that setting's default.
 ADDRESSES = {
     "OPENAI_API_KEY": ("OPENAI_BASE_URL", "https://api.openai.com/v1"),
     "AZURE_OPENAI_API_KEY": ("AZURE_OPENAI_ENDPOINT", ""),
@@ -32,9 +32,9 @@ class Environment:
     """Bad values are collected, not raised: they can be explained in the user's language only once Django is up."""
 
     def __init__(self) -> None:
-        self.problems: list[tuple[str, str, str]] = []  # Name, kind of fault, what is allowed.
-        self.passed_over: dict[str, str] = {}  # Settings that were given and do not count, each with the reason.
-        self.must_exist = bool(os.environ.get("SHAMRA_MUST_EXIST"))  # The command would not start an installation.
+        self.problems: list[tuple[str, str, str]] = []  # The setting, the kind of fault, and what is allowed.
+        self.passed_over: dict[str, str] = {}  # Settings that were given but are ignored, each with the reason.
+        self.must_exist = bool(os.environ.get("SHAMRA_MUST_EXIST"))  # The command needs an existing installation.
         nearby, self.foreign = _working_folders_settings()
         self.values = {**nearby, **os.environ}
         self.home = Path(self.text("SHAMRA_HOME") or user_data_path("shamra", appauthor=False)).expanduser().resolve()
@@ -43,7 +43,7 @@ class Environment:
         self._keep_keys_to_their_addresses(nearby, stored)
 
     def _keep_keys_to_their_addresses(self, nearby: dict[str, str], stored: dict[str, str]) -> None:
-        """An address that only the working folder names is sent only the working folder's key."""
+        """If only the working folder's `.env` names an address, send it no key from anywhere else."""
         for key, (setting, default) in ADDRESSES.items():
             here, there = (given.get(setting, "").strip().rstrip("/") or default for given in (nearby, stored))
             if setting in nearby and setting not in os.environ and here != there:
@@ -73,7 +73,7 @@ class Environment:
         return None
 
     def weights(self, name: str, default: dict[str, float]) -> dict[str, float]:
-        """One number for each of the default's, of which the first is above 0."""
+        """One number for each key of `default`. The first must be above 0."""
         try:
             given = dict(zip(default, map(float, self.items(name) or default.values()), strict=True))
             if all(0 <= weight < math.inf for weight in given.values()) and next(iter(given.values())):
@@ -137,6 +137,6 @@ def secret_key(home: Path) -> str:
 
 
 def child_environment() -> dict[str, str]:
-    """For `python -P`, which keeps the working folder off the import path: a checkout must be put there instead."""
+    """The environment for a `python -P` subprocess, with this checkout on its import path."""
     import_path = filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])
     return {**os.environ, "PYTHONPATH": os.pathsep.join(import_path)}

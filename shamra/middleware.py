@@ -28,8 +28,8 @@ def content_security_policy(get_response: View) -> View:
     return middleware
 
 
-def never_stale(get_response: View) -> View:
-    """Or Back would show a page as it was before the last change, and after signing out."""
+def forbid_caching(get_response: View) -> View:
+    """Forbid caching, or Back would show an outdated page, even after signing out."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
@@ -54,7 +54,7 @@ def confirm_saving(get_response: View) -> View:
 
 
 def _was_accepted(request: HttpRequest, response: HttpResponse) -> bool:
-    """A refused form is drawn again, or leaves an error for the next page."""
+    """A rejected form is rendered again, or leaves an error message for the next page."""
     queued = getattr(messages.get_messages(request), "_queued_messages", ())  # Reading them would use them up.
     if _leads_to_sign_in(response) or any(message.level >= messages.ERROR for message in queued):
         return False
@@ -67,7 +67,7 @@ def _leads_to_sign_in(response: HttpResponse) -> bool:
 
 
 def blank_null_characters(get_response: View) -> View:
-    """PostgreSQL cannot even look for one. Forms and serializers deal with those in a body."""
+    """Replace NUL in query strings, since PostgreSQL rejects it. Forms and serializers check the body."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         request.META["QUERY_STRING"] = request.META.get("QUERY_STRING", "").replace("%00", "%20")
@@ -76,7 +76,7 @@ def blank_null_characters(get_response: View) -> View:
     return middleware
 
 
-def reload_when_out_of_reach(get_response: View) -> View:
+def reload_when_access_ends(get_response: View) -> View:
     """When a session ends or a plan is deleted under a live page, reload it: the whole page then says so."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
@@ -93,7 +93,7 @@ class ExplainProblems(MiddlewareMixin):
     """A Problem that a page does not show in place gets a page of its own."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if problem := errors.of_the_database(error):  # No reload, so that what was typed stays to be sent again.
+        if problem := errors.database_problem(error):  # No reload, so that what was typed stays to be sent again.
             return error_page(request, problem)
         if not isinstance(error, Problem):
             return None

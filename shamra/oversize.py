@@ -1,4 +1,4 @@
-"""Waitress refuses an oversized request before Django sees it. This gives that refusal the published shape."""
+"""Waitress refuses an oversized request before Django sees it. This makes that reply a normal API error."""
 
 import json
 from typing import Any

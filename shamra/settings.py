@@ -22,7 +22,7 @@ ASSET_ROOTS = [] if (PACKAGE / "templates").is_dir() else [PACKAGE.parent]
 
 SHAMRA_DEMO = env.text("SHAMRA_DEMO") == "1"
 SHAMRA_HOME = env.home / "demo" if SHAMRA_DEMO else env.home
-# These win over the set-up page. shamra/providers/current.py says what is in force.
+# These override the set-up page. shamra/providers/current.py combines the two.
 SHAMRA_MODEL = model_config(env)
 SHAMRA_MODEL_NAME = env.text("SHAMRA_MODEL")
 SHAMRA_MODEL_TUNING = model_tuning(env)
@@ -72,16 +72,18 @@ SHAMRA_RUN_HANDLERS = {
     "embed": "discovery.indexes.upkeep.embed",
 }
 SHAMRA_CHORES = ["discovery.indexes.upkeep.request"]  # The supervisor calls each every few seconds.
+# Every command calls this once the database is migrated. Migrations import no live code, so they cannot do its work.
+SHAMRA_AFTER_MIGRATING = "discovery.apps.rebuild_missing_keys"
 SHAMRA_DEMO_LOADER = "discovery.demo.load"
 # A backup holds no search index. A restore calls the first inside its transaction, and the second after it.
 SHAMRA_INDEX_BUILDERS = ["discovery.indexes.upkeep.rebuild_embedded", "discovery.indexes.upkeep.rebuild_cluster"]
-# Called before a user's rows are deleted, which would leave an index behind and take others' suggestions along.
+# Called before a user is deleted. A plain cascade would leave index entries, and delete others' suggestions.
 SHAMRA_ACCOUNT_CLEANUPS = [
     "discovery.library.services.delete_library",
     "discovery.searches.storage.remove_all",
     "research_plans.collaboration.members.hand_jobs_over",
 ]
-# Rows that let someone in. For each: the fields that say which grant it is, and those that hold its terms.
+# Rows that give access (see backups/grants.py). For each: the fields that identify it, and those that hold its terms.
 SHAMRA_GRANTS = {
     "auth.User": (["id", "date_joined"], ["password", "email", "last_login", "is_active", "is_staff", "is_superuser"]),
     "auth.User_groups": (["user", "user__date_joined", "group"], []),
@@ -92,12 +94,12 @@ SHAMRA_GRANTS = {
     "research_plans.Link": (["token"], ["role", "expires_at", "barred"]),
     "research_plans.Membership": (["project", "project__created_at", "user"], ["role"]),
 }
-# What a restore says that it replaces.
+# The rows that a restore counts, to show what it will replace.
 SHAMRA_COUNTED = {
-    "accounts": "auth.User",
-    "plans": "research_plans.Project",
-    "papers": "discovery.Paper",
-    "searches": "discovery.Search",
+    "accounts": ("auth.User", {}),
+    "plans": ("research_plans.Project", {}),
+    "papers": ("discovery.Paper", {}),
+    "searches": ("discovery.Search", {"for_plan": False}),
 }
 SHAMRA_SETTING_PROBLEMS = env.problems
 SHAMRA_SETTINGS_PASSED_OVER = env.passed_over
@@ -116,6 +118,7 @@ SECURE_REDIRECT_EXEMPT = ["^healthz$"]
 CSRF_TRUSTED_ORIGINS = [SHAMRA_PUBLIC_URL] if SHAMRA_PUBLIC_URL else []
 
 _database, SECRET_KEY = database_and_key(env, SHAMRA_HOME, "" if SHAMRA_DEMO else env.text("DATABASE_URL"))
+SHAMRA_KEY_IS_IN_DATABASE = not SECRET_KEY  # A command then loads it as it starts: see cli.py.
 DATABASES = {"default": _database}
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *SHAMRA_ALLOWED_HOSTS]
@@ -147,7 +150,7 @@ MIDDLEWARE = [
     "shamra.middleware.content_security_policy",
     "shamra.middleware.blank_null_characters",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "shamra.middleware.never_stale",
+    "shamra.middleware.forbid_caching",
     "research_plans.middleware.serve_watchers",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -158,7 +161,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "shamra.middleware.confirm_saving",
-    "shamra.middleware.reload_when_out_of_reach",
+    "shamra.middleware.reload_when_access_ends",
     "shamra.middleware.ExplainProblems",
 ]
 
@@ -179,8 +182,6 @@ TEMPLATES = [
     }
 ]
 
-SESSION_ENGINE = "shamra.accounts.sessions"
-AUTHENTICATION_BACKENDS = ["shamra.accounts.sessions.Backend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
@@ -200,7 +201,7 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [root / "static" for root in ASSET_ROOTS]
 WHITENOISE_USE_FINDERS = True
 
-# Leases decide what runs again (shamra/runs/leases.py), so django-q2's own clocks are set out of the way.
+# Leases decide what runs again (shamra/runs/leases.py), so django-q2's own time-outs are set too long to matter.
 Q_CLUSTER = {
     "name": "shamra",
     "orm": "default",

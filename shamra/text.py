@@ -1,6 +1,6 @@
 """Arabic and English text: cleaning, folding, stemming and splitting.
 
-The embedded index stores these stems, so a change to `terms` needs a migration that rebuilds it.
+The embedded index stores these stems, so a change to `terms` needs a migration like discovery's 0004.
 """
 
 import re
@@ -115,7 +115,7 @@ def _arabic_stem(word: str) -> str:
         if word.startswith(clitic) and len(word) - len(clitic) >= 2:
             word = word.removeprefix(clitic)
             break
-    # Also behind the article, so that وزارة and الوزارة meet although their و is no conjunction.
+    # This also applies after the article, so that وزارة and الوزارة get one stem although their و is no conjunction.
     while word.startswith("و") and len(word) > 3:
         word = word[1:]
     for suffix in _SUFFIXES:

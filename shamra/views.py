@@ -1,4 +1,4 @@
-"""Pages that belong to no app: health, help and errors."""
+"""The health check, the error pages, and the context that every template gets."""
 
 from functools import cache
 from typing import Any
@@ -31,7 +31,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
 def error_page(request: HttpRequest, problem: Problem) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse(problem.as_json(), status=problem.status)
-    # Without the request: its session may be what failed.
+    # It is rendered without the request, since the session may be what failed.
     return HttpResponse(render_to_string("error.html", {"problem": problem}), status=problem.status)
 
 

@@ -5,6 +5,7 @@ import os
 import socket
 import threading
 import uuid
+from datetime import timedelta
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,13 +16,15 @@ from django.core.cache import cache
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.test.client import MULTIPART_CONTENT
-from django.utils import translation
+from django.utils import timezone, translation
 
 from discovery import demo
 from discovery.indexes import vectors
 from discovery.library.services import import_file
 from discovery.sources import http
 from research_plans.views import page_cache
+from shamra.accounts import services as accounts
+from shamra.accounts.models import Invitation
 from shamra.accounts.services import issue_token
 from shamra.database.search_cluster import ClusterConfig
 from shamra.llm import backoff, dialect
@@ -125,6 +128,11 @@ def embedder(settings, monkeypatch):
     monkeypatch.setattr(vectors, "_loaded", None)
     yield server
     server.close()
+
+
+def invite(**fields):
+    """The path of a new invitation to sign up."""
+    return accounts.invite(Invitation(expires_at=timezone.now() + timedelta(days=1), **fields))
 
 
 def real_server(variable):

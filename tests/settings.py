@@ -32,6 +32,7 @@ with contextlib.chdir(scratch):
     from shamra.settings import *  # noqa: F403
     from shamra.settings import DATABASES, LOCALE_PATHS
 
+SECRET_KEY, SHAMRA_KEY_IS_IN_DATABASE = uuid.uuid4().hex * 2, False
 # On disk, because writers' threads open connections of their own.
 DATABASES["default"]["TEST"] = {"NAME": f"test_{uuid.uuid4().hex}" if server else Path(scratch, "test.sqlite3")}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -8,9 +8,9 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver
 
 from discovery.models import Acquisition, Copy, Import, Pair, Paper
-from shamra.accounts.models import ApiToken, Invitation
-from shamra.accounts.services import invite, reset_path
-from tests.conftest import Api, add_papers, work_off
+from shamra.accounts.models import ApiToken
+from shamra.accounts.services import reset_path
+from tests.conftest import Api, add_papers, invite, work_off
 from tests.fakes import prose
 from tests.research_plans.conftest import FALSE, PAPERS, Written
 
@@ -116,7 +116,7 @@ def world(api, model, user, django_user_model):
         "read": links["reader"]["token"],
         "invitations": links["viewer"]["token"],
         "welcome": "spent",
-        "up": invite(Invitation(note="A class")).split("/")[2],
+        "up": invite(note="A class").split("/")[2],
         "reset": reset_path(user).split("/", 3)[3].strip("/"),
         "tokens": ApiToken.objects.get(user=user).pk,
         "sources": plan.song,

@@ -1,18 +1,25 @@
 """Compares two records directly, for callers that do not need to group many."""
 
-import hashlib
 from functools import lru_cache
 
+from discovery.matching.keys import stored_keys
 from discovery.matching.profiles import Profile
 from discovery.matching.rules import Verdict, judge
+from discovery.records.names import Name
 from discovery.records.record import Record
 from shamra import text
 
 _profile = lru_cache(maxsize=1024)(Profile)
 
 
-def title_key(title: str) -> str:
-    return hashlib.sha256((text.normalise(title) or title).encode()).hexdigest()[:32]
+@lru_cache(maxsize=10_000)
+def title_keys(title: str, family: str, year: int | None, user_id: int) -> list[int]:
+    """The match keys that find a title in a user's library and in the shared one.
+
+    The key of the title alone holds only a few papers, so a common title needs the key with its author and year too.
+    """
+    profile = Profile(Record(title, authors=(Name(family),), year=year))
+    return [key for owner_id in (user_id, None) for key in stored_keys(profile, owner_id)[:2]]
 
 
 def same_work(one: Record, other: Record) -> bool:

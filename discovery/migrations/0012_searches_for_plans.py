@@ -10,7 +10,7 @@ def number_rounds(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("discovery", "0010_vector_spaces")]
+    dependencies = [("discovery", "0011_drop_title_key")]
 
     operations = [
         migrations.AddField("search", "for_plan", models.BooleanField(default=False)),

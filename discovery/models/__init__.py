@@ -4,25 +4,3 @@ from discovery.models.papers import RECORD_FIELDS, Copy, MatchKey, Pair, Paper
 from discovery.models.retractions import Holders
 from discovery.models.searches import Acquisition, Hit, Search, SourceQuery
 from discovery.models.sources import CachedReply, Turn, VenueRank
-
-__all__ = [
-    "RECORD_FIELDS",
-    "Acquisition",
-    "CachedReply",
-    "Copy",
-    "Embedding",
-    "Hit",
-    "Holders",
-    "Import",
-    "ImportFile",
-    "IndexChange",
-    "MatchKey",
-    "Pair",
-    "Paper",
-    "Search",
-    "SourceQuery",
-    "Turn",
-    "UploadChunk",
-    "VectorSpace",
-    "VenueRank",
-]

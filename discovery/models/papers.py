@@ -4,7 +4,6 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from discovery.matching.pairs import title_key
 from discovery.records.names import Name
 from discovery.records.record import Record
 from shamra.database.fields import typed_json
@@ -22,7 +21,6 @@ class Paper(models.Model):
     source = models.CharField(max_length=30, default="library")
     source_id = models.TextField(blank=True)
     title = models.TextField()
-    title_key = models.CharField(max_length=32, db_index=True)
     abstract = models.TextField(blank=True)
     authors: tuple[Name, ...] = typed_json(default=list)
     year = models.PositiveSmallIntegerField(null=True, blank=True)
@@ -48,8 +46,11 @@ class Paper(models.Model):
 
     class Meta:
         ordering = ["id"]
-        # Holds all that a search filters by, so that no row has to be read.
-        indexes = [models.Index("id", "owner", "language", "type", "year", "imported_by", name="paper_filters")]
+        indexes = [
+            # It holds all that a search filters by, so that no row has to be read.
+            models.Index("id", "owner", "language", "type", "year", "imported_by", name="paper_filters"),
+            models.Index("id", condition=models.Q(retracted=True), name="retracted_papers"),
+        ]
 
     def __str__(self) -> str:
         return f"#{self.pk}"  # No title: the admin lists these before it deletes an account.
@@ -72,7 +73,6 @@ class Paper(models.Model):
     def describe(self, record: Record) -> None:
         for name in RECORD_FIELDS:
             setattr(self, name, getattr(record, name))
-        self.title_key = title_key(record.title)
 
 
 class Copy(models.Model):

@@ -4,7 +4,9 @@ import django.core.validators
 import django.db.models.deletion
 from django.db import migrations, models
 
-import research_plans.limits
+FONT_NAME = django.core.validators.RegexValidator(
+    r"\A[^\W_]+(?:[ .-][^\W_]+)*\Z", "A font's name has only letters, digits and spaces."
+)
 
 
 class Migration(migrations.Migration):
@@ -60,9 +62,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "font_en",
-                    models.CharField(
-                        max_length=60, validators=[research_plans.limits.valid_font], verbose_name="Latin font"
-                    ),
+                    models.CharField(max_length=60, validators=[FONT_NAME], verbose_name="Latin font"),
                 ),
                 (
                     "size_en",
@@ -77,9 +77,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "font_ar",
-                    models.CharField(
-                        max_length=60, validators=[research_plans.limits.valid_font], verbose_name="Arabic font"
-                    ),
+                    models.CharField(max_length=60, validators=[FONT_NAME], verbose_name="Arabic font"),
                 ),
                 (
                     "size_ar",

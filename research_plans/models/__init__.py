@@ -4,24 +4,3 @@ from research_plans.models.jobs import Job, Proposal
 from research_plans.models.projects import Evidence, Project
 from research_plans.models.sections import Citation, Section, SectionVersion
 from research_plans.models.templates import PlanTemplate, Policy, TemplateCoverField, TemplateSection
-
-__all__ = [
-    "Citation",
-    "Comment",
-    "DesignChange",
-    "Evidence",
-    "Job",
-    "KnownClaim",
-    "Link",
-    "Membership",
-    "PlanTemplate",
-    "Policy",
-    "Project",
-    "Proposal",
-    "Provenance",
-    "Section",
-    "SectionVersion",
-    "TemplateCoverField",
-    "TemplateSection",
-    "Visit",
-]

@@ -1,4 +1,5 @@
 import secrets
+from functools import partial
 
 from django.conf import settings
 from django.db import models
@@ -25,15 +26,11 @@ class Membership(models.Model):
         return f"#{self.pk}"
 
 
-def new_token() -> str:
-    return secrets.token_urlsafe(24)
-
-
 class Link(models.Model):
     """With the reader's role it shows the plan to anyone. With another it invites one account, and is then spent."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="links")
-    token = models.CharField(max_length=40, unique=True, default=new_token)
+    token = models.CharField(max_length=40, unique=True, default=partial(secrets.token_urlsafe, 24))
     role = models.CharField(max_length=10)
     expires_at = models.DateTimeField(null=True, blank=True)
     submission = models.UUIDField(null=True, blank=True)  # Of the form, so that a double click makes one link.

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.core.validators import MaxValueValidator, MinValueValidator
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models, transaction
 from django.utils.translation import gettext_lazy as _
 
@@ -12,6 +12,8 @@ from research_plans.values import METHODS
 from shamra import text
 
 LANGUAGES = ("en", "ar")
+# A font's name is written into LaTeX without escaping.
+FONT_NAME = RegexValidator(r"\A[^\W_]+(?:[ .-][^\W_]+)*\Z", _("A font's name has only letters, digits and spaces."))
 BY_METHOD = (outlines.OTHER_METHODS, *METHODS)
 PAGE_FIELDS = list(vars(outlines.Page()))
 
@@ -65,9 +67,9 @@ class PlanTemplate(models.Model):
     style = models.CharField(_("Citation style"), max_length=20, choices=styles.LABELS, default="apa")
     skips_kinship = models.BooleanField(_("sort references without Ibn and Abu"), default=False)
     paper = models.CharField(_("paper"), max_length=10, choices={"a4": "A4", "letter": "Letter"}, default="a4")
-    font_en = models.CharField(_("Latin font"), max_length=60, validators=[limits.valid_font])
+    font_en = models.CharField(_("Latin font"), max_length=60, validators=[FONT_NAME])
     size_en = models.FloatField(_("Latin size in points"), default=12, validators=_between(8, 24))
-    font_ar = models.CharField(_("Arabic font"), max_length=60, validators=[limits.valid_font])
+    font_ar = models.CharField(_("Arabic font"), max_length=60, validators=[FONT_NAME])
     size_ar = models.FloatField(_("Arabic size in points"), default=14, validators=_between(8, 24))
     line_spacing = models.FloatField(_("line spacing"), default=1.5, validators=_between(1, 3))
     margin_top = models.FloatField(_("top margin in cm"), default=2.5, validators=_between(1, 5))

@@ -1,0 +1,1 @@
+"""Signing in, API tokens, invitations, passwords and their rate limits."""

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from typing import Any
 
 from django import forms
@@ -11,6 +12,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path, reverse
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -20,7 +22,7 @@ from shamra.accounts.models import ApiToken, Invitation
 from shamra.database import locks
 from shamra.runs.admin import ReadOnlyAdmin
 
-LINKS = "admin/accounts/links.html"  # A page of their own, since a message would put them in a cookie.
+LINKS = "admin/accounts/links.html"  # Links get their own page, since a message would be stored in a cookie.
 
 
 def _links(request: HttpRequest, paths: dict[str, str]) -> dict[str, str]:
@@ -44,6 +46,9 @@ class ApiTokenAdmin(ReadOnlyAdmin):
 @admin.register(Invitation)
 class InvitationAdmin(admin.ModelAdmin):
     list_display = ["note", "places", "group", "expires_at"]
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        return {"expires_at": timezone.now() + timedelta(days=14), **super().get_changeform_initial_data(request)}
 
     def get_urls(self) -> list[URLPattern]:
         return [path("link/", self.admin_site.admin_view(self.link), name="invitation-link"), *super().get_urls()]
@@ -79,10 +84,10 @@ admin.site.unregister(User)
 class UserAdmin(auth.UserAdmin):
     actions = ["make_reset_links"]
     form, change_password_form = AdminUserForm, AdminPasswordForm
-    readonly_fields = ["last_login", "date_joined"]  # Spent links and restored backups go by these.
+    readonly_fields = ["last_login", "date_joined"]  # Reset links and restores depend on these.
 
     def add_view(self, request: Any, *args: Any, **kwargs: Any) -> HttpResponse:
-        if request.method == "POST":  # Before the page's transaction, for which hashing is too slow.
+        if request.method == "POST":  # Hashing is slow, so it is done before the page's transaction opens.
             request.hashed_password = make_password(request.POST.get("password1"))
         return super().add_view(request, *args, **kwargs)
 
@@ -93,7 +98,7 @@ class UserAdmin(auth.UserAdmin):
         return forms.ModelForm.save(form, commit=False)
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> User | None:
-        """Locked in a page that saves the whole row, which would otherwise undo a new password."""
+        """Lock the row on a POST. The page saves every field, and could otherwise undo a password change."""
         user = super().get_object(request, object_id, from_field)
         if user and request.method == "POST" and transaction.get_connection().in_atomic_block:
             administrators.lock()
@@ -124,12 +129,12 @@ class UserAdmin(auth.UserAdmin):
         wording = _("%(name)s, with their searches, library and plans, even those that they have shared")
         lines = [wording % {"name": user} for user in objs]
         own = [_("Your own account. Delete it from your settings page.")] if request.user in objs else []
-        # Or one who may delete users could remove the administrators above them.
+        # Staff who may delete users must not be able to delete superusers.
         above = [str(user) for user in objs if user.is_superuser and not request.user.is_superuser]
         return lines, {User._meta.verbose_name_plural: len(lines)}, set(), own + above
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
-        # Not inside the page's transaction, for which every other writer would wait while a large library goes.
+        # Deleting a large library inside the page's transaction would block every other writer.
         transaction.on_commit(lambda: services.delete_account(obj))
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:

@@ -10,12 +10,12 @@ POWERS = {"is_active": True, "is_staff": True, "is_superuser": True}
 
 
 def lock() -> None:
-    """Before any user's row. Otherwise two who step down at once would each count on the other."""
+    """Take this before locking a user's row, so that the last two administrators cannot step down at once."""
     locks.name("administrators")
 
 
 def require_another(user_id: int, refusal: str) -> None:
-    """Before this user loses any of an administrator's powers."""
+    """Raise a Problem if this user is the last administrator."""
     lock()
     if list(User.objects.filter(**POWERS).values_list("pk", flat=True)[:2]) == [user_id]:
         raise Problem("last_administrator", refusal, _("Make someone else an administrator first."), status=409)

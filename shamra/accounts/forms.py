@@ -11,7 +11,7 @@ from shamra.access import user_of
 from shamra.accounts import administrators, passwords, rate_limits
 from shamra.errors import Problem
 
-PASSWORD_CHANGES = 10  # Tries, in the throttle's span.
+PASSWORD_CHANGES = 10  # Attempts in one rate limit window.
 
 
 class SignInForm(auth.AuthenticationForm):
@@ -43,7 +43,7 @@ class SignUpForm(auth.UserCreationForm):
 
 
 class ConfirmedForm(forms.Form):
-    """For what someone who finds a browser left signed in must not be able to do."""
+    """Asks for the password again, in case the browser was left signed in."""
 
     password = forms.CharField(
         label=_("Your password"), strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"})
@@ -97,7 +97,7 @@ class AdminUserForm(auth.UserChangeForm):
 
 class AdminPasswordForm(auth.AdminPasswordChangeForm):
     def save(self, commit: bool = True) -> User:
-        """Only the password: the rest of the row may have changed since it was read."""
+        """Save only the password, since the other fields may have changed since the row was read."""
         password = self.cleaned_data["password1"] if self.cleaned_data["set_usable_password"] else None
         while not passwords.replace(self.user, password):
             self.user.refresh_from_db()

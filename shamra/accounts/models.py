@@ -1,8 +1,5 @@
-from datetime import datetime, timedelta
-
 from django.conf import settings
 from django.db import models
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 
@@ -23,12 +20,8 @@ class ApiToken(models.Model):
         return f"{self.prefix}…"
 
 
-def in_two_weeks() -> datetime:
-    return timezone.now() + timedelta(days=14)
-
-
 class Invitation(models.Model):
-    """Lets its holders make accounts. Only the hash of its link is kept."""
+    """A link with which people can sign up. Only the hash of its token is stored."""
 
     note = models.CharField(_("for whom"), max_length=200, help_text=_("For your own records."))
     places = models.PositiveIntegerField(_("places left"), default=1, help_text=_("How many accounts it can make."))
@@ -40,7 +33,7 @@ class Invitation(models.Model):
         verbose_name=_("group"),
         help_text=_("The new accounts join it, so that their usage can be totalled."),
     )
-    expires_at = models.DateTimeField(_("expires"), default=in_two_weeks)
+    expires_at = models.DateTimeField(_("expires"))
     digest = models.CharField(max_length=64, unique=True, editable=False)
 
     class Meta:
@@ -52,7 +45,7 @@ class Invitation(models.Model):
 
 
 class Tally(models.Model):
-    """How often something was tried in one span of time."""
+    """The counter of one rate limit, for its current window."""
 
     key = models.CharField(max_length=64, primary_key=True)
     count = models.PositiveIntegerField()
@@ -63,7 +56,7 @@ class Tally(models.Model):
 
 
 class Receipt(models.Model):
-    """That a form has made its secret. See submissions.py."""
+    """Records that a form was submitted, with the encrypted secret that it created. See submissions.py."""
 
     key = models.CharField(max_length=64, primary_key=True)
     sealed = models.TextField()
@@ -74,12 +67,12 @@ class Receipt(models.Model):
 
 
 class RestoredGrant(models.Model):
-    """What the last restore knew of a grant, and since when. In no backup. See shamra/backups/grants.py."""
+    """A grant's terms as of the last restore. It is never backed up. See shamra/backups/grants.py."""
 
     key = models.CharField(max_length=64, primary_key=True)
     terms = models.JSONField()
     as_of = models.DateTimeField()
-    is_displaced = models.BooleanField(default=False)  # It is gone only because the backup lacked it.
+    is_displaced = models.BooleanField(default=False)  # A restore removed it; nobody revoked it.
 
     def __str__(self) -> str:
         return self.key

@@ -1,4 +1,4 @@
-"""A new password ends whatever the old one could have been used to make. Django ends its sessions and reset links."""
+"""Changing a password revokes the user's API tokens. Django itself ends their sessions and reset links."""
 
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
@@ -12,8 +12,8 @@ def revoke_tokens(user: User) -> None:
 
 
 def replace(user: User, password: str | None, keep_tokens: bool = False) -> bool:
-    """None leaves the account without one. False if another request has changed it since `user` was read."""
-    hashed = make_password(password)  # Too slow for a transaction.
+    """Set the password, or remove it if None. Returns False if it has changed since `user` was read."""
+    hashed = make_password(password)  # Hashing is too slow to do inside the transaction.
     with transaction.atomic():
         if not User.objects.filter(pk=user.pk, password=user.password).update(password=hashed):
             return False
@@ -24,6 +24,6 @@ def replace(user: User, password: str | None, keep_tokens: bool = False) -> bool
 
 
 def on_save(instance: User, created: bool, **details: object) -> None:
-    """For `set_password` anywhere else. Django clears this mark when it merely hashes the same password anew."""
+    """Revoke tokens after any other `set_password`. Django clears `_password` when it only upgrades a hash."""
     if not created and getattr(instance, "_password", None) is not None:
         revoke_tokens(instance)

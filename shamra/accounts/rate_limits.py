@@ -1,4 +1,4 @@
-"""Limits on how often something may be tried, counted in the database so that every process agrees."""
+"""Rate limits, counted in the database so that every process agrees."""
 
 import hashlib
 from datetime import timedelta
@@ -17,7 +17,7 @@ from shamra.accounts.models import Tally
 from shamra.database import locks
 from shamra.database.connections import is_shared
 
-SPAN_SECONDS = 15 * 60
+WINDOW_SECONDS = 15 * 60
 # A whole campus may share one address, and a stranger elsewhere should not easily lock a student out.
 SIGN_INS = {"name and address": 5, "name": 50, "address": 300}
 
@@ -26,7 +26,7 @@ def _digest(key: str) -> str:
     return hashlib.sha256(key.encode(errors="replace")).hexdigest()
 
 
-def wait_for(key: str, most: int, seconds: int = SPAN_SECONDS) -> int:
+def wait_for(key: str, most: int, seconds: int = WINDOW_SECONDS) -> int:
     """Counts one try and returns 0, or returns the seconds until another is allowed."""
     now = timezone.now()
     running = Tally.objects.filter(key=_digest(key), ends_at__gt=now)
@@ -34,13 +34,13 @@ def wait_for(key: str, most: int, seconds: int = SPAN_SECONDS) -> int:
         return 0
     with transaction.atomic():
         locks.name("tally", _digest(key))
-        if running.filter(count__lt=most).update(count=F("count") + 1):  # Another process has just begun the span.
+        if running.filter(count__lt=most).update(count=F("count") + 1):  # Another process has just opened the window.
             return 0
         if full := running.first():
             return ceil((full.ends_at - now).total_seconds())
         span = {"count": 1, "ends_at": now + timedelta(seconds=seconds)}
         Tally.objects.update_or_create(key=_digest(key), defaults=span)
-        # It waits for no row, so two that clear up at once cannot wait for each other.
+        # Delete expired counters. Skipping locked rows keeps two such clean-ups from deadlocking.
         ended = Tally.objects.filter(ends_at__lte=now).select_for_update(skip_locked=True)[:500]
         Tally.objects.filter(key__in=list(ended.values_list("key", flat=True))).delete()
     return 0
@@ -52,12 +52,12 @@ def _sign_in_keys(request: HttpRequest, name: str) -> dict[str, int]:
 
 
 def wait_to_sign_in(request: HttpRequest, name: str) -> int:
-    """Counted before the password is checked, so that tries sent together cannot slip past."""
+    """Count the attempt before the password is checked, so that parallel attempts cannot exceed the limit."""
     return next(filter(None, (wait_for(key, most) for key, most in _sign_in_keys(request, name).items())), 0)
 
 
 def signed_in(request: HttpRequest, name: str) -> None:
-    """Only failures count."""
+    """Take a successful sign-in off the counters, since only failures count."""
     own, *shared = map(_digest, _sign_in_keys(request, name))
     Tally.objects.filter(key=own).delete()
     for key in shared:

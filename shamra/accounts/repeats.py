@@ -1,6 +1,6 @@
-"""The second click on a form that signs someone in. The first has done the work, so the second ends as a sign-in.
+"""Handles a double click on a form that signs someone in, such as signing up or resetting a password.
 
-It proves itself by the name and the password that it carries, and is throttled like any other sign-in.
+The first request did the work. The second is treated as an ordinary, rate-limited sign-in with the same password.
 """
 
 from django.contrib.auth import login

@@ -19,11 +19,11 @@ from shamra.database import locks
 from shamra.errors import BadInput, Problem
 from shamra.runs import leases
 
-MOST_TOKENS = 50  # That a user can make on the settings page.
+MOST_TOKENS = 50  # The most that a user can create on the settings page.
 
 
 class WelcomeTokens(PasswordResetTokenGenerator):
-    """Signed over the last sign-in, so using a link spends it."""
+    """The signature covers the time of the last sign-in, so a link works only once."""
 
     key_salt = "shamra.accounts.welcome"
 
@@ -37,13 +37,13 @@ def owner() -> User:
 
 
 def welcome_path() -> str | None:
-    """A one-time way in for an owner who has no password yet."""
+    """The path of a one-time sign-in link, if the owner has no password yet."""
     user = owner()
     return None if user.has_usable_password() else reverse("welcome", args=[WelcomeTokens().make_token(user)])
 
 
 def acting_user(name: str | None) -> User:
-    """Whom a command acts as."""
+    """The user that a command acts as: the one named, or else the owner."""
     if name is None:
         return owner()
     if user := User.objects.filter(username=_valid_name(name)).first():
@@ -63,7 +63,7 @@ def issue_token(name: str) -> str:
 
 @transaction.atomic
 def own_token(user: User, name: str) -> str:
-    """For a user who has just shown who they are. It must not outlive a password that was reset meanwhile."""
+    """A new token for a user who has just entered their password. It is refused if that has changed since."""
     if not locks.rows(User.objects.filter(pk=user.pk, password=user.password)).first():
         raise BadInput("invalid_input", _("This is not your password."))
     if ApiToken.objects.filter(user=user).count() >= MOST_TOKENS:
@@ -78,14 +78,14 @@ def new_token(user: User, name: str = "") -> str:
 
 
 def invite(invitation: Invitation) -> str:
-    """Saves it, and returns the path of its link, which cannot be had again."""
+    """Save the invitation and return its link's path, which cannot be recovered later."""
     invitation.digest = _digest(token := secrets.token_urlsafe(24))
     invitation.save()
     return reverse("sign-up", args=[token])
 
 
 def invitation_for(token: str) -> Invitation | None:
-    """None if anyone may sign up."""
+    """The token's invitation, or None if sign-up is open and no token is given. Otherwise raises a Problem."""
     valid = Invitation.objects.filter(digest=_digest(token), places__gt=0, expires_at__gt=timezone.now())
     if (invitation := valid.first()) or (settings.SHAMRA_SIGN_UP_IS_OPEN and not token):
         return invitation
@@ -107,13 +107,13 @@ def sign_up(user: User, token: str) -> None:
 
 
 def reset_path(user: User) -> str:
-    """It works once, within three days."""
+    """The path of a password reset link, which works once within three days."""
     name = urlsafe_base64_encode(str(user.pk).encode())
     return reverse("password_reset_confirm", args=[name, default_token_generator.make_token(user)])
 
 
 def delete_account(user: User) -> None:
-    """With its plans, searches and library. Its usage rows stay, without its name."""
+    """Delete the user with their plans, searches and library. Their usage rows stay, without their name."""
     with transaction.atomic():
         administrators.require_another(user.pk, _("The last administrator's account cannot be deleted."))
         User.objects.filter(pk=user.pk).update(is_active=False)
@@ -125,7 +125,7 @@ def delete_account(user: User) -> None:
 
 
 def _delete_one_by_one(user: User) -> None:
-    """What goes with the account, since one transaction for all its plans would keep every other writer waiting."""
+    """Delete each row that the user owns in its own transaction, so that other writers never wait long."""
     for relation in reversed(User._meta.get_fields(include_hidden=True)):  # Plans and searches before their runs.
         if isinstance(relation, ManyToOneRel) and relation.on_delete is CASCADE:
             owned = relation.field.model._base_manager.filter(**{relation.field.name: user})

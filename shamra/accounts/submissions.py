@@ -1,4 +1,4 @@
-"""Forms that make a secret, such as a token: one however often the form is sent, shown once after a redirect."""
+"""For forms that create a secret, such as a token: a resubmission creates no second one, and it is shown once."""
 
 import base64
 import json
@@ -18,13 +18,13 @@ if TYPE_CHECKING:
     from cryptography.fernet import Fernet
 
 COOKIE = "ticket"
-KEPT = timedelta(days=1)
+KEPT = timedelta(days=1)  # A form that is sent again after this long counts as new.
 
 
 class Submission:
-    """A form as it was filled in. Its CSRF token tells it from others, being masked anew whenever a page is drawn.
+    """One filled-in form. It is identified by its CSRF token, which Django masks differently on every page load.
 
-    The secret is encrypted under a ticket that only the browser keeps, so a copy of the database does not hold it.
+    The secret is encrypted with a ticket that only the browser keeps, so a copy of the database does not reveal it.
     """
 
     def __init__(self, request: HttpRequest) -> None:
@@ -33,18 +33,18 @@ class Submission:
         self.ticket = salted_hmac("shamra.submission", json.dumps([request.path, sent]), algorithm="sha256").hexdigest()
 
     def is_repeat(self) -> bool:
-        """Inside `atomic`, where it waits for a twin that is being answered."""
+        """Call this inside `atomic`. It waits for an identical request that is still being handled."""
         locks.name("submission", self.ticket)
         return Receipt.objects.filter(key=_key(self.request, self.ticket)).exists()
 
     def keep(self, secret: Any) -> None:
-        """In the transaction that made it. Anything that JSON can hold."""
+        """Store the secret, which may be any JSON value, in the transaction that created it."""
         Receipt.objects.filter(created_at__lt=timezone.now() - KEPT).delete()
         sealed = _cipher(self.ticket).encrypt(json.dumps(secret).encode()).decode()
         Receipt.objects.create(key=_key(self.request, self.ticket), sealed=sealed)
 
     def redirect(self, path: str) -> HttpResponse:
-        """To the page that shows the secret."""
+        """Redirect to the page that shows the secret."""
         response = redirect(path)
         secure = self.request.is_secure()
         response.set_cookie(COOKIE, self.ticket, 300, path=path, secure=secure, httponly=True, samesite="Lax")

@@ -1,4 +1,4 @@
-"""Every API error in the one published shape."""
+"""Gives every API error the same documented JSON shape."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -41,8 +41,8 @@ def not_found() -> Problem:
     return Problem("not_found", _("Nothing was found at this address."), _("Check the address and the id."), status=404)
 
 
-def of_the_database(error: Exception) -> Problem | None:
-    """If it is no fault of Shamra's."""
+def database_problem(error: Exception) -> Problem | None:
+    """The Problem for a busy database or a full disk, or None for any other error."""
     if outages.is_busy(error):
         return Problem(
             "database_busy", _("The database is busy."), _("Wait, then try again."), status=503, retry_after=5
@@ -53,7 +53,7 @@ def of_the_database(error: Exception) -> Problem | None:
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Problem):
         return respond(error)
-    if problem := of_the_database(error):
+    if problem := database_problem(error):
         return respond(problem)
     if isinstance(error, exceptions.ValidationError):
         return respond(invalid_input(error.detail))

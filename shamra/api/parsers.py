@@ -7,7 +7,7 @@ from rest_framework.exceptions import ParseError
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
-LARGEST_BODY = 1_000_000
+LARGEST_BODY = 1_000_000  # Bytes. JSON is parsed in memory; files are uploaded as forms.
 
 
 class JSONParser(parsers.JSONParser):
@@ -22,7 +22,7 @@ class JSONParser(parsers.JSONParser):
 
 
 class OneFormatPerRoute(negotiation.DefaultContentNegotiation):
-    """The address chooses the format, so `Accept: text/markdown` on an export is no reason to refuse."""
+    """The URL decides the format, so the Accept header is ignored."""
 
     def select_renderer(
         self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None

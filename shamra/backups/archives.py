@@ -56,7 +56,7 @@ def pack(path: Path) -> None:
     with files.scratch(path.parent) as folder:
         (folder / DATABASE).touch(files.PRIVATE)
         with _migrated(folder) as alias:
-            # Before the rows are read: whatever is revoked later counts as revoked after the backup.
+            # The time is taken before the rows are read, so anything revoked meanwhile counts as after the backup.
             manifest = {"format": FORMAT, "version": __version__, "created_at": timezone.now().isoformat()}
             rows.replace_rows("default", alias)
         with files.replacing(path, private=True) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -66,7 +66,7 @@ def pack(path: Path) -> None:
 
 @contextmanager
 def unpacked(path: Path, manifest: Manifest) -> Iterator[str]:
-    """The alias of its database, brought up to this release."""
+    """Extract and migrate the backup's database, and yield its connection alias."""
     settings.SHAMRA_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
     with files.scratch(settings.SHAMRA_HOME) as folder:
         if manifest.format != FORMAT or not _extract(path, folder / DATABASE) <= _known_migrations():
@@ -77,12 +77,12 @@ def unpacked(path: Path, manifest: Manifest) -> Iterator[str]:
 
 
 def _extract(path: Path, database: Path) -> set[tuple[str, str]]:
-    """Returns the migrations that it has had."""
+    """Extract the database, and return the migrations that have been applied to it."""
     database.touch(files.PRIVATE)
     try:
         with zipfile.ZipFile(path) as archive, archive.open(DATABASE) as packed, database.open("wb") as file:
             shutil.copyfileobj(packed, file)
-        # Or reading it would need room for more files, and a full disk would pass for damage.
+        # With `immutable`, SQLite writes no side files, so a full disk is not mistaken for a damaged backup.
         with closing(sqlite3.connect(f"{database.as_uri()}?immutable=1", uri=True)) as opened:
             return set(opened.execute("SELECT app, name FROM django_migrations"))
     except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, sqlite3.DatabaseError):
@@ -96,7 +96,7 @@ def _known_migrations() -> set[tuple[str, str]]:
 
 
 def _migrated(folder: Path) -> AbstractContextManager[str]:
-    """The database in the folder, made or updated. Migrations know only the default database, hence the process."""
+    """Migrate the folder's database in a subprocess, since migrations use only the default one, and connect to it."""
     own = {"SHAMRA_HOME": str(folder), "DATABASE_URL": "", "SHAMRA_DEMO": "", "SHAMRA_MUST_EXIST": "1"}
     command = [sys.executable, "-P", "-m", "shamra", "migrate", "--skip-checks", "--verbosity", "0"]
     done = subprocess.run(command, env=child_environment() | own, capture_output=True, encoding="utf-8", check=False)

@@ -1,8 +1,8 @@
-"""A restore brings back work, but not access that was withdrawn after the backup was made.
+"""Keeps a restore from bringing back access that was revoked after the backup was made.
 
-A grant is a row that lets someone in: see SHAMRA_GRANTS. Where the installation and the backup differ on one, the
-later knowledge holds. That is the installation's, unless it has the grant only from an earlier restore, or lost it
-only to one. So a standby takes up each night's backup, and a safety copy undoes a restore.
+A grant is a row that gives access, such as a token or a membership: see SHAMRA_GRANTS. Where the installation and the
+backup differ on one, the newer state wins. That is the installation's, unless its state came from an earlier restore.
+So a standby server can follow nightly backups, and restoring a safety copy undoes a restore.
 """
 
 import hashlib
@@ -27,7 +27,7 @@ class Grant:
     model: type[Model]
     pk: int
     key: str
-    terms: dict[str, Any]  # As JSON holds them.
+    terms: dict[str, Any]  # In their JSON form.
 
 
 def _grants() -> Iterator[Grant]:
@@ -37,7 +37,7 @@ def _grants() -> Iterator[Grant]:
         for row in list(model._base_manager.values("pk", *identity, *set(terms) - set(lists))):
             for name in lists:
                 row[name] = list(model._base_manager.filter(pk=row["pk"]).order_by(name).values_list(name, flat=True))
-            # To the second, since the admin of earlier releases cut off the rest whenever it saved a user.
+            # Times are compared in whole seconds, since earlier releases dropped the fraction when saving a user.
             parts = [int(part.timestamp()) if isinstance(part, datetime) else part for part in map(row.get, identity)]
             key = hashlib.sha256(json.dumps([label, *parts]).encode()).hexdigest()
             yield Grant(model, row["pk"], key, json.loads(json.dumps({name: row[name] for name in terms}, default=str)))
@@ -54,7 +54,7 @@ def _set_terms(row: Model, terms: dict[str, Any]) -> None:
 
 
 def forget_outdated() -> None:
-    """Before a backup. A grant that was changed here, and is later changed back, must not pass for one left alone."""
+    """Before a backup, forget restored grants that have changed, so that changing one back still counts as a change."""
     if restored := RestoredGrant.objects.in_bulk():
         for grant in _grants():
             if (row := restored.get(grant.key)) and (row.is_displaced or row.terms != grant.terms):
@@ -62,14 +62,14 @@ def forget_outdated() -> None:
 
 
 class Access:
-    """Who is let in, read before the rows are replaced and applied afterwards, in the same transaction."""
+    """The grants as they are before a restore. Call `apply` after replacing the rows, in the same transaction."""
 
     def __init__(self, backup_made_at: datetime) -> None:
         self.backup_made_at = backup_made_at
         self.last_ids = {model: last_id("default", model) for model in map(apps.get_model, settings.SHAMRA_GRANTS)}
         restored = RestoredGrant.objects.in_bulk()
         self.known = {key: row for key, row in restored.items() if row.is_displaced}
-        now = max(timezone.now(), backup_made_at)  # Whatever the clocks say.
+        now = max(timezone.now(), backup_made_at)  # The backup's machine may have had a fast clock.
         for grant in _grants():
             row = restored.get(grant.key)
             as_of = row.as_of if row and row.terms == grant.terms else now

@@ -1,4 +1,4 @@
-"""Copies an installation's rows between two databases of one schema, of either kind."""
+"""Copies all rows between two databases with the same schema. Each may be SQLite or PostgreSQL."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,27 +12,27 @@ from django.db.models import Model
 from shamra.accounts.models import RestoredGrant
 from shamra.providers.models import ApiKey
 
-BATCH = 200
-# These tell of one running installation, or can be had again.
-PASSING = {
+BATCH = 200  # Rows held in memory at a time.
+# These tables hold the state of running processes, or caches, so a backup leaves them out.
+TRANSIENT = {
     *("sessions.session", "accounts.tally", "accounts.receipt", "discovery.cachedreply", "discovery.turn"),
     *("runs.cluster", "runs.reservation", "runs.throttle"),
 }
 
 
 def tables() -> list[type[Model]]:
-    """Without those that a backup neither takes along nor wipes."""
+    """The models that a restore empties."""
     every = apps.get_models(include_auto_created=True)
     return [model for model in every if not model._meta.proxy and model not in (ApiKey, RestoredGrant)]
 
 
-def lasting() -> list[type[Model]]:
-    return [m for m in tables() if m._meta.label_lower not in PASSING and m._meta.app_label != "django_q"]
+def backed_up() -> list[type[Model]]:
+    return [m for m in tables() if m._meta.label_lower not in TRANSIENT and m._meta.app_label != "django_q"]
 
 
 @contextmanager
 def _snapshot(alias: str) -> Iterator[None]:
-    """One moment's rows. Not `atomic`, which would keep every writer waiting."""
+    """Read from one snapshot. `atomic` is not used, since on SQLite it would block every writer."""
     connection = connections[alias]
     with connection.cursor() as cursor:
         cursor.execute("BEGIN" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
@@ -43,12 +43,12 @@ def _snapshot(alias: str) -> Iterator[None]:
 
 
 def replace_rows(source: str, target: str) -> None:
-    """All of the target's, or on any failure none."""
+    """Replace all of the target's rows with the source's, in one transaction."""
     connection = connections[target]
     with _snapshot(source), transaction.atomic(target), connection.cursor() as cursor:
         for statement in connection.ops.sql_flush(no_style(), [model._meta.db_table for model in tables()]):
             cursor.execute(statement)
-        for model in lasting():
+        for model in backed_up():
             fields, quote = model._meta.concrete_fields, connection.ops.quote_name
             columns = ", ".join(quote(str(field.column)) for field in fields)
             insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
@@ -66,7 +66,7 @@ def replace_rows(source: str, target: str) -> None:
 
 
 def last_id(alias: str, model: type[Model]) -> int:
-    """Of any row there ever was. Usage rows and links name deleted plans, so an id must never come round again."""
+    """The highest id ever given out. Usage rows and links refer to deleted plans, so ids must not be reused."""
     queries = {
         "sqlite": "SELECT max(seq) FROM sqlite_sequence WHERE name = %s",
         "postgresql": "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, 'id'))",
@@ -77,7 +77,7 @@ def last_id(alias: str, model: type[Model]) -> int:
 
 
 def _set_last_id(alias: str, model: type[Model], last: int) -> None:
-    """Never lower than it is: PostgreSQL would not take that back if the copy failed."""
+    """Only ever raise the sequence, since PostgreSQL would not roll it back if the copy failed."""
     if last <= last_id(alias, model):
         return
     with connections[alias].cursor() as cursor:

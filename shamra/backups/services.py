@@ -1,4 +1,4 @@
-"""Saving an installation, and replacing it with a saved one, so that no slip of the hand loses either."""
+"""Backing up and restoring, with checks that keep a mistyped command from destroying data."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -17,8 +17,8 @@ from shamra.errors import BadInput, Problem
 from shamra.runs.dispatcher import workers_are_alive
 from shamra.runs.models import Run
 
-# What an installation has before anyone has used it, or after `shamra doctor`.
-NO_SIGN_OF_USE = {"auth.user", "auth.permission", "contenttypes.contenttype", "runs.usagelog", "runs.spending"}
+# These have rows even in an unused installation, or after `shamra doctor`.
+ALWAYS_FILLED = {"auth.user", "auth.permission", "contenttypes.contenttype", "runs.usagelog", "runs.spending"}
 
 
 def write(path: Path) -> None:
@@ -26,7 +26,7 @@ def write(path: Path) -> None:
         raise BadInput(
             "file_exists", _("%(name)s exists, and is not a backup.") % {"name": path}, _("Choose another name.")
         )
-    if is_empty():  # As when cron runs it without the settings.
+    if is_empty():  # This happens when cron runs the command without the settings.
         message = _("This installation is empty, so there is nothing to back up: %(name)s.") % {"name": _database()}
         raise BadInput("nothing_to_back_up", message, _("Check SHAMRA_HOME and DATABASE_URL."))
     grants.forget_outdated()
@@ -36,15 +36,15 @@ def write(path: Path) -> None:
 def restore(path: Path, overwrite: bool, rebuild_index: Callable[[], object], say: Callable[[str], None]) -> None:
     if (manifest := archives.manifest_of(path)) is None:
         raise archives.damaged(path)
-    with migration_lock():  # Whatever starts from now on waits for it.
+    with migration_lock():  # Commands that start from now on wait until the restore ends.
         if workers_are_alive() or others_are_connected():
             advice = _("Stop it on every machine first.")
             raise Problem("still_running", _("Shamra is running on this database."), advice)
         with archives.unpacked(path, manifest) as backup:
             if not is_empty():
                 made_at = manifest.created_at.strftime("%Y-%m-%d %H:%M %Z")
-                say(_("To be replaced: %(name)s.") % {"name": _database()} + " " + _contents("default"))
-                say(_("To take its place: the backup of %(time)s.") % {"time": made_at} + " " + _contents(backup))
+                say(_("Current installation: %(name)s.") % {"name": _database()} + " " + _contents("default"))
+                say(_("Backup from %(time)s.") % {"time": made_at} + " " + _contents(backup))
                 if not overwrite:
                     advice = _(
                         "Restore into an empty installation, or add --overwrite to replace all that is in this one."
@@ -70,9 +70,9 @@ def restore(path: Path, overwrite: bool, rebuild_index: Callable[[], object], sa
 
 
 def is_empty() -> bool:
-    """It may hold the owner's account, as long as nobody has signed in to it."""
+    """Whether the installation is unused. It may have an owner who has never signed in."""
     users = list(User.objects.all()[:2])
-    used = (model for model in rows.lasting() if model._meta.label_lower not in NO_SIGN_OF_USE)
+    used = (model for model in rows.backed_up() if model._meta.label_lower not in ALWAYS_FILLED)
     untouched = len(users) < 2 and not any(user.last_login or user.has_usable_password() for user in users)
     return untouched and not any(model._base_manager.exists() for model in used)
 
@@ -82,8 +82,10 @@ def _database() -> str:
 
 
 def _contents(alias: str) -> str:
-    counted = settings.SHAMRA_COUNTED.items()
-    counts = {name: apps.get_model(label)._base_manager.using(alias).count() for name, label in counted}
+    counts = {
+        name: apps.get_model(label)._base_manager.using(alias).filter(**only).count()
+        for name, (label, only) in settings.SHAMRA_COUNTED.items()
+    }
     return _("Accounts: %(accounts)s. Plans: %(plans)s. Papers: %(papers)s. Searches: %(searches)s.") % counts
 
 

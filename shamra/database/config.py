@@ -1,4 +1,4 @@
-"""Runs while the settings are read, so it cannot use Django's connections."""
+"""Builds the database's settings, and prepares the data folder. It opens no connection."""
 
 import secrets
 from pathlib import Path
@@ -7,9 +7,8 @@ from typing import Any
 from shamra import files
 from shamra.environment import Environment, secret_key
 
-MIGRATION_LOCK = 7_426_002  # The name of an advisory lock. Any number would do.
-# A machine that vanishes in the middle of a transaction must not hold up the others. The word index takes its pending
-# entries in small lots, since the default 4 MB costs one transaction a quarter of a second.
+# The time-out releases the locks of a machine that dies inside a transaction. The GIN index's pending list is kept
+# small, since merging the default 4 MB stalls one transaction for a quarter of a second.
 SESSION = "-c idle_in_transaction_session_timeout=30s -c jit=off -c gin_pending_list_limit=512kB"
 DATABASE = "shamra.sqlite3"
 
@@ -22,18 +21,18 @@ def sqlite(path: Path) -> dict[str, Any]:
 
 
 def database_and_key(env: Environment, home: Path, url: str) -> tuple[dict[str, Any], str]:
-    """The default database's settings, and the secret key that every process on it shares."""
+    """The default database's settings, and the secret key. The key is empty if PostgreSQL holds it."""
     key = env.text("SHAMRA_SECRET_KEY")
     if key and len(key) < 50:
         env.problems.append(("SHAMRA_SECRET_KEY", "short", "50"))
-    # File by file: the folder may be one that others use too.
+    # Permissions are set on each file, since other programs may use the folder too.
     for pattern in (f"{DATABASE}*", "secret_key*", "migrate.lock", ".env"):
         for path in home.glob(pattern):
             files.make_private(path)
     if not url:
         stored = _prepare_folder(env, home)
         return sqlite(home / DATABASE), key or stored
-    import psycopg  # It takes a tenth of a second.
+    import psycopg  # Importing it takes a tenth of a second, so SQLite users skip it.
 
     try:
         given = psycopg.conninfo.conninfo_to_dict(url) if url.startswith(("postgres://", "postgresql://")) else {}
@@ -47,22 +46,13 @@ def database_and_key(env: Environment, home: Path, url: str) -> tuple[dict[str, 
     }
     if not given.get("dbname"):
         env.problems.append(("DATABASE_URL", "database_url", ""))
-    else:
-        try:
-            with psycopg.connect(**options) as connection:
-                if env.must_exist and not _has_table(connection, "django_migrations"):
-                    env.problems.append(("DATABASE_URL", "no_installation", str(given["dbname"])))
-                else:
-                    key = key or _shared_key(connection)
-        except psycopg.Error as error:
-            env.problems.append(("DATABASE_URL", "database", str(error).partition("\n")[0]))
     names = {"NAME": "dbname", "USER": "user", "PASSWORD": "password", "HOST": "host", "PORT": "port"}
     address = {name: options.pop(part, "") for name, part in names.items()}
-    return {"ENGINE": "django.db.backends.postgresql", **address, "OPTIONS": options}, key or secrets.token_urlsafe(64)
+    return {"ENGINE": "django.db.backends.postgresql", **address, "OPTIONS": options}, key
 
 
 def _prepare_folder(env: Environment, home: Path) -> str:
-    """Returns its secret key."""
+    """Create the data folder and its database file if needed, and return the folder's secret key."""
     if env.must_exist and not (home / DATABASE).exists():
         env.problems.append(("SHAMRA_HOME", "no_installation", str(home)))
         return secrets.token_urlsafe(64)
@@ -71,14 +61,3 @@ def _prepare_folder(env: Environment, home: Path) -> str:
         if not path.exists():
             path.touch(files.PRIVATE)
     return key
-
-
-def _has_table(connection: Any, name: str) -> bool:
-    return connection.execute("SELECT to_regclass(%s)", [name]).fetchone()[0] is not None
-
-
-def _shared_key(connection: Any) -> str:
-    if not _has_table(connection, "shamra_secret"):
-        connection.execute("SELECT pg_advisory_xact_lock(%s)", [MIGRATION_LOCK])
-        connection.execute(f"CREATE TABLE IF NOT EXISTS shamra_secret AS SELECT '{secrets.token_hex(48)}'::text AS key")
-    return str(connection.execute("SELECT key FROM shamra_secret").fetchone()[0])

@@ -1,7 +1,7 @@
-"""What a transaction holds while it checks something and then acts on it. Call these inside `atomic`.
+"""Locks for a transaction that checks something and then acts on it. Call these inside `atomic`.
 
-SQLite's transactions take turns anyway. On PostgreSQL they run side by side, so each locks its own subject, in one
-order: a user, a plan or a search or an import, a library, a run, the month's spending.
+SQLite runs one transaction at a time, so they matter only on PostgreSQL. To avoid deadlocks, always lock in this order:
+a user; a plan, a search or an import; a library; a run; the month's spending.
 """
 
 from typing import TypeVar
@@ -15,18 +15,18 @@ M = TypeVar("M", bound=Model)
 
 
 def rows(found: QuerySet[M]) -> QuerySet[M]:
-    """Locked once they are read. Others can still read them, and add rows that refer to them."""
+    """Lock the rows as they are read. Others can still read them, and add rows that refer to them."""
     return found.select_for_update(no_key=True, of=("self",))
 
 
 def hold(found: QuerySet[M]) -> None:
-    """For a caller that does not need the rows themselves."""
+    """Lock the rows without returning them."""
     if is_shared():
         list(rows(found).order_by("pk").values_list("pk"))
 
 
 def name(*parts: object) -> None:
-    """For what has no row of its own, such as a library."""
+    """Lock something that has no row of its own, such as a library, by its name."""
     if is_shared():
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [repr(parts)])

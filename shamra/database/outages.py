@@ -1,4 +1,4 @@
-"""A database that cannot be written just now: how to tell why, and who waits for it."""
+"""Recognises a busy or full database, and lets background work wait for a busy one."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from django.db import OperationalError
 
-# PostgreSQL's classes for a lost connection, a deadlock, too many connections, a lock's time-out and a restart.
-PASSING_STATES = ("08", "40", "53300", "55P03", "57P0")
+# PostgreSQL's codes for a lost connection, a deadlock, too many connections, a lock time-out and a restart.
+TRANSIENT_STATES = ("08", "40", "53300", "55P03", "57P0")
 _patient: list[object] = []
 
 
@@ -17,7 +17,7 @@ def is_busy(error: BaseException) -> bool:
         return False
     if isinstance(cause := error.__cause__, sqlite3.Error | None):
         return "is locked" in str(error)
-    return (getattr(cause, "sqlstate", None) or "08").startswith(PASSING_STATES)
+    return (getattr(cause, "sqlstate", None) or "08").startswith(TRANSIENT_STATES)
 
 
 def has_no_room(error: BaseException) -> bool:
@@ -29,7 +29,7 @@ def has_no_room(error: BaseException) -> bool:
 
 @contextmanager
 def patiently() -> Iterator[None]:
-    """Meanwhile SQLite's time-out ends no write. For the whole process, since a run has many threads."""
+    """Wait for SQLite's write lock without a time-out. It covers the whole process, since a run has many threads."""
     _patient.append(None)
     try:
         yield

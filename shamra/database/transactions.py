@@ -1,5 +1,3 @@
-"""Transactions for work that holds many objects in memory."""
-
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +7,7 @@ from django.db import transaction
 
 @contextmanager
 def brief() -> Iterator[None]:
-    """Garbage is collected afterwards. Beside a large import or search, one collection outlasts many transactions."""
+    """A transaction that pauses garbage collection, which during a large import would hold its locks too long."""
     if outermost := gc.isenabled():
         gc.disable()
     try:

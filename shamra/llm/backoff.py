@@ -1,4 +1,4 @@
-"""How long to leave a provider alone."""
+"""How long to wait before calling a provider again."""
 
 import random
 import threading
@@ -17,18 +17,18 @@ def seconds_after(error: ModelError, earlier_failures: int) -> float:
 
 
 class RateLimit:
-    """The refusals in a row of calls that go side by side. Counted for each call, the pauses would stay short."""
+    """Counts consecutive rate limit errors across parallel calls. Counted by each call, the pauses would stay short."""
 
     def __init__(self) -> None:
         self.pauses, self.seconds, self.since = 0, 0.0, 0.0
-        self.head_start = 0  # Once a quota has proved to be by the minute, short pauses only waste requests.
+        self.skipped_pauses = 0  # Short pauses are skipped once the quota proves to be per minute.
         self.lock = threading.Lock()
 
     def refused(self, error: ModelError, sent_at: float) -> float:
         """The seconds to wait. Calls that were already under way at the last refusal add no pause of their own."""
         with self.lock:
             if sent_at >= self.since:
-                self.seconds = seconds_after(error, min(self.head_start + self.pauses, MOST_PAUSES))
+                self.seconds = seconds_after(error, min(self.skipped_pauses + self.pauses, MOST_PAUSES))
                 self.pauses, self.since = self.pauses + 1, time.monotonic()
             return max(self.seconds, min(error.retry_after or 0, LONGEST_WAIT))
 
@@ -36,5 +36,5 @@ class RateLimit:
         with self.lock:
             if sent_at >= self.since:
                 if self.pauses >= PAUSES_IN_A_MINUTE - 1:
-                    self.head_start = PAUSES_IN_A_MINUTE
+                    self.skipped_pauses = PAUSES_IN_A_MINUTE
                 self.pauses = 0

@@ -77,7 +77,7 @@ def connect(config: ModelConfig) -> "openai.OpenAI":
     except httpx2.InvalidURL as error:
         raise ModelError(Cause.UNREACHABLE, str(error)) from None
 
-    def keep_the_key_at_home(request: httpx2.Request) -> None:
+    def drop_key_on_redirect(request: httpx2.Request) -> None:
         if request.url.netloc != home.netloc or (home.scheme, request.url.scheme) == ("https", "http"):
             request.headers.pop("api-key", None)  # A redirect drops only the standard header.
 
@@ -85,7 +85,7 @@ def connect(config: ModelConfig) -> "openai.OpenAI":
         "api_key": config.api_key or "none",
         "timeout": httpx2.Timeout(config.timeout, connect=min(10, config.timeout)),
         "max_retries": 0,
-        "http_client": openai.DefaultHttpxClient(event_hooks={"request": [keep_the_key_at_home]}),
+        "http_client": openai.DefaultHttpxClient(event_hooks={"request": [drop_key_on_redirect]}),
     }
     if config.azure_version:
         return openai.AzureOpenAI(azure_endpoint=config.base_url, api_version=config.azure_version, **options)
@@ -141,7 +141,7 @@ def _whole(config: ModelConfig, request: Request) -> Any:
 def _reply(config: ModelConfig, request: Request) -> Iterator[tuple[bool, Iterator[bytes]]]:
     """Whether the reply is a stream of events, and its bytes. Raises ModelError, also for what is not JSON.
 
-    A socket's time-out starts anew with every byte. So a thread does the reading, and is left behind at the deadline.
+    A socket's time-out restarts with every byte, so a thread does the reading and is abandoned at the deadline.
     """
     import httpx2
     import openai
@@ -180,7 +180,7 @@ def _reply(config: ModelConfig, request: Request) -> Iterator[tuple[bool, Iterat
         if isinstance(reason, httpx2.ReadTimeout):
             raise ModelError(Cause.TIMEOUT) from None
         raise ModelError(Cause.BROKEN_STREAM if is_stream else Cause.UNREACHABLE, str(reason or "")) from None
-    except UnicodeEncodeError:  # A header, that is: the key holds a character that no key has.
+    except UnicodeEncodeError:  # The key holds a character that cannot go in a header.
         raise ModelError(Cause.BAD_KEY) from None
     except ValueError:
         raise ModelError(Cause.BROKEN_STREAM if is_stream else Cause.NOT_A_MODEL) from None

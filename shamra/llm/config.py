@@ -8,7 +8,7 @@ from shamra.environment import Environment
 
 OPENAI_URL = "https://api.openai.com/v1"
 DEFAULT_MODEL = "gpt-6-luna"
-OLLAMA_CONTEXT = 4096  # Its default, past which it may cut a prompt without a word.
+OLLAMA_CONTEXT = 4096  # Ollama's default. It may silently cut a longer prompt.
 CAP_FIELDS = ("max_completion_tokens", "max_tokens")
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 NO_EFFORT = "omit"
@@ -26,11 +26,11 @@ class ModelConfig:
     timeout: float = 300
     temperature: float | None = None
     context: int | None = None
-    reasoning: str = EFFORTS[0]  # The least effort to ask for.
+    reasoning: str = EFFORTS[0]  # The lowest reasoning effort to ask for.
 
 
 def compatible(name: str, url: str, key: str = "", *, ollama: bool = False) -> ModelConfig:
-    """For OpenAI, and any server with its API."""
+    """The configuration for OpenAI, or for any server with its API."""
     azure, ollama = bool(re.match(r"https?://[^/]+\.azure\.com(:\d+)?(/|$)", url)), ollama or ":11434/" in url
     # Ollama silently ignores the newer field, and every other compatible server takes the older one.
     cap_field = "max_completion_tokens" if url == OPENAI_URL or azure else "max_tokens"
@@ -51,7 +51,7 @@ def on_azure(deployment: str, endpoint: str, key: str, version: str = "") -> Mod
 
 
 def model_tuning(env: Environment) -> dict[str, Any]:
-    """The fields of a ModelConfig that the environment fixes, wherever the model was connected."""
+    """The fields of a ModelConfig that the environment sets. They also apply to a model from the set-up page."""
     given = {
         "cap_field": next(iter(env.items("SHAMRA_MODEL_CAP_FIELD", CAP_FIELDS)), None),
         "timeout": env.number("SHAMRA_MODEL_TIMEOUT", minimum=0.1),
@@ -78,7 +78,7 @@ def model_config(env: Environment) -> ModelConfig | None:
 
 
 def embedding_config(env: Environment, chat: ModelConfig | None) -> ModelConfig | None:
-    """By default at the chat model's provider, whose key is never sent to another address."""
+    """The embedding model. It defaults to the chat model's provider, whose key is never sent to another address."""
     name, url = env.text("SHAMRA_EMBEDDING_MODEL"), env.url("SHAMRA_EMBEDDING_BASE_URL")
     key = env.text("SHAMRA_EMBEDDING_API_KEY")
     if not name:

@@ -24,7 +24,7 @@ class Dialect:
     config: ModelConfig
     context: int | None
     refused: set[str] = field(default_factory=set)
-    efforts: list[str] = field(default_factory=list)  # That the model may take, the lowest first.
+    efforts: list[str] = field(default_factory=list)  # The reasoning efforts left to try, the lowest first.
     effort_is_proven: bool = False
 
     @classmethod
@@ -77,7 +77,7 @@ class Dialect:
             return False
         part = _blamed(error.param.lower(), sent) or _blamed(error.detail.lower(), sent)
         complaint = f"{error.param} {error.detail}".lower()
-        # Another part may be refused "for reasoning models", and a passing fault may mention anything.
+        # An error about another parameter may mention "reasoning models", and a server error may mention anything.
         is_about_thinking = not part and error.cause == Cause.REJECTED and _THINKING_WORDS.search(complaint)
         is_named = re.search("reasoning.effort", complaint) and not _blamed(error.param.lower(), sent)
         if "reasoning_effort" in sent and (is_named or is_about_thinking):
@@ -86,7 +86,7 @@ class Dialect:
         if part == "json_schema" and re.search("m(in|ax)(items|length|imum)", error.detail.lower()):
             schema = sent["response_format"]["json_schema"]["schema"]
             part = "bounds" if schema != without_bounds(schema) else part
-        # A passing server fault may mention anything, but some servers do fail on a schema with a 500.
+        # A server error may mention anything, so it counts only for schemas, which some servers reject with a 500.
         if not part or (error.cause == Cause.SERVER_ERROR and not part.startswith("json_")):
             return False
         self.refused.add(part)
@@ -106,7 +106,7 @@ class Dialect:
         return bool(says_nothing) and "reasoning_effort" in sent and not self.effort_is_proven
 
     def confirm(self, suspected: Collection[str]) -> None:
-        """A request without these efforts was answered."""
+        """Drop the suspected efforts for good, since a request without them was answered."""
         self.efforts, self.effort_is_proven = [effort for effort in self.efforts if effort not in suspected], True
 
 

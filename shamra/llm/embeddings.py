@@ -1,4 +1,4 @@
-"""Calls an embedding model: texts cut to fit, bounded retries, each attempt reported."""
+"""Calls an embedding model. It shortens long texts, retries failures, and reports each attempt."""
 
 import re
 import time
@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from shamra import text
 from shamra.llm import backoff, client, gateway
 from shamra.llm.config import ModelConfig
-from shamra.llm.failures import LONGEST_WAIT, OF_THE_ACCOUNT, Cause, ModelError, fit_to_show
+from shamra.llm.failures import ACCOUNT_CAUSES, LONGEST_WAIT, Cause, ModelError, fit_to_show
 from shamra.llm.meter import MARGIN, Admit, Attempt, Tokens, freely
 from shamra.llm.prompts import estimate_tokens
 
 Vector = NDArray[np.float32]
 LONGEST_TEXT = 1000  # Characters, or about 250 tokens: most small models stop at 512.
-SHORTEST_CUT = 100
+SHORTEST_CUT = 100  # Characters. A text that is refused at this length is given up.
 PROBE = "Research methods, مناهج البحث"  # Its vector is stored, so changing it has every library embedded anew.
 _TOO_LONG = re.compile(r"too (?:large|long)|less than \d+ tokens", re.IGNORECASE)  # llama.cpp says so with a 500.
 
@@ -49,7 +49,7 @@ class Embedder:
         except ModelError as error:
             if error.cause not in (Cause.CONTEXT, Cause.REJECTED):
                 raise
-            if len(texts) > 1:  # The server does not say which text, or whether it is their number.
+            if len(texts) > 1:  # The server does not say which text it refused, or whether there were too many.
                 return self._fitted(texts[: len(texts) // 2]) + self._fitted(texts[len(texts) // 2 :])
             if error.cause == Cause.CONTEXT and len(texts[0]) > SHORTEST_CUT:
                 return self._fitted([texts[0][: len(texts[0]) * 2 // 3]])
@@ -77,8 +77,8 @@ class Embedder:
         except ModelError as error:
             too_long = error.cause in (Cause.SERVER_ERROR, Cause.REJECTED) and _TOO_LONG.search(error.detail)
             cause = Cause.CONTEXT if too_long else error.cause
-            # Its words about the texts may quote a private paper, and are read by others than its owner.
-            detail = fit_to_show(error.detail, self.config.api_key) if cause in OF_THE_ACCOUNT else ""
+            # The server's message may quote a private paper, and other users may see it.
+            detail = fit_to_show(error.detail, self.config.api_key) if cause in ACCOUNT_CAUSES else ""
             raise ModelError(cause, detail, retry_after=error.retry_after) from None
         finally:
             latency = round((time.monotonic() - started) * 1000)

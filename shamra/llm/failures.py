@@ -39,10 +39,10 @@ class Cause(StrEnum):
     PRICE_UNKNOWN = "price_unknown"
 
 
-# Even a check must wait for the cure of one of these, and is not passed over with a warning.
+# These stop the run, even in a check, where other failures become a warning.
 HALTS_THE_WORK = frozenset({Cause.STOPPED, Cause.OVER_BUDGET, Cause.INSTALLATION_OVER_BUDGET, Cause.PRICE_UNKNOWN})
-# These concern the account, whatever was asked.
-OF_THE_ACCOUNT = frozenset(
+# These concern the provider account, whatever the request was.
+ACCOUNT_CAUSES = frozenset(
     {
         Cause.BAD_KEY,
         Cause.NOT_FOUND,
@@ -54,10 +54,10 @@ OF_THE_ACCOUNT = frozenset(
     }
 )
 # After one of these, the calls that have not started yet would fail in the same way.
-AFFECTS_EVERY_CALL = HALTS_THE_WORK | OF_THE_ACCOUNT | {Cause.UNREACHABLE, Cause.NOT_A_MODEL}
+AFFECTS_EVERY_CALL = HALTS_THE_WORK | ACCOUNT_CAUSES | {Cause.UNREACHABLE, Cause.NOT_A_MODEL}
 LONGEST_WAIT = 65  # Outlasts a per-minute quota. A longer wait is reported instead.
 LONGEST_DETAIL = 600
-_KEY_PIECE = 8  # So many of a key's characters in a row are a quotation of it.
+_KEY_PIECE = 8  # A word with this many consecutive characters of the key is hidden.
 
 _NO_CREDIT = re.compile(r"insufficient_quota|credit_balance_exhausted|spend_limit_exceeded|billing_")
 _TOO_LONG = re.compile(
@@ -91,10 +91,10 @@ class ModelError(Exception):
 
 
 def classify(status: int, body: Any, headers: Mapping[str, str]) -> ModelError:
-    """The error for a refusal. `status` is 200 for an error that came inside a reply or a stream."""
+    """The ModelError for a server's error. `status` is 200 if it came inside a reply or a stream."""
     error = _unwrapped(body)
     message = str(error.get("message") or error.get("detail") or "") or f"HTTP {status}"
-    if isinstance(relayed := error.get("metadata"), dict) and relayed.get("raw"):  # A router's, from the provider.
+    if isinstance(relayed := error.get("metadata"), dict) and relayed.get("raw"):  # Relayed by a router.
         message = f"{message}: {relayed['raw']}"
     codes = " ".join(str(error.get(name)) for name in ("type", "code", "status")).lower()
     if status == 200 and str(error.get("code")).isdecimal():
@@ -116,7 +116,7 @@ def classify(status: int, body: Any, headers: Mapping[str, str]) -> ModelError:
 
 
 def _unwrapped(body: Any) -> dict[str, Any]:
-    if isinstance(body, list):  # Gemini's envelope.
+    if isinstance(body, list):  # Gemini wraps its error in a list.
         body = next(iter(body), None)
     error = body.get("error", body) if isinstance(body, dict) else body
     if isinstance(error, dict):
@@ -151,14 +151,14 @@ def _cause(status: int, codes: str, said: str) -> Cause:
 def _quota(said: str, wait: float | None) -> Cause:
     if re.search(r"(limit|quotavalue)\W+0(?![\d.])", said):  # The account's tier does not include this model.
         return Cause.NO_CREDIT
-    # Gemini's body asks for a short delay even then. A header that does so means a day that rolls on.
+    # Gemini's body asks for a short delay even for a daily quota. A short delay in a header means a rolling window.
     if re.search(r"per[ _-]?day|\bdaily\b", said) and (wait is None or wait > LONGEST_WAIT):
         return Cause.DAILY_QUOTA
     return Cause.RATE_LIMITED
 
 
 def fit_to_show(detail: str, key: str) -> str:
-    """A provider's words without the key, which refusals quote whole or masked. A plan's author need not hold it."""
+    """A provider's message with the API key removed, whole or masked, since a plan's author must not see it."""
     pieces = {key[at : at + _KEY_PIECE] for at in range(len(key) - _KEY_PIECE + 1)}
 
     def hidden(word: re.Match[str]) -> str:

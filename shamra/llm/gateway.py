@@ -1,4 +1,4 @@
-"""Calls the model: bounded retries, each attempt reported."""
+"""Calls a chat model. It fits the prompt to the context, retries failures, and reports each attempt."""
 
 import json
 import threading
@@ -18,7 +18,7 @@ from shamra.llm.meter import MARGIN, Admit, Attempt, Tokens, freely
 from shamra.llm.prompts import Prompt, estimate_tokens
 from shamra.llm.protocol import Json, Prose
 
-MOST_ATTEMPTS = 10  # Besides those that met a rate limit.
+MOST_ATTEMPTS = 10  # Attempts that hit a rate limit are not counted.
 RETRIES = {
     Cause.CONTEXT: 4,
     Cause.SERVER_ERROR: 2,
@@ -33,7 +33,7 @@ RETRIES = {
 BACKS_OFF = (Cause.RATE_LIMITED, Cause.SERVER_ERROR, Cause.UNREACHABLE, Cause.BROKEN_STREAM)
 THINKING_TOKENS = 4000  # Reasoning models spend these from the same cap before they answer.
 TOKENS_A_WORD = 3  # Arabic takes about twice as many as English.
-STRUCTURED_TOKENS = 1200
+STRUCTURED_TOKENS = 1200  # The output allowed for a JSON reply, besides thinking.
 FEWEST_TOKENS = 200  # With less room than this, no answer is worth asking for.
 
 
@@ -48,7 +48,7 @@ class _Call:
     spare_tokens: int = THINKING_TOKENS
     failures: Counter[Cause] = field(default_factory=Counter)
     suspected_efforts: set[str] = field(default_factory=set)
-    pause: float = 0  # After its last attempt, if that met a rate limit.
+    pause: float = 0  # Seconds to wait, if the last attempt hit a rate limit.
 
 
 class _Looping(Exception):
@@ -71,7 +71,7 @@ class Gateway:
         self.config, self.report, self.stop, self.admit, self.patient = config, report, stop, admit, patient
         self.at_once, self.rate_limit = at_once, backoff.RateLimit()
         self.measuring, self.is_measured = threading.Lock(), not config.ollama
-        self.turn = threading.Semaphore(at_once) if at_once else nullcontext()
+        self.slots = threading.Semaphore(at_once) if at_once else nullcontext()
         self.dialect = dialect_of(config)
         self.shortened_a_prompt = False
 
@@ -81,13 +81,13 @@ class Gateway:
     def fill(self, prompt: Prompt, schema: Json, on_field: Callable[[str, Any], None] | None = None) -> Json:
         awaited = dict(schema["properties"])
 
-        def hand_on(so_far: str) -> None:
+        def on_text(so_far: str) -> None:
             for name, value in replies.finished_fields(so_far).items():
                 if on_field and name in awaited and schemas.has_content(value := schemas.conform(value, awaited[name])):
                     del awaited[name]
                     on_field(name, value)
 
-        reply = self._complete(_Call(prompt, STRUCTURED_TOKENS, schema, on_text=hand_on, streams_json=bool(on_field)))
+        reply = self._complete(_Call(prompt, STRUCTURED_TOKENS, schema, on_text=on_text, streams_json=bool(on_field)))
         return dict(schemas.conform(replies.json_object(reply.text), schema))
 
     def _complete(self, call: _Call) -> Prose:
@@ -95,7 +95,7 @@ class Gateway:
         attempts = 0
         while not self.stop.is_set():
             try:
-                with self.turn:  # The body is made in turn, so that it knows what the call before it learnt.
+                with self.slots:  # The body is built in here, so that it uses what earlier calls learnt.
                     cap, spelled_out = self._fit(call), bool(call.failures[Cause.BAD_JSON])
                     if cap < min(call.answer_tokens, FEWEST_TOKENS):
                         break
@@ -108,11 +108,11 @@ class Gateway:
                 call.on_text("")
                 attempts += error.cause != Cause.RATE_LIMITED
                 if attempts == MOST_ATTEMPTS or not self._recover(call, error, body, cap):
-                    raise self._to_show(error) from None
+                    raise self._for_display(error) from None
         raise ModelError(Cause.STOPPED if self.stop.is_set() else Cause.CONTEXT)
 
     def _measure_context(self) -> None:
-        """Ollama cuts a long prompt silently, so its own word counts for more than a setting."""
+        """Ask Ollama for the real context size, which overrides the setting, since it cuts long prompts silently."""
         with self.measuring:
             if not self.is_measured:
                 self.dialect.context = servers.ollama_context(self.config) or self.dialect.context
@@ -216,7 +216,7 @@ class Gateway:
         had_spare, call.spare_tokens = call.spare_tokens > 0, 0  # Some servers count the cap against the context.
         return self._shorten(call) or had_spare
 
-    def _to_show(self, error: ModelError) -> ModelError:
+    def _for_display(self, error: ModelError) -> ModelError:
         detail = fit_to_show(error.detail, self.config.api_key)
         if error.cause == Cause.NOT_FOUND and (names := servers.alternatives(self.config)):
             detail += "\n" + ", ".join(names)

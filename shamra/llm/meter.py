@@ -1,4 +1,4 @@
-"""What a caller of a model tells whoever counts and rations the calls."""
+"""The types through which model calls are approved beforehand and reported afterwards."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from shamra.llm.failures import Cause
 
 # After these the provider has probably billed the prompt, although it never said so.
-BILLED_UNSEEN = (Cause.TIMEOUT, Cause.BROKEN_STREAM, Cause.STOPPED, Cause.EMPTY, Cause.BAD_JSON, Cause.OUT_OF_TOKENS)
+PROBABLY_BILLED = (Cause.TIMEOUT, Cause.BROKEN_STREAM, Cause.STOPPED, Cause.EMPTY, Cause.BAD_JSON, Cause.OUT_OF_TOKENS)
 MARGIN = 1.3  # Tokenizers differ, and a reservation must not fall short.
 
 
@@ -30,20 +30,20 @@ class Attempt:
     latency_ms: int
     error: str  # The cause alone: a server's message may echo the prompt.
     ticket: int | None = None  # What `Admit` returned.
-    guess: Tokens = Tokens()  # From the text sent and received.
-    pause: float = 0  # Seconds for which a provider that throttles should be left alone.
+    guess: Tokens = Tokens()  # Estimated from the text sent and received.
+    pause: float = 0  # Seconds for which all calls should wait, after a rate limit.
 
     @property
     def charged(self) -> Tokens:
         """What counts against a budget: the server's figures, or else our guess if it did any work."""
-        guess = self.guess if not self.error or self.error in BILLED_UNSEEN else Tokens()
+        guess = self.guess if not self.error or self.error in PROBABLY_BILLED else Tokens()
         return Tokens(
             guess.input if self.tokens_input is None else self.tokens_input,
             guess.output if self.tokens_output is None else self.tokens_output,
         )
 
 
-# Takes an attempt's operation and model and the most that it can use. Waits until it may be made, and returns a ticket.
+# Takes an attempt's operation, model and most tokens. Waits until it may start, and returns its reservation's id.
 Admit = Callable[[str, str, Tokens], int | None]
 
 

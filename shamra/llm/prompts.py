@@ -7,7 +7,7 @@ from pathlib import Path
 
 from shamra import text
 
-SHORTEST_EXCERPT = 400
+SHORTEST_EXCERPT = 400  # Characters. Below this, excerpts are dropped instead of shortened.
 
 
 @dataclass(frozen=True)
@@ -51,13 +51,13 @@ class Prompt:
 
 
 def estimate_tokens(content: str) -> int:
-    """On the high side, for deciding what fits. Never logged as usage."""
+    """A deliberately high estimate of the tokens in a text, for when the server has given no count."""
     plain = len(content.encode("ascii", "ignore"))
     return int(plain / 4 + (len(content) - plain) / 1.8)
 
 
 def as_data(content: str) -> str:
-    """Text that can neither close its fence nor pose as a piece of evidence."""
+    """Escape the text so that it can neither close its enclosing tag nor imitate a citation marker."""
     return re.sub(r"\[(?=\s*\+?@)", "(", re.sub(r"<(?=\s*/|[^\W\d]|\|)", "‹", text.clean(content)))
 
 

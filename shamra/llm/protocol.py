@@ -1,4 +1,4 @@
-"""What agents know of a model."""
+"""The interface through which agents call a model."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Gets the answer out of what models put around it."""
+"""Extracts the answer from a model's reply, without its reasoning, code fences or repetition."""
 
 import json
 import re
@@ -48,7 +48,7 @@ def json_object(content: str) -> Json | None:
 
 
 def finished_fields(content: str) -> Json:
-    """Of an object that is still arriving: its leading objects, lists and strings that have been closed."""
+    """The fields that are already complete in a JSON object that is still streaming."""
     fields, at, decoder = {}, content.find("{") + 1, json.JSONDecoder(strict=False)
     with suppress(ValueError, RecursionError):
         while at and (member := _MEMBER.match(content, at)):

@@ -30,7 +30,7 @@ def array(items: Json, fewest: int, most: int) -> Json:
 
 
 def without_bounds(schema: Json) -> Json:
-    """For Azure, which refuses them. `conform` applies them afterwards."""
+    """The schema without its size limits, which Azure refuses. `conform` applies them to the reply."""
     plain = {name: value for name, value in schema.items() if name not in BOUNDS}
     if "items" in plain:
         plain["items"] = without_bounds(plain["items"])

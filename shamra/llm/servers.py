@@ -10,7 +10,7 @@ from shamra.llm import client
 from shamra.llm.config import ModelConfig
 from shamra.llm.failures import Cause, ModelError
 
-ASKING_SECONDS = 15
+TIMEOUT_SECONDS = 15  # Short, since someone is waiting and no text is generated.
 MOST_MODELS, LONGEST_NAME = 1000, 200
 MOST_SUGGESTED = 12
 # Providers list every kind of model together, and do not say which is which.
@@ -21,7 +21,7 @@ _NOT_FOR_CHAT = re.compile(
 
 def model_names(config: ModelConfig) -> list[str]:
     """The chat models that the provider lists. On Azure a model goes by the name of its deployment."""
-    config = replace(config, timeout=min(config.timeout, ASKING_SECONDS))
+    config = replace(config, timeout=min(config.timeout, TIMEOUT_SECONDS))
     if config.azure:
         resource = config.base_url.removesuffix("/openai/v1")
         with suppress(ModelError):
@@ -41,7 +41,7 @@ def _names(reply: Any) -> list[str]:
 
 
 def alternatives(config: ModelConfig) -> list[str]:
-    """For a model that the provider does not know: those that it does, the most similar first."""
+    """The provider's models, those most like the configured name first, to suggest when that is not found."""
     try:
         names = [name for name in model_names(config) if name != config.name]
     except ModelError:
@@ -53,13 +53,13 @@ def ollama_context(config: ModelConfig) -> int | None:
     """The context that Ollama really gives the model. It tells only for one that is loaded."""
     root = config.base_url.removesuffix("/v1")
 
-    def of_the_loaded() -> Any:
-        loaded = client.fetch(replace(config, timeout=min(config.timeout, ASKING_SECONDS)), f"{root}/api/ps")["models"]
+    def loaded_model() -> Any:
+        loaded = client.fetch(replace(config, timeout=min(config.timeout, TIMEOUT_SECONDS)), f"{root}/api/ps")["models"]
         return next((one for one in loaded if one["name"] in (config.name, f"{config.name}:latest")), None)
 
     with suppress(ModelError, AttributeError, KeyError, TypeError):
-        if not (model := of_the_loaded()):
+        if not (model := loaded_model()):
             client.fetch(config, f"{root}/api/generate", {"model": config.name, "stream": False})  # Loads it.
-            model = of_the_loaded()
+            model = loaded_model()
         return size if isinstance(size := model["context_length"], int) and size > 0 else None
     return None

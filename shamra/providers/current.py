@@ -1,4 +1,4 @@
-"""What is in force now. Nothing is cached, so a change holds at once in every process on every machine."""
+"""The model and keys in use now. Nothing is cached, so a change applies at once on every machine."""
 
 from dataclasses import replace
 
@@ -24,7 +24,7 @@ def config_of(choice: ModelChoice, key: str) -> ModelConfig:
 
 
 def calls_at_once() -> int | None:
-    """For one plan. None is no limit."""
+    """How many model calls one plan may make at once. None means no limit."""
     if settings.SHAMRA_MODEL_CONCURRENCY or settings.SHAMRA_MODEL:
         return settings.SHAMRA_MODEL_CONCURRENCY
     return 1 if ModelChoice.objects.filter(one_at_a_time=True).exists() else None

@@ -1,4 +1,4 @@
-"""Stored keys. Each is given out only for the address that it was entered for."""
+"""API keys, encrypted in the database. Each is returned only for the address that it was entered for."""
 
 import base64
 import json

@@ -7,7 +7,7 @@ class ModelChoice(models.Model):
     provider = models.CharField(max_length=20)
     address = models.CharField(max_length=500)
     name = models.CharField(max_length=200)
-    has_key = models.BooleanField()  # After a restore elsewhere it has to be entered again.
+    has_key = models.BooleanField()  # Backups hold no key, so it may be missing.
     context = models.PositiveIntegerField(null=True, blank=True)
     one_at_a_time = models.BooleanField(default=False)
 
@@ -16,7 +16,7 @@ class ModelChoice(models.Model):
 
 
 class ApiKey(models.Model):
-    """Never part of a backup."""
+    """An encrypted API key. Backups leave these out."""
 
     purpose = models.CharField(max_length=30, primary_key=True)  # `model`, or a source's name.
     sealed = models.TextField()  # The key and its address, encrypted together.

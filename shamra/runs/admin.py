@@ -119,7 +119,7 @@ class BudgetAdmin(MoneyAdmin):
             bound = Spending.objects.filter(month=budgets.month_of(), user__isnull=False, user__budget=None)
             if not (most := bound.order_by("-tokens" if budget.cost is None else "-cost").first()):
                 return "–"
-            return _("Most, by %(name)s: %(amount)s") % {"name": most.user, "amount": _amount(most.cost, most.tokens)}
+            return _("Top user %(name)s: %(amount)s") % {"name": most.user, "amount": _amount(most.cost, most.tokens)}
         amount = budgets.spent(budget.user_id)
         return _amount(amount.cost, amount.tokens)
 
@@ -133,7 +133,7 @@ class RunAdmin(ReadOnlyAdmin):
     actions = None
 
 
-# The Run rows are the truth. django-q2's pages would show an empty copy, and let any function be scheduled.
+# Hide django-q2's pages. Ours list the runs, and theirs would let any function be scheduled.
 for queue_model in apps.get_app_config("django_q").get_models():
     if admin.site.is_registered(queue_model):
         admin.site.unregister(queue_model)

@@ -1,4 +1,4 @@
-"""Decides, for the whole installation, whether a model call may be made now, and settles it afterwards."""
+"""Checks each model call against the budgets and the concurrency limit, reserves its cost, and records its usage."""
 
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -18,9 +18,9 @@ from shamra.runs.budgets import Amount
 from shamra.runs.leases import LEASE
 from shamra.runs.models import Price, Reservation, Run, Throttle, UsageLog
 
-FEWEST_AFTER_A_PAUSE = 2
-DOUBLING_SECONDS = 5
-# A lapsed reservation frees its place at once, but is charged only when its process cannot merely be slow.
+FEWEST_AFTER_A_PAUSE = 2  # Calls allowed at once when a rate limit's pause ends.
+DOUBLING_SECONDS = 5  # That allowance then doubles this often.
+# An expired reservation frees its slot at once, but is charged only after this long, in case its process is just slow.
 GIVEN_UP_AFTER = timedelta(seconds=60)
 
 
@@ -31,18 +31,18 @@ class Caller:
     run_id: int | None = None
 
 
-def _live_chats(among: QuerySet[Reservation]) -> int:
+def _chats_in_flight(among: QuerySet[Reservation]) -> int:
     return among.filter(is_chat=True, lease_until__gte=timezone.now()).count()
 
 
 def has_room(others: QuerySet[Reservation] | None = None) -> bool:
-    """For one more chat call. After a pause the calls return by degrees, or they would all be refused again."""
+    """Whether one more chat call may start. After a rate limit the allowance grows gradually, to avoid another."""
     allowed = settings.SHAMRA_TOTAL_CONCURRENCY
     if (throttle := Throttle.objects.first()) and throttle.paused_until:
         if (since := (timezone.now() - throttle.paused_until).total_seconds()) < 0:
             return False
         allowed = min(allowed, int(throttle.calls_after * 2 ** min(since / DOUBLING_SECONDS, 30)))
-    return bool(_live_chats(Reservation.objects.all() if others is None else others) < allowed)
+    return bool(_chats_in_flight(Reservation.objects.all() if others is None else others) < allowed)
 
 
 def is_paused() -> bool:
@@ -54,14 +54,14 @@ def note_slowed(caller: Caller) -> None:
 
 
 def reserve(caller: Caller, operation: str, model: str, most: Tokens, *, is_chat: bool) -> int | None:
-    """A reservation's id, or None if others must end first. Raises ModelError if waiting cannot help.
+    """A reservation's id, or None if other calls must end first. Raises ModelError if waiting cannot help.
 
-    Only drawing the id is done in line. Each call is then checked, with no lock, against those that drew before it.
+    Only the insert takes a lock. The call is then checked against the reservations that have lower ids.
     """
-    _settle_lapsed()
+    _settle_expired()
     price = Price.objects.filter(model=model).first()
     wanted = Reservation(
-        user_id=_if_kept(caller.user_id),
+        user_id=_existing_user(caller.user_id),
         project_id=caller.project_id,
         operation=operation,
         model=model,
@@ -105,7 +105,7 @@ def renew(tickets: list[int]) -> None:
 
 
 def settle(caller: Caller, attempt: Attempt) -> None:
-    """Outside any lease: an attempt is billed even if its run was cancelled meanwhile."""
+    """Record an attempt and free its reservation. No lease is needed: it is billed even if its run was cancelled."""
     prices = Price.objects.filter(model=attempt.model)
     with transaction.atomic():
         if attempt.pause:
@@ -113,33 +113,33 @@ def settle(caller: Caller, attempt: Attempt) -> None:
             _pause(attempt.pause)
         Reservation.objects.filter(pk=attempt.ticket or 0).delete()
         _record(caller, attempt, price := prices.first())
-    if not price and (price := prices.first()):  # It was entered just now, too early to find this call.
+    if not price and (price := prices.first()):  # The price was entered meanwhile, and missed this call.
         budgets.price_earlier_calls(price)
 
 
 def _pause(seconds: float) -> None:
     throttle, now = Throttle.objects.select_for_update().get_or_create(pk=1)[0], timezone.now()
     if not throttle.paused_until or throttle.paused_until < now:  # Calls that are refused together count once.
-        throttle.calls_after = max(FEWEST_AFTER_A_PAUSE, _live_chats(Reservation.objects.all()) // 2)
+        throttle.calls_after = max(FEWEST_AFTER_A_PAUSE, _chats_in_flight(Reservation.objects.all()) // 2)
     throttle.paused_until = max(throttle.paused_until or now, now + timedelta(seconds=seconds))
     throttle.save()
 
 
-def _settle_lapsed() -> None:
-    """Their process died. The provider had the prompt, and stopped writing when the connection closed."""
+def _settle_expired() -> None:
+    """Charge the reservations of dead processes for their prompts, which the provider has probably billed."""
     given_up = Reservation.objects.filter(lease_until__lt=timezone.now() - GIVEN_UP_AFTER)
     for lapsed in given_up:
         unseen = Attempt(lapsed.operation, lapsed.model, None, None, None, 0, Cause.STOPPED)
         guessed = replace(unseen, guess=Tokens(round(lapsed.tokens_input / MARGIN)))
         with transaction.atomic():
-            if given_up.filter(pk=lapsed.pk).delete()[0]:  # Or another process was quicker.
+            if given_up.filter(pk=lapsed.pk).delete()[0]:  # Another process may have been quicker.
                 price = Price.objects.filter(model=lapsed.model).first()
                 _record(Caller(lapsed.user_id or 0, lapsed.project_id), guessed, price)
 
 
 def _record(caller: Caller, attempt: Attempt, price: Price | None) -> None:
     call = UsageLog(
-        user_id=_if_kept(caller.user_id),
+        user_id=_existing_user(caller.user_id),
         project_id=caller.project_id,
         run=Run.objects.filter(pk=caller.run_id or 0).first(),
         operation=attempt.operation,
@@ -158,6 +158,6 @@ def _record(caller: Caller, attempt: Attempt, price: Price | None) -> None:
     budgets.charge(call.user_id, Amount(call.charged.total, cost))
 
 
-def _if_kept(user_id: int) -> int | None:
-    """An account can be deleted while its call is in flight."""
+def _existing_user(user_id: int) -> int | None:
+    """The id, or None if the account was deleted while its call was in flight."""
     return user_id if User.objects.filter(pk=user_id).exists() else None

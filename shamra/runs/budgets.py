@@ -49,7 +49,7 @@ def month_of(moment: datetime | None = None) -> date:
 
 
 def held_by(reservations: QuerySet[Reservation], user_id: int) -> dict[int | None, Amount]:
-    """Of the user's budget, and under None of the installation's."""
+    """The amounts reserved by this user, under their id, and by everyone, under None."""
     rows = list(reservations.values_list("user", F("tokens_input") + F("tokens_output"), "cost"))
     return {
         payer: sum((Amount(tokens, cost) for user, tokens, cost in rows if payer in (user, None)), Amount())
@@ -58,20 +58,20 @@ def held_by(reservations: QuerySet[Reservation], user_id: int) -> dict[int | Non
 
 
 def spent(user_id: int | None) -> Amount:
-    """This month. None stands for the installation."""
+    """What the user has spent this month. None stands for the whole installation."""
     total = Spending.objects.filter(month=month_of(), user=user_id).first()
     return Amount(total.tokens, total.cost) if total else Amount()
 
 
 def standings(user_id: int) -> list[Standing]:
-    """Of the budgets that bind a user: their own or everyone's, then the installation's."""
+    """A user's budgets, with what is spent: their own or the default one, then the installation's."""
     found = {budget.scope: budget for budget in Budget.objects.filter(Q(user=None) | Q(user=user_id))}
     own, whole = found.get(Budget.Scope.USER) or found.get(Budget.Scope.EACH_USER), found.get(Budget.Scope.INSTALLATION)
     return [Standing(budget, spent(payer)) for budget, payer in ((own, user_id), (whole, None)) if budget]
 
 
 def charge(user_id: int | None, amount: Amount, month: date | None = None) -> None:
-    """To the user and then the installation, whose row every call needs. So do it last in a transaction."""
+    """Add to the user's and the installation's totals. Every call locks the latter, so do it last in a transaction."""
     month, added = month or month_of(), {"tokens": F("tokens") + amount.tokens, "cost": F("cost") + amount.cost}
     for payer in dict.fromkeys((user_id, None)):
         total = Spending.objects.filter(month=month, user=payer)
@@ -81,7 +81,7 @@ def charge(user_id: int | None, amount: Amount, month: date | None = None) -> No
 
 
 def price_earlier_calls(price: Price) -> None:
-    """Those made while the price was unknown. A call that has a cost keeps it."""
+    """Give a cost to the calls made while the price was unknown. A call that has a cost keeps it."""
     uncounted = (Q(tokens_input=None) | Q(tokens_output=None)) & Q(estimated_input=0, estimated_output=0)
     unpriced = UsageLog.objects.filter(model=price.model, cost=None, estimated_cost=None).exclude(uncounted)
     for user_id in set(unpriced.values_list("user", flat=True)):

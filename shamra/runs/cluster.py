@@ -1,4 +1,4 @@
-"""The cluster's own process, started by the supervisor as `python -m shamra.runs.cluster NAME WORKERS`."""
+"""The process that holds the workers. The supervisor starts it as `python -m shamra.runs.cluster NAME WORKERS`."""
 
 import gc
 import os
@@ -12,7 +12,7 @@ import django
 
 
 def kill_group(leader: int) -> None:
-    """At once: django-q2's orderly stop waits for every task, and SIGTERM to its group hangs it."""
+    """Kill the process group. django-q2's orderly stop waits for every task, and SIGTERM to its group hangs it."""
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(leader)], capture_output=True, check=False)
     else:
@@ -20,9 +20,9 @@ def kill_group(leader: int) -> None:
             os.killpg(leader, signal.SIGKILL)
 
 
-def give_way_to_pages(workers: int) -> None:
-    """On a busy machine. Not SCHED_IDLE, under which any busy program would cost the workers their leases."""
-    # Linux gives each its own share. Many of them together would outweigh the one web process.
+def lower_priority(workers: int) -> None:
+    """Let pages go first on a busy machine. Under SCHED_IDLE, any busy program would make leases expire."""
+    # Linux gives each worker its own share of the CPU, so more workers need a lower priority.
     niceness = min(19, 9 + (workers + 1) // 2)
     with suppress(AttributeError, OSError):  # Windows has neither, and macOS only the first.
         os.nice(niceness)
@@ -40,8 +40,8 @@ def main(name: str, workers: int) -> None:
     for handler in settings.SHAMRA_RUN_HANDLERS.values():
         import_string(handler)
     client.warm()
-    give_way_to_pages(workers)
-    gc.freeze()  # Or each worker's collector would touch, and so copy, the memory that they share.
+    lower_priority(workers)
+    gc.freeze()  # Otherwise each worker's garbage collector would touch, and so copy, the shared memory.
 
     def follow_supervisor() -> None:
         os.read(0, 1)  # Returns when the pipe closes, even if the supervisor was killed outright.

@@ -21,9 +21,9 @@ from shamra.runs import charts, reports
 from shamra.runs.models import UsageLog
 
 DAYS = 30
-MOST_DAYS = 400
+MOST_DAYS = 400  # Enough for a year. Every call in the period is read.
 MOST_ROWS = 200
-LEADS_TO = {"day": "user", "group": "user", "user": "plan", "model": "operation", "operation": "plan"}
+DRILLS_DOWN_TO = {"day": "user", "group": "user", "user": "plan", "model": "operation", "operation": "plan"}
 CALL_COLUMNS = (
     *("id", "created_at", "user__username", "project_id", "operation", "model"),
     *("tokens_input", "tokens_output", "tokens_cached", "cost", "latency_ms", "success", "error"),
@@ -46,7 +46,7 @@ class Filters(forms.Form):
         until = max(self.cleaned_data.get("until") or timezone.localdate(), date(2000, 1, 1))
         since = self.cleaned_data.get("since") or until - timedelta(DAYS - 1)
         if not 0 <= (until - since).days < MOST_DAYS:
-            raise forms.ValidationError(_("The period must run forwards, for 400 days at most."))
+            raise forms.ValidationError(_("The period must start before it ends, and last at most 400 days."))
         self.days = [since + timedelta(offset) for offset in range((until - since).days + 1)]
 
     def calls(self) -> QuerySet[UsageLog]:
@@ -75,18 +75,18 @@ def page(request: HttpRequest, context: dict[str, Any]) -> HttpResponseBase:
         "dimensions": reports.LABELS,
         "by": by,
         "by_label": reports.LABELS[by],
-        "rows": [(row, reports.label_of(by, row.name), _further(request, by, row.name)) for row in shown],
+        "rows": [(row, reports.label_of(by, row.name), _drill_down(request, by, row.name)) for row in shown],
         "row_count": len(rows),
     }
     return render(request, "admin/runs/dashboard.html", context)
 
 
-def _further(request: HttpRequest, by: str, name: Any) -> str:
-    """The query that looks into one row."""
+def _drill_down(request: HttpRequest, by: str, name: Any) -> str:
+    """The query string that breaks one row down further."""
     query = request.GET.copy()
     for key, value in ({"since": name, "until": name} if by == "day" else {by: name}).items():
         query[key] = str(value)
-    query["by"] = LEADS_TO.get(by, "operation")
+    query["by"] = DRILLS_DOWN_TO.get(by, "operation")
     return "" if name is None else query.urlencode()
 
 
@@ -109,7 +109,7 @@ def _csv(name: str, header: list[str], rows: Iterable[Iterable[Any]]) -> Streami
         return text.as_cell(value) if isinstance(value, str) else value
 
     def lines() -> Iterator[str]:
-        yield "\ufeff"  # Or Excel misreads Arabic names.
+        yield "\ufeff"  # Without a byte order mark, Excel misreads Arabic names.
         for row in chain([header], rows):
             csv.writer(line := io.StringIO()).writerow(map(cell, row))
             yield line.getvalue()

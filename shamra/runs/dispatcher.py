@@ -13,8 +13,8 @@ from django.utils import timezone
 from shamra.runs import leases
 from shamra.runs.models import Cluster, Run
 
-HEARTBEAT_SECONDS = 2
-CLAIM_WITHIN = timedelta(seconds=5)
+HEARTBEAT_SECONDS = 2  # Several fit in one lease, so a late one does no harm.
+CLAIM_WITHIN = timedelta(seconds=5)  # A free worker polls ten times a second, so this is ample.
 NEVER = datetime.min.replace(tzinfo=UTC)
 
 
@@ -22,7 +22,7 @@ def workers_are_alive() -> bool:
     return Cluster.objects.filter(seen_at__gt=timezone.now() - leases.LEASE).exists()
 
 
-def next_in_turn() -> int | None:
+def next_run() -> int | None:
     """The oldest waiting run of the user who has the fewest under way, and among equals was served longest ago."""
     waiting = Run.objects.filter(status=Run.Status.WAITING).values_list("user").annotate(Min("pk"))
     if len(oldest := dict(waiting)) < 2:
@@ -39,7 +39,7 @@ class Dispatcher:
         self.workers, self.enqueue = workers, enqueue
         self.last_heartbeat: float | None = None
 
-    def show_life(self) -> None:
+    def send_heartbeat(self) -> None:
         last = self.last_heartbeat
         if last is None or time.monotonic() - last >= HEARTBEAT_SECONDS:
             with transaction.atomic():  # So that the time is read after any wait for the database.
@@ -52,13 +52,13 @@ class Dispatcher:
     def dispatch(self) -> None:
         leases.recover_lapsed()
         free = self.workers - Run.objects.filter(holder=self.name, status__in=Run.LEASED).count()
-        while free > 0 and (run_id := next_in_turn()):
+        while free > 0 and (run_id := next_run()):
             if token := leases.reserve(run_id, self.name):
                 self.enqueue(self.name, run_id, token)
                 free -= 1
 
     def is_stuck(self) -> bool:
-        """A run that a free worker does not claim means a deadlock, as follows the death of an idle worker."""
+        """Whether a queued run was left unclaimed. django-q2 deadlocks like this when an idle worker dies."""
         reserved_too_long = timezone.now() + leases.LEASE - CLAIM_WITHIN
         return Run.objects.filter(
             holder=self.name, status=Run.Status.QUEUED, lease_until__lt=reserved_too_long

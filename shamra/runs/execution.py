@@ -17,8 +17,8 @@ from shamra.runs.dispatcher import workers_are_alive
 from shamra.runs.models import Run
 
 logger = logging.getLogger(__name__)
-BUSY_SECONDS = 1
-_standing_in = threading.Semaphore(3)  # Runs that a web process does for absent workers. Each takes connections.
+BUSY_SECONDS = 1  # The wait before trying a busy database again.
+_inline_runs = threading.Semaphore(3)  # Runs that a web process may do when no worker is alive.
 
 
 @outages.patiently()
@@ -74,14 +74,14 @@ def wait_for(run_id: int, seconds: float) -> bool:
             return False
         if workers_are_alive():
             workers_seen = time.monotonic()
-        elif _standing_in.acquire(blocking=False):
+        elif _inline_runs.acquire(blocking=False):
             try:
-                if time.monotonic() - workers_seen > leases.HELD_UP_SECONDS:  # They may only have been held up.
+                if time.monotonic() - workers_seen > leases.HELD_UP_SECONDS:  # They may just be blocked.
                     with outages.patiently():
                         leases.recover_lapsed()
                 execute_here(run_id)
             finally:
-                _standing_in.release()
+                _inline_runs.release()
             if not Run.objects.filter(pk=run_id, status__in=Run.ACTIVE).exists():
                 break
         if not connection.in_atomic_block and (is_shared() or waited > 3):

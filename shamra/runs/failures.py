@@ -49,7 +49,7 @@ EXPLANATIONS: dict[str, tuple[object, object]] = {
         _("The model server could not be reached."),
         _(
             "Check that the server is running, and that its address is right under “Connect a model”. "
-            "From a container, the computer around it is host.docker.internal, not localhost."
+            "In a container, use host.docker.internal instead of localhost."
         ),
     ),
     Cause.NOT_A_MODEL: (_("The server's reply did not come from a language model."), _CHECK_ADDRESS),
@@ -90,8 +90,8 @@ EXPLANATIONS: dict[str, tuple[object, object]] = {
         _("Ask the administrator to enter the model's price, then try again."),
     ),
     Cause.UNSTEADY: (
-        _("The embedding model keeps changing behind its name."),
-        _("Have one model answer at its address. The work goes on within an hour."),
+        _("The embedding server keeps answering with different models under one name."),
+        _("Make sure that its address serves only one model. The work resumes within an hour."),
     ),
     "disk_full": (_("There is no room left on the disk."), _("Check that the disk has room, and try again.")),
     "worker_crashed": (_("The worker crashed three times on this task."), _TRY_AGAIN),
@@ -119,13 +119,13 @@ def explained(code: str, detail: str = "", payer: object = "") -> Problem:
     status = 409 if code == "cancelled" else 402 if code in _NO_MONEY else 502 if code.startswith("model_") else 500
     words, _newline, names = detail.partition("\n")
     if words and translation.get_language_bidi():
-        words = f"\u2068{words}\u2069"  # Or its last signs would jump to the other end of an Arabic line.
+        words = f"\u2068{words}\u2069"  # Isolated, or its final punctuation would jump in an Arabic line.
     offer = _("Its models include: %(names)s.") % {"names": names} if names else ""
     return Problem(code, f"{message} ({words})" if words else message, f"{offer} {remediation}".strip(), status=status)
 
 
 def of_stored(failure: str) -> Problem | None:
-    """For a ModelError that was kept as text. None for any other text."""
+    """The Problem for a ModelError that was stored as text, or None for any other text."""
     cause, _colon, detail = failure.partition(": ")
     is_known = cause in EXPLANATIONS or cause == Cause.STOPPED
     return explained(cause, detail, _("whoever asked for this")) if is_known else None

@@ -1,7 +1,7 @@
-"""Who may work on a run. Every change of hands is a conditional UPDATE.
+"""Leases say which worker may work on a run. Each change of holder is one conditional UPDATE.
 
-django-q2 can run a task twice, or never return a killed one. A lease makes both harmless: a write with an old
-token is refused, and a run whose lease lapses goes back to waiting.
+django-q2 can run a task twice, or lose a killed one. A lease makes both harmless: a write with an old token is refused,
+and a run whose lease expires goes back to waiting.
 """
 
 import secrets
@@ -21,7 +21,7 @@ from shamra.database import locks
 from shamra.database.transactions import brief
 from shamra.runs.models import Reservation, Run
 
-LEASE = timedelta(seconds=10)
+LEASE = timedelta(seconds=10)  # How long a crashed worker's run waits before another takes it.
 MOST_CRASHES = 3
 HELD_UP_SECONDS = 2.5  # A write that waits this long shows that others could not write either.
 
@@ -40,7 +40,7 @@ class Lease:
         return Run.objects.filter(pk=self.run.pk, token=self.run.token, status=Run.Status.RUNNING)
 
     def renew(self) -> None:
-        # A write that had to wait must not take back the extension that the wait has brought.
+        # `Greatest` keeps a delayed write from shortening a lease that `extend_all` has just extended.
         if not self._held().update(lease_until=Greatest("lease_until", Value(_expiry()))):
             raise LeaseLost
 
@@ -54,7 +54,7 @@ class Lease:
             yield
 
     def hand_back(self) -> None:
-        """To be taken up again from what is stored. It counts as no crash."""
+        """Put the run back in the queue, to resume from what is stored. This does not count as a crash."""
         self._held().update(status=Run.Status.WAITING, token="")
 
     def finish(self, error_code: str = "", detail: str = "") -> None:
@@ -100,13 +100,13 @@ def release(holder: str) -> None:
 
 
 def extend_all() -> None:
-    """After a time in which nobody could renew anything."""
+    """Extend every lease, after the database was too busy for anyone to renew theirs."""
     Run.objects.filter(status__in=Run.LEASED).update(lease_until=_expiry())
     Reservation.objects.update(lease_until=_expiry())
 
 
 def recover_lapsed() -> None:
-    """Return lapsed leases to waiting. A run that keeps killing its worker fails instead."""
+    """Put runs whose leases have expired back in the queue. A run that keeps killing its worker fails instead."""
     lapsed = Run.objects.filter(status__in=Run.LEASED, lease_until__lt=timezone.now())
     if not lapsed.exists():
         return

@@ -53,7 +53,7 @@ OPERATIONS = {
 
 
 def label_of(dimension: str, name: Any) -> Any:
-    """An operation keeps its code, by which the filter, the CSV files and the API know it."""
+    """An operation's label includes its code, which the filter, the CSV files and the API use."""
     if name is None:
         return NAMELESS[dimension]
     return f"{OPERATIONS[name]} ({name})" if dimension == "operation" and name in OPERATIONS else name
@@ -69,7 +69,7 @@ class Totals:
     estimated: int = 0  # Of those tokens, the ones that no server reported.
     known_cost: Decimal = Decimal(0)
     unpriced: int = 0  # Calls whose cost is unknown.
-    latencies: list[int] = field(default_factory=list)  # Of those that succeeded: a refusal is quick and says nothing.
+    latencies: list[int] = field(default_factory=list)  # Only of successful calls, since errors return quickly.
 
     def add(self, sent: int, received: int, estimated: int, cost: Decimal | None, latency: int, success: bool) -> None:
         self.calls += 1
@@ -89,7 +89,7 @@ class Totals:
 
     @property
     def cost(self) -> Decimal | None:
-        """Of the calls that have one. Unknown is never shown as nothing."""
+        """The total of the known costs. It is None, not zero, if all are unknown."""
         return None if self.unpriced and not self.known_cost else self.known_cost
 
     @property
@@ -105,7 +105,7 @@ class Totals:
         return self.latencies[ceil(share * len(self.latencies)) - 1] if self.latencies else None
 
 
-# As budgets count them.
+# Tokens include estimates, as they do in budgets.
 INPUT = Coalesce("tokens_input", 0) + F("estimated_input")
 OUTPUT = Coalesce("tokens_output", 0) + F("estimated_output")
 ESTIMATED = F("estimated_input") + F("estimated_output")

@@ -1,4 +1,4 @@
-"""Keeps a worker cluster alive and fed until told to stop."""
+"""Starts the workers, restarts them if they fail, and hands them runs until it is told to stop."""
 
 import logging
 import signal
@@ -63,7 +63,7 @@ class Supervisor(Idle):
 
     def __enter__(self) -> Self:
         super().__enter__()
-        self.dispatcher.show_life()
+        self.dispatcher.send_heartbeat()
         self._start_cluster()
         return self
 
@@ -72,7 +72,7 @@ class Supervisor(Idle):
         self.dispatcher.retire()
 
     def _tick(self) -> None:
-        self.dispatcher.show_life()
+        self.dispatcher.send_heartbeat()
         if self.process.poll() is not None or self.dispatcher.is_stuck():
             logger.warning("The workers stopped answering; starting new ones.")
             self._kill_cluster()
@@ -96,7 +96,7 @@ class Supervisor(Idle):
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             process_group=0,  # Not a session of its own, in which Linux would ignore its niceness.
-            env=child_environment() | WORKER_ENVIRONMENT,
+            env=child_environment() | WORKER_ENVIRONMENT | {"SHAMRA_SECRET_KEY": settings.SECRET_KEY},
         )
 
         def await_ready() -> None:

@@ -1,4 +1,4 @@
-"""Gives work its model, with every attempt reserved for and logged."""
+"""Builds model clients whose every attempt is checked against the budgets and logged."""
 
 import logging
 import threading
@@ -22,10 +22,10 @@ from shamra.runs.admission import Caller
 from shamra.runs.leases import Lease
 
 logger = logging.getLogger(__name__)
-QUERY_SECONDS = 10
-TRIAL_SECONDS = 60
+QUERY_SECONDS = 10  # How long a search waits for the embedding model.
+TRIAL_SECONDS = 60  # How long a connection test waits. A local model may have to load first.
 POLL_SECONDS = 0.1
-RENEW_SECONDS = 2
+RENEW_SECONDS = 2  # Several renewals fit in one lease.
 
 
 class Meter:
@@ -33,13 +33,13 @@ class Meter:
 
     def __init__(self, caller: Caller, stop: threading.Event, *, is_chat: bool, patience: float | None = None) -> None:
         self.caller, self.stop, self.is_chat, self.patience = caller, stop, is_chat, patience
-        self.line, self.desk, self.holding = threading.Lock(), threading.Lock(), threading.Lock()
+        self.admit_lock, self.database_lock, self.held_lock = threading.Lock(), threading.Lock(), threading.Lock()
         self.held: set[int] = set()
         self.is_renewing = False
 
     @contextmanager
-    def _at_the_desk(self) -> Iterator[None]:
-        with self.desk:
+    def _using_database(self) -> Iterator[None]:
+        with self.database_lock:
             was_closed = connection.connection is None
             try:
                 yield
@@ -49,9 +49,9 @@ class Meter:
 
     def admit(self, operation: str, model: str, most: Tokens) -> int:
         started, waited = time.monotonic(), False
-        with self.line:  # Only the first in line asks.
+        with self.admit_lock:  # Only one waiting thread polls the database.
             while not self.stop.is_set():
-                with self._at_the_desk():
+                with self._using_database():
                     worth_asking = not (waited and self.is_chat) or admission.has_room()
                     if worth_asking and (
                         ticket := admission.reserve(self.caller, operation, model, most, is_chat=self.is_chat)
@@ -67,30 +67,30 @@ class Meter:
         raise ModelError(Cause.STOPPED)
 
     def report(self, attempt: Attempt) -> None:
-        """A fault of the database must not cost a reply that is paid for. At worst, the reservation lapses."""
+        """Record the attempt. A database error must not lose a paid reply, so at worst the reservation expires."""
         for wait in (1, 0):
             try:
-                with self._at_the_desk():
+                with self._using_database():
                     admission.settle(self.caller, attempt)
                 break
             except DatabaseError as error:
                 logger.warning("A model call could not be recorded: %s", error)
                 time.sleep(wait)
-        with self.holding:
+        with self.held_lock:
             self.held.discard(attempt.ticket or 0)
 
     def _hold(self, ticket: int) -> None:
-        with self.holding:
+        with self.held_lock:
             self.held.add(ticket)
             if not self.is_renewing:
                 self.is_renewing = True
                 threading.Thread(target=self._keep_renewing, daemon=True).start()
 
     def _keep_renewing(self) -> None:
-        """Not at the desk, whose queue can be longer than a lease when the database is busy."""
+        """This skips `database_lock`, since on a busy database the wait for it can outlast a lease."""
         while True:
             time.sleep(RENEW_SECONDS)
-            with self.holding:
+            with self.held_lock:
                 if not (tickets := list(self.held)):
                     self.is_renewing = False
                     return
@@ -115,7 +115,7 @@ def metered_model(lease: Lease, project_id: int | None) -> Gateway:
 
 def try_model(config: ModelConfig, user_id: int) -> int | None:
     """One short call, for someone who is waiting. Returns the model's context, if that is known. Raises ModelError."""
-    # Not in line with the plans' calls, whose pause may be another provider's.
+    # It does not count as a chat call, since a current rate limit may be another provider's.
     meter = Meter(Caller(user_id), threading.Event(), is_chat=False, patience=TRIAL_SECONDS)
     config = replace(config, timeout=min(config.timeout, TRIAL_SECONDS))
     llm = Gateway(config, meter.report, meter.stop, admit=meter.admit, patient=False)

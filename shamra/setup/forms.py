@@ -29,7 +29,7 @@ class KeyField(forms.CharField):
         super().__init__(max_length=4000, required=False, widget=widget, **options)
 
     def to_python(self, value: Any) -> str:
-        """Without the marks of direction that come along when it is copied from Arabic text."""
+        """Strip the direction marks that come along when a key is copied from Arabic text."""
         return (super().to_python(value) or "").strip("\u200b\u200e\u200f\u202a\u202b\u202c\u2066\u2069 ")
 
 
@@ -77,7 +77,7 @@ class ModelForm(forms.Form):
         parts = urlsplit(address)
         if "@" in parts.netloc:
             raise forms.ValidationError(_("Leave the name and password out of the address, and enter a key below."))
-        # Consoles show the address of one call, or only the server's.
+        # Providers' consoles show either a full endpoint or only the server, so both are accepted.
         path = parts.path.removesuffix("/chat/completions")
         if self.provider.id == "azure":
             path = path.partition("/openai")[0]

@@ -23,7 +23,7 @@ from shamra.runs.failures import explained
 from shamra.runs.usage import try_model
 from shamra.setup.forms import ModelForm, SourceKeysForm
 
-ROOMY_CONTEXT = 8192
+ROOMY_CONTEXT = 8192  # Tokens. With fewer, the page warns that the model will see few papers.
 
 
 @never_cache
@@ -36,7 +36,7 @@ def page(request: HttpRequest) -> HttpResponse:
     saved, action = ModelChoice.objects.first(), request.POST.get("action", "")
     asked_for = request.POST.get("provider") or request.GET.get("provider") or (saved.provider if saved else "")
     provider = PROVIDERS.get(asked_for, PROVIDERS["openai"])
-    # A key must never go to a provider that merely stands in for an unknown one.
+    # An unknown provider falls back to OpenAI, which must not be sent the other's key.
     sends_a_key = action in ("list", "test") and request.POST.get("provider") == provider.id
     form = ModelForm(provider, saved, request.POST if sends_a_key and not settings.SHAMRA_MODEL else None)
     sources = SourceKeysForm(request.POST if action == "sources" else None)
@@ -84,7 +84,7 @@ def _tested(request: HttpRequest, config: ModelConfig) -> str:
     if config.ollama and context and context < ROOMY_CONTEXT:
         advice = _(
             "Ollama gives this model a context of %(size)s tokens, so it will see few papers. "
-            "Start Ollama with OLLAMA_CONTEXT_LENGTH=16384, and Shamra will use the room."
+            "Start Ollama with OLLAMA_CONTEXT_LENGTH=16384, and Shamra will use the larger context."
         )
         messages.warning(request, advice % {"size": context})
     return _("The model answered, and is connected: %(name)s") % {"name": config.name}

@@ -1,9 +1,12 @@
 import json
 import re
+import shutil
 import sqlite3
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
+import httpx
 import pytest
 
 from tests.conftest import ARABIC_TOPIC
@@ -99,6 +102,23 @@ def test_each_releases_backup_still_opens(shamra, backup):
     shamra.serve()
     now, then = contents(shamra.api()), json.loads(backup.with_suffix(".json").read_text(encoding="utf-8"))
     assert [route for route in then if not holds(now[route], then[route])] == []
+
+
+@pytest.mark.unmigrated
+@pytest.mark.parametrize("folder", sorted(KEPT.glob("data-folders/*.zip")), ids=lambda path: path.stem)
+def test_each_releases_data_folder_still_opens(install, folder):
+    """Unlike a backup, it holds the search index, a secret key (made for this test) and a signed-in session."""
+    shamra = install()
+    shutil.unpack_archive(folder, shamra.home)
+    then = json.loads((shamra.home / "expected.json").read_text(encoding="utf-8"))
+    with closing(sqlite3.connect(shamra.home / "shamra.sqlite3", isolation_level=None)) as opened:
+        opened.execute("UPDATE django_session SET expire_date = '2999-01-01 00:00:00'")
+    shamra.serve()
+    now = contents(api := httpx.Client(base_url=shamra.url, headers={"Authorization": then["token"]}, timeout=120))
+    assert [route for route, reply in then["replies"].items() if not holds(now[route], reply)] == []
+    found = api.get("/api/v1/papers/", params={"q": "الصف المقلوب"}).json()["results"]
+    assert {paper["title"] for paper in found} == set(then["search"])
+    assert httpx.get(f"{shamra.url}settings/", cookies={"sessionid": then["session"]}, timeout=120).status_code == 200
 
 
 def test_a_deleted_plans_id_is_not_given_out_again(shamra):

@@ -1,5 +1,8 @@
 """Several machines on one PostgreSQL database, and a server behind a proxy."""
 
+import socket
+import subprocess
+import sys
 import threading
 import time
 from collections import Counter
@@ -10,6 +13,7 @@ import psutil
 import psycopg
 import pytest
 
+from shamra.environment import child_environment
 from tests.conftest import ENGLISH_TOPIC
 from tests.journeys.conftest import alive, until
 from tests.journeys.test_backups import KEPT
@@ -84,6 +88,27 @@ def test_a_database_that_cannot_be_used_is_named_without_its_password(shamra):
     }.items():
         message = shamra.run("library", expect=2, DATABASE_URL=url)[1]
         assert "DATABASE_URL" in message and cause in message and "hunter2" not in message
+
+
+def test_loading_the_settings_opens_no_connection(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        url = f"postgresql://name@127.0.0.1:{server.getsockname()[1]}/y?connect_timeout=1"
+        env = child_environment() | {"DATABASE_URL": url, "DJANGO_SETTINGS_MODULE": "shamra.settings"}
+        subprocess.run([sys.executable, "-c", "import django; django.setup()"], env=env, cwd=tmp_path, check=True)
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+
+
+def test_an_empty_database_is_left_alone_by_a_backup_and_a_stored_key_is_kept(install, new_database):
+    machine = install(database := new_database())
+    assert "no Shamra installation in test_" in machine.run("backup", "copy.zip", expect=2)[1]
+    with psycopg.connect(database) as connection:
+        assert not connection.execute("SELECT 1 FROM pg_tables WHERE schemaname = 'public'").fetchall()
+        connection.execute("CREATE TABLE shamra_secret AS SELECT 'the-stored-key'::text AS key")
+    show = "shell", "--no-imports", "-c", "from django.conf import settings; print(settings.SECRET_KEY)"
+    assert machine.run(*show)[0].strip() == "the-stored-key"
+    assert machine.run(*show, SHAMRA_SECRET_KEY="k" * 50)[0].strip() == "k" * 50
 
 
 @pytest.mark.database

@@ -5,6 +5,7 @@ import pytest
 from django.contrib.auth.models import Group, Permission, User
 from django.contrib.sessions.models import Session
 from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
 from django.test import Client
 from django.utils import timezone
 
@@ -45,6 +46,11 @@ def test_an_invitation_has_its_places_its_group_and_its_end(admin_client):
     assert group.user_set.count() == 2
     Invitation.objects.update(places=5, expires_at=timezone.now() - timedelta(seconds=1))
     assert sign_up(path, "three") == 403
+
+
+def test_a_new_invitation_is_offered_for_two_weeks(admin_client):
+    offered = admin_client.get("/admin/accounts/invitation/add/").context["adminform"].form["expires_at"].value()
+    assert timedelta(days=13) < offered - timezone.now() <= timedelta(days=14)
 
 
 def reset(path):
@@ -140,8 +146,10 @@ def test_staff_cannot_become_another_user(pages, user, admin_user):
 
 def test_a_session_from_an_earlier_release_goes_on(pages):
     session = pages.session
-    session["_auth_user_backend"] = "django.contrib.auth.backends.ModelBackend"
+    session["_auth_user_backend"] = "shamra.accounts.sessions.Backend"
     session.save()
+    MigrationExecutor(connection).migrate([("accounts", "0005_restored_grants")])
+    MigrationExecutor(connection).migrate([("accounts", "0006_django_sessions")])
     assert pages.get("/settings/").status_code == 200
     Session.objects.update(expire_date=timezone.now())
     assert pages.get("/settings/").status_code == 302

@@ -11,6 +11,7 @@ from django.test import Client
 from shamra.accounts import services
 from shamra.accounts.models import ApiToken, Invitation, Receipt
 from shamra.runs import parallel
+from tests.conftest import invite
 from tests.shamra.test_account_pages import NEW, PASSWORD, link_in
 
 pytestmark = [pytest.mark.django_db, pytest.mark.database]
@@ -51,20 +52,20 @@ def click_twice(request):
 @pytest.mark.parametrize("places", [None, 1, 5])
 def test_signing_up_twice_makes_one_account_and_signs_it_in(click_twice, settings, places):
     settings.SHAMRA_SIGN_UP_IS_OPEN = not places
-    path = services.invite(Invitation(note="A class", places=places)) if places else "/sign-up/"
+    path = invite(note="A class", places=places) if places else "/sign-up/"
     page = click_twice(browser := new_browser(), path, JOINING)
     assert page.context["user"] == User.objects.get() and browser.get(path, follow=True).status_code == 200
     assert not places or Invitation.objects.get().places == places - 1
 
 
 def test_the_last_place_goes_to_one_of_several_people():
-    path = services.invite(Invitation(note="One place"))
+    path = invite(note="One place")
     sends = [lambda name=name: Client().post(path, JOINING | {"username": name}).status_code for name in "abcd"]
     assert sorted(parallel.together(sends)) == [302, 403, 403, 403] and User.objects.count() == 1
 
 
 def test_a_newcomers_name_without_their_password_opens_nothing(client):
-    path = services.invite(Invitation(note="A class", places=2))
+    path = invite(note="A class", places=2)
     Client().post(path, JOINING)
     assert client.post(path, JOINING | {"password1": NEW, "password2": NEW}).status_code == 400
     assert client.get("/settings/").status_code == 302

@@ -16,10 +16,10 @@ from shamra.accounts import passwords, services
 from shamra.accounts.models import ApiToken, Invitation
 from shamra.backups import archives
 from shamra.backups import services as backups
-from shamra.backups.rows import lasting
+from shamra.backups.rows import backed_up
 from shamra.errors import Problem
 from shamra.runs import parallel
-from tests.conftest import ON_POSTGRESQL
+from tests.conftest import ON_POSTGRESQL, invite
 from tests.shamra.test_account_pages import NEW, PASSWORD
 
 pytestmark = [pytest.mark.django_db, pytest.mark.database]
@@ -75,7 +75,7 @@ def shared(user):
 
 def test_what_was_revoked_after_the_backup_stays_revoked(back_up, shared, user):
     revoked, kept = services.new_token(user, "revoked"), services.new_token(user)
-    services.invite(Invitation(note="Withdrawn")), services.invite(Invitation(note="Used", places=3))
+    invite(note="Withdrawn"), invite(note="Used", places=3)
     user.user_permissions.add(Permission.objects.get(codename="add_invitation"))
     backup = back_up()
     for rows in (ApiToken.objects.filter(name="revoked"), Invitation.objects.filter(note="Withdrawn"), shared.members):
@@ -170,4 +170,4 @@ def test_a_backup_is_of_one_moment_and_keeps_no_writer_waiting(back_up, shared, 
     with archives.unpacked(backup, archives.manifest_of(backup)) as alias:
         saved = Group.objects.using(alias).count()
         assert saved == User.groups.through.objects.using(alias).count() <= 1
-    assert Group.objects.count() > len(lasting())
+    assert Group.objects.count() > len(backed_up())

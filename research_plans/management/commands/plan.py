@@ -42,15 +42,19 @@ class Command(ShamraCommand):
             metavar="FILE",
             help=_("a JSON object with any of: population, method, setting, data, duration"),
         )
-        add("--language", metavar="ar|en", help=_("the plan's language (the title's)"))
-        add("--mode", metavar="agents|quick|evidence", help=_("agents, or evidence when no model is connected"))
+        add("--language", metavar="ar|en", help=_("the plan's language (default: the title's)"))
+        add(
+            "--mode",
+            metavar="agents|quick|evidence",
+            help=_("how to write it (default: agents, or evidence if no model is connected)"),
+        )
         add("--template", metavar="standard|arabic-thesis|…")
         add("--optional-sections", metavar="A,B", help=_("which of the template's optional sections to include"))
         add("--style", metavar="apa|ieee|vancouver")
         add("--researcher", metavar="male|female", help=_("how an Arabic plan refers to you"))
         add("--cover", action="append", default=[], metavar="FIELD=VALUE", help=_("a field of the cover page"))
-        add("--words", metavar="N", help=_("800 to 10,000, without the references (the template's)"))
-        add("--sources", metavar="A,B", help=_("where to search (every enabled source)"))
+        add("--words", metavar="N", help=_("800 to 10,000, without the references (default: the template's)"))
+        add("--sources", metavar="A,B", help=_("where to search (default: every enabled source)"))
         add(
             "--out",
             type=Path,

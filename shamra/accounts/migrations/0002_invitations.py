@@ -3,8 +3,6 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
-import shamra.accounts.models
-
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -37,10 +35,7 @@ class Migration(migrations.Migration):
                         default=1, help_text="How many accounts it can make.", verbose_name="places left"
                     ),
                 ),
-                (
-                    "expires_at",
-                    models.DateTimeField(default=shamra.accounts.models.in_two_weeks, verbose_name="expires"),
-                ),
+                ("expires_at", models.DateTimeField(verbose_name="expires")),
                 ("digest", models.CharField(editable=False, max_length=64, unique=True)),
                 (
                     "group",

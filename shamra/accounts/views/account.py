@@ -1,5 +1,3 @@
-"""A user's own account."""
-
 from django.contrib import messages
 from django.contrib.auth import logout, update_session_auth_hash
 from django.contrib.auth.decorators import login_required
@@ -23,7 +21,7 @@ from shamra.errors import BadInput
 
 
 def password(request: HttpRequest) -> HttpResponse:
-    if not (user := request.user).is_authenticated:  # Perhaps since the first of two clicks, which renewed the session.
+    if not (user := request.user).is_authenticated:  # The first of two clicks may have renewed the session.
         return _password_is_saved(request) if repeats.signs_in(request) else redirect_to_login(request.get_full_path())
     first_time = not user.has_usable_password()
     form = (SetPasswordForm if first_time else PasswordChangeForm)(user, request.POST or None)
@@ -74,7 +72,7 @@ def account(request: HttpRequest) -> HttpResponse:
 def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
     if ApiToken.objects.filter(pk=pk).exclude(user=user_of(request)).exists():
         raise Http404
-    ApiToken.objects.filter(pk=pk, user=user_of(request)).delete()  # A second click finds it gone, as it wished.
+    ApiToken.objects.filter(pk=pk, user=user_of(request)).delete()  # A second click finds it gone, which is fine.
     messages.success(request, _("The token is revoked."))
     return redirect("account")
 

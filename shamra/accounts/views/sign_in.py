@@ -1,4 +1,4 @@
-"""Ways in: the owner's first link, signing in, signing up, and a forgotten password."""
+"""Pages for the owner's first link, signing in, signing up, and a forgotten password."""
 
 from datetime import timedelta
 from typing import Any
@@ -25,9 +25,9 @@ from shamra.accounts.services import WelcomeTokens, owner
 from shamra.database import locks
 from shamra.errors import Problem
 
-OPEN_SIGN_UPS = 100  # From one address, in the throttle's span.
-RESETS_AN_EMAIL, RESETS_AN_ADDRESS = 3, 50
-JUST_JOINED = timedelta(hours=1)
+OPEN_SIGN_UPS = 100  # From one IP address, in one rate limit window. A whole class may share an address.
+RESETS_PER_EMAIL, RESETS_PER_IP = 3, 50  # In one rate limit window, so that no inbox is flooded.
+JUST_JOINED = timedelta(hours=1)  # Only an account this new can come from a repeated sign-up.
 SIGNING_IN = ("sign-in", "admin:login", "sign-up", "password_reset_confirm", "password")
 
 
@@ -82,7 +82,7 @@ def sign_up(request: HttpRequest, token: str = "") -> HttpResponse:
 
 
 def _has_just_joined(request: HttpRequest) -> bool:
-    """By the first of two clicks. Someone who merely wants an older account's name costs it no try at signing in."""
+    """Whether an earlier click already created this account. Older ones are not tried, to spare their rate limit."""
     newcomers = User.objects.filter(date_joined__gt=timezone.now() - JUST_JOINED)
     if request.method != "POST":  # They have gone back to their invitation.
         return newcomers.filter(pk=request.user.pk or 0).exists()
@@ -91,7 +91,7 @@ def _has_just_joined(request: HttpRequest) -> bool:
 
 
 def form_expired(request: HttpRequest, reason: str = "") -> HttpResponse:
-    """Signing in renews the CSRF token, so a second click can carry the old one. It never changes who is signed in."""
+    """Accept a double click whose CSRF token the first click's sign-in made stale. It never switches the user."""
     name = User.normalize_username(request.POST.get("username", "").strip())
     route = request.resolver_match and request.resolver_match.view_name
     if route in SIGNING_IN and name == request.user.get_username() and repeats.signs_in(request):
@@ -103,7 +103,7 @@ def forgot_password(request: HttpRequest) -> HttpResponse:
     """The answer is the same whether or not the address has an account."""
     form = PasswordResetForm(request.POST if request.method == "POST" and settings.SHAMRA_MAIL else None)
     if form.is_valid():
-        limits = {request.META["REMOTE_ADDR"]: RESETS_AN_ADDRESS, form.cleaned_data["email"].lower(): RESETS_AN_EMAIL}
+        limits = {request.META["REMOTE_ADDR"]: RESETS_PER_IP, form.cleaned_data["email"].lower(): RESETS_PER_EMAIL}
         if seconds := next(filter(None, (rate_limits.wait_for(f"reset {key}", n) for key, n in limits.items())), 0):
             form.add_error(None, rate_limits.too_many(seconds))
         else:

@@ -24,15 +24,15 @@ from shamra.oversize import ExplainingChannel
 from shamra.providers import current
 
 FORWARDED = {"x-forwarded-for", "x-forwarded-proto"}
-ARRIVALS_A_TURN = 50
+ACCEPTS_PER_LOOP = 50
 
 
 class Command(worker.Command):
     summary = gettext_lazy("Start the web server and the workers.")
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--host", default="127.0.0.1", help=_("the address to listen on (127.0.0.1)"))
-        parser.add_argument("--port", type=int, default=8000, help=_("the port to listen on (8000)"))
+        parser.add_argument("--host", default="127.0.0.1", help=_("the address to listen on (default: 127.0.0.1)"))
+        parser.add_argument("--port", type=int, default=8000, help=_("the port to listen on (default: 8000)"))
         parser.add_argument(
             "--demo", action="store_true", help=_("use fictional records, in a data folder of their own")
         )
@@ -59,7 +59,7 @@ class Command(worker.Command):
             )
             server.channel_class = ExplainingChannel
             get_resolver().check()  # Imports the views now, not under the first requests.
-            gc.freeze()  # What is loaded by now stays, so a collection need not stop every request to look at it.
+            gc.freeze()  # Garbage collection then skips all that is loaded so far, and pauses requests less.
             threading.Thread(target=answer_requests, args=[server], daemon=True).start()
             self.stdout.write(_("Shamra is running at %(address)s (Ctrl-C stops it)") % {"address": address + "/"})
             if path := welcome_path():
@@ -77,8 +77,8 @@ def answer_requests(server: Any) -> None:
     arrivals.register(server.socket, selectors.EVENT_READ)
     while True:
         server.asyncore.loop(timeout=1, use_poll=True, map=server._map, count=1)
-        # It accepts only one connection in a turn, yet closes one after every 204.
-        for _arrival in range(ARRIVALS_A_TURN):
+        # waitress accepts one connection in each loop, but closes one after every 204, so accept more here.
+        for _arrival in range(ACCEPTS_PER_LOOP):
             if not (server.readable() and arrivals.select(0)):
                 break
             server.handle_accept()

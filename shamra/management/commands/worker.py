@@ -13,7 +13,9 @@ class Command(ShamraCommand):
     summary = gettext_lazy("Start more workers, without a web server.")
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--workers", type=int, default=4, metavar="N", help=_("plans worked on at once (4)"))
+        parser.add_argument(
+            "--workers", type=int, default=4, metavar="N", help=_("plans worked on at once (default: 4)")
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         with self.supervisor(options["workers"]) as supervisor:

@@ -1,5 +1,3 @@
 from shamra.runs.models.money import Budget, Price, Spending
 from shamra.runs.models.runs import Cluster, Run
 from shamra.runs.models.usage import Reservation, Throttle, UsageLog
-
-__all__ = ["Budget", "Cluster", "Price", "Reservation", "Run", "Spending", "Throttle", "UsageLog"]

@@ -1,3 +1,5 @@
+"""Model prices, monthly budgets, and running totals of spending."""
+
 from decimal import Decimal
 from typing import Any
 
@@ -77,7 +79,7 @@ class Budget(models.Model):
 
     def clean(self) -> None:
         if (self.scope == self.Scope.USER) != (self.user_id is not None):
-            raise ValidationError(_("Choose a user for a budget of one user, and for no other."))
+            raise ValidationError(_("Choose a user if the budget applies to one user. Otherwise leave the user empty."))
 
 
 class Spending(models.Model):

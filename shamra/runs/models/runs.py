@@ -44,7 +44,7 @@ class Run(models.Model):
 
 
 class Cluster(models.Model):
-    """A group of workers, and when its dispatcher last showed life."""
+    """A group of workers, and the time of its last heartbeat."""
 
     name = models.CharField(max_length=64, primary_key=True)
     seen_at = models.DateTimeField()

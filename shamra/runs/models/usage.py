@@ -20,14 +20,12 @@ class UsageLog(models.Model):
     tokens_input = models.PositiveIntegerField(_("input tokens"), null=True)
     tokens_output = models.PositiveIntegerField(_("output tokens"), null=True)
     tokens_cached = models.PositiveIntegerField(_("cached tokens"), null=True)
-    # At the price of its day. Null while the price or the tokens are unknown.
+    # The cost at the price then in force. Null while the price or the tokens are unknown.
     cost = models.DecimalField(_("cost"), null=True, **MONEY)
     # What a budget was charged where the server reported nothing, as after Cancel.
     estimated_input = models.PositiveIntegerField(_("estimated input tokens"), default=0)
     estimated_output = models.PositiveIntegerField(_("estimated output tokens"), default=0)
-    estimated_cost = models.DecimalField(
-        _("estimated cost"), null=True, **MONEY
-    )  # Of the whole call, in place of `cost`.
+    estimated_cost = models.DecimalField(_("estimated cost"), null=True, **MONEY)  # Replaces `cost` for the call.
     latency_ms = models.PositiveIntegerField(_("latency (ms)"))
     success = models.BooleanField(_("success"))
     error = models.CharField(_("error"), max_length=60, blank=True)
@@ -56,7 +54,7 @@ class UsageLog(models.Model):
 
 
 class Reservation(models.Model):
-    """A call in flight, with the most that it can use. It lapses unless its process renews it."""
+    """A call in flight, with the most that it can use. It expires unless its process renews it."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
     project_id = models.PositiveBigIntegerField(null=True)

@@ -4,11 +4,14 @@ import pytest
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+from discovery import demo
 from discovery.formats.writers import EXPORTS
+from discovery.indexes import embedded
 from discovery.library import imports
 from discovery.library.services import import_file
-from discovery.models import Copy, Pair, Paper
+from discovery.models import Copy, MatchKey, Pair, Paper
 from discovery.sources.library import records_of
+from shamra.commands import prepare_data_folder
 from tests.conftest import ON_POSTGRESQL, Api, add_papers
 
 pytestmark = pytest.mark.database
@@ -106,10 +109,26 @@ def test_libraries_are_never_matched_with_each_other(user):
 
 @pytest.mark.skipif(ON_POSTGRESQL, reason="That release had only SQLite")
 def test_papers_stored_before_records_were_linked_open_whole(api):
-    latest = MigrationExecutor(connection).loader.graph.leaf_nodes()
     earlier = MigrationExecutor(connection).migrate([("discovery", "0002_embedded_index")]).apps
     stored = {"title": FIRST["title"], "authors": [{"family": "Sample", "given": "A."}], "year": 2020, "language": "en"}
     earlier.get_model("discovery", "Paper").objects.create(**stored, source_id="a")
-    MigrationExecutor(connection).migrate(latest)
+    prepare_data_folder()
     assert Paper.objects.values(*stored).get() == stored and api.titles("sample") == [FIRST["title"]]
     assert add_papers(FIRST, FULLER).duplicates == 2 and Copy.objects.count() == 1
+
+
+def test_deleted_keys_are_rebuilt_with_the_index_even_after_a_crash(user, monkeypatch):
+    def derived():
+        with connection.cursor() as cursor:
+            index = cursor.execute("SELECT rowid, * FROM discovery_index ORDER BY 1").fetchall()
+        return set(MatchKey.objects.values_list("key", "paper")), index
+
+    demo.load(), add_papers(FIRST, owner=user)
+    imported = derived()
+    MatchKey.objects.all().delete()
+    embedded.remove(Paper.objects.values_list("pk", flat=True))
+    with monkeypatch.context() as crashing, pytest.raises(ZeroDivisionError):
+        crashing.setattr(embedded, "stems_of", lambda paper: 1 / 0)
+        prepare_data_folder()
+    prepare_data_folder()
+    assert derived() == imported and len(imported[1]) == 41

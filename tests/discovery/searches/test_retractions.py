@@ -48,6 +48,21 @@ def test_it_reaches_another_source_s_record_but_not_another_user_s(api, openalex
     assert seen == [[SONG["title"]], []]
 
 
+@pytest.mark.parametrize("namesakes", [0, 8])
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_it_reaches_a_record_without_a_doi_by_its_title(api, user, is_shared, namesakes):
+    owner, song = None if is_shared else user, CALLS | {"authors": ["Sample, A."]}
+    add_papers(song | {"title": "WHALE SONG, AND CALLS."}, owner=user)
+    address = f"/api/v1/searches/{api.search('whale song')['id']}/"
+    assert api.delete(f"/api/v1/papers/{Paper.objects.get().pk}/").status_code == 204
+    others = [
+        {"title": song["title"], "authors": [f"Other{'abcdefgh'[n] * 5}, B."], "year": 1950 + 5 * n}
+        for n in range(namesakes)
+    ]
+    assert add_papers(*others, song | {"retracted": True}, owner=owner).added == namesakes + 1
+    assert len(retracted_in(api.get(address).json()["papers"])) == 1
+
+
 def test_it_reaches_a_plan_that_already_cites_the_paper(api, pages, user):
     add_papers(SONG, CALLS, owner=user)
     address = f"/plans/{api.generate('Whale song').json()['id']}/"

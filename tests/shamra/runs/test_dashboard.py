@@ -52,7 +52,7 @@ def test_the_budget_for_each_user_shows_who_is_nearest_to_it(admin_client, user)
     other = User.objects.get(username="-other")
     Budget.objects.bulk_create([Budget(scope="each_user", tokens=900), Budget(scope="user", user=other, tokens=9000)])
     budgets.charge(user.pk, budgets.Amount(800)), budgets.charge(other.pk, budgets.Amount(5000))
-    assert "Most, by student" in admin_client.get("/admin/runs/budget/").text
+    assert "Top user student" in admin_client.get("/admin/runs/budget/").text
     assert "Cost a month (USD)" in admin_client.get("/admin/runs/budget/add/").text
 
 

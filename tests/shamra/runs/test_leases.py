@@ -115,7 +115,7 @@ def test_the_dispatcher_feeds_only_free_workers_and_notices_a_run_left_unclaimed
     assert len(queued) == 3 and not dispatcher.is_stuck()
     Run.objects.update(lease_until=timezone.now() + timedelta(seconds=2))
     assert dispatcher.is_stuck()
-    dispatcher.show_life()
+    dispatcher.send_heartbeat()
     assert workers_are_alive()
     dispatcher.retire()
     assert not workers_are_alive() and Run.objects.filter(status="waiting").count() == 2

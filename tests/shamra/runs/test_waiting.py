@@ -113,12 +113,12 @@ def test_a_full_disk_is_named(run_of):
 def test_leases_that_nobody_could_renew_have_not_lapsed(user, monkeypatch):
     running, queued = (Run.objects.create(user=user, kind="plan") for _ in range(2))
     feeder = Dispatcher(2, lambda name, *task: None)
-    feeder.show_life()
+    feeder.send_heartbeat()
     lease = leases.claim(running.pk, leases.reserve(running.pk, feeder.name))
     leases.reserve(queued.pk, feeder.name)
     Run.objects.update(lease_until=timezone.now() - timedelta(seconds=16))
     feeder.last_heartbeat -= 26
-    feeder.show_life()
+    feeder.send_heartbeat()
     feeder.dispatch()
     assert not feeder.is_stuck() and dispatcher.workers_are_alive()
     lease.renew()
