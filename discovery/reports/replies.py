@@ -27,7 +27,7 @@ GAP_KINDS = {
 
 class HitSerializer(PaperSerializer):
     hit_id = field(int, "pk")
-    venue_tier = field(str | None)
+    venue_tier = field(str | None, "tier")
     scores = field(
         dict[str, float | None], lambda hit: {name: score for name, score in hit.scores.items() if name != "total"}
     )

@@ -125,7 +125,13 @@ def test_deleting_an_account_removes_its_plans_and_library(api, pages, user, mod
         admin_client.post(f"/admin/auth/user/{user.pk}/delete/", {"post": "yes"})
     else:
         assert [pages.post("/settings/delete/", {"password": p}).status_code for p in ("wrong", PASSWORD)] == [400, 302]
-    assert [rows.objects.count() for rows in (Project, Paper, Search, Import, Comment)] == [1] * 5
+    assert [rows.objects.count() for rows in (Project, Paper, Search, Import, Comment)] == [
+        1,
+        1,
+        2,
+        1,
+        1,
+    ]  # A plan has a search.
     with connection.cursor() as cursor:
         cursor.execute("SELECT count(*) FROM discovery_index WHERE rowid = %s", [Paper.objects.get().pk - 1])
         assert cursor.fetchone() == (0,)

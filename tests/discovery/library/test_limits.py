@@ -73,7 +73,7 @@ def test_a_paper_stored_with_more_opens_and_is_corrected_whole(api, pages, user,
         api.patch(f"/api/v1/papers/{paper.pk}/", {"year": 2020}, "application/json")
     else:
         pages.post(f"{paper.get_absolute_url()}edit/", typed(paper.record) | {"year": "2020", "retracted": ""})
-    assert Paper.objects.values_list("year", "venue", "keywords").get() == (2020, venue, TOO_LONG["keywords"])
+    assert Paper.objects.values_list("year", "venue", "keywords").get() == (2020, venue, tuple(TOO_LONG["keywords"]))
 
 
 @given(st.lists(st.integers(1, 30_000), max_size=5), st.integers(0, 900))

@@ -12,6 +12,7 @@ from discovery.library.services import import_file
 from discovery.models import Copy, MatchKey, Pair, Paper
 from discovery.sources.library import records_of
 from shamra.commands import prepare_data_folder
+from shamra.stored import dump
 from tests.conftest import ON_POSTGRESQL, Api, add_papers
 
 pytestmark = pytest.mark.database
@@ -113,7 +114,7 @@ def test_papers_stored_before_records_were_linked_open_whole(api):
     stored = {"title": FIRST["title"], "authors": [{"family": "Sample", "given": "A."}], "year": 2020, "language": "en"}
     earlier.get_model("discovery", "Paper").objects.create(**stored, source_id="a")
     prepare_data_folder()
-    assert Paper.objects.values(*stored).get() == stored and api.titles("sample") == [FIRST["title"]]
+    assert dump(Paper.objects.values(*stored).get()) == stored and api.titles("sample") == [FIRST["title"]]
     assert add_papers(FIRST, FULLER).duplicates == 2 and Copy.objects.count() == 1
 
 
