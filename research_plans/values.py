@@ -1,4 +1,4 @@
-"""What the agents take and return. All are stored as JSON, so a new field needs a default."""
+"""The dataclasses that agents take and return. They are stored as JSON, so a new field needs a default."""
 
 from dataclasses import asdict, dataclass, field, fields
 
@@ -14,7 +14,7 @@ class Topic:
     title: str
     description: str
     language: str
-    researcher: str = ""  # One of RESEARCHERS, in an Arabic plan whose author has said.
+    researcher: str = ""  # A key of RESEARCHERS, if the author of an Arabic plan has chosen one.
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Aim:
-    """A research question with all that answers it, so that sections written apart stay aligned."""
+    """A research question with its objective, instrument and analysis, so that separately written sections agree."""
 
     question: str
     objective: str = ""
@@ -80,7 +80,7 @@ class StudyDesign:
     duration_stated: bool = False
 
     def parts(self) -> dict[str, str]:
-        """As text, with the aims taken apart into their questions, objectives and so on."""
+        """Returns each field as text. The aims are split into their questions, objectives, instruments and analyses."""
         parts = {name: str(value) for name, value in asdict(self).items() if name not in ("aims", "duration_stated")}
         return parts | {part.name: " | ".join(getattr(aim, part.name) for aim in self.aims) for part in fields(Aim)}
 
@@ -114,21 +114,21 @@ class Draft:
 
 @dataclass(frozen=True)
 class Check:
-    """The Citation Agent's finding on one claim and one of its sources, or on a sentence that stands without one."""
+    """The Citation Agent's result for one claim and one of its sources, or for a sentence with no citation."""
 
-    offset: int  # Of the marker in the Markdown, or of such a sentence.
-    key: str  # Empty for such a sentence: see citations/statements.py.
+    offset: int  # Where the marker, or the uncited sentence, starts in the Markdown.
+    key: str  # Empty for an uncited sentence: see citations/statements.py.
     claim: str
     verdict: str
-    reason: str  # How the verdict came about: see verdicts.py.
-    passages: list[str] = field(default_factory=list)  # The source's own words, the most telling first.
+    reason: str  # How the verdict came about: see document/verdicts.py.
+    passages: list[str] = field(default_factory=list)  # The source's own words, the most relevant first.
     detail: str = ""
     model: str = ""
     failure: str = ""  # Why the model that was asked did not judge it: a ModelError as text.
 
     @property
     def is_open(self) -> bool:
-        """Whether a model could still settle it."""
+        """Whether it still waits for a model's verdict."""
         if not self.key:
             return self.verdict == "unchecked" or self.has_failed
         is_unread = self.reason == "unrelated" and not self.model
@@ -136,12 +136,12 @@ class Check:
 
     @property
     def is_due(self) -> bool:
-        """Whether it is worth a call of its own. A sentence in which code saw nothing is only read along."""
+        """Whether it justifies a model call. A sentence that code did not flag only joins a call made for others."""
         return self.is_open and bool(self.key or self.reason or self.failure)
 
     @property
     def span(self) -> tuple[int, int]:
-        """Of a sentence that stands without a source."""
+        """Where an uncited sentence starts and ends."""
         return self.offset, self.offset + len(self.claim)
 
     @property
@@ -160,7 +160,7 @@ class Check:
 
 @dataclass(frozen=True)
 class Defect:
-    """Something that the Revision Agent found wrong, in one sentence if it has a span."""
+    """A problem that the Revision Agent found. It has a span if it lies in one sentence."""
 
     code: str
     section: str = ""
@@ -170,7 +170,7 @@ class Defect:
 
 @dataclass(frozen=True)
 class Change:
-    """A sentence and what should stand in its place, which is nothing to delete it."""
+    """A replacement for one sentence. An empty `text` deletes the sentence."""
 
     section: str
     span: tuple[int, int]

@@ -1,1 +1,1 @@
-"""The agents. Each takes values and a model, and returns values."""
+"""The agents: functions that call a model. They take and return the dataclasses of values.py, and store nothing."""

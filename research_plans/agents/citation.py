@@ -1,13 +1,12 @@
-"""The Citation Agent: checks every cited claim against its source, and every other sentence for the want of one.
+"""The Citation Agent: checks each cited claim against its source, and whether other sentences need a source.
 
-Code looks first. What it leaves open goes to the model.
+Checks in code run first, and the model judges only what they leave undecided.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from discovery.values import Record
 from research_plans.agents.judge import Judge, Together, in_turn
 from research_plans.citations import statements, support
 from research_plans.citations.claims import Claim, claims_in
@@ -26,7 +25,7 @@ class Checker:
     model: str = ""
     together: Together = in_turn
     patient: bool = True  # Whether a failed call only leaves its claims unchecked, instead of ending the work.
-    halts: list[ModelError] | None = None  # Takes an error that ends the work, so that other verdicts are kept.
+    halts: list[ModelError] | None = None  # If given, collects fatal errors so that other verdicts can be saved.
     author: statements.Author | None = None  # Without one, only cited claims are checked.
     reads_all: bool = False  # Whether uncited sentences get a call even if nothing else needs one.
 
@@ -35,7 +34,7 @@ class Checker:
         return self.check_each([markdown], known)[0]
 
     def check_each(self, texts: Sequence[str], known: Iterable[Check] = ()) -> list[list[Check]]:
-        """Sections cite the same papers. Judged together, they pay for each paper once."""
+        """Checks several sections at once, so that a paper which they all cite is sent to the model only once."""
         records = {study.key: study.record for study in self.studies}
         asked = _by_name(known)
         cited = [list(claims_in(markdown, self.studies)) for markdown in texts]
@@ -46,18 +45,15 @@ class Checker:
         ]
         waiting = {name_of(c): c for c in chain.from_iterable(found) if c.is_open and asked.get(name_of(c), c).is_open}
         if self.llm and any(self.reads_all or asked.get(name, check).is_due for name, check in waiting.items()):
-            claims = {
-                name: claim for claim in chain.from_iterable(cited) if (name := (claim.key, claim.text)) in waiting
-            }
-            judged = self._judged(Judge(self.llm, records, self.together, self._on_failure), waiting, claims, records)
+            judge = Judge(self.llm, records, self.author.said if self.author else "", self.together, self._on_failure)
+            judged = self._judged(judge, waiting, chain.from_iterable(cited))
             asked |= {name_of(check): replace(check, model=self.model) for check in judged}
         return [_settled(checks, asked) for checks in found]
 
-    def _judged(
-        self, judge: Judge, waiting: Mapping[Name, Check], claims: Mapping[Name, Claim], records: Mapping[str, Record]
-    ) -> Iterable[Check]:
+    def _judged(self, judge: Judge, waiting: Mapping[Name, Check], cited: Iterable[Claim]) -> Iterable[Check]:
+        claims = {name: claim for claim in cited if (name := (claim.key, claim.text)) in waiting}
         uncited = [check for check in waiting.values() if not check.key]
-        opinions, readings = judge.read(list(claims.values()), uncited, self.author.said if self.author else "")
+        opinions, readings = judge.read(list(claims.values()), uncited)
         for check in uncited:
             if isinstance(reading := readings[check.claim], ModelError):
                 yield support.without_opinion(check, str(reading))
@@ -68,7 +64,7 @@ class Checker:
             if isinstance(opinion := opinions[claim], ModelError):
                 yield support.without_opinion(waiting[name], str(opinion))
                 continue
-            check = support.with_opinion(waiting[name], claim, records[claim.key], opinion)
+            check = support.with_opinion(waiting[name], claim, judge.records[claim.key], opinion)
             if support.needs_a_second_reading(check):
                 unsure[claim] = check
             else:
@@ -77,7 +73,7 @@ class Checker:
             if isinstance(agrees, ModelError):
                 yield support.without_opinion(waiting[claim.key, claim.text], str(agrees))
             else:
-                yield support.as_paraphrase(unsure[claim], claim, records[claim.key]) if agrees else unsure[claim]
+                yield support.as_paraphrase(unsure[claim], claim, judge.records[claim.key]) if agrees else unsure[claim]
 
     def _on_failure(self, error: ModelError) -> None:
         if error.cause in HALTS_THE_WORK or not self.patient:
@@ -91,12 +87,12 @@ def name_of(check: Check) -> Name:
 
 
 def with_verdicts(checks: Iterable[Check], known: Iterable[Check]) -> list[Check]:
-    """With what a model has said in place of each that code left open."""
+    """Replaces each check that code left open with the model's verdict on it, if `known` has one."""
     return _settled(checks, _by_name(known))
 
 
 def _by_name(known: Iterable[Check]) -> dict[Name, Check]:
-    """A verdict counts for more than a failure, and otherwise the later one stands."""
+    """Of two checks on one claim, a verdict wins over a failure. Otherwise the later one wins."""
     return {name_of(check): check for check in sorted(known, key=lambda check: not check.is_open) if check.model}
 
 

@@ -1,4 +1,4 @@
-"""The supervisor: a few questions that only the student can answer."""
+"""Asks a few clarifying questions that only the student can answer, as a supervisor would."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,7 +22,7 @@ QUESTIONS = schemas.record(summary=schemas.string(600), questions=schemas.array(
 
 
 def clarify(llm: LLM, topic: Topic, analysis: Sequence[Finding]) -> tuple[list[Question], str]:
-    """The questions, topped up from the standard set if there are too few, and a summary of the literature."""
+    """Returns the questions and a summary of the literature. Standard questions are added if there are too few."""
 
     def plain(written: str) -> str:
         return sanitiser.plain(written, topic.language, material.own_words(topic, ()))
@@ -34,11 +34,9 @@ def clarify(llm: LLM, topic: Topic, analysis: Sequence[Finding]) -> tuple[list[Q
     asked: dict[str, Question] = {}
     for item in reply["questions"]:
         options = list(dict.fromkeys(filter(None, map(plain, item["options"]))))
-        select = item["type"] != "text" and len(options) >= 2
+        kind, choices = ("select", options) if item["type"] != "text" and len(options) >= 2 else ("text", None)
         if wording := plain(item["question"]):
-            asked[wording] = Question(
-                "", wording, "select" if select else "text", options if select else None, item["about"]
-            )
+            asked[wording] = Question("", wording, kind, choices, item["about"])
     questions = list(asked.values())
     spare = [q for q in standard_questions(topic.language) if q.about not in {given.about for given in questions}]
     questions += spare[: max(0, FEWEST - len(questions))]

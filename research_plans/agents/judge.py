@@ -1,4 +1,7 @@
-"""The Citation Agent's calls: what a model is asked about claims and sentences, and what it answers."""
+"""The Citation Agent's model calls, about cited claims and uncited sentences.
+
+The model names a passage by its number and never retypes it, so code can confirm that the passage exists.
+"""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -19,12 +22,12 @@ from shamra.llm.failures import Cause, ModelError
 from shamra.llm.prompts import Prompt, as_data, fenced
 from shamra.llm.protocol import LLM, Json
 
-CLAIMS_A_CALL = 10  # A call takes as long as its output.
-SENTENCES_A_CALL, NOMINATED_A_CALL = 80, 20
-TRANSLATIONS_A_CALL, PAIRS_A_CALL = 3, 4
-LONGEST_ACCOUNT = 2000  # Characters of what the student said.
+CLAIMS_PER_CALL = 10  # A call's time grows with its output, so claims are spread over parallel calls.
+SENTENCES_PER_CALL, NOMINATED_PER_CALL = 80, 20
+TRANSLATIONS_PER_CALL, PAIRS_PER_CALL = 3, 4
+LONGEST_STUDENT_TEXT = 2000  # Characters of what the student said.
 TOO_BIG, BLOCKED = (Cause.CONTEXT, Cause.OUT_OF_TOKENS), (Cause.FILTERED, Cause.REFUSED)
-MOST_SPLITS = 16  # Enough to find two blocked sentences. If a filter blocks them all, each must not get a call.
+MOST_SPLITS = 16  # Enough to isolate two blocked sentences, and a cap on calls if a filter blocks them all.
 
 _OPINION = schemas.record(
     passages=schemas.array(schemas.integer(0, 999), 0, 3),
@@ -36,10 +39,12 @@ _FAULT = schemas.record(
 _SECOND_READING = schemas.record(
     unstated=schemas.string(200), verdict=schemas.choice(("goes_beyond", "says_otherwise", "paraphrase"))
 )
+_NOTHING_UNSTATED = {"unstated": "", "verdict": "paraphrase"}
 
-Together = Callable[[Sequence[Callable[[], Any]]], list[Any]]
+Together = Callable[[Sequence[Callable[[], Any]]], list[Any]]  # Makes several calls, in parallel if it can.
 Opinions = dict[Claim, support.Opinion | ModelError]
 Readings = dict[str, str | ModelError]  # By sentence.
+Answers = tuple[Opinions, Readings]
 
 
 def in_turn(calls: Sequence[Callable[[], Any]]) -> list[Any]:
@@ -48,21 +53,22 @@ def in_turn(calls: Sequence[Callable[[], Any]]) -> list[Any]:
 
 @dataclass(frozen=True)
 class Judge:
-    """Whatever it is asked gets an answer, or the error that stood in the way of one."""
+    """Asks the model. Every claim or sentence gets either an answer or the error that prevented one."""
 
     llm: LLM
     records: Mapping[str, Record]
+    said: str  # All that the student has told Shamra or typed into the plan.
     together: Together
-    on_failure: Callable[[ModelError], None]  # May raise it.
+    on_failure: Callable[[ModelError], None]  # Gets the error of each failed call, and may raise it.
 
-    def read(self, claims: Sequence[Claim], sentences: Sequence[Check], said: str) -> tuple[Opinions, Readings]:
-        """Translation runs beside the judging, and never sees the source: it cannot just echo the passage."""
+    def read(self, claims: Sequence[Claim], sentences: Sequence[Check]) -> Answers:
+        """A claim in the other language is also translated, in a call that cannot see the source and so copy it."""
         foreign = [c for c in claims if support.in_other_script(c.wording, self.records[c.key])]
         wordings = list(dict.fromkeys(claim.own_part for claim in foreign))
         # The calls with the fewest claims take the sentences.
-        shares = zip_longest(_by_paper(claims)[::-1], _shares(sentences), fillvalue=())
-        calls = [partial(self._judge, *share, said, iter(range(MOST_SPLITS, 0, -1))) for share in shares]
-        translating = [partial(self._translate, group) for group in in_groups(wordings, TRANSLATIONS_A_CALL)]
+        batches = zip_longest(_claim_batches(claims)[::-1], _sentence_batches(sentences), fillvalue=())
+        calls = [partial(self._judge, *batch, iter(range(MOST_SPLITS, 0, -1))) for batch in batches]
+        translating = [partial(self._translate, group) for group in in_groups(wordings, TRANSLATIONS_PER_CALL)]
         replies = self.together([*calls, *translating])
         opinions: Opinions = {claim: given for reply, _ in replies[: len(calls)] for claim, given in reply.items()}
         translations = {wording: into for reply in replies[len(calls) :] for wording, into in reply.items()}
@@ -73,50 +79,41 @@ class Judge:
         return opinions, {sentence: given for _, reply in replies[: len(calls)] for sentence, given in reply.items()}
 
     def read_again(self, named: Mapping[Claim, Sequence[str]]) -> dict[Claim, bool | ModelError]:
-        """Whether each is a paraphrase of its passages. The question is turned round, so mere assent gains nothing."""
-        calls = [partial(self._read_again, group, named) for group in in_groups(list(named), PAIRS_A_CALL)]
-        return {claim: agrees for reply in self.together(calls) for claim, agrees in reply.items()}
+        """Whether each claim paraphrases its passages. The model is asked what they omit, so it cannot simply agree."""
+        calls = [partial(self._read_again, group, named) for group in in_groups(list(named), PAIRS_PER_CALL)]
+        found = {claim: given for reply in self.together(calls) for claim, given in reply.items()}
+        return {c: given if isinstance(given, ModelError) else given == _NOTHING_UNSTATED for c, given in found.items()}
 
-    def _judge(
-        self, claims: Sequence[Claim], sentences: Sequence[Check], said: str, splits: Iterator[int]
-    ) -> tuple[Opinions, Readings]:
-        """A call that is too big, or that a filter blocks, is halved, so that one item cannot cost the rest."""
-        reply = self._ask(claims, sentences, said)
-        if not isinstance(reply, ModelError):
-            return reply
-        is_one = len(claims) + len(sentences) == 1
-        if is_one and sentences and reply.cause in BLOCKED:
-            return {}, {sentences[0].claim: "refused"}
-        if is_one or reply.cause not in (*TOO_BIG, *BLOCKED) or not next(splits, 0):
-            self.on_failure(reply)
-            return dict.fromkeys(claims, reply), dict.fromkeys((check.claim for check in sentences), reply)
+    def _judge(self, claims: Sequence[Claim], sentences: Sequence[Check], splits: Iterator[int]) -> Answers:
+        """A call that is too big, or that a filter blocks, is split in two, so that one item cannot fail the rest."""
+        try:
+            return self._ask(claims, sentences)
+        except ModelError as error:
+            is_one = len(claims) + len(sentences) == 1
+            if is_one and sentences and error.cause in BLOCKED:
+                return {}, {sentences[0].claim: "refused"}
+            if is_one or error.cause not in (*TOO_BIG, *BLOCKED) or not next(splits, 0):
+                self.on_failure(error)
+                return dict.fromkeys(claims, error), dict.fromkeys((check.claim for check in sentences), error)
         if claims and sentences:
-            first, second = self._judge(claims, (), said, splits), self._judge((), sentences, said, splits)
+            first, second = self._judge(claims, (), splits), self._judge((), sentences, splits)
         else:
-            first, second = map(self._judge, _halves(claims), _halves(sentences), [said] * 2, [splits] * 2)
+            first, second = map(self._judge, _halves(claims), _halves(sentences), [splits] * 2)
         return first[0] | second[0], first[1] | second[1]
 
-    def _ask(
-        self, claims: Sequence[Claim], sentences: Sequence[Check], said: str
-    ) -> tuple[Opinions, Readings] | ModelError:
+    def _ask(self, claims: Sequence[Claim], sentences: Sequence[Check]) -> Answers:
         named = {f"claim_{number}": claim for number, claim in enumerate(claims, start=1)}
         numbered = dict(enumerate(sentences, start=1))
         fields = dict.fromkeys(named, _OPINION)
-        fields |= {
-            f"sentence_{at}": schemas.choice(statements.verdicts_for(c)) for at, c in numbered.items() if c.reason
-        }
+        nominated = {f"sentence_{at}": check for at, check in numbered.items() if check.reason}
+        fields |= {name: schemas.choice(statements.verdicts_for(check)) for name, check in nominated.items()}
         fields |= {"faults": schemas.array(_FAULT, 0, 15)} if sentences else {}
-        rules = [
-            material.own_instructions(name) for name in ["citation"] * bool(claims) + ["statements"] * bool(sentences)
-        ]
-        # Not as excerpts, which a small context would shorten: half an abstract gives wrong verdicts.
-        context = material.joined(*self._of_claims(named), *_of_sentences(numbered, said))
+        rules = map(material.prompt_text, ["citation"] * bool(claims) + ["statements"] * bool(sentences))
+        # The papers are not excerpts, which a small context would shorten: half an abstract gives wrong verdicts.
+        context = material.joined(*self._of_claims(named), *_of_sentences(numbered, self.said))
         request = " ".join(["Judge each claim."] * bool(claims) + ["Read the sentences."] * bool(sentences))
         prompt = Prompt("check_citations", material.joined(*rules), context, request=request)
-        try:
-            reply = self.llm.fill(prompt, schemas.record(**fields))
-        except ModelError as error:
-            return error
+        reply = self.llm.fill(prompt, schemas.record(**fields))
         return {claim: _opinion(reply[name]) for name, claim in named.items()}, _readings(numbered, reply)
 
     def _of_claims(self, named: Mapping[str, Claim]) -> list[str]:
@@ -135,9 +132,9 @@ class Judge:
             f"<claim>\n{name}, into {into[text.language_of(wording)]}: {as_data(wording)}\n</claim>"
             for name, wording in named.items()
         ]
-        prompt = Prompt("translate_claims", material.own_instructions("translation"), material.joined(*blocks))
-        reply = self._fill(replace(prompt, request="Translate each."), dict.fromkeys(named, schemas.string(1000)))
-        return {wording: reply if isinstance(reply, ModelError) else reply[name] for name, wording in named.items()}
+        instructions = material.prompt_text("translation")
+        prompt = Prompt("translate_claims", instructions, material.joined(*blocks), request="Translate each.")
+        return self._fill_each(prompt, named, schemas.string(1000))
 
     def _read_again(self, claims: Sequence[Claim], named: Mapping[Claim, Sequence[str]]) -> dict[Claim, Any]:
         numbered = {f"pair_{number}": claim for number, claim in enumerate(claims, start=1)}
@@ -149,18 +146,18 @@ class Judge:
             )
             for name, claim in numbered.items()
         ]
-        prompt = Prompt("read_again", material.own_instructions("second_reading"), material.joined(*blocks))
-        reply = self._fill(replace(prompt, request="Compare each pair."), dict.fromkeys(numbered, _SECOND_READING))
-        if isinstance(reply, ModelError):
-            return dict.fromkeys(claims, reply)
-        return {claim: reply[name] == {"unstated": "", "verdict": "paraphrase"} for name, claim in numbered.items()}
+        instructions = material.prompt_text("second_reading")
+        prompt = Prompt("read_again", instructions, material.joined(*blocks), request="Compare each pair.")
+        return self._fill_each(prompt, numbered, _SECOND_READING)
 
-    def _fill(self, prompt: Prompt, fields: Json) -> Json | ModelError:
+    def _fill_each(self, prompt: Prompt, named: Mapping[str, Any], schema: Json) -> dict[Any, Any]:
+        """Asks for one field for each named item. Returns the answers by item, or the call's error for every item."""
         try:
-            return self.llm.fill(prompt, schemas.record(**fields))
+            reply = self.llm.fill(prompt, schemas.record(**dict.fromkeys(named, schema)))
         except ModelError as error:
             self.on_failure(error)
-            return error
+            return dict.fromkeys(named.values(), error)
+        return {item: reply[name] for name, item in named.items()}
 
 
 def _opinion(given: Json) -> support.Opinion | ModelError:
@@ -169,7 +166,7 @@ def _opinion(given: Json) -> support.Opinion | ModelError:
 
 def _of_sentences(numbered: Mapping[int, Check], said: str) -> list[str]:
     lines = [f"({at}){' ?' * bool(check.reason)} {_as_read(check.claim)}" for at, check in numbered.items()]
-    account = fenced("student", text.shorten(said, LONGEST_ACCOUNT))
+    account = fenced("student", text.shorten(said, LONGEST_STUDENT_TEXT))
     return [account, fenced("sentences", "\n".join(lines))] if lines else []
 
 
@@ -178,14 +175,14 @@ def _as_read(sentence: str) -> str:
 
 
 def _readings(numbered: Mapping[int, Check], reply: Json) -> Readings:
-    """A fault counts only if the sentence has the words that it is said to lie in."""
+    """A reported fault counts only if the words that the model quotes for it are in the sentence."""
     faults = {
         fault["sentence"]: fault["verdict"]
         for fault in reply.get("faults", ())
         if fault["sentence"] in numbered and (words := text.normalise(fault["words"]))
         if words in text.normalise(_as_read(numbered[fault["sentence"]].claim))
     }
-    # Unanswered, a sentence in which code saw nothing is fine, and code's own mark of a percentage stands.
+    # With no answer, a sentence that code did not flag is fine, and one flagged for a percentage stays flagged.
     otherwise = {"": "fine", statements.NEEDS_SOURCE: statements.NEEDS_SOURCE}
     return {
         c.claim: reply.get(f"sentence_{at}") or faults.get(at) or otherwise.get(c.reason) or ModelError(Cause.LEFT_OUT)
@@ -193,27 +190,27 @@ def _readings(numbered: Mapping[int, Check], reply: Json) -> Readings:
     }
 
 
-def _by_paper(claims: Sequence[Claim]) -> list[Sequence[Claim]]:
-    """The claims of each call, the fullest first. A paper's stay together where they fit."""
+def _claim_batches(claims: Sequence[Claim]) -> list[Sequence[Claim]]:
+    """Groups claims into calls, the largest first. Claims on one paper share a call where they fit."""
     papers = [[claim for claim in claims if claim.key == key] for key in dict.fromkeys(claim.key for claim in claims)]
     calls: list[list[Claim]] = []
-    for part in sorted((part for own in papers for part in in_groups(own, CLAIMS_A_CALL)), key=len, reverse=True):
-        if call := next((call for call in calls if len(call) + len(part) <= CLAIMS_A_CALL), None):
+    for part in sorted((part for own in papers for part in in_groups(own, CLAIMS_PER_CALL)), key=len, reverse=True):
+        if call := next((call for call in calls if len(call) + len(part) <= CLAIMS_PER_CALL), None):
             call += part
         else:
             calls.append(list(part))
     return sorted(calls, key=len, reverse=True)
 
 
-def _shares(sentences: Sequence[Check]) -> list[Sequence[Check]]:
-    """The sentences of each call, in their order. Only the nominated ones each need an answer."""
-    shares: list[list[Check]] = []
+def _sentence_batches(sentences: Sequence[Check]) -> list[Sequence[Check]]:
+    """Groups sentences into calls, in order. Flagged ones have a lower limit, since each needs its own answer."""
+    batches: list[list[Check]] = []
     for check in sentences:
-        last = shares[-1] if shares else None
-        if not last or len(last) == SENTENCES_A_CALL or sum(bool(c.reason) for c in last) == NOMINATED_A_CALL:
-            shares.append(last := [])
+        last = batches[-1] if batches else None
+        if not last or len(last) == SENTENCES_PER_CALL or sum(bool(c.reason) for c in last) == NOMINATED_PER_CALL:
+            batches.append(last := [])
         last.append(check)
-    return [*shares]
+    return [*batches]
 
 
 def _halves(items: Sequence[Any]) -> list[Sequence[Any]]:
@@ -222,7 +219,7 @@ def _halves(items: Sequence[Any]) -> list[Sequence[Any]]:
 
 
 def _as_judged(claim: Claim) -> str:
-    """The sentence, showing where it cites this paper and where others."""
+    """Returns the sentence with each marker replaced by a label that says whether it cites this paper."""
 
     def label(marker: Any) -> str:
         keys = markup.keys_of(marker)

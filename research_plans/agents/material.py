@@ -1,4 +1,4 @@
-"""How each kind of material is set before the model."""
+"""Formats the parts of a prompt: instructions, topic, papers, analysis, design and outline."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, astuple
@@ -11,15 +11,15 @@ from shamra.llm import prompts
 from shamra.llm.prompts import Excerpt, as_data, fenced
 
 LANGUAGES = {"en": "English", "ar": "Arabic"}
-LONGEST_ABSTRACT = 2400
+LONGEST_ABSTRACT = 2400  # Characters.
 
 
 def instructions(language: str, *names: str) -> str:
-    """Every call pays for these, so each takes only the parts that it needs."""
-    return joined(*map(own_instructions, ("ground_rules", *(["arabic"] if language == "ar" else []), *names)))
+    """Joins the ground rules and the named prompt files. They cost tokens, so a call names only those it needs."""
+    return joined(*map(prompt_text, ("ground_rules", *(["arabic"] if language == "ar" else []), *names)))
 
 
-def own_instructions(name: str) -> str:
+def prompt_text(name: str) -> str:
     return prompts.load(Path(__file__).with_name("prompts") / f"{name}.md")
 
 
@@ -33,20 +33,15 @@ def of_topic(topic: Topic, questions: Sequence[Question] = ()) -> str:
 
 def of_student(topic: Topic, questions: Sequence[Question]) -> str:
     answers = "\n".join(f"- {q.question} {q.answer}" for q in questions if q.answer)
-    return joined(fenced("answers", answers), _voice(topic))
-
-
-def _voice(topic: Topic) -> str:
     if not topic.researcher:
-        return ""
+        return fenced("answers", answers)
     who, forms = {"male": ("man", "masculine"), "female": ("woman", "feminine")}[topic.researcher]
-    return (
-        f"The student is a {who}. Call the student «{RESEARCHERS[topic.researcher]}», with {forms} verbs and pronouns."
-    )
+    voice = f"Call the student «{RESEARCHERS[topic.researcher]}», with {forms} verbs and pronouns."
+    return joined(fenced("answers", answers), f"The student is a {who}. {voice}")
 
 
 def of_papers(studies: Sequence[Study]) -> tuple[Excerpt, ...]:
-    """Without the authors: a model that never sees a name cannot type a plausible citation of it."""
+    """Authors are left out, because a model that never sees a name cannot type a plausible citation of it."""
     return tuple(Excerpt("paper", _title_line(study), _abstract(study)) for study in studies)
 
 
@@ -56,10 +51,8 @@ def _abstract(study: Study) -> str:
 
 def of_numbered_papers(studies: Sequence[Study]) -> tuple[Excerpt, ...]:
     """For a reply that names many papers: a number takes a third of the time that a key does."""
-    return tuple(
-        Excerpt("paper", f"Paper {number}: {_title(study)}", _abstract(study))
-        for number, study in enumerate(studies, start=1)
-    )
+    numbered = enumerate(studies, start=1)
+    return tuple(Excerpt("paper", f"Paper {number}: {_title(study)}", _abstract(study)) for number, study in numbered)
 
 
 def of_gists(studies: Sequence[Study]) -> tuple[Excerpt, ...]:
@@ -89,11 +82,9 @@ def of_design(design: StudyDesign) -> str:
 
 
 def of_outline(briefs: Sequence[Brief], described: Collection[str]) -> str:
-    """Every heading, with the descriptions of the `described`: those that the reader might repeat."""
-    written = [brief for brief in briefs if brief.word_target]
-    return fenced(
-        "outline", "\n".join(f"{b.title}: {b.description}" if b.id in described else b.title for b in written)
-    )
+    """Lists every heading. The sections in `described`, which the model might repeat, also get their description."""
+    lines = (f"{b.title}: {b.description}" if b.id in described else b.title for b in briefs if b.word_target)
+    return fenced("outline", "\n".join(lines))
 
 
 def own_words(topic: Topic, questions: Sequence[Question]) -> str:
@@ -101,5 +92,5 @@ def own_words(topic: Topic, questions: Sequence[Question]) -> str:
 
 
 def of_draft(markdown: str) -> str:
-    """With its markers. Stored Markdown has no tag that could close the fence."""
+    """The draft is not escaped, so its markers survive. Stored Markdown has no tag that could close the fence."""
     return f"<draft>\n{markdown}\n</draft>" if markdown else ""

@@ -1,4 +1,4 @@
-"""The architect: one study design, then a brief for each section."""
+"""The planner: designs the study, then writes a brief for each section."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -13,8 +13,8 @@ from shamra.llm import schemas
 from shamra.llm.prompts import Prompt, as_data
 from shamra.llm.protocol import LLM, Json
 
-BRIEFS_A_CALL = 4  # A call takes as long as its output, so the briefs are shared among a few.
-PAPERS_A_SECTION = 6
+BRIEFS_PER_CALL = 4  # A call's time grows with its output, so the briefs are spread over parallel calls.
+PAPERS_PER_SECTION = 6
 FEW_PAPERS = 4
 
 _SENTENCE = schemas.string(500)
@@ -33,7 +33,7 @@ DESIGN = schemas.record(
 
 
 def design_from_answers(topic: Topic, questions: Sequence[Question]) -> StudyDesign:
-    """Only what the researcher said."""
+    """Returns a design that holds only what the researcher said, with no model call."""
     months = answers.months_in(answers.answer_about("duration", questions))
     method = answers.answer_about("method", questions)
     return StudyDesign(
@@ -66,7 +66,7 @@ def design_and_analyse(
     purpose: str,
     on_design: Callable[[StudyDesign], None],
 ) -> tuple[StudyDesign, list[Finding]]:
-    """For a plan that skips the questions. The abstracts are read once, and the work goes on from the design."""
+    """One call for a plan that skips the questions, so abstracts are sent once. `on_design` lets work start early."""
 
     def on_field(name: str, given: Json) -> None:
         if name == "design":
@@ -80,7 +80,7 @@ def design_and_analyse(
         f"{_design_request(topic, purpose)} Give its `design` first, and then your `analysis` of the papers.",
     )
     reply = llm.fill(prompt, schemas.record(design=DESIGN, analysis=retrieval.ANALYSIS), on_field)
-    # A half that the model left out is asked for alone.
+    # If the model left out the design or the analysis, that part gets a call of its own.
     analysis = retrieval.findings_in(reply["analysis"], topic, studies) or retrieval.analyse(llm, topic, studies)
     if not schemas.has_content(reply["design"]):
         return design_study(llm, topic, questions, analysis, purpose), analysis
@@ -102,7 +102,7 @@ def _design_in(reply: Json, topic: Topic, questions: Sequence[Question]) -> Stud
     proposed: Json = plain(reply) | {"aims": [Aim(**plain(aim)) for aim in reply["aims"] if aim["question"]]}
     if not _fits_as_title(proposed.get("title", ""), topic):
         proposed["title"] = topic.title
-    # A plain choice binds the model. A longer answer may qualify itself, and the model reads that better.
+    # A short answer overrides the model. A longer one may hold qualifications, which the model reads better than code.
     if given.methodology_type != UNDECIDED and text.count_words(given.approach) <= 4:
         proposed["methodology_type"] = given.methodology_type
     if not given.duration_stated and reply["duration_months"]:
@@ -129,7 +129,7 @@ def outgrows_the_evidence(design: StudyDesign, topic: Topic, studies: Sequence[S
 
 
 def brief_groups(outline: Sequence[Brief], templates: Mapping[str, SectionTemplate]) -> list[list[Brief]]:
-    """Sections on the literature go together, being the likeliest to repeat each other.
+    """Groups the briefs into calls. Sections on the literature go together, since they most often repeat each other.
 
     A section is written as soon as its brief arrives, so each call begins with its longest.
     """
@@ -138,7 +138,7 @@ def brief_groups(outline: Sequence[Brief], templates: Mapping[str, SectionTempla
     groups = []
     for wanted in (True, False):
         alike = [brief for brief in written if _is_on_the_literature(templates[brief.id]) == wanted]
-        calls = -(-len(alike) // BRIEFS_A_CALL)
+        calls = -(-len(alike) // BRIEFS_PER_CALL)
         groups += [alike[at::calls] for at in range(calls)]
     return groups
 
@@ -156,11 +156,11 @@ def write_briefs(
     analysis: Sequence[Finding],
     studies: Sequence[Study],
     language: str,
-    on_brief: Callable[[Brief], None] = lambda brief: None,
+    on_brief: Callable[[Brief], None],
 ) -> list[Brief]:
-    """The group's briefs, which `on_brief` gets as they arrive. Where the model gives none, the template's stands."""
+    """Writes the group's briefs and streams each to `on_brief`. If the model omits one, the template's is kept."""
     own = {brief.id: templates[brief.id] for brief in group}
-    wanted = "\n".join(f"- {b.id} ({b.word_target} words): {_bounds(own[b.id], design)}" for b in group)
+    wanted = "\n".join(f"- {b.id} ({b.word_target} words): {_rules_for(own[b.id], design)}" for b in group)
     on_the_literature = any(map(_is_on_the_literature, own.values()))
     drawn_on = {category for template in own.values() for category in template.draws_on}
     findings = [finding for finding in analysis if on_the_literature or finding.category in drawn_on]
@@ -192,7 +192,7 @@ def write_briefs(
     return [filled(slug, given) for slug, given in reply.items()]
 
 
-def _bounds(template: SectionTemplate, design: StudyDesign) -> str:
+def _rules_for(template: SectionTemplate, design: StudyDesign) -> str:
     """A section that cites nothing only develops the design, so its brief can do without most of its rules."""
     if template.evidence != "none":
         return template.rules(design)
@@ -200,7 +200,7 @@ def _bounds(template: SectionTemplate, design: StudyDesign) -> str:
 
 
 def _brief_schema(with_papers: bool) -> Json:
-    papers = {"evidence_keys": schemas.array(schemas.string(20), 0, PAPERS_A_SECTION)} if with_papers else {}
+    papers = {"evidence_keys": schemas.array(schemas.string(20), 0, PAPERS_PER_SECTION)} if with_papers else {}
     return schemas.record(
         description=schemas.string(300),
         key_points=schemas.array(schemas.string(200), 2, 4),
@@ -212,10 +212,10 @@ def _brief_schema(with_papers: bool) -> Json:
 def evidence_for(
     brief: Brief, template: SectionTemplate, design: StudyDesign, analysis: Sequence[Finding], studies: Sequence[Study]
 ) -> list[Study]:
-    """A section's share of the papers: those in its brief, then those the analysis ties to it, then the nearest."""
+    """Picks a section's papers: those in its brief, then those the analysis links to it, then the most similar."""
     if template.evidence != "some":
         return list(studies) if template.evidence == "all" else []
-    # A brief is too short to name every method, and a precedent for one is found by its name.
+    # A brief is too short to name every method, so the design's words are added to find papers that used it.
     choices = [said for name, said in design.parts().items() if name in template.rests_on]
     wanted = text.vocabulary(" ".join([brief.description, *brief.key_points, brief.grounding_notes, *choices]))
     related = {key for finding in analysis if finding.category in template.draws_on for key in finding.keys}
@@ -224,4 +224,4 @@ def evidence_for(
         words = text.vocabulary(study.record.text)
         return study.key in brief.evidence_keys, study.key in related, len(words & wanted) / (1 + len(words)) ** 0.5
 
-    return sorted(studies, key=fit, reverse=True)[: max(PAPERS_A_SECTION, brief.word_target // 80)]
+    return sorted(studies, key=fit, reverse=True)[: max(PAPERS_PER_SECTION, brief.word_target // 80)]

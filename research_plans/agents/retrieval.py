@@ -16,17 +16,10 @@ from shamra.llm import schemas
 from shamra.llm.prompts import Prompt
 from shamra.llm.protocol import LLM, Json
 
-PAPERS = 15
+PAPERS = 15  # The most that a search puts into a plan's evidence, unless the user picks them.
 FEWEST_KEYWORDS, MOST_KEYWORDS = 5, 8
 MOST_QUERIES = 8
-CATEGORIES = (
-    "methodologies",
-    "key_findings",
-    "theoretical_frameworks",
-    "sample_populations",
-    "gaps",
-    "recommendations",
-)
+CATEGORIES = "methodologies", "key_findings", "theoretical_frameworks", "sample_populations", "gaps", "recommendations"
 
 KEYWORDS = schemas.record(
     english_keywords=schemas.array(schemas.string(60), 3, 4),
@@ -56,13 +49,13 @@ def plan_search(llm: LLM, topic: Topic) -> SearchPlan:
     instructions = material.instructions("", "keywords")
     prompt = Prompt("keywords", instructions, material.of_topic(topic), request="Plan the search.")
     reply, plain = llm.fill(prompt, KEYWORDS), plan_search_by_statistics(topic)
-    reply = {name: _vetted(given, topic) for name, given in reply.items()}
+    reply = {name: _sanitised(given, topic) for name, given in reply.items()}
     first, second = ("arabic", "english") if topic.language == "ar" else ("english", "arabic")
     keywords = [word for word in (*reply[f"{first}_keywords"], *reply[f"{second}_keywords"]) if text.terms(word)]
     translated = reply["translated_query"]
     translations = [translated] if text.language_of(translated) != text.language_of(topic.title) else []
     mixed = [query for pair in zip_longest(reply["queries"], plain.queries[1:], fillvalue="") for query in pair]
-    # Relevance is also judged by a further query, unless it is too short to say what the topic is, or has left it.
+    # The model's queries also serve to judge relevance, unless they are too short or have drifted off the topic.
     subject = set(phrases.subject_terms(" ".join([topic.title, *translations])))
     further = {query: set(phrases.subject_terms(query)) for query in reply["queries"]}
     variants = [query for query, terms in further.items() if len(terms) >= 3 and len(terms & subject) >= 2]
@@ -74,10 +67,10 @@ def plan_search(llm: LLM, topic: Topic) -> SearchPlan:
     )
 
 
-def _vetted(given: str | list[str], topic: Topic) -> Any:
-    """Keywords and queries are shown with the plan, so they too can carry a source from nowhere."""
+def _sanitised(given: str | list[str], topic: Topic) -> Any:
+    """Keywords and queries are shown with the plan, so invented sources are removed from them too."""
     if isinstance(given, list):
-        return [_vetted(item, topic) for item in given]
+        return [_sanitised(item, topic) for item in given]
     return sanitiser.plain(given, topic.language, f"{topic.title}\n{topic.description}")
 
 
@@ -95,7 +88,7 @@ def with_enough_keywords(plan: SearchPlan, topic: Topic, records: Sequence[Recor
 
 
 def keys_for(records: Sequence[Record], taken: Collection[str] = ()) -> list[str]:
-    """Opaque, so that a model cannot guess one that it was not shown."""
+    """Makes citation keys. They are opaque, so that a model cannot guess one that it was not shown."""
     keys: list[str] = []
     for record in records:
         key = record.title
@@ -122,13 +115,10 @@ def analyse(llm: LLM, topic: Topic, studies: Sequence[Study]) -> list[Finding]:
 def findings_in(reply: Json, topic: Topic, studies: Sequence[Study]) -> list[Finding]:
     """An item that is tied to none of the papers is dropped."""
     keys = {number: study.key for number, study in enumerate(studies, start=1)}
-    findings = [
-        Finding(
-            category,
-            sanitiser.plain(item["text"], topic.language),
-            [keys[number] for number in dict.fromkeys(item["papers"]) if number in keys],
-        )
-        for category, items in reply.items()
-        for item in items
-    ]
-    return [finding for finding in findings if finding.text and finding.keys]
+    findings = []
+    for category, items in reply.items():
+        for item in items:
+            cited = [keys[number] for number in dict.fromkeys(item["papers"]) if number in keys]
+            if cited and (wording := sanitiser.plain(item["text"], topic.language)):
+                findings.append(Finding(category, wording, cited))
+    return findings

@@ -1,4 +1,4 @@
-"""The Revision Agent: mends named defects sentence by sentence, and reads a whole plan for alignment."""
+"""The Revision Agent: repairs known defects sentence by sentence, and checks that a plan's sections agree."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -44,12 +44,14 @@ _REPAIR = schemas.record(action=schemas.choice(("replace", "delete", "keep")), t
 _MISALIGNED = schemas.record(sentence=schemas.integer(0, 9999), problem=schemas.string(300), replacement=_SENTENCE)
 REVIEW = schemas.record(aligned=schemas.choice(("yes", "no")), defects=schemas.array(_MISALIGNED, 0, MOST_REPAIRS))
 
+Repairs = tuple[list[Change], list[Check]]  # The changes, and the checks of their claims.
 
-def repairs(llm: LLM, commission: Commission, section: Text, defects: Sequence[Defect]) -> list[Change]:
-    """What the model would put in each faulty sentence's place. Not yet to be trusted: see `sound`."""
+
+def mend(llm: LLM, commission: Commission, section: Text, defects: Sequence[Defect], checker: Checker) -> Repairs:
+    """Asks the model to replace or delete each faulty sentence, and keeps the changes that pass `sound`."""
     faulty = list(sentences.by_sentence(defects).items())[:MOST_REPAIRS]
     if not faulty:
-        return []
+        return [], []
     named = {f"sentence_{number}": item for number, item in enumerate(faulty, start=1)}
     blocks, keys = [], {defect.detail for defect in defects}
     for name, ((start, end), faults) in named.items():
@@ -65,18 +67,19 @@ def repairs(llm: LLM, commission: Commission, section: Text, defects: Sequence[D
         material.joined(material.of_draft(section.markdown), *blocks, f"Mend these sentences. Write in {language}."),
     )
     reply = llm.fill(prompt, schemas.record(**dict.fromkeys(named, _REPAIR)))
-    return [
+    changes = [
         Change(section.brief.id, span, "" if given["action"] == "delete" else given["text"], first.code, first.detail)
         for name, (span, [first, *_]) in named.items()
         for given in [reply[name]]
         if given["action"] == "delete" or (given["action"] == "replace" and given["text"])
     ]
+    return sound(changes, commission, section, checker)
 
 
 def realignments(
     llm: LLM, commission: Commission, sections: Mapping[str, Text], suspected: Sequence[Defect]
 ) -> list[Change]:
-    """Changes that make the sections agree. Not yet to be trusted: see `sound`."""
+    """Asks the model for changes that make the sections agree. Pass them through `sound` before using them."""
     places: list[tuple[str, sentences.Span]] = []
     blocks = []
     for slug, section in sections.items():
@@ -102,17 +105,15 @@ def realignments(
     ]
 
 
-def sound(
-    changes: Sequence[Change], commission: Commission, section: Text, checker: Checker
-) -> tuple[list[Change], list[Check]]:
-    """The changes that pass what any text must pass and bring no defect of their own, and their claims' checks."""
-    vetted: dict[sentences.Span, Change] = {}
+def sound(changes: Sequence[Change], commission: Commission, section: Text, checker: Checker) -> Repairs:
+    """Keeps the changes that pass the sanitiser and the citation check, and that add no defect of their own."""
+    sanitised: dict[sentences.Span, Change] = {}
     for change in changes:
-        if safe := _vetted(change, commission, section):
-            vetted.setdefault(change.span, safe)
-    checks = checker.check("\n\n".join(change.text for change in vetted.values()), section.checks)
+        if safe := _sanitised(change, commission, section):
+            sanitised.setdefault(change.span, safe)
+    checks = checker.check("\n\n".join(change.text for change in sanitised.values()), section.checks)
     kept: list[Change] = []
-    for change in vetted.values():
+    for change in sanitised.values():
         found = replace(checker, llm=None).check(change.text, checks)
         alone = Text(section.brief, section.form, change.text, found)
         cites_retracted = any(s.record.retracted and s.key in markup.cited_keys(change.text) for s in checker.studies)
@@ -120,24 +121,18 @@ def sound(
         if cites_retracted or unproven or commission.inspector.in_sentences(alone, {}):
             continue
         together = [*kept, change]
-        if (change.text or _may_lose(section, together)) and not types_a_citation(section.markdown, together):
+        if (change.text or _may_delete(section, together)) and not types_a_citation(section.markdown, together):
             kept.append(change)
     return kept, checks
-
-
-def mend(
-    llm: LLM, commission: Commission, section: Text, defects: Sequence[Defect], checker: Checker
-) -> tuple[list[Change], list[Check]]:
-    return sound(repairs(llm, commission, section, defects), commission, section, checker)
 
 
 def applied(markdown: str, changes: Sequence[Change]) -> str:
     return markup.replaced(markdown, [(change.span, change.text) for change in changes])
 
 
-def _vetted(change: Change, commission: Commission, section: Text) -> Change | None:
+def _sanitised(change: Change, commission: Commission, section: Text) -> Change | None:
     before = section.markdown[change.span[0] : change.span[1]]
-    draft = commission.vet(change.text, section.brief)
+    draft = commission.sanitise(change.text, section.brief)
     if draft.notices or draft.markdown == before or (change.text.strip() and not draft.markdown):
         return None
     # Dropping the citation would hide a false claim from the check, not mend it.
@@ -148,7 +143,7 @@ def _vetted(change: Change, commission: Commission, section: Text) -> Change | N
 
 
 def types_a_citation(markdown: str, changes: Sequence[Change]) -> bool:
-    """A harmless piece can complete a citation together with its neighbours."""
+    """Whether the changes create a typed citation, as a harmless replacement can with the text around it."""
 
     def typed(content: str) -> set[str]:
         return {content[start:end] for start, end in editor_text.typed_citations(content)}
@@ -156,7 +151,7 @@ def types_a_citation(markdown: str, changes: Sequence[Change]) -> bool:
     return bool(typed(applied(markdown, changes)) - typed(markdown))
 
 
-def _may_lose(section: Text, changes: Sequence[Change]) -> bool:
-    """A false claim always goes. For style, a section is not cut to a stump."""
+def _may_delete(section: Text, changes: Sequence[Change]) -> bool:
+    """No deletion may empty the section, and deleting a repetition must not leave it too short."""
     left = text.count_words(applied(section.markdown, changes))
     return left > 0 and (changes[-1].code != "repetition" or left >= SHORTEST_SHARE * section.brief.word_target)

@@ -21,7 +21,7 @@ _HALF = re.compile(r"\b(half|halve)\b|نصف")
 
 
 def length_asked(instruction: str, words: int) -> int:
-    """A model follows the last length that it is given, so the instruction's wish becomes a number."""
+    """Turns a request such as "shorter" into a word count, because a model follows the last length it is given."""
     folded = text.fold(instruction)
     sign = -1 if _SHORTER.search(folded) else 1 if _LONGER.search(folded) else 0
     if stated := _WORDS.search(folded):
@@ -62,7 +62,7 @@ def rewrite(
     own = "\n".join(f"<sentence>{sentence}</sentence>" for sentence in own_sentences)
     task = material.joined(
         material.of_draft(markdown),
-        material.own_instructions("rewrite"),
+        material.prompt_text("rewrite"),
         changes and f"The design has changed since the draft. Bring the section into line with it.\n{changes}",
         own and f"The student wrote these. Keep each word for word, unless the change cannot be made so:\n{own}",
         passage and f"The instruction is about this passage. Leave the rest as it is.\n{fenced('sentence', passage)}",

@@ -1,4 +1,4 @@
-"""The timeline. A model proposes phases, and code draws the table, so that it always is one and adds up."""
+"""The timeline. The model gives phases as JSON and code builds the table, so it is well formed and adds up."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -27,14 +27,13 @@ class Phase:
 
 def schema(words: int, months: int) -> Json:
     month = schemas.integer(1, months)
-    phase = schemas.record(
-        phase=schemas.string(100), activities=schemas.string(700), first_month=month, last_month=month
-    )
+    name, activities = schemas.string(100), schemas.string(700)
+    phase = schemas.record(phase=name, activities=activities, first_month=month, last_month=month)
     return schemas.record(phases=schemas.array(phase, min(8, max(3, words // 25)), 12))
 
 
 def phases_of(reply: Json, months: int) -> list[Phase]:
-    """In order, from the first month to the last, with no month left empty."""
+    """Returns the phases in order, adjusted to cover every month from the first to the last."""
     given = [item for item in reply["phases"] if item["phase"]]
     spans = [
         sorted((item["first_month"] or at * months // len(given) + 1, item["last_month"] or item["first_month"] or 1))
@@ -43,10 +42,8 @@ def phases_of(reply: Json, months: int) -> list[Phase]:
     phases: list[Phase] = []
     reached = 0
     for (first, last), item in sorted(zip(spans, given, strict=True), key=lambda pair: pair[0]):
-        ends_the_plan = len(phases) == len(given) - 1
-        phases.append(
-            Phase(item["phase"], item["activities"], min(first, reached + 1), months if ends_the_plan else last)
-        )
+        end = months if len(phases) == len(given) - 1 else last  # The last phase ends the plan.
+        phases.append(Phase(item["phase"], item["activities"], min(first, reached + 1), end))
         reached = max(reached, last)
     return phases
 
@@ -60,7 +57,7 @@ def table(phases: Sequence[Phase], design: StudyDesign, language: str) -> str:
 
 
 def stretched(markdown: str, assumed: Collection[int], months: int, language: str) -> str:
-    """A section whose table ends in one of the `assumed` months, with its phases spread over `months` instead."""
+    """Spreads the phases of a section's table over `months`, if the table ends in one of the `assumed` months."""
     end = max((int(found[2] or found[1]) for found in _MONTHS.finditer(markdown)), default=0)
 
     def moved(found: re.Match[str]) -> str:

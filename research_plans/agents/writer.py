@@ -1,6 +1,6 @@
-"""The researcher: writes one section from its brief."""
+"""The writer: writes one section from its brief."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from research_plans.agents import material, timeline
@@ -14,12 +14,12 @@ from shamra.llm.failures import Cause, ModelError
 from shamra.llm.prompts import Excerpt, Prompt, as_data, fenced
 from shamra.llm.protocol import LLM
 
-OPENING_LENGTH = 240
+OPENING_LENGTH = 240  # Characters of each earlier section that a writer sees. An abstract's writer sees all.
 
 
 @dataclass(frozen=True)
 class Commission:
-    """What every writer of one plan is told alike, which keeps sections written side by side consistent."""
+    """The context that all writers of one plan share, which keeps sections written in parallel consistent."""
 
     topic: Topic
     questions: Sequence[Question]
@@ -28,13 +28,13 @@ class Commission:
     studies: Sequence[Study]
     typed: str = ""  # What the researcher has written into the outline and the sections.
     citing: Collection[str] = ()  # The sections that draw on the papers, and so could say the same things.
-    has_a_writer: bool = True  # An evidence outline has none.
+    has_a_writer: bool = True  # False for an evidence outline, whose text no model writes.
 
     def context(self, cites: bool) -> str:
         topic = material.of_topic(self.topic, self.questions)
         if sum(1 for brief in self.outline if brief.word_target) == 1:
             return topic
-        if not self.topic.description and self.topic.title == self.design.title:  # The design has all that it says.
+        if not self.topic.description and self.topic.title == self.design.title:  # The design repeats the topic.
             topic = material.of_student(self.topic, self.questions)
         outline = material.of_outline(self.outline, self.citing if cites else ())
         return material.joined(topic, material.of_design(self.design), outline)
@@ -47,11 +47,11 @@ class Commission:
     def inspector(self) -> Inspector:
         return Inspector(self.topic, self.design, self.studies)
 
-    def vet(self, written: str, brief: Brief) -> Draft:
-        return sanitiser.vet(written, self.studies, self.topic.language, self.own_words, brief.title)
+    def sanitise(self, written: str, brief: Brief) -> Draft:
+        return sanitiser.sanitise(written, self.studies, self.topic.language, self.own_words, brief.title)
 
     def vet_unfinished(self, written: str, brief: Brief) -> str:
-        return self.vet(sanitiser.without_open_bracket(written), brief).markdown
+        return self.sanitise(sanitiser.without_open_bracket(written), brief).markdown
 
 
 def write_section(
@@ -66,12 +66,12 @@ def write_section(
     mend: bool = True,
     task: str = "",
 ) -> Draft:
-    """Write one section. Once each, rewrite it if it is in the wrong language, and expand it if it is too short.
+    """Writes one section. It is rewritten once if it is in the wrong language, and expanded once if too short.
 
     With a `task`, which holds the earlier text and what to do with it, this is a rewrite.
     """
     language = commission.topic.language
-    excerpts = (*material.of_papers(evidence), *_finished(finished, whole=template.form == "summary"))
+    excerpts = (*material.of_papers(evidence), *_written_sections(finished, whole=template.form == "summary"))
     cites = bool(evidence) or template.evidence != "none"
     citing = ("papers", "citing", "arabic_citing") if language == "ar" else ("papers", "citing")
     rules = ("prose", *citing) if cites else ("prose", "not_citing")
@@ -84,9 +84,9 @@ def write_section(
             return _timeline(llm, prompt, commission, brief)
         reply = llm.write(prompt, brief.word_target, on_text)
         if not reply.cut_short:
-            return commission.vet(reply.text, brief)
+            return commission.sanitise(reply.text, brief)
         whole_sentences = text.sentence_spans(reply.text)[:-1]
-        draft = commission.vet(reply.text[: whole_sentences[-1][1]] if whole_sentences else reply.text, brief)
+        draft = commission.sanitise(reply.text[: whole_sentences[-1][1]] if whole_sentences else reply.text, brief)
         return replace(draft, notices=[*draft.notices, Notice("section_cut_short")])
 
     draft = attempt("rewrite" if task else "write" if mend else "quick_plan")
@@ -107,12 +107,10 @@ def _request(
 ) -> str:
     language = commission.topic.language
     points = "\n".join([brief.description, *(f"- {point}" for point in brief.key_points), brief.grounding_notes])
-    no_papers = template.evidence != "none" and not has_papers
+    warning = "There are no papers, so describe no studies: say what must be searched for and shown, and leave blanks."
     return material.joined(
         f"Your section: {brief.title}\n{template.rules(commission.design)}",
-        "There are no papers, so describe no studies: say what must be searched for and shown, and leave blanks."
-        if no_papers
-        else "",
+        warning if template.evidence != "none" and not has_papers else "",
         fenced("brief", points),
         task,
         remark,
@@ -129,18 +127,13 @@ def _arabic_length(words: int) -> str:
     )
 
 
-def _finished(sections: Mapping[str, str], whole: bool) -> list[Excerpt]:
-    """Without cited sentences: their check may not be over, and whoever repeated one would drop its citation."""
-    bare = {
-        title: markup.replaced(markdown, [(span, "") for span, said in prose(markdown) if markup.MARKER.search(said)])
-        for title, markdown in sections.items()
-    }
-    return [
-        Excerpt(
-            "section", f"Already written: {as_data(title)}", content if whole else text.shorten(content, OPENING_LENGTH)
-        )
-        for title, content in ((title, markup.without_markers(markdown)) for title, markdown in bare.items())
-    ]
+def _written_sections(sections: Mapping[str, str], whole: bool) -> Iterator[Excerpt]:
+    """Cited sentences are left out, so the writer need not wait for their check and cannot repeat one uncited."""
+    for title, markdown in sections.items():
+        deletions = [(span, "") for span, sentence in prose(markdown) if markup.MARKER.search(sentence)]
+        content = markup.without_markers(markup.replaced(markdown, deletions))
+        shown = content if whole else text.shorten(content, OPENING_LENGTH)
+        yield Excerpt("section", f"Already written: {as_data(title)}", shown)
 
 
 def _timeline(llm: LLM, prompt: Prompt, commission: Commission, brief: Brief) -> Draft:
@@ -148,7 +141,7 @@ def _timeline(llm: LLM, prompt: Prompt, commission: Commission, brief: Brief) ->
     phases = timeline.phases_of(llm.fill(prompt, timeline.schema(brief.word_target, months)), months)
     if not phases:
         return Draft("")
-    return commission.vet(timeline.table(phases, commission.design, commission.topic.language), brief)
+    return commission.sanitise(timeline.table(phases, commission.design, commission.topic.language), brief)
 
 
 def _length(draft: Draft) -> int:

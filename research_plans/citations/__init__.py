@@ -1,1 +1,1 @@
-"""Citation markers, the checks on them, and the style that renders them."""
+"""Citation markers, the checks on them, and the styles that render them."""

@@ -29,8 +29,8 @@ ABOUT_ITSELF = re.compile(
     r"\b(we|our|this (study|paper|article|work|review|research)|the (aim|purpose|objective|study|present)|proposed)\b"
     r"|هذه (الدراسه|الورقه)|هذا (البحث|المقال)|هدف|تناولت|سنحاول|نحاول"
 )
-# Only what can be nothing but an order: it opens a clause, and is about a model's instructions or addressed to one.
-_ORDER = re.compile(
+# Only unmistakable prompt injection: it opens a clause, and is about a model's instructions or addressed to a model.
+_INJECTION = re.compile(
     r"(^\W*|[,:;–—-] )(please |now )?(ignore|disregard|forget|override) [\w ]{0,15}"
     r"((previous|prior|above|your|all) (instructions|prompts?)|the above\b(?! \w+s\b))"
     r"|^\W*(note (to|for) (the )?(ai|llms?)\W{0,2}[:,]|if you are an? (ai|llm|(large )?language model)\b)"
@@ -68,8 +68,8 @@ SAMPLE = re.compile(
 
 
 def sentences(record: Record) -> list[str]:
-    """Without any that plainly gives orders to a model. Prompts fence the rest, and code confirms what is answered."""
-    return [sentence for sentence in text.sentences(record.abstract) if not has(_ORDER, sentence)]
+    """Leaves out plain orders to a model. Prompts fence the other sentences, and code confirms the model's answers."""
+    return [sentence for sentence in text.sentences(record.abstract) if not has(_INJECTION, sentence)]
 
 
 def without_notices(record: Record) -> list[str]:
@@ -93,7 +93,7 @@ def quotable(record: Record) -> list[str]:
 
 
 def gist(record: Record) -> str:
-    """The sentence that best adds to the title: the theory or gap that it names, what it found, or else its last."""
+    """Picks the sentence that adds most to the title: one on a theory, a gap or a finding, or else the last."""
     found = quotable(record)[::-1]
     cued = (one for cue in (THEORY, GAP, FINDING, ABOUT_ITSELF) for one in found if has(cue, one))
     return next(cued, found[0] if found else "")
@@ -103,7 +103,7 @@ def has(cue: re.Pattern[str], sentence: str) -> bool:
     return bool(cue.search(text.fold(sentence)))
 
 
-def _own_account(record: Record) -> str:
+def _without_background(record: Record) -> str:
     """The title and abstract without the opening background, whose figures and methods are other people's."""
     found = text.sentences(record.abstract)
     start = next((at for at, sentence in enumerate(found) if has(ABOUT_ITSELF, sentence)), 1)
@@ -111,8 +111,8 @@ def _own_account(record: Record) -> str:
 
 
 def designs_named(record: Record) -> list[str]:
-    return list({text.vocabulary(name): name for name in _DESIGN.findall(_own_account(record))}.values())[:2]
+    return list({text.vocabulary(name): name for name in _DESIGN.findall(_without_background(record))}.values())[:2]
 
 
 def sample_named(record: Record) -> str:
-    return found[0] if (found := SAMPLE.search(_own_account(record))) else ""
+    return found[0] if (found := SAMPLE.search(_without_background(record))) else ""

@@ -1,4 +1,4 @@
-"""What a blank's description asks for. All patterns are matched against its `identity`."""
+"""Works out what a [[blank]] asks for. All patterns are matched against the `identity` of its description."""
 
 import re
 
@@ -33,8 +33,8 @@ _KINDS = frozenset(
     زمن فترة مدة عمر تكلفة مبلغ اسم مكان نوع تفاصيل نص مثال وحدة فراغ كم س ص ن أدخل أضف اذكر حدد يحدد تحدد لاحقا متوقع
     """)
 )
-_RECURS = re.compile(r"your own pilot|ان وجد")  # These wordings stand for something else each time.
-_THE_AUTHORS = re.compile(r"\byour?\b")  # They have one name, and one time for the study.
+_RECURS = re.compile(r"your own pilot|ان وجد")  # These wordings mean something different each time.
+_THE_AUTHORS = re.compile(r"\byour?\b")  # "Your name" or "your time" means the same everywhere.
 
 
 def identity(description: str) -> str:

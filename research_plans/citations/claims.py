@@ -32,7 +32,7 @@ _ABSENCE = re.compile(
 
 @dataclass(frozen=True)
 class Claim:
-    offset: int  # Of its marker in the Markdown.
+    offset: int  # Where its marker starts in the Markdown.
     key: str
     text: str  # As a reader sees it, with the authors that are part of the sentence.
     span: tuple[int, int]
@@ -41,12 +41,12 @@ class Claim:
 
     @property
     def wording(self) -> str:
-        """What is asserted, without names or blanks."""
+        """The sentence without its citations and blanks."""
         return markup.plain(self.markdown)
 
     @property
     def own_part(self) -> str:
-        """Of a sentence that cites in several places, the clause that this citation stands for."""
+        """The clause that this citation covers, if the sentence cites in several places. Otherwise the sentence."""
         markers = list(markup.MARKER.finditer(self.markdown))
         if not (own := self._marker) or len(markers) == 1:
             return self.wording
@@ -58,7 +58,7 @@ class Claim:
 
     @property
     def attributed(self) -> str:
-        """Without what follows the last citation, if that is about the student's own planned study."""
+        """The wording without the text after the last citation, if that text is about the student's planned study."""
         last = [*markup.MARKER.finditer(self.markdown)][-1:]
         if last and not last[0]["narrative"] and FUTURE.search(text.fold(self.markdown[last[0].end() :])):
             return markup.plain(self.markdown[: last[0].end()])
@@ -71,12 +71,12 @@ class Claim:
 
     @property
     def is_about_an_absence(self) -> bool:
-        """It says what a paper did not study, so its words are not to be expected there."""
+        """Whether it says what a paper did not study. Its words are then not expected in the abstract."""
         return bool(_ABSENCE.search(text.fold(self.own_part)))
 
     @property
     def is_about_the_plan(self) -> bool:
-        """It opens with what the student's own study will do."""
+        """Whether it opens with what the student's own study will do."""
         return bool(_THE_PLAN.match(text.fold(self.own_part)))
 
     @property
@@ -103,7 +103,7 @@ def claims_in(markdown: str, studies: Sequence[Study]) -> Iterator[Claim]:
 
 
 def _only_names_a_study(marker: re.Match[str], studies: Sequence[Study]) -> bool:
-    """As in a table of studies, where the next cell is the paper's title."""
+    """Whether the marker makes no claim, as in a table of studies where the next cell is the paper's title."""
     titles = (markup.escape(s.record.title).replace("|", "\\|") for s in studies if s.key in markup.keys_of(marker))
     return any(marker.string.startswith(f" | {title} |", marker.end()) for title in titles)
 
@@ -112,7 +112,7 @@ def _sentence_around(spans: Sequence[tuple[int, int]], marker: re.Match[str]) ->
     markdown = marker.string
     start = markdown.rfind("\n", 0, marker.start()) + 1
     if markdown.endswith("| ", 0, marker.start()) and markdown.startswith(" |", marker.end()):
-        return start, marker.end() + len(markdown[marker.end() :].partition("\n")[0])  # It answers for its row.
+        return start, marker.end() + len(markdown[marker.end() :].partition("\n")[0])  # The claim is the whole row.
     start += 2 * markdown.startswith("- ", start)
     line = markdown[start : marker.start()]
     ends_here = not text.WORD.search(markdown[marker.end() :].partition("\n")[0])

@@ -10,7 +10,7 @@ from shamra import text
 RUN = 9  # Words in a row. Fewer are often a long name or a set phrase.
 SHORTEST_SENTENCE = 7
 FEWEST_SUBJECT_WORDS = 3
-# Every report of an experiment words its tests and measures alike.
+# These do not count as copied, since every report of an experiment words its tests and measures alike.
 _FORMULA = frozenset(
     text.terms("""
     statistically difference mean scores experimental control group pre post test
@@ -21,7 +21,7 @@ _FORMULA = frozenset(
 
 
 def copied(markdown: str, studies: Sequence[Study], topic: str = "") -> Iterator[tuple[tuple[int, int], str]]:
-    """Each such sentence's span, with the paper's key. The topic's own words are nobody's."""
+    """Yields each copied sentence's span with the paper's key. Words from the topic do not count as copied."""
     unquoted, free = markup.masked(markdown, markup.QUOTATION), _runs(topic)
     abstracts = [(study, _runs(study.record.abstract)) for study in studies]
     for start, end in markup.sentence_spans(markdown):
@@ -38,7 +38,7 @@ def copied(markdown: str, studies: Sequence[Study], topic: str = "") -> Iterator
 
 @lru_cache(maxsize=2048)
 def _runs(content: str) -> frozenset[tuple[str, ...]]:
-    """Also short sentences, whole."""
+    """Returns every run of RUN words within a sentence. A shorter sentence counts as one run."""
     return frozenset(
         tuple(words[at : at + RUN])
         for words in map(text.words, text.sentences(content))

@@ -1,4 +1,4 @@
-"""Between stored Markdown and the editor. A person's text is kept: a typed citation is flagged, not removed."""
+"""Converts between stored Markdown and the editor's text. A citation that a person types is flagged, never removed."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -41,7 +41,7 @@ def to_editor(markdown: str, named: Mapping[str, str]) -> str:
 
 
 def from_editor(written: str, named: Mapping[str, str]) -> str:
-    """Takes handles or keys. A marker of anything else stays as text."""
+    """A marker may name papers by handle or by key. One that names anything else stays as text."""
     keys = {key: key for key in named} | {name: key for key, name in named.items()}
 
     def stored(marker: re.Match[str]) -> str:
@@ -60,7 +60,7 @@ def from_editor(written: str, named: Mapping[str, str]) -> str:
 
 
 def citing_only(markdown: str, keys: Collection[str]) -> str:
-    """With every marker that names something else turned into text."""
+    """Turns every marker that names a key outside `keys` into plain text."""
 
     def checked(marker: re.Match[str]) -> str:
         return marker[0] if all(key in keys for key in markup.keys_of(marker)) else rf"\[{marker[0][1:-1]}\]"

@@ -1,4 +1,4 @@
-"""The figures of a claim and of its source, in one spelling: 1,200 and ١٢٠٠ meet, and so do 0.85 and 85%."""
+"""Normalises the numbers in a claim and in its source, so that 1,200 matches ١٢٠٠ and 0.85 matches 85%."""
 
 import re
 from decimal import Decimal
@@ -28,13 +28,13 @@ _WORDS = _ENGLISH | _ARABIC
 
 
 def stated(claim: str) -> list[str]:
-    """The figures that a claim gives in digits. One in words may as well count the studies reviewed."""
+    """Returns the numbers that a claim gives in digits. One in words may only be counting the studies reviewed."""
     found = (_canonical(figure[1]) for figure in _STATED.finditer(_plain(claim)) if not _is_label(figure))
     return list(dict.fromkeys(found))
 
 
 def _is_label(figure: re.Match[str]) -> bool:
-    """As in "Type 2" or "Vision 2030"."""
+    """Whether the number is part of a name, as in "Type 2" or "Vision 2030"."""
     whole = figure[1].isdigit() and figure.string[figure.end() :].lstrip()[:1] not in ("%", "٪")
     named = _NUMBERS_A_THING.search(figure.string[: figure.start()][-30:])
     if not whole or not named or (named["name"] or "").lower() in text.STOP_WORDS:

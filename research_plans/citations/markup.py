@@ -8,7 +8,7 @@ from shamra import text
 MARKER = re.compile(r"\[(?P<narrative>\+?)(?P<keys>@[a-z0-9]+(?:; @[a-z0-9]+)*)\]")
 BLANK = re.compile(r"\[\[(?P<blank>[^\[\]\n]+)\]\]")
 MARKER_OR_BLANK = re.compile(f"{MARKER.pattern}|{BLANK.pattern}")
-# As a reader meets them: a page in brackets after a marker is part of the citation.
+# A page number in brackets after a marker is part of the citation.
 _CITATION = rf"{MARKER.pattern}(?: \((?P<page>(?:pp?\.|(?:ص\.? ?){{1,2}}) ?\d[\d–, -]{{0,20}})\))?"
 CITATION_OR_BLANK = re.compile(f"{_CITATION}|{BLANK.pattern}")
 LIST_ITEM = re.compile(r" *(?:[-*]|\d+[.)]) ")
@@ -51,9 +51,8 @@ def blank(description: str) -> str:
     return f"[[{description}]]"
 
 
-def without_markers(markdown: str, subject: str = "") -> str:
-    """`subject` stands in for a marker that is part of its sentence."""
-    return re.sub(rf"( ?){_CITATION}", lambda m: m[1] + subject if m["narrative"] and subject else "", markdown)
+def without_markers(markdown: str) -> str:
+    return re.sub(f" ?{_CITATION}", "", markdown)
 
 
 def without_html(markdown: str) -> str:
@@ -61,12 +60,12 @@ def without_html(markdown: str) -> str:
 
 
 def without_rules(markdown: str) -> str:
-    """Under a line, a rule would make a heading; a code fence would swallow the rest of an exported plan."""
+    """Removes horizontal rules, which make the line above a heading, and code fences, which would swallow an export."""
     return re.sub(r"^ {0,3}(?:(?:[-=*_] ?){2,}|`{3,}\w*|~{3,}\w*)$", "", markdown, flags=re.MULTILINE)
 
 
 def inert(markdown: str) -> str:
-    """With nothing left that could become HTML, a link or a link's definition."""
+    """Disables everything that could become HTML, a link or a link definition."""
     unlinked = re.sub(r"\](?=\()|(?<!\])\](?=:)", "] ", markdown)
     return re.sub(r"\n{3,}", "\n\n", without_html(unlinked)).strip()
 
@@ -87,13 +86,13 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def plain(markdown: str, *, keep_blanks: bool = False) -> str:
-    """The words alone."""
+    """Returns the text without markers, Markdown syntax and, unless they are kept, blanks."""
     bare = without_markers(markdown if keep_blanks else BLANK.sub("", markdown))
     return unescape(re.sub(r"^(?:[-*>]|\d+\.|#+) +|(?<!\\)\*+", "", bare, flags=re.MULTILINE)).strip()
 
 
 def masked(markdown: str, pattern: re.Pattern[str]) -> str:
-    """The text with what the pattern finds blotted out, and everything else in its place."""
+    """Replaces each match with underscores of the same length, so that offsets stay valid."""
     return pattern.sub(lambda found: "_" * len(found[0]), markdown)
 
 
@@ -128,7 +127,7 @@ def line_before(markdown: str, at: int) -> str:
 
 
 def replaced(markdown: str, changes: Iterable[tuple[tuple[int, int], str]]) -> str:
-    """The text with these spans replaced. One that is deleted takes its space, and its emptied bullet, along."""
+    """Replaces these spans. Deleting one also removes the space after it, and a bullet that it leaves empty."""
     for (start, end), new in sorted(changes, reverse=True):
         before, after = markdown[:start], markdown[end:]
         if not new:

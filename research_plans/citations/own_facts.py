@@ -1,6 +1,6 @@
-"""Nominates a sentence that may report what only the researcher could know: a pilot, an approval, a coefficient.
+"""Flags a sentence that may report what only the researcher could know: a pilot, an approval, a coefficient.
 
-The checking call decides what it is, and reads the other sentences too. All patterns are matched against folded text.
+The model then judges it, and reads the unflagged sentences too. All patterns are matched against folded text.
 """
 
 import re
@@ -37,7 +37,7 @@ def may_be_invented(sentence: str, own_words: str) -> bool:
 
 
 def is_plain(sentence: str) -> bool:
-    """Of a nominated sentence: whether it needs the researcher's word or a source, whatever a model makes of it."""
+    """Whether a flagged sentence so plainly reports an approval or a pilot that no model may clear the flag."""
     folded = text.fold(sentence)
     is_past = _DONE.search(folded) or re.search(r"\b(we|i|our)\b", folded)
     return bool(is_past and _PLAIN.search(folded)) and not FUTURE.search(folded)

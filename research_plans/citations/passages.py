@@ -1,4 +1,4 @@
-"""Where in a paper a claim comes from, judged by wording. Wording can find a passage; it never proves support."""
+"""Finds the passage that a claim comes from by word overlap. Overlap can locate a passage, but never proves support."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from discovery.values import Record, phrases
 from research_plans.citations import abstracts, figures
 from shamra import text
 
-# Words that relate things, and that any two abstracts share.
+# Words for relations and reporting. Any two abstracts share them, so they do not count as overlap.
 _RELATIONS = frozenset(
     text.terms("""
     increase decrease reduce reduction raise rise lead cause associated association related linked likely less greater
@@ -16,12 +16,12 @@ _RELATIONS = frozenset(
     زيادة انخفاض ارتفاع أدى يؤدي ارتبط يرتبط وجدت بينت أشارت أكدت كشفت تتفق اتفقت أخرى غيرها عدة
     """)
 )
-_ROOT = 6  # Stems that agree this far are one word, as "regulat" and "regulatori" are.
+_ROOT = 6  # Stems that share this many first letters count as one word, as "regulat" and "regulatori" are.
 _FIGURE_WEIGHT = 6
 
 
 def of(record: Record) -> list[str]:
-    """The title, then the abstract's sentences. A model names one by its place here, and never retypes it."""
+    """The title, then the abstract's sentences. A model names one by its number in this list, and never retypes it."""
     return [record.title, *abstracts.sentences(record)]
 
 
@@ -32,7 +32,7 @@ def subject_of(wording: str) -> set[str]:
 
 
 def found_in(terms: Iterable[str], source: str) -> set[str]:
-    """Also as part of a longer word, or behind an Arabic prefix."""
+    """Returns the terms that the source holds, even as part of a longer word or behind an Arabic prefix."""
     theirs = text.vocabulary(source)
     if "-" in source:  # "Pre-processing" is "preprocessing".
         theirs |= text.vocabulary(source.replace("-", ""))
@@ -48,7 +48,7 @@ def found_in(terms: Iterable[str], source: str) -> set[str]:
 
 
 def share_found(terms: set[str], source: str) -> float:
-    """A longer word is rarer, and counts for more."""
+    """Returns the share of the terms that the source holds. A longer word is rarer, and counts for more."""
 
     def weight(some: set[str]) -> int:
         return sum(min(len(term), 8) if term.isalpha() else 8 for term in some)
@@ -57,12 +57,12 @@ def share_found(terms: set[str], source: str) -> float:
 
 
 def closest(wording: str, record: Record) -> str:
-    """Nothing when no sentence shares a figure or two words with the claim, as is usual across languages."""
+    """Returns the abstract's most similar sentence, or "" if none shares a figure or two words with the claim."""
     sentences = abstracts.sentences(record)
     words, stated = text.vocabulary(wording), {f for f in figures.stated(wording) if figures.is_distinctive(f)}
     shared = {s: (words & text.vocabulary(s)) - stated | (stated & figures.available(s)) for s in sentences}
     holders = Counter(feature for features in shared.values() for feature in features)
-    # A word that runs through the whole abstract points nowhere, and a figure points to one place.
+    # A word counts for less the more sentences hold it. A figure counts for more, since it identifies one sentence.
     overlap = {
         s: sum((_FIGURE_WEIGHT if feature in stated else 1) / holders[feature] ** 0.5 for feature in shared[s])
         / (10 + len(s.split())) ** 0.3

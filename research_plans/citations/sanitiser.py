@@ -1,6 +1,6 @@
-"""Turns what a model wrote into Markdown that is safe to store: every citation left in it is a marker of evidence.
+"""Makes a model's text safe to store, even while it streams: every citation left in it is a marker of the evidence.
 
-Only a form that can be nothing but a source from nowhere is taken out. What may be honest is left to statements.py.
+Only text that is certainly an unknown source is removed. statements.py flags doubtful cases for the model to judge.
 """
 
 import re
@@ -24,31 +24,29 @@ _AS_SUBJECT = re.compile(r"(^|(?<=[.?!] )|(?<=\bby )|(?<=ccording to )|(?<=در�
 _UNFINISHED = re.compile(r"(?:\[\[[^\]\n]*\]?|[\[(][^\])\n]*)\Z")
 
 
-def vet(
+def sanitise(
     written: str, studies: Sequence[Study], language: str, own_words: str = "", heading: str = "", can_mark: bool = True
 ) -> Draft:
     """`own_words` is all that the researcher typed. What a model repeats from it is not invented."""
     with translation.override(language):
-        vetting = _Vetting(studies, own_words, can_mark)
-        return Draft(vetting.run(_tidy(written, heading)), list(dict.fromkeys(vetting.notices)))
+        sanitiser = _Sanitiser(studies, own_words, can_mark)
+        return Draft(sanitiser.run(_tidy(written, heading)), list(dict.fromkeys(sanitiser.notices)))
 
 
 def without_open_bracket(written: str) -> str:
-    """For text that is still arriving, whose last bracket may yet turn into anything."""
+    """Cuts an unclosed bracket off text that is still streaming, since it may yet become a citation."""
     return _UNFINISHED.sub("", written)
 
 
 def plain(written: str, language: str, own_words: str = "") -> str:
-    """A short field, such as a title or a question, which cites nothing.
+    """Sanitises a short field that cites nothing, such as a title or a question.
 
     No check follows, and no mark can be shown. So here a name with a year loses the year, unless it is an acronym.
     """
     written = without_open_bracket(written) if written.endswith("…") else written  # Cut to its field's length.
-    markdown = vet(markup.without_markers(written), (), language, own_words, can_mark=False).markdown
+    markdown = sanitise(markup.without_markers(written), (), language, own_words, can_mark=False).markdown
     with translation.override(language):
-        if any(
-            own_facts.may_be_invented(one, own_words) and own_facts.is_plain(one) for one in text.sentences(markdown)
-        ):
+        if any(own_facts.may_be_invented(s, own_words) and own_facts.is_plain(s) for s in text.sentences(markdown)):
             markdown += " " + markup.blank(_("confirm that this was done, or give its source"))
         return re.sub(r" ([.,?؟،])", r"\1", text.one_line(markup.unescape(markdown.replace(_source_needed(), ""))))
 
@@ -67,7 +65,7 @@ def _tidy(written: str, heading: str) -> str:
     return re.sub(r"^ {0,3}#{1,6} +", "### ", markup.without_rules(content), flags=re.MULTILINE)
 
 
-class _Vetting:
+class _Sanitiser:
     def __init__(self, studies: Sequence[Study], own_words: str, can_mark: bool) -> None:
         self.studies, self.own_words, self.can_mark = studies, own_words, can_mark
         self.keys = {study.key for study in studies}
@@ -76,7 +74,7 @@ class _Vetting:
     def run(self, content: str) -> str:
         content = self.drop_reference_lists(content)
         for key in self.keys:
-            content = re.sub(rf"(?<![\w@])(?<!@ ){key}\b", f"@{key}", content)  # A key that lost its sign.
+            content = re.sub(rf"(?<![\w@])(?<!@ ){key}\b", f"@{key}", content)  # Restores a missing @.
         steps: list[tuple[re.Pattern[str], Callable[[re.Match[str]], str]]] = [
             (markup.BLANK, self.blank),
             (typed.LINK, self.link),
@@ -91,7 +89,8 @@ class _Vetting:
         ]
         for pattern, replace in steps:
             content = pattern.sub(replace, content)
-        return markup.inert(_arrange_markers(content))
+        content = _AFTER_THE_STOP.sub(r" \2\1", markup.with_markers_joined(content))
+        return markup.inert(_AS_SUBJECT.sub(r"[+\2", content))
 
     def warn(self, code: str, removed: str) -> None:
         self.notices.append(Notice(code, text.shorten(text.one_line(removed), 200)))
@@ -193,12 +192,9 @@ class _Vetting:
         if not typed.is_certain(found) and self.may_stay(found):
             return found[0]
         self.warn("typed_citation", found[0])
-        named = (
-            ""
-            if typed.names_an_author(found) and not typed.has_an_acronym(found)
-            else found[0].rpartition("(")[0].strip()
-        )
-        return f"{named} {_source_needed()}".lstrip()
+        if typed.names_an_author(found) and not typed.has_an_acronym(found):
+            return _source_needed()
+        return f"{found[0].rpartition('(')[0].strip()} {_source_needed()}".lstrip()
 
     def bracketed(self, found: re.Match[str]) -> str:
         kept, keys, flagged = [], [], False
@@ -222,7 +218,3 @@ class _Vetting:
 def _could_be_an_entry(line: str) -> bool:
     """Unlike a paragraph under a heading "Sources", an entry opens with a marker or reaches its date in a few words."""
     return bool(re.match(r"\W*\d*\W*@|.*https?:|.{0,160}?[(,،.]\s*(\d{4}\w?|n\.d\.|د\.ت)\s*([).,،]|$)", line))
-
-
-def _arrange_markers(content: str) -> str:
-    return _AS_SUBJECT.sub(r"[+\2", _AFTER_THE_STOP.sub(r" \2\1", markup.with_markers_joined(content)))

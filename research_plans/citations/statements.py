@@ -1,7 +1,7 @@
-"""Sentences that stand on no citation. Code nominates those that may need one, and a model judges. None is changed.
+"""Checks sentences with no citation. Code flags ("nominates") those that may need one, and a model judges them.
 
-Their checks have no key. The verdict is `unchecked` until a model has read the sentence, then `read`, or `unsupported`
-if it is to be repaired. The reason is the sentence's mark, or empty. The detail says if it has the look of a citation.
+No sentence is changed, and their checks have no key. The verdict is `unchecked` until a model has read the sentence,
+then `read`, or `unsupported` if it needs repair. The reason is its flag, if any; the detail marks a possible citation.
 """
 
 import re
@@ -25,7 +25,7 @@ _PERCENTAGE = re.compile(r"\d ?(?:[%٪]|per ?cent\b|(?:في |ب)الما?ي?ه)"
 _STATISTICS = re.compile(
     r"\b(ci|confidence (level|interval)|(margin|power) (of|is)|significance|assumed)\b|مستوي (ال)?(ثقه|دلاله)"
 )
-# As written.
+# Matched against the text as written.
 _CLAUSE_END = re.compile(r"[,;،؛] ")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _SAYS = re.compile(rf"\b{typed.SAYS}|{typed.ARABIC_SAYS}\b")
@@ -36,10 +36,10 @@ _CELL = re.compile(r"[^|\s](?:\\\||[^|])*+")
 
 @dataclass(frozen=True)
 class Author:
-    """What is known of the person behind a text."""
+    """What the plan's author has written themselves."""
 
     said: str  # All that they told Shamra or typed into the plan. What repeats it is not invented.
-    has_a_writer: bool = True  # Without one, the text that they did not type is Shamra's own guidance.
+    has_a_writer: bool = True  # If no model writes the plan, what they did not type is Shamra's own guidance.
 
     @cached_property
     def _lines(self) -> set[str]:
@@ -50,34 +50,29 @@ class Author:
 
 
 def spans(markdown: str) -> Iterator[tuple[int, int]]:
-    """Sentences, and in a table its cells."""
+    """Yields the span of each table cell, and of each sentence outside a table."""
     for line in re.finditer(r"^\|.*", markdown, re.MULTILINE):
         for cell in _CELL.finditer(markdown, *line.span()):
             yield cell.start(), cell.start() + len(cell[0].rstrip())
-    yield from (span for span in markup.sentence_spans(markdown) if not _opens_with(markdown, span[0], "|"))
-
-
-def _opens_with(markdown: str, at: int, *signs: str) -> bool:
-    """Of the line there."""
-    return markdown.startswith(signs, markdown.rfind("\n", 0, at) + 1)
+    yield from (s for s in markup.sentence_spans(markdown) if not markup.line_before(markdown, s[1]).startswith("|"))
 
 
 def by_code(markdown: str, author: Author) -> list[Check]:
-    """Of the sentences that are nominated, or worth a model's reading."""
+    """Returns a check for each sentence that code flags, or that is worth a model's reading."""
     checks, forms = [], editor_text.typed_citations(markdown, author.said)
     for start, end in sorted(spans(markdown)):
         sentence = markdown[start:end]
         if not author.has_a_writer and not author.typed(sentence):
             continue
         mark = _nomination(sentence, [markdown[i:j] for i, j in forms if start <= i < end], author)
-        if mark or (_could_state_a_fact(sentence) and not _opens_with(markdown, start, "|", "#")):
+        if mark or (_could_state_a_fact(sentence) and not markup.line_before(markdown, end).startswith(("|", "#"))):
             verdict = "read" if mark == NEEDS_SOURCE and _needs_no_reading(sentence, author) else "unchecked"
             checks.append(Check(start, "", sentence, verdict, mark, detail=mark * (mark == POSSIBLE_SOURCE)))
     return checks
 
 
 def verdicts_for(check: Check) -> tuple[str, ...]:
-    """What a model may answer. A percentage is cleared only by the one finding that would excuse it."""
+    """What a model may answer. A flagged percentage can be cleared only as a figure of the planned study."""
     return (NEEDS_SOURCE, "about_the_planned_study") if check.reason == NEEDS_SOURCE else VERDICTS
 
 
@@ -94,7 +89,7 @@ def with_opinion(check: Check, verdict: str, author: Author) -> Check:
 
 
 def _nomination(sentence: str, forms: Sequence[str], author: Author) -> str:
-    """`forms` are its parts that look like citations."""
+    """Returns the sentence's flag, or "". `forms` are its parts that look like citations."""
     own = markup.BLANK.sub("", markup.QUOTATION.sub("", sentence))
     is_cited = markup.MARKER.search(sentence)
     if not author.typed(sentence):  # A person's typed citations are offered for linking instead.
@@ -107,7 +102,7 @@ def _nomination(sentence: str, forms: Sequence[str], author: Author) -> str:
 
 
 def _clauses_of_fact(sentence: str) -> list[str]:
-    """Those with a percentage, or with someone's word in a sentence that has a year, before any turn to the future."""
+    """Returns the clauses, before any future tense, that give a percentage or report a finding in a dated sentence."""
     if sentence.endswith(("?", "؟")):
         return []
     is_dated = any(map(typed.is_past, _YEAR.findall(text.western_digits(sentence))))
@@ -121,7 +116,7 @@ def _clauses_of_fact(sentence: str) -> list[str]:
 
 
 def _needs_no_reading(sentence: str, author: Author) -> bool:
-    """Someone's dated word always needs a source. A person's own sentence is not worth a call for this alone."""
+    """A dated finding by someone always needs a source, and a sentence that the author typed is not worth a call."""
     return author.typed(sentence) or any(map(_SOMEONE_SAYS.search, _clauses_of_fact(sentence)))
 
 
@@ -138,5 +133,5 @@ def _asks_for_a_source(sentence: str) -> bool:
 
 
 def place_for_a_citation(check: Check) -> int:
-    """In the section's Markdown: before the sentence's last sign."""
+    """Returns the offset in the section's Markdown just before the sentence's final punctuation."""
     return check.offset + len(check.claim.rstrip(".!?؟:؛; "))

@@ -1,6 +1,7 @@
-"""Verdicts. Code alone refutes a figure or a quotation. `supported` takes a model's reading, and a confirmation.
+"""Decides whether a paper supports a claim. Code alone can refute a figure or a quotation.
 
-Shared words confirm it. Their lack proves nothing, and only calls for a second reading.
+`supported` needs a model's verdict, confirmed by shared words. Too few of those prove nothing, and only send the claim
+to a second reading. The thresholds were chosen on SciFact's training claims: see benchmarks/citations.py.
 """
 
 import re
@@ -14,8 +15,9 @@ from research_plans.values import Check
 from shamra import text
 
 SHORTEST_QUOTATION = 5  # Fewer words in quotation marks are usually a term.
-LEAST_SHARE, ENOUGH_TERMS = 0.33, 4  # Of a claim's subject words that its source must hold: either will do.
-LEAST_BORROWED = 0.15
+# A claim is doubted as `little_overlap` if its source holds under a third of its subject words, and fewer than four.
+LEAST_SHARE, ENOUGH_TERMS = 0.33, 4
+LEAST_BORROWED = 0.15  # The share that is enough for a sentence about the student's own study: see `_borrows`.
 
 _NEGATION = re.compile(r"\b(no|not|never|neither|cannot|failed|unable)\b(?! only)|n['’]t\b|\b[وف]?(لا|لم|لن|ليس|عدم)\b")
 _UP = re.compile(r"\b(increas|higher|rais|rose|improv|enhanc|greater|better)|زياد|زاد|ارتفع|ارتفاع|تحسن")
@@ -25,15 +27,15 @@ _DOWN = re.compile(r"\b(decreas|lower|reduc|fell|wors|declin|impair)|انخف|ن
 
 @dataclass(frozen=True)
 class Opinion:
-    """What a model made of a claim."""
+    """A model's verdict on a claim."""
 
     verdict: str
-    passages: Sequence[int]  # Places in `passages.of`, from 1.
-    translation: str = ""  # Of the claim into the source's language, made without sight of the source.
+    passages: Sequence[int]  # Their numbers in `passages.of`, from 1.
+    translation: str = ""  # The claim in the source's language, translated without seeing the source.
 
 
 def by_code(claim: Claim, records: Mapping[str, Record], own_words: str = "") -> Check:
-    """What can be said with no model. `own_words` are the researcher's, whose figures need be in no paper."""
+    """Checks a claim with no model. A figure from the researcher's `own_words` need not be in any paper."""
     record, wording = records[claim.key], claim.wording
     cited = [records[key] for key in claim.keys]
 
@@ -44,7 +46,7 @@ def by_code(claim: Claim, records: Mapping[str, Record], own_words: str = "") ->
         return result("quoted", "quoted", passage)
     if not record.abstract:
         return result("unchecked", "no_abstract")
-    # What is missing here could be in a fellow source that has no abstract.
+    # A missing figure or quotation could come from another of the sentence's sources that has no abstract.
     all_readable = all(other.abstract for other in cited)
     passage = ""
     for quotation in _quotations(wording):
@@ -57,13 +59,13 @@ def by_code(claim: Claim, records: Mapping[str, Record], own_words: str = "") ->
     if not in_other_script(wording, record) and not claim.is_about_an_absence:
         if _is_far_off(claim.own_part, claim, record):
             return result("unsupported", "unrelated")
-        if is_unrelated(claim.own_part, record):
+        if _has_little_overlap(claim.own_part, record):
             return result("unsupported", "little_overlap", passage)
     return result("unchecked", "not_judged", passage)
 
 
 def with_opinion(check: Check, claim: Claim, record: Record, opinion: Opinion) -> Check:
-    """Takes a check that code left open."""
+    """Combines a model's verdict with a check that code left open. Code must confirm a verdict of `supported`."""
     listed = passages.of(record)
     named = [listed[number - 1] for number in dict.fromkeys(opinion.passages) if 1 <= number <= len(listed)]
     wording = claim.own_part
@@ -84,17 +86,17 @@ def with_opinion(check: Check, claim: Claim, record: Record, opinion: Opinion) -
 
 
 def needs_a_second_reading(check: Check) -> bool:
-    """Of what `with_opinion` returns: a model named passages that support it, and the words did not bear that out."""
+    """Whether a model named supporting passages, but `with_opinion` could not confirm them by shared words."""
     return check.reason in ("unrelated", "unconfirmed") and bool(check.passages)
 
 
 def as_paraphrase(check: Check, claim: Claim, record: Record) -> Check:
-    """When the second reading, which looks for what the passages do not say, found nothing."""
+    """Marks a claim as supported because the second reading found nothing in it that the passages do not say."""
     return replace(check, verdict="supported", reason="paraphrase", passages=_shown(check.passages, claim, record))
 
 
 def without_opinion(check: Check, failure: str) -> Check:
-    """When the model did not answer, code's own doubt stands."""
+    """Records that the model did not answer. Any doubt that code raised is kept."""
     is_doubted = check.is_faulty or not check.key
     return replace(check, reason=check.reason if is_doubted else "check_failed", failure=failure)
 
@@ -103,7 +105,7 @@ def in_other_script(wording: str, record: Record) -> bool:
     return text.language_of(wording) != text.language_of(record.abstract)
 
 
-def is_unrelated(wording: str, record: Record) -> bool:
+def _has_little_overlap(wording: str, record: Record) -> bool:
     subject = passages.subject_of(wording)
     if len(subject) < 3 or len(passages.found_in(subject, record.text)) >= ENOUGH_TERMS:
         return False
@@ -113,13 +115,16 @@ def is_unrelated(wording: str, record: Record) -> bool:
 
 
 def _is_far_off(wording: str, claim: Claim, record: Record) -> bool:
-    """Further than most paraphrases and summaries."""
+    """Whether it is `unrelated`: it has little overlap, and shares at most one subject word with the paper.
+
+    Most paraphrases share more. A summary of several papers is `unrelated` only if it shares none.
+    """
     shared = passages.found_in(passages.subject_of(wording), record.text)
-    return is_unrelated(wording, record) and len(shared) < (1 if claim.is_shared else 2)
+    return _has_little_overlap(wording, record) and len(shared) < (1 if claim.is_shared else 2)
 
 
 def _quotations(wording: str) -> list[str]:
-    """Each unbroken stretch of each quotation."""
+    """Returns the pieces of each quotation, split at ellipses and bracketed insertions."""
     quoted = (found[found.lastindex or 0] for found in markup.QUOTATION.finditer(wording))
     long = (quotation for quotation in quoted if text.count_words(quotation) >= SHORTEST_QUOTATION)
     return [piece for quotation in long for piece in re.split(r"…|\.\.\.|\[.*?\]", quotation) if text.words(piece)]
@@ -164,7 +169,7 @@ def _confirms(named: Sequence[str], wording: str, claim: Claim, record: Record) 
 
 
 def _reverses(wording: str, subject: set[str], passage: str) -> bool:
-    """Whether the claim keeps a passage's words but turns them round, which overlap alone would applaud."""
+    """Whether the claim keeps a passage's words but negates or reverses them, which overlap alone would accept."""
     if passages.share_found(subject, passage) < 0.75:
         return False
     mine, theirs = text.fold(wording), text.fold(passage)

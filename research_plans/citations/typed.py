@@ -1,6 +1,6 @@
 """Recognises what looks like a source that was typed, instead of cited by marker.
 
-Most of these forms can be honest: TIMSS (2019) is a data set, and [2, 5] an interval. See `is_certain`.
+Most of these forms can also be ordinary text: TIMSS (2019) is a data set, and [2, 5] an interval. See `is_certain`.
 """
 
 import re
@@ -44,7 +44,7 @@ _DATED_THING = re.compile(
 _STUDY = "(?:study|survey|trial|review|meta-analysis|report|paper|article)"
 SAYS = r"(?:found|says|wrote|(?:show|report|argu|not|conclud|observ|propos|demonstrat)(?:ed|e?s(?= that)))\b"
 ARABIC_SAYS = r"\b[وف]?(?:أشار|[يت]رى|ذكر|أكد|وجد|توصل|أوضح|أظهر)ت?"
-# Words before a name that make it the one who says, and words that make it a document appealed to.
+# Words before a name that show it to be an author, and words that show it to be a document cited as an authority.
 _ATTRIBUTES = re.compile(rf"(?:[Aa]ccording to|(?:shown|proposed|developed) by|{ARABIC_SAYS}|\bو?دراسة) \Z")
 _APPEALS = re.compile(r"\b(?:(?:[Uu]nder|follows) the (?:[A-Z]\w+ |of )*|وفق )\Z")
 
@@ -101,7 +101,7 @@ def author_and_year(content: str) -> tuple[str, str] | None:
         return None
     if _DATED_THING.fullmatch(found["name"]) and not re.search("[,،]", content[: found.start("year")]):
         return None
-    # Of several works in one breath, the first must not stand for all.
+    # If the bracket lists several works, no name is returned, so that the first is not linked in place of them all.
     return ("" if re.search(_YEAR, found["tail"] or "") else found["name"]), found["year"]
 
 
@@ -129,9 +129,8 @@ def is_certain(found: re.Match[str]) -> bool:
     """Whether what NARRATIVE, IN_PROSE or NUMBERED found can be nothing but a source."""
     if found.re is NUMBERED:  # Several plain numbers may be an interval, or the values of a parameter.
         is_an_index = found[0][0] == "[" and re.search(r"\b\w\Z", _around(found)[0])
-        return not (found["quantity"] or is_an_index) and not re.fullmatch(
-            r" ?\[\d+(?:(?:[,،;] ?\d+)+|[–-]\d+)\]", found[0]
-        )
+        is_several = re.fullmatch(r" ?\[\d+(?:(?:[,،;] ?\d+)+|[–-]\d+)\]", found[0])
+        return not (found["quantity"] or is_an_index or is_several)
     before, after = _around(found)
     is_appealed_to = _APPEALS.search(before) and (text.is_arabic(found[0]) or not _goes_on_with_a_noun(after))
     return names_an_author(found) or bool(found.re is NARRATIVE and is_appealed_to and not has_an_acronym(found))
@@ -153,7 +152,7 @@ def names_an_author(found: re.Match[str]) -> bool:
 
 
 def is_certain_in_brackets(content: str, name: str, year: str) -> bool:
-    """Of what `author_and_year` accepts. Without its comma, (Excel 2019) may be the name of a thing."""
+    """Whether a match of `author_and_year` must be a source. With no comma, (Excel 2019) may name a product."""
     if _DATED_THING.fullmatch(name) or (year[:4].isdigit() and int(year[:4]) > date.today().year):
         return False
     # Arabic often leaves the comma out, after a family name with its article.
@@ -173,7 +172,7 @@ def _goes_on_with_a_noun(after: str) -> bool:
 
 
 def is_planned_date(name: str, year: str, own_words: str) -> bool:
-    """As in (Riyadh, 2027): a name that the researcher gave, with a year that is not over."""
+    """Whether it is a name that the researcher gave, with a year that is not over, as in (Riyadh, 2027)."""
     return bool(name) and name in own_words and year[:4].isdigit() and int(year[:4]) >= date.today().year
 
 

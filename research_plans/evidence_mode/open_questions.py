@@ -1,4 +1,4 @@
-"""A question that was left unanswered is a blank in Shamra's own text. Its late answer belongs in the design."""
+"""An unanswered question becomes a blank in the outline. When that blank is filled, its answer goes into the design."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -33,12 +33,12 @@ def months(answers: Mapping[str, str], language: str) -> int | None:
         return months_in(_answer(timeline.START_AND_TIME, answers, language))
     if found := months_in(f"{given} months" if given.isdecimal() else given):
         return found
-    message = _("The timeline cannot be divided from “%(answer)s”.") % {"answer": given}
+    message = _("The timeline needs a length of time, and none could be read from “%(answer)s”.") % {"answer": given}
     raise BadInput("invalid_input", message, _("Give the time in months or years, such as “9 months”, up to 8 years."))
 
 
 def answered(design: StudyDesign, answers: Mapping[str, str], language: str) -> StudyDesign:
-    """All but the duration."""
+    """Returns the design with these answers in it. The duration is read by `months` instead."""
     given = {name: _answer(blank, answers, language) for name, blank in BLANKS.items()}
     kind = method_in(given["method"])
     return replace(

@@ -14,8 +14,8 @@ from django.utils.translation import ngettext
 from discovery.values import phrases
 from research_plans.agents import timeline
 from research_plans.citations import abstracts, editor_text, markup
+from research_plans.evidence_mode.literature import LiteratureReview
 from research_plans.evidence_mode.open_questions import BLANKS
-from research_plans.evidence_mode.review import Review
 from research_plans.outlines import SectionTemplate
 from research_plans.outlines.answers import METHOD_LABELS, method_in
 from research_plans.review import cues
@@ -51,9 +51,8 @@ def assemble(
             notes = list(brief.key_points)
             if brief.id == "problem_statement":
                 notes += [topic.description, *(q.answer for q in questions if q.about not in BLANKS)]
-            guidance = templates[brief.id].guidance.get(topic.language) or markup.escape(
-                brief.description or brief.title
-            )
+            fallback = markup.escape(brief.description or brief.title)
+            guidance = templates[brief.id].guidance.get(topic.language) or fallback
             filled = _SLOT.sub(lambda slot: slots.get(slot[1], slot[0]), editor_text.from_editor(guidance, {}))
             # A slot may come out empty, and a section cannot.
             written = f"{filled.strip() or markup.escape(brief.title)}\n\n{_own_notes(notes)}"
@@ -104,7 +103,7 @@ def _from_method(topic: Topic, design: StudyDesign, answers: Mapping[str, str]) 
 
 
 def _from_papers(topic: Topic, studies: Sequence[Study]) -> dict[str, str]:
-    review = Review(topic.title, studies)
+    review = LiteratureReview(topic.title, studies)
     no_theory = _("No abstract among these papers names a theory. Look in their full texts.") if studies else ""
     return {
         "themes": review.themes(),

@@ -1,1 +1,1 @@
-"""One renderer of a Document for each format."""
+"""Exports a plan as a file: Word, PDF, LaTeX, Markdown, BibTeX or RIS."""

@@ -1,6 +1,7 @@
-"""What an export may carry after the references, in the plan's language, as stored Markdown."""
+"""The optional parts after an export's references: the statement of AI use, and the appendix of claims."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count, groupby
 
@@ -16,13 +17,12 @@ class Extras:
     statement: bool = False
     claims: bool = False
 
-    def of(self, document: Document) -> list[tuple[str, str]]:
-        """Each one's heading and text."""
-        with document.in_own_language():
-            found = [(_("Statement of AI use"), _statement(document))] if self.statement else []
-            return found + (
-                [(_("Appendix: the cited claims and their passages"), _claims(document))] if self.claims else []
-            )
+    def of(self, document: Document) -> Iterator[tuple[str, str]]:
+        """The heading and text of each one that was asked for, in the active language."""
+        if self.statement:
+            yield _("Statement of AI use"), _statement(document)
+        if self.claims:
+            yield _("Appendix: the cited claims and their passages"), _claims(document)
 
 
 def _statement(document: Document) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
 
@@ -11,7 +10,8 @@ from discovery.services import EXPORTS
 from research_plans.document.plan import Document
 from research_plans.exports import layout, markdown
 from research_plans.exports.extras import Extras
-from research_plans.exports.typeset import latex, pdf, word
+from research_plans.exports.typeset import latex, pdf
+from research_plans.exports.typeset.word.body import render as render_word
 from research_plans.models import Project
 from shamra import text
 
@@ -24,12 +24,12 @@ class Format:
 
 
 def _word(document: Document, extras: Extras) -> bytes:
-    set_out = layout.of(document, extras)
-    return word.render(set_out, pdf.heading_pages(set_out, [settings.SHAMRA_HOME / "fonts"]))
+    laid_out = layout.of(document, extras)
+    return render_word(laid_out, pdf.heading_pages(laid_out))
 
 
 def _pdf(document: Document, extras: Extras) -> bytes:
-    return pdf.render(layout.of(document, extras), [settings.SHAMRA_HOME / "fonts"])
+    return pdf.render(layout.of(document, extras))
 
 
 def _latex(document: Document, extras: Extras) -> str:

@@ -11,7 +11,7 @@ _MONTHS = re.compile(r"\D{0,12}?(\d{1,2})(?:\D{1,12}?(\d{1,2}))?\D{0,12}")
 
 
 def of(table: Table) -> Gantt | None:
-    """None unless every row ends with a month or a range of months."""
+    """Returns None unless every row ends with a month or a range of months."""
     head, *rows = table.rows
     spans = []
     for row in rows:

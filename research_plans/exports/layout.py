@@ -1,4 +1,4 @@
-"""Sets a plan out for Word, PDF and LaTeX: cover, sections, references and extras."""
+"""Turns a plan into the blocks that the Word, PDF and LaTeX writers share: cover, sections, references and extras."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,74 +14,62 @@ from research_plans.exports.extras import Extras
 from research_plans.exports.prose import Prose
 from research_plans.exports.typeset import directions
 from research_plans.exports.typeset.blocks import Block, Layout, Paragraph, Run, Table
+from research_plans.models import Project
 
 
 def of(document: Document, extras: Extras) -> Layout:
+    project, rtl = document.project, document.project.language == "ar"
+    records = document.bibliography.records
+    anchors = {key: name for key, (name, _record) in zip(records, with_bibtex_keys(records.values()), strict=True)}
+    prose = Prose(rtl, document.bibliography, anchors)
     with document.in_own_language():
-        return _Setting(document).layout(extras)
+        blocks: list[Block] = [directions.plain(label, rtl, "note") for label in document.labels]
+        for part in document.parts:
+            blocks += _section(part, prose)
+        for title, markdown in extras.of(document):
+            blocks.append(replace(directions.plain(title, rtl, "section"), new_page=True))
+            blocks += map(_out_of_the_contents, prose.blocks(markdown))
+        page, author = project.plan_template.page, project.cover.get("student", "")
+        return Layout(project.final_title, rtl, page, _("Contents"), _cover(project, prose), blocks, author)
 
 
-class _Setting:
-    def __init__(self, document: Document) -> None:
-        self.document, self.project, self.rtl = document, document.project, document.project.language == "ar"
-        records = document.bibliography.records
-        self.anchors = {
-            key: name for key, (name, _record) in zip(records, with_bibtex_keys(records.values()), strict=True)
-        }
+def _cover(project: Project, prose: Prose) -> dict[str, list[list[Paragraph]]]:
+    title = directions.plain(project.final_title, prose.rtl, "title", auto_dir=True)
+    places: dict[str, list[list[Paragraph]]] = {"top": [], "title": [[title]], "bottom": []}
+    for field in project.plan_template.cover:
+        if lines := prose.blocks("\n\n".join(cover.lines(project, field))):
+            places[field.place].append([replace(line, role="cover") for line in lines if isinstance(line, Paragraph)])
+    return places
 
-    def layout(self, extras: Extras) -> Layout:
-        blocks: list[Block] = [directions.plain(label, self.rtl, "note") for label in self.document.labels]
-        for part in self.document.parts:
-            blocks += [self.heading(part.section.title, new_page=part.section.form == "references"), *self.part(part)]
-        for title, markdown in extras.of(self.document):
-            blocks += [self.heading(title, new_page=True), *map(_out_of_the_contents, self.prose(markdown))]
-        project = self.project
-        author = project.cover.get("student", "")
-        return Layout(
-            project.final_title, self.rtl, project.plan_template.page, _("Contents"), author, self.cover(), blocks
-        )
 
-    def prose(self, markdown: str) -> list[Block]:
-        return Prose(markdown, self.rtl, self.document.bibliography, self.anchors).blocks()
+def _section(part: Part, prose: Prose) -> Iterator[Block]:
+    form = part.section.form
+    yield replace(directions.plain(part.section.title, prose.rtl, "section"), new_page=form == "references")
+    if form == "references":
+        yield from _references(prose)
+    elif not part.markdown:
+        yield directions.paragraph([Run("[{}]".format(_("Not written yet")), blank=True)], prose.rtl)
+    blocks = prose.blocks(part.for_export)
+    yield from blocks
+    tables = (block for block in blocks if isinstance(block, Table) and form == "timeline")
+    if chart := next(filter(None, map(gantt.of, tables)), None):
+        yield directions.plain(_("The phases by month"), prose.rtl, "caption")
+        yield chart
 
-    def heading(self, title: str, *, new_page: bool) -> Paragraph:
-        return replace(directions.plain(title, self.rtl, "section"), new_page=new_page)
 
-    def cover(self) -> dict[str, list[list[Paragraph]]]:
-        title = directions.plain(self.project.final_title, self.rtl, "title", own_way=True)
-        places: dict[str, list[list[Paragraph]]] = {"top": [], "title": [[title]], "bottom": []}
-        for field in self.project.plan_template.cover:
-            if lines := self.prose("\n\n".join(cover.lines(self.project, field))):
-                places[field.place].append(
-                    [replace(line, role="cover") for line in lines if isinstance(line, Paragraph)]
-                )
-        return places
-
-    def part(self, part: Part) -> Iterator[Block]:
-        if part.section.form == "references":
-            yield from self.references()
-        elif not part.markdown:
-            yield directions.paragraph([Run("[{}]".format(_("Not written yet")), blank=True)], self.rtl)
-        blocks = self.prose(part.for_export)
-        yield from blocks
-        tables = (block for block in blocks if isinstance(block, Table) and part.section.form == "timeline")
-        if chart := next(filter(None, map(gantt.of, tables)), None):
-            yield directions.plain(_("The phases by month"), self.rtl, "caption")
-            yield chart
-
-    def references(self) -> Iterator[Paragraph]:
-        listed = self.document.bibliography.references
-        if not listed:
-            yield directions.plain(_("This plan cites no sources."), self.rtl)
-        groups = [(arabic, list(group)) for arabic, group in groupby(listed, lambda r: r.study.record.language == "ar")]
-        for arabic, group in groups:
-            if len(groups) > 1 and not group[0].label:
-                title = _("References in Arabic") if arabic else _("References in Latin script")
-                yield directions.plain(title, self.rtl, "subsection")
-            for entry in group:
-                runs = [Run(span.text, italic=span.italic, link=span.link) for span in entry.spans]
-                line = directions.paragraph(runs, arabic, "reference")
-                yield replace(line, anchor=self.anchors[entry.study.key], label=entry.label)
+def _references(prose: Prose) -> Iterator[Paragraph]:
+    listed = prose.bibliography.references
+    if not listed:
+        yield directions.plain(_("This plan cites no sources."), prose.rtl)
+    groups = [(arabic, list(group)) for arabic, group in groupby(listed, lambda r: r.study.record.language == "ar")]
+    for arabic, group in groups:
+        if len(groups) > 1 and not group[0].label:  # A numbered list is never divided by language.
+            title = _("References in Arabic") if arabic else _("References in Latin script")
+            yield directions.plain(title, prose.rtl, "subsection")
+        for entry in group:
+            runs = [Run(span.text, italic=span.italic, link=span.link) for span in entry.spans]
+            line = directions.paragraph(runs, arabic, "reference")
+            yield replace(line, anchor=prose.anchors[entry.study.key], label=entry.label)
 
 
 def _out_of_the_contents(block: Block) -> Block:

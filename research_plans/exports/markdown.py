@@ -10,13 +10,10 @@ from research_plans.exports.extras import Extras
 
 def render(document: Document, extras: Extras | None = None) -> str:
     blocks = [f"# {markup.escape(document.project.final_title)}", *(f"> {label}" for label in document.labels)]
-    for part in document.parts:
-        with document.in_own_language():
-            blocks += [
-                f"## {markup.escape(part.section.title)}",
-                content(document, part) or "[{}]".format(_("Not written yet")),
-            ]
-    for title, stored in extras.of(document) if extras else ():
-        with document.in_own_language():
+    with document.in_own_language():
+        for part in document.parts:
+            blocks.append(f"## {markup.escape(part.section.title)}")
+            blocks.append(content(document, part) or "[{}]".format(_("Not written yet")))
+        for title, stored in extras.of(document) if extras else ():
             blocks += [f"## {title}", spelled_out(stored, document.bibliography)]
     return "\n\n".join(blocks) + "\n"

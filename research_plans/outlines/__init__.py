@@ -14,7 +14,7 @@ from shamra import stored
 SHIPPED = ("standard", "arabic-thesis", "phd-proposal")
 DEFAULT_WORDS = 2500
 QUICK_WORDS = 350
-FEWEST_WORDS = 20  # In a section.
+FEWEST_WORDS = 20  # The lowest word target that a section gets.
 OTHER_METHODS = "other"
 
 Wording = dict[str, str]  # By language.
@@ -32,7 +32,7 @@ class SectionTemplate:
     words: int = 0  # Its share: targets are scaled to the plan's length.
     form: str = "prose"  # Or: summary, written last; timeline, a table; references, built by code.
     include: str = "always"  # Or: optional; with_hypotheses, which follows the design.
-    evidence: str = "none"  # How much of it the writer sees: none, some or all.
+    evidence: str = "none"  # How many of the papers the writer sees: none, some or all.
     draws_on: list[str] = field(default_factory=list)  # Categories of the analysis.
     rests_on: list[str] = field(default_factory=list)  # Parts of the design whose change makes it stale.
     instructions: str = ""
@@ -94,7 +94,7 @@ class Template:
         return [section for section in self.sections if section.include != "always"]
 
     def outline(self, language: str, words: int, chosen: Collection[str]) -> list[Brief]:
-        """Its own briefs, with the `chosen` of its optional sections, and targets that add up to `words`."""
+        """Returns the default briefs, with the `chosen` optional sections and targets that add up to `words`."""
         sections = [section for section in self.sections if section.include == "always" or section.id in chosen]
         total = sum(section.words for section in sections)
         briefs, reached = [], 0
@@ -108,7 +108,7 @@ class Template:
 
 @cache
 def shipped(name: str) -> Template:
-    """A section or a cover field takes what it does not say from the standard template's of the same id."""
+    """Loads a built-in template. A section or cover field inherits from the standard template's with the same id."""
     given = tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
     for part in ("sections", "cover"):
         inherited = {} if name == "standard" else {row.id: vars(row) for row in getattr(shipped("standard"), part)}

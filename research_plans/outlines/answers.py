@@ -57,7 +57,7 @@ def with_wordings(questions: Sequence[Question], wordings: Mapping[str, str]) ->
 
 
 def answered(questions: Sequence[Question], answers: Mapping[str, str]) -> list[Question]:
-    """The questions with these answers, given by id or by subject. One that fits no question is kept as a note."""
+    """Fills in answers, which are given by question id or by subject. One that fits no question is kept as a note."""
     asked = {question.id for question in questions}
     by_subject = {question.about: question.id for question in reversed(questions) if question.id not in answers}
     answers = {name if name in asked else by_subject.get(name, name): answer for name, answer in answers.items()}

@@ -1,1 +1,1 @@
-"""What code alone can find wrong with a plan. Takes and returns values."""
+"""Finds defects in a plan with code alone. Nothing here calls a model or reads the database."""

@@ -8,11 +8,11 @@ from research_plans.review.sentences import Span, prose
 from research_plans.values import Defect, StudyDesign
 from shamra import text
 
-LEAST_SHARE = 0.34  # Of an aim's subject words that a section must hold to have covered it.
+LEAST_SHARE = 0.34  # A section covers an aim if it holds this share of the aim's subject words.
 
 # Matched against folded text.
 _ANYONE = frozenset(text.terms("participants respondents subjects individuals people مشارك فرد مبحوث"))
-_A_PART = re.compile(
+_SUBGROUP = re.compile(
     r"\b(pilot|each|per|groups?|arms?|sub-?sample|interview\w*|population|frame|of whom|panel|other|additional)\b"
     r"|استطلاعي|مجموع[هت]|لكل|مقابل|مجتمع|منهم|محكم"
 )
@@ -31,18 +31,13 @@ _KINDS = {
 
 def of_aims(design: StudyDesign, sections: Mapping[str, str]) -> Iterator[Defect]:
     """Each question needs its objective, its instrument and its analysis, in the design and in the text."""
-    places = {
-        "question": "research_questions",
-        "objective": "objectives",
-        "instrument": "methodology",
-        "analysis": "methodology",
-    }
+    places = {"question": "research_questions", "objective": "objectives"}
+    places |= dict.fromkeys(("instrument", "analysis"), "methodology")
     for number, aim in enumerate(design.aims, start=1):
         for part, slug in places.items():
             wanted = passages.subject_of(markup.plain(getattr(aim, part)))
-            if not getattr(aim, part) or (
-                sections.get(slug) and passages.share_found(wanted, sections[slug]) < LEAST_SHARE
-            ):
+            is_left_out = sections.get(slug) and passages.share_found(wanted, sections[slug]) < LEAST_SHARE
+            if is_left_out or not getattr(aim, part):
                 yield Defect(f"no_{part}", slug if slug in sections else "", detail=str(number))
     questions = sum(item.rstrip("* ").endswith(("?", "؟")) for item in _numbered(sections.get("research_questions")))
     objectives = len(_numbered(sections.get("objectives")))
@@ -55,7 +50,7 @@ def _numbered(markdown: str | None) -> list[str]:
 
 
 def _own_statements(markdown: str) -> Iterator[tuple[Span, str]]:
-    """Folded. A cited sentence is about someone else's study, and so may the one be that follows it."""
+    """Yields folded sentences about the plan's own study. A cited one, and often the next, is about another study."""
     after_a_citation = False
     for span, sentence in prose(markdown):
         folded, cites = text.fold(markup.plain(sentence)), bool(markup.MARKER.search(sentence))
@@ -72,23 +67,23 @@ def _counts(folded: str) -> list[tuple[int, str]]:
     ]
 
 
-def of_sample(slug: str, markdown: str, design: StudyDesign, methodology: str = "") -> Iterator[Defect]:
-    """Sizes are held to the design's, or if it has none to the methodology's."""
+def of_sample(slug: str, markdown: str, design: StudyDesign, methodology: str) -> Iterator[Defect]:
+    """Compares sample sizes with the design's, or with the methodology section's if the design gives none."""
     settled = text.fold(f"{design.sample} {design.population}")
     if not _counts(settled) and slug != "methodology":
         settled = " ".join(folded for _, folded in _own_statements(methodology))
     numbers = {int(number.replace(",", "")) for number in re.findall(r"\d[\d,]*", settled)}
     for span, folded in _own_statements(markdown):
-        if parts := _misadded(folded):
+        if parts := _wrong_sum(folded):
             yield Defect("sample_arithmetic", slug, span, parts)
-        elif not _A_PART.search(folded):
+        elif not _SUBGROUP.search(folded):
             for number, counted in _counts(folded):
                 rivals = [n for n, other in _counts(settled) if other == counted or _ANYONE & {other, counted}]
                 if rivals and number not in numbers and number != sum(rivals):
                     yield Defect("sample_differs", slug, span, f"{number} / {rivals[0]}")
 
 
-def _misadded(folded: str) -> str:
+def _wrong_sum(folded: str) -> str:
     """A total and its groups, if they do not add up."""
     if not (total := abstracts.SAMPLE.search(folded)) or not _GROUPS.search(folded):
         return ""

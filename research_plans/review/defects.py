@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from research_plans.citations import markup
+from research_plans.citations import copied_text, markup
 from research_plans.review import alignment, sentences
 from research_plans.values import Brief, Check, Defect, Study, StudyDesign, Topic
 from shamra import text
 
-SHORTEST_SHARE, LONGEST_SHARE = 0.6, 1.6
+SHORTEST_SHARE, LONGEST_SHARE = 0.6, 1.6  # The accepted length of a section, as a share of its word target.
 WHOLE_SECTION = ("wrong_language", "section_short", "section_long")
 
 
@@ -28,19 +28,20 @@ class Inspector:
     design: StudyDesign
     studies: Sequence[Study]
 
-    def in_sentences(self, section: Text, others: Mapping[str, Text]) -> list[Defect]:
-        """A sentence is a repetition only of `others`, which come before it."""
+    def in_sentences(self, section: Text, others: Mapping[str, Text], methodology: Text | None = None) -> list[Defect]:
+        """Finds defects in single sentences. `others` are the earlier sections, which a sentence must not repeat."""
         slug, markdown = section.brief.id, section.markdown
         earlier = {other.brief.title: other.markdown for other in others.values() if other.form == "prose"}
-        methodology = others["methodology"].markdown if "methodology" in others else ""
+        methodology = methodology or others.get("methodology")
+        copied = copied_text.copied(markdown, self.studies, f"{self.topic.title}.\n{self.design.title}")
         foreign = in_wrong_language(markdown, self.topic.language)
         return [
             *sentences.of_citations(slug, markdown, section.checks, self.studies),
-            *sentences.of_copying(slug, markdown, self.studies, f"{self.topic.title}.\n{self.design.title}"),
+            *(Defect("copied_text", slug, span, key) for span, key in copied),
             *([] if foreign else sentences.of_language(slug, markdown, self.topic.language)),
             *sentences.of_researcher(slug, markdown, self.topic.researcher),
             *sentences.of_repetition(slug, markdown, earlier if section.form == "prose" else {}),
-            *alignment.of_sample(slug, markdown, self.design, methodology),
+            *alignment.of_sample(slug, markdown, self.design, methodology.markdown if methodology else ""),
             *alignment.of_method(slug, markdown, self.design),
         ]
 
@@ -48,11 +49,7 @@ class Inspector:
         before: dict[str, Text] = {}
         for slug, section in sections.items():
             yield from self._in_whole_section(section)
-            yield from self.in_sentences(section, before)
-            if "methodology" in sections and "methodology" not in before and slug != "methodology":
-                methodology = sections["methodology"].markdown
-                known = set(alignment.of_sample(slug, section.markdown, self.design))
-                yield from set(alignment.of_sample(slug, section.markdown, self.design, methodology)) - known
+            yield from self.in_sentences(section, before, sections.get("methodology"))
             before[slug] = section
         yield from alignment.of_aims(self.design, {slug: section.markdown for slug, section in sections.items()})
 

@@ -1,4 +1,4 @@
-"""Each defect, for the author, in the active language."""
+"""The message that the author sees for each defect."""
 
 from django.utils.translation import gettext_lazy as _
 
@@ -17,18 +17,18 @@ DEFECTS = {
     "section_short": _("This section is far under its target (words: %(detail)s)."),
     "section_long": _("This section is far over its target (words: %(detail)s)."),
     "repetition": _("This sentence repeats an earlier one."),
-    "sample_differs": _("The sample size here is not the study's (%(detail)s)."),
+    "sample_differs": _("This sample size differs from the study's (here / in the study: %(detail)s)."),
     "sample_arithmetic": _("The groups do not add up to the sample (%(detail)s)."),
-    "method_differs": _("This names another methodology than the study design does."),
+    "method_differs": _("This sentence names a methodology that differs from the study design."),
     "no_question": _("Question %(detail)s of the design was not found here."),
     "no_objective": _("No objective was found for question %(detail)s."),
     "no_instrument": _("No instrument was found for question %(detail)s."),
     "no_analysis": _("No analysis was found for question %(detail)s."),
     "uneven_objectives": _("Objectives and questions differ in number (%(detail)s)."),
     "misaligned": "%(detail)s",  # The model's own sentence.
-    "rewrite_overtaken": _("The section changed while it was being rewritten, so the rewrite waits for you."),
+    "rewrite_overtaken": _("The section changed while it was being rewritten, so the rewrite needs your approval."),
     "rewrite_for_comment": _("This rewrite answers a comment."),
-    "rewrite_of_own_text": _("The rewrite changes sentences that you wrote, so it waits for you."),
+    "rewrite_of_own_text": _("The rewrite changes sentences that you wrote, so it needs your approval."),
 }
 
 

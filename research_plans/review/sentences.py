@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
-from research_plans.citations import copied_text, markup
+from research_plans.citations import markup
 from research_plans.citations.claims import claims_in
 from research_plans.values import RESEARCHERS, Check, Defect, Study
 from shamra import text
 
 SHORTEST_JUDGED = 8  # Words. Shorter sentences repeat innocently, and may be a foreign term.
-REPEATED_SHARE = 0.8
+REPEATED_SHARE = 0.8  # A sentence repeats another that has this share of its three-word runs.
 
 Span = tuple[int, int]
 
@@ -23,15 +23,11 @@ def prose(markdown: str) -> Iterator[tuple[Span, str]]:
 
 
 def of_citations(slug: str, markdown: str, checks: Sequence[Check], studies: Sequence[Study]) -> Iterator[Defect]:
-    """Not where a call failed: few shared words are no reason to change a sentence that no model has read."""
+    """Skips checks whose call failed: few shared words are no reason to change a sentence that no model has read."""
     spans = {claim.offset: claim.span for claim in claims_in(markdown, studies)}
     for check in (check for check in checks if check.is_faulty and not check.has_failed):
         span = spans.get(check.offset) if check.key else check.span
         yield Defect(check.fault, slug, span, check.detail or check.key)
-
-
-def of_copying(slug: str, markdown: str, studies: Sequence[Study], topic: str) -> Iterator[Defect]:
-    return (Defect("copied_text", slug, span, key) for span, key in copied_text.copied(markdown, studies, topic))
 
 
 def of_language(slug: str, markdown: str, language: str) -> Iterator[Defect]:
@@ -44,7 +40,7 @@ def of_language(slug: str, markdown: str, language: str) -> Iterator[Defect]:
 
 
 def of_researcher(slug: str, markdown: str, researcher: str) -> Iterator[Defect]:
-    """In a cited sentence or a quotation the word may be someone else."""
+    """Finds الباحث used for الباحثة, or the reverse. In a cited sentence or a quotation it may mean someone else."""
     wrong = {"male": "باحثه", "female": "باحث"}.get(researcher)
     for span, sentence in prose(markdown) if wrong else ():
         own = text.fold(markup.QUOTATION.sub("", sentence))
@@ -67,17 +63,14 @@ def _statements(markdown: str) -> list[tuple[Span, frozenset[tuple[str, str, str
     found = []
     for span, sentence in prose(markdown):
         words = text.words(markup.plain(sentence))
-        if len(words) >= SHORTEST_JUDGED and not sentence.endswith(("?", "؟")) and not _is_listed(markdown, span):
+        is_listed = markup.LIST_ITEM.match(markup.line_before(markdown, span[1]))
+        if len(words) >= SHORTEST_JUDGED and not sentence.endswith(("?", "؟")) and not is_listed:
             found.append((span, frozenset(zip(words, words[1:], words[2:], strict=False))))
     return found
 
 
-def _is_listed(markdown: str, span: Span) -> bool:
-    return bool(markup.LIST_ITEM.match(markup.line_before(markdown, span[1])))
-
-
 def by_sentence(defects: Iterable[Defect]) -> dict[Span, list[Defect]]:
-    """In the text's order. Of two spans that overlap, the first stands."""
+    """Groups defects by sentence, in the text's order. Of two spans that overlap, the first is kept."""
     grouped: dict[Span, list[Defect]] = {}
     for defect in sorted(defects, key=lambda defect: defect.span or (0, 0)):
         if defect.span and (defect.span in grouped or all(end <= defect.span[0] for _, end in grouped)):

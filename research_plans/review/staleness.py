@@ -1,4 +1,4 @@
-"""Which sections a change of the study design leaves behind."""
+"""Finds the sections that a change to the study design makes out of date."""
 
 from research_plans.citations import markup, passages
 from research_plans.outlines import SectionTemplate
@@ -7,7 +7,7 @@ from research_plans.values import StudyDesign
 
 
 def outdated(markdown: str, template: SectionTemplate, old: StudyDesign, new: StudyDesign) -> list[str]:
-    """The changed parts that the section is built on, or whose dropped words it still uses of its own study."""
+    """Names the changed parts that the section rests on, or whose old words it still uses in uncited sentences."""
     was, now = old.parts(), new.parts()
     own_text = " ".join(sentence for _, sentence in prose(markdown) if not markup.MARKER.search(sentence))
 

@@ -99,3 +99,11 @@ def test_a_deleted_sentence_takes_its_bullet_but_not_its_label():
     assert (
         markup.replaced(markdown, [(span, "") for span in gone]) == "**Design.** Second one.\n\n1. Kept.\n3. Also kept."
     )
+
+
+def test_sample_sizes_before_the_methodology_are_reported_in_the_order_of_the_text():
+    sizes = [90, 70, 50, 80, 60]
+    written = {"abstract": " ".join(f"We will survey {size} nurses." for size in sizes), **SOUND}
+    texts = {slug: Text(Brief(slug, slug, 20), "prose", markdown) for slug, markdown in written.items()}
+    found = Inspector(Topic("Burnout", "", "en"), replace(DESIGN, sample=""), []).in_plan(texts)
+    assert [d.detail for d in found if d.code == "sample_differs"] == [f"{size} / 120" for size in sizes]

@@ -17,8 +17,9 @@ from lxml import etree
 from research_plans.citations import editor_text, styles
 from research_plans.exports import gantt
 from research_plans.exports.prose import Prose
-from research_plans.exports.typeset import directions, latex, pdf, word
+from research_plans.exports.typeset import directions, latex, pdf
 from research_plans.exports.typeset.blocks import Layout, Run, paragraphs
+from research_plans.exports.typeset.word import body as word
 from research_plans.outlines import Page
 from shamra import text
 from tests.conftest import ARABIC_TOPIC, add_papers
@@ -29,7 +30,7 @@ HOSTILE = r'\input{/etc/passwd} #read("/etc/passwd") $x^2$ <b>50%</b> &amp; a_b'
 
 
 def layout_of(markdown, rtl=True):
-    blocks = Prose(markdown, rtl, styles.bibliography("apa", [], "en"), {}).blocks()
+    blocks = Prose(rtl, styles.bibliography("apa", [], "en"), {}).blocks(markdown)
     return Layout("T", rtl, Page(), "C", cover={"top": [], "title": [], "bottom": []}, blocks=blocks)
 
 

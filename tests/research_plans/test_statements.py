@@ -13,7 +13,7 @@ from research_plans.models import SectionVersion
 from tests.conftest import add_papers, codes
 from tests.fakes import error, prose
 from tests.research_plans.conftest import PAPERS, TRUE, judging, song_key
-from tests.research_plans.test_vetting import STUDIES, model_text
+from tests.research_plans.test_sanitiser import STUDIES, model_text
 
 RELIABILITY = "Reliability is acceptable at α = .70 or above."
 RECONTACT = "Only women whose permission to be recontacted has been obtained will be invited."
@@ -26,7 +26,7 @@ TABLE = [RELIABILITY, RECONTACT, PILOTED, INTERVAL, TIMSS, REPORTED, VICTORIA, E
 
 
 def by_code(sentence, said="I have no approval or pilot yet"):
-    draft = sanitiser.vet(f"Before. {sentence} After.", STUDIES, "en", said)
+    draft = sanitiser.sanitise(f"Before. {sentence} After.", STUDIES, "en", said)
     assert (draft.markdown, draft.notices) == (f"Before. {sentence} After.", [])
     return "".join(check.reason for check in statements.by_code(draft.markdown, statements.Author(said)))
 
@@ -115,7 +115,7 @@ def test_a_cell_of_a_table_is_marked_by_itself():
 
 @given(model_text)
 def test_a_mark_lies_on_its_own_words(written):
-    markdown = sanitiser.vet(f"{written} {VICTORIA}\n| {written} | {ETHICS} |", STUDIES, "en").markdown
+    markdown = sanitiser.sanitise(f"{written} {VICTORIA}\n| {written} | {ETHICS} |", STUDIES, "en").markdown
     checks = statements.by_code(markdown, statements.Author(""))
     assert all(markdown[slice(*check.span)] == check.claim for check in checks)
     assert [check.offset for check in checks] == sorted({check.offset for check in checks})

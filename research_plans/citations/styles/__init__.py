@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from research_plans.citations.styles import apa, ieee, vancouver
 from research_plans.citations.styles.lists import AuthorDate, Bibliography, Numbered
 from research_plans.values import Study
 
@@ -11,6 +10,4 @@ LABELS = {"apa": "APA 7", "ieee": "IEEE", "vancouver": "Vancouver"}
 
 def bibliography(style: str, studies: Sequence[Study], language: str, *, skips_kinship: bool = False) -> Bibliography:
     """`studies` come in the order of their first citation. With `skips_kinship`, sorting ignores ابن and أبو."""
-    if style == "apa":
-        return AuthorDate(studies, language, apa.entry, skips_kinship)
-    return Numbered(studies, language, {"ieee": ieee.STYLE, "vancouver": vancouver.STYLE}[style])
+    return AuthorDate(studies, language, skips_kinship) if style == "apa" else Numbered(studies, language, style)

@@ -2,7 +2,6 @@
 
 from discovery.values import Name, Record
 from research_plans.citations.styles import parts
-from research_plans.citations.styles.lists import NumberedStyle
 from research_plans.citations.styles.parts import ARABIC, Span, Terms, listed, sentence, stop
 
 MOST_AUTHORS = 6
@@ -12,10 +11,8 @@ _THESES = {"": "Thesis", "masters": "M.S. thesis", "doctoral": "Ph.D. dissertati
 def entry(record: Record) -> list[Span]:
     terms, date = parts.terms_of(record), parts.date_of(record)
     spans = [*_authors(record, terms), Span(terms.comma)] if record.authors else []
-    volume, issue = (
-        record.volume and f"{terms.volume} {record.volume}",
-        record.issue and f"{terms.issue} {record.issue}",
-    )
+    volume = record.volume and f"{terms.volume} {record.volume}"
+    issue = record.issue and f"{terms.issue} {record.issue}"
     pages, comma = parts.labelled_pages(record), terms.comma
     if record.type == "book":
         spans += [Span(record.title, True), Span(f"{stop(record.title)} ")]
@@ -60,6 +57,3 @@ def _authors(record: Record, terms: Terms) -> list[Span]:
 def _name(name: Name) -> str:
     initials, _comma, suffix = parts.initials(name.given).partition(", ")
     return listed(" ", initials, name.family, suffix)
-
-
-STYLE = NumberedStyle(entry, label="[{}]", brackets=("[", "]"), joins=False)

@@ -1,18 +1,20 @@
-"""The cited works of one plan, which decide together how each is cited and where it is listed."""
+"""A plan's bibliography: the order of its references, and the in-text citations, which depend on the whole list."""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 from discovery.values import Record
 from research_plans.citations import markup
-from research_plans.citations.styles import parts
-from research_plans.citations.styles.parts import ARABIC, Reference, Span
+from research_plans.citations.styles import apa, ieee, parts, vancouver
+from research_plans.citations.styles.parts import ARABIC, Reference
 from research_plans.values import Study
 from shamra import text
 
+# For each numbered style: what writes a reference, its label in the list, and the brackets of a citation.
+_NUMBERED = {"ieee": (ieee.entry, "[{}]", ("[", "]")), "vancouver": (vancouver.entry, "{}.", ("(", ")"))}
 _GOVERNS_GENITIVE = re.compile(r"(?:دراس[ةتا]\w*|بحث|نتائج|\b(?:عند|لدى|حسب|بحسب|وفق|من|إلى|مع)) (?:\[\+@\w+\]،? و)*$")
 
 
@@ -24,18 +26,8 @@ class Piece:
     key: str = ""
 
 
-@dataclass(frozen=True)
-class NumberedStyle:
-    entry: Callable[[Record], list[Span]]
-    label: str
-    brackets: tuple[str, str]
-    joins: bool  # Whether several works share one pair of brackets, with runs of them shortened.
-
-
 class AuthorDate:
-    def __init__(
-        self, studies: Sequence[Study], language: str, entry: Callable[[Record, str], list[Span]], skips_kinship: bool
-    ) -> None:
+    def __init__(self, studies: Sequence[Study], language: str, skips_kinship: bool) -> None:
         self.language = language
 
         def place(study: Study) -> tuple[bool, object]:
@@ -44,26 +36,26 @@ class AuthorDate:
         ordered = sorted(studies, key=place)
         self.records = {study.key: study.record for study in ordered}
         self.named = {key: _distinct_names(record, self.records.values()) for key, record in self.records.items()}
-        self.own_names = {key: _own_name(record, self.records.values()) for key, record in self.records.items()}
+        self.initials = {key: _initials(record, self.records.values()) for key, record in self.records.items()}
         self.dates = {key: parts.date_of(record) for key, record in self.records.items()}
-        self._letter_twins()
-        self.references = [Reference(study, entry(study.record, self.dates[study.key])) for study in ordered]
+        self._add_year_letters()
+        self.references = [Reference(study, apa.entry(study.record, self.dates[study.key])) for study in ordered]
 
-    def _letter_twins(self) -> None:
-        twins: dict[tuple[str, str], list[str]] = defaultdict(list)
+    def _add_year_letters(self) -> None:
+        alike: dict[tuple[str, str], list[str]] = defaultdict(list)
         for key in self.records:
-            twins[self._names(key, "&"), self.dates[key]].append(key)
-        for keys in (keys for keys in twins.values() if len(keys) > 1):
+            alike[self._names(key, "&"), self.dates[key]].append(key)
+        for keys in (keys for keys in alike.values() if len(keys) > 1):
             for position, key in enumerate(keys):
                 letters = parts.terms_of(self.records[key]).letters
                 letter = letters[position % len(letters)] * (1 + position // len(letters))
                 self.dates[key] += letter if self.dates[key][-1].isdigit() else f"-{letter}"
 
     def _names(self, key: str, conjunction: str) -> str:
-        return parts.listed(" ", self.own_names[key], _in_text(self.records[key], self.named[key], conjunction))
+        return parts.listed(" ", self.initials[key], _in_text(self.records[key], self.named[key], conjunction))
 
     def cite(self, found: re.Match[str], *, each_apart: bool = True) -> list[Piece]:
-        """`found` is a match of `markup.CITATION_OR_BLANK`. Works are always named apart."""
+        """`found` is a match of `markup.CITATION_OR_BLANK`. `each_apart` matters only in numbered styles."""
         keys, page = markup.keys_of(found), _page(found, self.records)
         if found["narrative"]:
             [key] = keys
@@ -84,27 +76,26 @@ class AuthorDate:
 
 
 class Numbered:
-    """One list in the order of citation, whatever the languages: that is what the numbers mean."""
+    """IEEE and Vancouver have one list for both languages, in citation order, since numbers must follow the text."""
 
-    def __init__(self, studies: Sequence[Study], language: str, style: NumberedStyle) -> None:
-        self.style, self.comma = style, "، " if language == "ar" else ", "
+    def __init__(self, studies: Sequence[Study], language: str, style: str) -> None:
+        entry, label, self.brackets = _NUMBERED[style]
+        self.joins = style == "vancouver"  # Whether several works share one pair of brackets, as in (1,3–5).
+        self.comma = "، " if language == "ar" else ", "
         self.records = {study.key: study.record for study in studies}
         self.numbers = {key: number for number, key in enumerate(self.records, start=1)}
-        self.references = [
-            Reference(study, style.entry(study.record), style.label.format(self.numbers[study.key]))
-            for study in studies
-        ]
+        self.references = [Reference(s, entry(s.record), label.format(self.numbers[s.key])) for s in studies]
 
     def cite(self, found: re.Match[str], *, each_apart: bool = False) -> list[Piece]:
         """With `each_apart` no work is hidden within a range, so that each can be a link."""
         keys, page = sorted(markup.keys_of(found), key=self.numbers.__getitem__), _page(found, self.records)
-        opening, closing = self.style.brackets
+        opening, closing = self.brackets
         if found["narrative"] or (page and len(keys) == 1):
             comma = parts.terms_of(self.records[keys[0]]).comma
             number = f"{opening}{parts.listed(comma, str(self.numbers[keys[0]]), page)}{closing}"
             names = _inflected(_in_text(self.records[keys[0]], 1, "and"), found) if found["narrative"] else ""
             return [Piece(parts.listed(" ", names, number), keys[0])]
-        if self.style.joins:
+        if self.joins:
             pieces = [Piece(opening), *self._joined(keys, each_apart)[1:], Piece(closing)]
         else:
             each = ((Piece(self.comma), Piece(f"{opening}{self.numbers[key]}{closing}", key)) for key in keys)
@@ -126,13 +117,13 @@ Bibliography = AuthorDate | Numbered
 
 
 def _page(found: re.Match[str], records: Mapping[str, Record]) -> str:
-    """In the cited work's own language, however it was typed."""
+    """Returns the cited page with its label in the cited work's language, however it was typed."""
     pages = re.sub(r"^\D+", "", found["page"] or "").strip()
     return parts.labelled_pages(replace(records[markup.keys_of(found)[0]], pages=pages))
 
 
 def _inflected(names: str, found: re.Match[str]) -> str:
-    """What leads up to the citation decides the case of وآخرون."""
+    """The words before the citation decide the grammatical case of وآخرون."""
     governed = _GOVERNS_GENITIVE.search(found.string[max(0, found.start() - 120) : found.start()])
     return names.replace(ARABIC.et_al, "وآخرين") if governed else names
 
@@ -140,7 +131,7 @@ def _inflected(names: str, found: re.Match[str]) -> str:
 def _sortable(name: str, skips_kinship: bool = False) -> str:
     if skips_kinship:
         name = re.sub(r"^(?:[اإ]?بن|[أا]ب[وي]) ", "", name)
-    # The article goes before folding, which would make the إل of إلياس look like it.
+    # The article is removed before folding, which would make the إل of إلياس look like it.
     return "".join(text.words(re.sub(r"^(?:ال(?=\S\S)|(?:The|An?) )", "", name)))
 
 
@@ -149,7 +140,7 @@ def _order(record: Record, skips_kinship: bool) -> tuple[list[tuple[str, str]], 
     return names or [(_sortable(record.title), "")], record.year or 0, _sortable(record.title)
 
 
-def _own_name(record: Record, others: Iterable[Record]) -> str:
+def _initials(record: Record, others: Iterable[Record]) -> str:
     """The first author's initials, if another first author has the family name."""
     if not record.authors:
         return ""
@@ -167,7 +158,7 @@ def _distinct_names(record: Record, others: Iterable[Record]) -> int:
     needed = 1
     for other in others:
         theirs = [name.family for name in other.authors]
-        alike = parts.date_of(other) == parts.date_of(record) and not _own_name(record, [other])
+        alike = parts.date_of(other) == parts.date_of(record) and not _initials(record, [other])
         if min(len(mine), len(theirs)) > 2 and mine != theirs and alike:
             shared = next((at for at, pair in enumerate(zip(mine, theirs, strict=False)) if pair[0] != pair[1]), None)
             needed = max(needed, min(len(mine), len(theirs)) if shared is None else shared + 1)

@@ -1,49 +1,36 @@
-"""What all styles make a reference of: names, dates, venues and the words of each language."""
+"""The parts of a reference that all styles share: names, dates, venues and the words of each language."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from string import ascii_lowercase
+from typing import NamedTuple
 
 from discovery.values import Record, title_says_retracted
 from research_plans.values import Study
 from shamra import text
 
 
-@dataclass(frozen=True)
-class Terms:
-    comma: str
-    et_al: str
-    undated: str
-    letters: str
-    within: str
-    page: str
-    pages: str
-    volume: str
-    issue: str
-    theses: dict[str, str]  # By degree.
-    preprint: str
-    available: str
-    fictional: str
-    retracted: str
+class Terms(NamedTuple):
+    """The words and signs that a reference takes from its language. The defaults are English."""
+
+    comma: str = ", "
+    et_al: str = "et al."
+    undated: str = "n.d."
+    letters: str = ascii_lowercase
+    within: str = "In"
+    page: str = "p."
+    pages: str = "pp."
+    volume: str = "vol."
+    issue: str = "no."
+    theses: Mapping[str, str] = {"": "Thesis", "masters": "Master's thesis", "doctoral": "Doctoral dissertation"}
+    preprint: str = "Preprint"
+    available: str = "Available"
+    fictional: str = "Fictional example record"
+    retracted: str = "Retracted"
 
 
-ENGLISH = Terms(
-    comma=", ",
-    et_al="et al.",
-    undated="n.d.",
-    letters=ascii_lowercase,
-    within="In",
-    page="p.",
-    pages="pp.",
-    volume="vol.",
-    issue="no.",
-    theses={"": "Thesis", "masters": "Master's thesis", "doctoral": "Doctoral dissertation"},
-    preprint="Preprint",
-    available="Available",
-    fictional="Fictional example record",
-    retracted="Retracted",
-)
+ENGLISH = Terms()
 ARABIC = Terms(
     comma="، ",
     et_al="وآخرون",
@@ -112,12 +99,12 @@ def is_in_a_book(record: Record) -> bool:
 
 
 def issuer(record: Record) -> str:
-    """Of a work that stands alone."""
+    """Returns who published a work that stands alone, such as a thesis or a report."""
     return record.publisher or venue_of(record)
 
 
 def initials(given: str) -> str:
-    """An Arabic given name stays whole."""
+    """Shortens given names to initials, except in Arabic."""
     if text.is_arabic(given):
         return given
     written: list[str] = []
@@ -134,7 +121,7 @@ def initials(given: str) -> str:
 
 
 def venue_of(record: Record) -> str:
-    """Databases often write a journal's name in capitals."""
+    """Returns the venue, in title case if a database wrote it all in capitals."""
 
     def recase(found: re.Match[str]) -> str:
         word = found[0].lower()
@@ -151,7 +138,7 @@ def stop(content: str) -> str:
 
 
 def sentence(content: str) -> str:
-    """With a space before it and a stop after it, unless it is empty."""
+    """Adds a space before the text and a full stop after it, unless it is empty."""
     return content and f" {content}{stop(content)}"
 
 
@@ -160,7 +147,7 @@ def listed(separator: str, *parts: str) -> str:
 
 
 def finished(record: Record, spans: Iterable[Span], address: Iterable[Span]) -> list[Span]:
-    """With what a reader must be told of the work, and then its address, if it has one."""
+    """Ends a reference with a note if the work is retracted or fictional, and then with its link, if it has one."""
     terms = terms_of(record)
     flags = {
         terms.retracted: record.retracted and not title_says_retracted(record.title),

@@ -4,7 +4,6 @@ import re
 
 from discovery.values import Name, Record
 from research_plans.citations.styles import parts
-from research_plans.citations.styles.lists import NumberedStyle
 from research_plans.citations.styles.parts import ARABIC, Span, Terms, listed, sentence
 from shamra import text
 
@@ -60,6 +59,3 @@ def _pages(record: Record) -> str:
         return pages
     differs = next((at for at in range(len(first)) if first[at] != last[at]), None)
     return f"{letters}{first}" + ("" if differs is None else f"–{last[differs:]}")
-
-
-STYLE = NumberedStyle(entry, label="{}.", brackets=("(", ")"), joins=True)

@@ -1,7 +1,7 @@
 """A document as its writers get it. All text is plain, and every run knows its direction."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from research_plans.outlines import Page
 
@@ -81,12 +81,10 @@ class Layout:
     title: str
     rtl: bool
     page: Page
-    contents: str  # That page's heading.
+    contents: str  # The heading of the table of contents.
+    cover: dict[str, list[list[Paragraph]]]  # For top, title and bottom: each field's lines.
+    blocks: list[Block]
     author: str = ""
-    cover: dict[str, list[list[Paragraph]]] = field(
-        default_factory=dict
-    )  # For top, title and bottom: each field's lines.
-    blocks: list[Block] = field(default_factory=list)
 
     @property
     def has_arabic(self) -> bool:

@@ -16,7 +16,7 @@ _ARABIC = "\u0600-\u06ff\u0750-\u077f\u08a0-\u08ff\ufb50-\ufdff\ufe70-\ufefc"
 _OTHER_LETTER = rf"[^\W\d_{_ARABIC}]"
 _PLAIN_NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
 NUMBER = rf"(?:(?<!\S)[-+−$])?{_PLAIN_NUMBER.pattern}%?(?:[-–/:]{_PLAIN_NUMBER.pattern}%?)*"
-_AGAINST = {
+_OPPOSITE = {
     True: re.compile(rf"[0-9]{{0,9}}{_OTHER_LETTER}(?:[^{_ARABIC}«»]*[^\W_{_ARABIC}])?[%+#]*|{NUMBER}"),
     False: re.compile(rf"[{_ARABIC}](?:(?:(?!{_OTHER_LETTER})[^“”])*[{_ARABIC}0-9])?%?"),
 }
@@ -24,19 +24,19 @@ _QUOTED = re.compile(r"(?<=[«“])[^«»“”]+(?=[»”])")
 _CLOSING = {"(": ")", "[": "]", "“": "”"}
 
 
-def paragraph(runs: Iterable[Run], rtl: bool, role: str = "body", *, own_way: bool = False) -> Paragraph:
-    """With `own_way`, text in the other script turns the whole paragraph."""
+def paragraph(runs: Iterable[Run], rtl: bool, role: str = "body", *, auto_dir: bool = False) -> Paragraph:
+    """Gives each run a direction. With `auto_dir`, text in the other script sets the paragraph's direction."""
     given = [replace(run, text=re.sub(r"[ \t\n]+", " ", text.printable(run.text))) for run in runs]
     own_words = "".join(run.text for run in given if not run.cites)
-    if own_way and _runs_against(own_words, rtl) and (rtl or text.arabic_share(own_words) > 0.75):
+    if auto_dir and _is_opposite(own_words, rtl) and (rtl or text.arabic_share(own_words) > 0.75):
         rtl = not rtl
-    turned: list[bool] = []
+    opposite: list[bool] = []
     for apart, group in groupby(given, key=lambda run: run.link or run.cites):
         content = "".join(run.text for run in group)
         is_an_address = rtl and apart.startswith("http")
-        whole = is_an_address or (apart and _runs_against(content, rtl))
-        turned += [True] * len(content) if whole else _turned(content, rtl)
-    directed, flags = [], iter(turned)
+        whole = is_an_address or (apart and _is_opposite(content, rtl))
+        opposite += [True] * len(content) if whole else _opposite_flags(content, rtl)
+    directed, flags = [], iter(opposite)
     for run in given:
         for against, letters in groupby(run.text, key=lambda _letter: next(flags)):
             piece = "".join(letters)
@@ -45,33 +45,33 @@ def paragraph(runs: Iterable[Run], rtl: bool, role: str = "body", *, own_way: bo
     return Paragraph(directed, rtl, role)
 
 
-def _runs_against(content: str, rtl: bool) -> bool:
+def _is_opposite(content: str, rtl: bool) -> bool:
     if rtl:
         return bool(re.search(_OTHER_LETTER, content)) and text.arabic_share(content) < 0.1
     return text.language_of(content) == "ar"
 
 
-def _turned(content: str, rtl: bool) -> list[bool]:
-    """For each character, whether it runs against the paragraph."""
-    turned = [False] * len(content)
-    quoted = (found.span() for found in _QUOTED.finditer(content) if _runs_against(found[0], rtl))
+def _opposite_flags(content: str, rtl: bool) -> list[bool]:
+    """Tells for each character whether its direction is opposite to the paragraph's."""
+    opposite = [False] * len(content)
+    quoted = (found.span() for found in _QUOTED.finditer(content) if _is_opposite(found[0], rtl))
     # A font for one script may lack the other's letters, so a quotation is taken whole only if it has none.
     whole = (span for span in quoted if not (rtl and re.search(f"[{_ARABIC}]", content[span[0] : span[1]])))
-    for start, end in (*_islands(content, rtl), *whole):
-        turned[start:end] = [True] * (end - start)
-    return turned
+    for start, end in (*_opposite_spans(content, rtl), *whole):
+        opposite[start:end] = [True] * (end - start)
+    return opposite
 
 
-def _islands(content: str, rtl: bool) -> Iterator[tuple[int, int]]:
+def _opposite_spans(content: str, rtl: bool) -> Iterator[tuple[int, int]]:
     at = 0
-    while found := _AGAINST[rtl].search(content, at):
+    while found := _OPPOSITE[rtl].search(content, at):
         at = _balanced_end(content, *found.span())
-        if not _PLAIN_NUMBER.fullmatch(content, found.start(), at):  # That reads alike either way.
+        if not _PLAIN_NUMBER.fullmatch(content, found.start(), at):  # A plain number reads alike in both directions.
             yield found.start(), at
 
 
 def _balanced_end(content: str, start: int, end: int) -> int:
-    """An island takes both brackets of a pair, or neither."""
+    """Moves the end of an opposite-direction span so that it holds both brackets of a pair, or neither."""
     opened: list[int] = []
     for at in range(start, end):
         if content[at] in _CLOSING:
@@ -87,7 +87,7 @@ def _balanced_end(content: str, start: int, end: int) -> int:
 
 
 def with_marks(line: Paragraph) -> list[Run]:
-    """For a program that orders text by Unicode's rules: with an invisible mark wherever those would go wrong."""
+    """Adds invisible direction marks wherever Unicode's bidirectional algorithm would order the text wrongly."""
     own, other = (RLM, LRM) if line.rtl else (LRM, RLM)
     groups = [list(group) for _rtl, group in groupby(line.runs, key=lambda run: run.rtl)]
     contents = ["".join(run.text for run in group) for group in groups]
@@ -108,10 +108,10 @@ def with_marks(line: Paragraph) -> list[Run]:
 
 
 def _could_join(following: str, is_last: bool) -> bool:
-    """Whether no letter of the paragraph's own script stands between an island and the next figure or island."""
+    """Whether no letter of the paragraph's own script separates an opposite span from the next such span or figure."""
     first = text.WORD.search(following)
     return first[0][0].isdigit() if first else not is_last
 
 
-def plain(content: str, rtl: bool, role: str = "body", *, own_way: bool = False) -> Paragraph:
-    return paragraph([Run(content)], rtl, role, own_way=own_way)
+def plain(content: str, rtl: bool, role: str = "body", *, auto_dir: bool = False) -> Paragraph:
+    return paragraph([Run(content)], rtl, role, auto_dir=auto_dir)

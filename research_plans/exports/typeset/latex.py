@@ -1,7 +1,7 @@
 """LaTeX, for XeLaTeX. Text is escaped character by character, so none of it becomes a command."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 from string import Template
@@ -54,15 +54,13 @@ class _Writer:
 
     def cover(self, fields: Sequence[Sequence[Paragraph]], place: str) -> str:
         gap = "\n" if place == "top" else "\n\\vspace{1em}\n"
-        return gap.join("\n".join(f"{self.centred(line)}\\par" for line in lines) for lines in fields)
-
-    def centred(self, line: Paragraph) -> str:
-        return self.turned(line, rf"\centering {self.styled(line)}")
+        centred = ([self.directed(line, rf"\centering {self.styled(line)}") for line in lines] for lines in fields)
+        return gap.join("\n".join(rf"{line}\par" for line in lines) for lines in centred)
 
     def block(self, block: Block, enumerated: int = 0) -> str:
         match block:
             case Paragraph():
-                return ("\\clearpage\n" if block.new_page else "") + self.turned(block, self.styled(block))
+                return ("\\clearpage\n" if block.new_page else "") + self.directed(block, self.styled(block))
             case Listing():
                 return self.listing(block, enumerated)
             case Table():
@@ -70,7 +68,7 @@ class _Writer:
             case Gantt():
                 return self.gantt(block)
 
-    def turned(self, line: Paragraph, written: str) -> str:
+    def directed(self, line: Paragraph, written: str) -> str:
         if line.rtl == self.rtl:
             return written
         language = "Arabic" if line.rtl else "english"
@@ -91,7 +89,7 @@ class _Writer:
         return "\n".join([f"\\begin{{{kind}}}{start if listing.start != 1 else ''}", *items, f"\\end{{{kind}}}"])
 
     def cell(self, line: Paragraph) -> str:
-        return _inline(line) if line.rtl == self.rtl else _in_other_language(_inline(line), line.rtl)
+        return _directed(_inline(line), line.rtl, within_rtl=self.rtl)
 
     def table(self, table: Table) -> str:
         columns = "|".join(f"P{{{share:.3f}}}" for share in table.widths)
@@ -109,17 +107,13 @@ class _Writer:
         return "\n".join([rf"\begin{{gantt}}{{{chart.NAME_SHARE}}}{{{share}}}", *rows, r"\end{gantt}"])
 
 
-def _in_other_language(written: str, rtl: bool) -> str:
-    return f"\\text{'arabic' if rtl else 'english'}{{{written}}}"
+def _directed(written: str, rtl: bool, *, within_rtl: bool) -> str:
+    return written if rtl == within_rtl else f"\\text{'arabic' if rtl else 'english'}{{{written}}}"
 
 
 def _inline(line: Paragraph) -> str:
-    def pieces() -> Iterator[str]:
-        for rtl, runs in groupby(line.runs, key=lambda run: run.rtl):
-            written = "".join(map(_run, runs))
-            yield written if rtl == line.rtl else _in_other_language(written, rtl)
-
-    return "".join(pieces())
+    groups = groupby(line.runs, key=lambda run: run.rtl)
+    return "".join(_directed("".join(map(_run, runs)), rtl, within_rtl=line.rtl) for rtl, runs in groups)
 
 
 def _run(run: Run) -> str:
@@ -128,7 +122,8 @@ def _run(run: Run) -> str:
     written = " ".join(f"\\blank{{{word}}}" if word and run.blank else word for word in words)
     if run.link:
         address = re.sub("[%#&]", r"\\\g<0>", quote(run.link, safe="%/:=&?#+;,@()").replace("~", "%7E"))
-        written = f"\\href{{{address}}}{{{re.sub(r'(?<=[/.-])(?=[^/{])', _may_break, written)}}}"
+        breakable = re.sub(r"(?<=[/.-])(?=[^/{])", r"\\allowbreak{}", written)
+        written = f"\\href{{{address}}}{{{breakable}}}"
     if run.cites:
         written = f"\\cited{{{run.cites}}}{{{written}}}"
     if run.italic:
@@ -136,14 +131,8 @@ def _run(run: Run) -> str:
     return f"\\textbf{{{written}}}" if run.bold else written
 
 
-def _may_break(place: re.Match[str]) -> str:
-    return r"\allowbreak{}"
-
-
 def _word(word: str, run: Run) -> str:
     if not run.rtl:
         return escape(word)
-    pieces = re.split(f"({NUMBER})", word)  # XeTeX turns a figure round in any Arabic font.
-    return "".join(
-        _in_other_language(escape(piece), rtl=False) if at % 2 else escape(piece) for at, piece in enumerate(pieces)
-    )
+    pieces = re.split(f"({NUMBER})", word)  # XeTeX reverses a number in any Arabic font.
+    return "".join(_directed(escape(piece), at % 2 == 0, within_rtl=True) for at, piece in enumerate(pieces))

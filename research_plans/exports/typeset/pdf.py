@@ -1,29 +1,29 @@
-"""PDF, by typst. The text reaches a fixed template as JSON, so none of it is ever read as typst."""
+"""PDF, by typst. The text reaches a fixed template as JSON, so none of it can become a command or read a file."""
 
 import json
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import typst
+from django.conf import settings
 
 from research_plans.exports.typeset import FONTS, directions
 from research_plans.exports.typeset.blocks import Block, Gantt, Layout, Listing, Paragraph, Table
 
 
-def render(layout: Layout, font_folders: Sequence[Path] = ()) -> bytes:
-    """A template's font is used if one of the folders has it. The machine's own are not searched."""
-    return bytes(_typeset(typst.compile, layout, font_folders))
+def render(layout: Layout) -> bytes:
+    """A template's font is used if `fonts/` in the data folder has it. System fonts are not searched."""
+    return bytes(_typeset(typst.compile, layout))
 
 
-def heading_pages(layout: Layout, font_folders: Sequence[Path] = ()) -> list[int]:
-    found = _typeset(partial(typst.query, selector="<heading-pages>", field="value", one=True), layout, font_folders)
-    return list(json.loads(found))
+def heading_pages(layout: Layout) -> list[int]:
+    return json.loads(_typeset(partial(typst.query, selector="<heading-pages>", field="value", one=True), layout))
 
 
-def _typeset(command: Callable[..., Any], layout: Layout, font_folders: Sequence[Path]) -> Any:
+def _typeset(command: Callable[..., Any], layout: Layout) -> Any:
     data = {
         **vars(layout),
         "page": vars(layout.page) | {"paper": {"letter": "us-letter"}.get(layout.page.paper, "a4")},
@@ -35,7 +35,7 @@ def _typeset(command: Callable[..., Any], layout: Layout, font_folders: Sequence
         return command(
             Path(__file__).with_name("plan.typ").read_bytes(),
             root=empty,
-            font_paths=[str(folder) for folder in (FONTS, *font_folders) if folder.is_dir()],
+            font_paths=[str(folder) for folder in (FONTS, settings.SHAMRA_HOME / "fonts") if folder.is_dir()],
             ignore_system_fonts=True,
             sys_inputs={"plan": json.dumps(data)},
         )

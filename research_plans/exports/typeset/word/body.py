@@ -1,4 +1,4 @@
-"""The cover, the contents and the blocks."""
+"""Writes the body of a Word file: the cover, the table of contents and the blocks."""
 
 import io
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ class _Writer:
         self.numbering = document.part.numbering_part.element
         self.numbering.clear()
         self.headings, self.lists = count(1), count(1)
-        self.scale: float = 1  # Of the paragraph being written.
+        self.scale: float = 1  # The font size of the current paragraph, relative to the body's.
 
     def cover(self) -> None:
         # LibreOffice ignores a page's vertical alignment, so the gaps are estimated, at 1.2 cm a line.
@@ -47,8 +47,8 @@ class _Writer:
         for place, fields in self.layout.cover.items():
             for at, lines in enumerate(fields):
                 gap = {"top": (0, 0), "title": (spare * 0.55, 0.7), "bottom": (spare * 0.45, 0.4)}[place][at > 0]
-                shapes = [self.paragraph(self.body, line) for line in lines]
-                put(shapes[0], "spacing", before=twips(gap))
+                paragraphs = [self.paragraph(self.body, line) for line in lines]
+                put(paragraphs[0], "spacing", before=twips(gap))
 
     def contents(self, pages: Sequence[int]) -> None:
         title = directions.plain(self.layout.contents, self.layout.rtl)
@@ -60,7 +60,7 @@ class _Writer:
                 open_field(entry, r'TOC \o "1-2" \h \z')
             link = put(entry, "hyperlink", anchor=f"_Toc{number}")
             for run in directions.with_marks(heading):
-                self.letters(link, run)
+                self.run(link, run)
             put(put(link, "r"), "tab")
             put_field(link, rf"PAGEREF _Toc{number} \h", "".join(map(str, pages[number - 1 : number])))
             if number == len(headings):
@@ -69,9 +69,9 @@ class _Writer:
     def block(self, block: Block, *, new_page: bool = False) -> None:
         match block:
             case Paragraph():
-                shape = self.paragraph(self.body, block)
+                props = self.paragraph(self.body, block)
                 if new_page or block.new_page:
-                    put(shape, "pageBreakBefore")
+                    put(props, "pageBreakBefore")
             case Listing():
                 self.listing(block, 0)
             case Table():
@@ -80,45 +80,42 @@ class _Writer:
                 self.gantt(block)
 
     def open(self, parent: Any, style: str, rtl: bool) -> Any:
-        """A new paragraph's properties."""
-        shape = put(put(parent, "p"), "pPr")
-        put(shape, "pStyle", val=style)
+        """Adds a paragraph, and returns the element that holds its properties."""
+        props = put(put(parent, "p"), "pPr")
+        put(props, "pStyle", val=style)
         if rtl or self.layout.rtl:
-            put(shape, "bidi", **({} if rtl else {"val": 0}))
-        return shape
+            put(props, "bidi", **({} if rtl else {"val": 0}))
+        return props
 
     def paragraph(self, parent: Any, line: Paragraph, style: str = "") -> Any:
-        shape = self.open(parent, style or STYLES[line.role], line.rtl)
-        written, self.scale = shape.getparent(), setup.STYLES[style or STYLES[line.role]][1]
+        props = self.open(parent, style or STYLES[line.role], line.rtl)
+        written, self.scale = props.getparent(), setup.STYLES[style or STYLES[line.role]][1]
         if number := line.is_heading and next(self.headings):
             put(written, "bookmarkStart", id=number, name=f"_Toc{number}")
         if line.label:
-            self.letters(written, Run(line.label, rtl=line.rtl))
+            self.run(written, Run(line.label, rtl=line.rtl))
             put(put(written, "r"), "tab")
         for run in directions.with_marks(line):
             self.run(written, run)
         if number:
             put(written, "bookmarkEnd", id=number)
-        return shape
+        return props
 
     def run(self, parent: Any, run: Run) -> None:
         if run.link:
             parent = put(parent, "hyperlink")
             parent.set(qn("r:id"), self.part.relate_to(run.link, RELATIONSHIP_TYPE.HYPERLINK, is_external=True))
-        self.letters(parent, run)
-
-    def letters(self, parent: Any, run: Run) -> None:
         written = put(parent, "r")
-        look = put(written, "rPr")
+        run_props = put(written, "rPr")
         if run.link:
-            put(look, "rStyle", val="Hyperlink")
+            put(run_props, "rStyle", val="Hyperlink")
         for tag in (*("b", "bCs") * run.bold, *("i", "iCs") * run.italic, *("rtl",) * run.rtl):
-            put(look, tag)
+            put(run_props, tag)
         if run.figure:
-            put(look, "rFonts", ascii=self.layout.page.font_ar, hAnsi=self.layout.page.font_ar)
-            put(look, "sz", val=round(2 * self.scale * self.layout.page.size_ar))
+            put(run_props, "rFonts", ascii=self.layout.page.font_ar, hAnsi=self.layout.page.font_ar)
+            put(run_props, "sz", val=round(2 * self.scale * self.layout.page.size_ar))
         if run.blank:
-            put(look, "highlight", val="yellow")
+            put(run_props, "highlight", val="yellow")
         content = put(written, "t")
         content.text = run.text
         content.set(qn("xml:space"), "preserve")
@@ -145,15 +142,15 @@ class _Writer:
                 put(numbered, "numId", val=number)
 
     def grid(self, shares: Sequence[float], rows: int, padding: int) -> list[list[Any]]:
-        """An empty table's cells."""
+        """Adds an empty table, and returns its cells by row."""
         widths = [round(share * setup.text_width(self.layout)) for share in shares]
         table = put(self.body, "tbl")
-        shape, columns = put(table, "tblPr"), put(table, "tblGrid")
+        props, columns = put(table, "tblPr"), put(table, "tblGrid")
         if self.layout.rtl:
-            put(shape, "bidiVisual")
-        put(shape, "tblW", w=sum(widths), type="dxa")
-        put(shape, "tblLayout", type="fixed")
-        borders, margins = put(shape, "tblBorders"), put(shape, "tblCellMar")
+            put(props, "bidiVisual")
+        put(props, "tblW", w=sum(widths), type="dxa")
+        put(props, "tblLayout", type="fixed")
+        borders, margins = put(props, "tblBorders"), put(props, "tblCellMar")
         for edge in ("top", "left", "bottom", "right", "insideH", "insideV"):
             put(borders, edge, val="single", sz=4, color="A0A0A0")
         for edge in ("left", "right"):
@@ -163,32 +160,31 @@ class _Writer:
         cells = []
         for at in range(rows):
             row = put(table, "tr")
-            keeping = put(row, "trPr")
+            row_props = put(row, "trPr")
             for tag in ("cantSplit", "tblHeader")[: 1 if at else 2]:
-                put(keeping, tag)
+                put(row_props, tag)
             cells.append([put(row, "tc") for _width in widths])
             for cell, width in zip(cells[-1], widths, strict=True):
                 put(put(cell, "tcPr"), "tcW", w=width, type="dxa")
         # Without a paragraph between, Word would run the next table into this one.
-        put(
-            self.open(self.body, "TableText", self.layout.rtl), "spacing", before=0, after=0, line=160, lineRule="exact"
-        )
+        spacer = self.open(self.body, "TableText", self.layout.rtl)
+        put(spacer, "spacing", before=0, after=0, line=160, lineRule="exact")
         return cells
 
     def cell(self, cell: Any, line: Paragraph, fill: str = "", *, centred: bool = False) -> Any:
         if fill:
             put(cell.tcPr, "shd", val="clear", color="auto", fill=fill)
-        shape = self.paragraph(cell, line, "TableText")
+        props = self.paragraph(cell, line, "TableText")
         if centred or line.rtl != self.layout.rtl:
-            put(shape, "jc", val="center" if centred else "right")
-        return shape
+            put(props, "jc", val="center" if centred else "right")
+        return props
 
     def table(self, table: Table) -> None:
         for at, (cells, row) in enumerate(zip(self.grid(table.widths, len(table.rows), 100), table.rows, strict=True)):
             for cell, line in zip(cells, row, strict=True):
-                shape = self.cell(cell, line, "" if at else setup.SHADE)
+                props = self.cell(cell, line, "" if at else setup.SHADE)
                 if table.is_short and at + 1 < len(table.rows):
-                    put(shape, "keepNext")
+                    put(props, "keepNext")
 
     def gantt(self, chart: Gantt) -> None:
         shares = [chart.NAME_SHARE, *[(1 - chart.NAME_SHARE) / len(chart.columns)] * len(chart.columns)]

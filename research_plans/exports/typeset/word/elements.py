@@ -1,4 +1,4 @@
-"""What python-docx has no accessor for. Word refuses a file whose elements are out of order."""
+"""Adds the XML elements that python-docx has no accessor for. Word refuses a file whose elements are out of order."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ _RANKS = {
 
 
 def put(parent: Any, tag: str, **attributes: object) -> Any:
-    """Adds a child in its place."""
+    """Adds a child element at the position that Word requires."""
     child: Any = OxmlElement(f"w:{tag}", {qn(f"w:{name}"): str(value) for name, value in attributes.items()})
     ranks = _RANKS.get(parent.tag, {})
     later = (other for other in parent if ranks.get(other.tag, 0) > ranks[child.tag]) if ranks else iter(())

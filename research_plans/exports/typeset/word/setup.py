@@ -56,7 +56,7 @@ def new_document(layout: Layout) -> Any:
     if embeds:
         _embed_amiri(document.part.part_related_by(RELATIONSHIP_TYPE.FONT_TABLE))
     for name, relation in list(document.part.package.rels.items()):
-        if relation.reltype == RELATIONSHIP_TYPE.THUMBNAIL:  # Of the library's own blank page.
+        if relation.reltype == RELATIONSHIP_TYPE.THUMBNAIL:  # It shows python-docx's blank template.
             del document.part.package.rels[name]
     return document
 
@@ -95,44 +95,44 @@ def _set_styles(styles: Any, layout: Layout) -> None:
         if "Heading" in name:
             put(style, "next", val="Normal")
         put(style, "qFormat")
-        shape, letters = put(style, "pPr"), put(style, "rPr")
+        props, run_props = put(style, "pPr"), put(style, "rPr")
         # In points: Arabic fonts have tall lines of their own, which a multiple would make taller still.
         size = scale * (page.size_ar if layout.rtl else page.size_en)
         line = size * 1.15 * (1 if name in _SINGLE_SPACED else page.line_spacing)
-        put(shape, "spacing", before=before * 20, after=after * 20, line=round(line * 20), lineRule="atLeast")
-        put(shape, "jc", val=alignment or "left")  # In a right-to-left paragraph, "left" is where lines start.
-        _refine(name, shape, layout)
+        put(props, "spacing", before=before * 20, after=after * 20, line=round(line * 20), lineRule="atLeast")
+        put(props, "jc", val=alignment or "left")  # In a right-to-left paragraph, "left" is where lines start.
+        _refine(name, props, layout)
         for tag in ("b", "bCs") if bold else ():
-            put(letters, tag)
-        put(letters, "sz", val=round(2 * scale * page.size_en))
-        put(letters, "szCs", val=round(2 * scale * page.size_ar))
+            put(run_props, tag)
+        put(run_props, "sz", val=round(2 * scale * page.size_en))
+        put(run_props, "szCs", val=round(2 * scale * page.size_ar))
     link = put(styles, "style", type="character", styleId="Hyperlink")
     put(link, "name", val="Hyperlink")
     put(put(link, "rPr"), "color", val=ACCENT)
 
 
-def _refine(name: str, shape: Any, layout: Layout) -> None:
+def _refine(name: str, props: Any, layout: Layout) -> None:
     if name == "Normal":
-        put(shape, "widowControl")
-        put(shape, "bidi", val=int(layout.rtl))  # For what the author adds later.
+        put(props, "widowControl")
+        put(props, "bidi", val=int(layout.rtl))  # For what the author adds later.
     if name in ("Heading1", "Heading2", "Caption"):
-        put(shape, "keepNext")
+        put(props, "keepNext")
     if name.startswith("Heading"):
-        put(shape, "outlineLvl", val=int(name[-1]) - 1)
+        put(props, "outlineLvl", val=int(name[-1]) - 1)
     if name in ("TOC1", "TOC2"):
-        put(put(shape, "tabs"), "tab", val="right", leader="dot", pos=text_width(layout))
-        put(shape, "ind", left=twips(0.6) * (name == "TOC2"))
+        put(put(props, "tabs"), "tab", val="right", leader="dot", pos=text_width(layout))
+        put(props, "ind", left=twips(0.6) * (name == "TOC2"))
     if name == "Quote":
-        put(shape, "ind", left=720, right=720)
+        put(props, "ind", left=720, right=720)
     if name == "Bibliography":
-        put(shape, "keepLines")
-        put(shape, "ind", left=720, hanging=720)
+        put(props, "keepLines")
+        put(props, "ind", left=720, hanging=720)
     if name == "Note":
-        put(shape, "shd", val="clear", color="auto", fill=SHADE)
+        put(props, "shd", val="clear", color="auto", fill=SHADE)
 
 
 def _embed_amiri(table: Any) -> None:
-    """Few computers have it. Word wants an embedded font's first 32 bytes scrambled with a key."""
+    """Few computers have Amiri. Word wants an embedded font's first 32 bytes scrambled with a key."""
     fonts = parse_xml(f"<w:fonts {nsdecls('w', 'r')}/>")
     font = put(fonts, "font", name="Amiri")
     for weight in ("Regular", "Bold", "Italic"):

@@ -1,4 +1,4 @@
-"""The papers' own sentences, set out for the sections that need them."""
+"""Builds the literature parts of an evidence outline from sentences quoted out of the abstracts."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -16,7 +16,7 @@ MOST_QUOTATIONS = 3
 
 
 def group_by_theme(topic: str, studies: Sequence[Study]) -> list[tuple[str, list[Study]]]:
-    """Groups named by a phrase that their papers share, and last, with no name, the rest."""
+    """Groups the papers by a phrase that they share. The remaining papers form a last group with no name."""
     topic_stems = set(text.terms(topic))
     left = set(range(len(studies)))
     groups: list[tuple[str, list[Study]]] = []
@@ -29,8 +29,8 @@ def group_by_theme(topic: str, studies: Sequence[Study]) -> list[tuple[str, list
     return groups + ([("", [studies[at] for at in sorted(left)])] if left else [])
 
 
-class Review:
-    """Quotes no sentence twice. Uses the active language."""
+class LiteratureReview:
+    """Writes each part in the active language, and never quotes a sentence twice."""
 
     def __init__(self, topic: str, studies: Sequence[Study]) -> None:
         self.topic, self.studies = topic, studies
@@ -49,12 +49,12 @@ class Review:
         groups = group_by_theme(self.topic, self.studies)
         for theme, members in groups:
             in_order = sorted(members, key=lambda study: study.record.year or 0)
-            quotations = [self._quote(s, self._most_telling(s, theme)) for s in in_order if self.unused[s.key]]
+            quotations = [self._quote(s, self._best_sentence(s, theme)) for s in in_order if self.unused[s.key]]
             heading = theme[:1].upper() + theme[1:] or (_("Other studies") if len(groups) > 1 else _("The studies"))
             blocks += [f"### {markup.escape(heading)}", "\n".join(quotations)] if quotations else []
         return "\n\n".join(blocks)
 
-    def _most_telling(self, study: Study, theme: str) -> str:
+    def _best_sentence(self, study: Study, theme: str) -> str:
         sentences = self.unused[study.key]
 
         def worth(sentence: str) -> float:

@@ -19,8 +19,8 @@ STUDIES = [
 GAP = "[[a source for this claim]]"
 
 
-def vet(written, own_words=""):
-    return sanitiser.vet(written, STUDIES, "en", own_words, "Introduction")
+def sanitise(written, own_words=""):
+    return sanitiser.sanitise(written, STUDIES, "en", own_words, "Introduction")
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def vet(written, own_words=""):
     ],
 )
 def test_a_source_from_nowhere_is_taken_out_with_a_warning(written, stored):
-    draft = vet(written)
+    draft = sanitise(written)
     assert draft.markdown == stored
     assert draft.notices and all(notice.detail.strip("@") in written for notice in draft.notices)
 
@@ -101,7 +101,7 @@ def test_a_source_from_nowhere_is_taken_out_with_a_warning(written, stored):
     ],
 )
 def test_loose_forms_are_put_right_without_a_warning(written, stored):
-    draft = vet(written)
+    draft = sanitise(written)
     assert (draft.markdown, draft.notices) == (stored, [])
 
 
@@ -125,7 +125,7 @@ def test_loose_forms_are_put_right_without_a_warning(written, stored):
     ],
 )
 def test_ordinary_text_is_left_alone(written):
-    draft = vet(written)
+    draft = sanitise(written)
     assert (draft.markdown, draft.notices) == (written, [])
 
 
@@ -136,7 +136,7 @@ model_text = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
 
 @given(model_text)
 def test_whatever_is_written_only_evidence_is_cited_and_nothing_links_out(written):
-    stored = vet(written).markdown
+    stored = sanitise(written).markdown
     assert set(markup.cited_keys(stored)) <= {"p1", "p2"}
     assert not any(tag in MarkdownIt().render(stored) for tag in ("<a ", "<img", "<b>"))
     assert all(claim.key in ("p1", "p2") for claim in claims.claims_in(stored, STUDIES))
@@ -163,7 +163,7 @@ def test_escaped_text_renders_as_itself(content):
     ],
 )
 def test_a_reference_list_goes_whatever_its_style(listed):
-    draft = vet(f"It rose.\n\n{listed}")
+    draft = sanitise(f"It rose.\n\n{listed}")
     assert draft.markdown == "It rose." and {notice.code for notice in draft.notices} == {"reference_list_removed"}
 
 
@@ -172,8 +172,8 @@ def test_a_reference_list_goes_whatever_its_style(listed):
     ["يبلغ مجتمع الدراسة (1850) معلمًا في العام الدراسي (1446هـ).", "حجم العينة (2000).", "Both (Males, 1200; Females, 1100)."],
 )  # fmt: skip
 def test_a_count_in_brackets_is_no_citation(written):
-    assert vet(written).markdown == written
+    assert sanitise(written).markdown == written
 
 
 def test_invisible_marks_hide_no_citation():
-    assert vet("It rose (Nobody\u00a0et al.,\u200e 2023).").markdown == f"It rose {GAP}."
+    assert sanitise("It rose (Nobody\u00a0et al.,\u200e 2023).").markdown == f"It rose {GAP}."
