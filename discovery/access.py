@@ -12,7 +12,7 @@ def papers_of(user_id: int) -> QuerySet[Paper]:
 
 
 def changeable_by(user: User) -> QuerySet[Paper]:
-    """Administrators keep the shared library, but have no way into anyone else's."""
+    """An administrator may also change the shared library, but never another user's."""
     return papers_of(user.pk) if user.is_superuser else Paper.objects.filter(owner=user)
 
 

@@ -31,9 +31,9 @@ def rebuild_missing_keys() -> None:
 
     if Paper.objects.exists() and not MatchKey.objects.exists():
         from discovery.indexes.upkeep import rebuild_embedded  # These are slow to load, and seldom needed.
-        from discovery.library.papers import refile
+        from discovery.library.papers import rebuild_keys
 
         with transaction.atomic():
             for paper in Paper.objects.iterator():
-                refile(paper)
+                rebuild_keys(paper)
             rebuild_embedded()

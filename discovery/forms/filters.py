@@ -1,4 +1,4 @@
-"""What to list: the same fields on the page and in the API."""
+"""The library's query and filters, which are the same on the page and in the API."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ LARGEST_ID = 2**62
 
 
 class YearField(forms.CharField):
-    """A Hijri year falls in two Gregorian ones, of which a range takes the outer."""
+    """One end of a range of years. A Hijri year overlaps two Gregorian ones, so `end` picks the first (0) or last."""
 
     def __init__(self, *, end: int, **options: Any) -> None:
         super().__init__(required=False, widget=forms.TextInput({"inputmode": "numeric", "dir": "ltr"}), **options)
@@ -44,7 +44,7 @@ class FilterForm(forms.Form):
 
     def __init__(self, data: Any) -> None:
         data = data.copy()
-        data["q"] = data.get("q", "").replace("\0", " ")  # Any text is a query, and Django refuses this one.
+        data["q"] = data.get("q", "").replace("\0", " ")  # Django refuses NUL, but any text is a valid query.
         super().__init__(data)
 
     def clean(self) -> None:

@@ -18,7 +18,7 @@ _ALSO_CHANGES = {"year": ["hijri_year"]}
 
 
 def _text(name: str, rows: int = 0, direction: str = "auto", **options: Any) -> forms.CharField:
-    """With no `maxlength`, at which a browser would cut a pasted text without a word."""
+    """The field has no `maxlength`, since a browser would silently cut pasted text to it."""
     attrs: dict[str, Any] = {"dir": direction}
     widget = forms.Textarea(attrs | {"rows": rows}) if rows else forms.TextInput(attrs)
     return forms.CharField(label=FIELDS[name], widget=widget, **{"required": False, **options})
@@ -58,7 +58,7 @@ class PaperForm(forms.Form):
     doi = _text("doi", direction="ltr")
     url = _text("url", direction="ltr")
     abstract = _text("abstract", rows=3, help_text=_("A plan can cite only what the abstract says."))
-    keywords = _text("keywords", help_text=_("Divide them with semicolons."))
+    keywords = _text("keywords", help_text=_("Separate them with semicolons."))
     retracted = forms.BooleanField(label=_("This work has been retracted"), required=False)
     # What the form showed when it was opened. An import may have filled fields since, which were not typed over.
     shown = forms.CharField(required=False, widget=forms.HiddenInput)
@@ -91,7 +91,7 @@ class PaperForm(forms.Form):
                 self.add_error(name, advice[name])
 
     def corrections(self, before: Record) -> dict[str, Any]:
-        """Only what was changed, so that later imports can still fill the rest."""
+        """Returns only the fields that the user changed, so that later imports can still fill the rest."""
         old, new = stored.dump(before), stored.dump(self.record)
         shown = (self.cleaned_data["shown"] or typed(before)["shown"]).split()
         edited = [name for name in self.fields if name != "shown" and mark(name, self.cleaned_data[name]) not in shown]

@@ -37,7 +37,7 @@ def checked(values: dict[str, Any], *, systematic: bool) -> SearchForm:
 def start(
     user: User, given: dict[str, Any], protocol: dict[str, str] | None = None, files: Sequence[FileSource] = ()
 ) -> Search:
-    """What is None is taken from the protocol or the search being refined, or else left at its default."""
+    """An option that is None is taken from the protocol or the search being refined, or else left at its default."""
     values = {name: value for name, value in given.items() if value is not None}
     parent = earlier_search(user, str(values["refine_from"])) if "refine_from" in values else None
     if protocol and (listed := protocol.pop("sources", "")):
@@ -55,6 +55,6 @@ def start(
         del inherited["limit"]
     only_files = bool(files) and values.get("sources") == []
     if protocol is not None and not (only_files or values.get("sources") or inherited.get("sources")):
-        values["sources"] = registry.first_asked()  # Named in the protocol, for good.
+        values["sources"] = registry.first_asked()  # They are stored by name, since the protocol is frozen.
     form = checked(inherited | values, systematic=protocol is not None)
     return services.start(user, form.request(protocol), files, parent)

@@ -1,4 +1,4 @@
-"""What a search asks: the same checks for the page, the API and the command."""
+"""The forms for a search and its protocol. The page, the API and the command all validate with them."""
 
 import re
 from typing import Any
@@ -50,10 +50,8 @@ class SearchForm(forms.Form):
             self.fields["limit"].label = _("Most records from one source")
 
     def clean_query(self) -> str:
-        query, longest = (
-            text.one_line(self.cleaned_data["query"]),
-            LONGEST_BOOLEAN if self.systematic else LONGEST_QUERY,
-        )
+        query = text.one_line(self.cleaned_data["query"])
+        longest = LONGEST_BOOLEAN if self.systematic else LONGEST_QUERY
         if not 3 <= len(query) <= longest:
             raise forms.ValidationError(_("A query has 3 to %(longest)s characters.") % {"longest": longest})
         if not Query(query).words:
@@ -88,11 +86,9 @@ class SearchForm(forms.Form):
 
     def request(self, stated: dict[str, str] | None = None) -> SearchRequest:
         given = self.cleaned_data
-        year_from, year_to = given["years"]
-        venue, sources = given["venue"] or "all", given["sources"]
-        return SearchRequest(
-            given["query"], given["limit"], year_from, year_to, venue, sources, given["citation_network"], stated
-        )
+        (first, last), venue, sources = given["years"], given["venue"] or "all", given["sources"]
+        chaining = given["citation_network"]
+        return SearchRequest(given["query"], given["limit"], first, last, venue, sources, chaining, stated)
 
 
 class ProtocolForm(forms.Form):

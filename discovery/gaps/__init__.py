@@ -1,1 +1,1 @@
-"""The gap report: topics, what is thin or never joined among them, and contradictions. It needs no database."""
+"""Research gaps: rare topics, pairs of topics that no paper combines, and contradictions. This needs no database."""

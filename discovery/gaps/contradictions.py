@@ -11,7 +11,8 @@ from shamra.llm import prompts, schemas
 from shamra.llm.prompts import Excerpt, Prompt, as_data, fenced
 from shamra.llm.protocol import LLM
 
-MOST_PAPERS, LAST_SENTENCES = 40, 4
+MOST_PAPERS = 40  # The best-ranked papers with an abstract, which the model reads in one call.
+LAST_SENTENCES = 4  # Only the end of each abstract is sent, since that is where it states its findings.
 LANGUAGES = {"en": "English", "ar": "Arabic"}
 _PUBLISHERS_NOTE = re.compile(r"©|\([Cc]\) [12]\d{3}|\bCopyright [12©(]|\(PsycI")
 _PAIR = schemas.record(first=schemas.string(12), second=schemas.string(12), subject=schemas.string(120))
@@ -19,7 +20,7 @@ SCHEMA = schemas.record(contradictions=schemas.array(_PAIR, 0, 5))
 
 
 def find(llm: LLM, papers: Mapping[int, Record], report: GapReport, query: str, language: str) -> list[Gap]:
-    """Among the best papers, with those of one topic set side by side."""
+    """Asks the model for contradictions among the best papers. Those on one topic are listed next to each other."""
     best = [paper_id for paper_id, record in papers.items() if record.abstract][:MOST_PAPERS]
     by_topic = (paper_id for cluster in report.clusters for paper_id in cluster["papers"] if paper_id in best)
     sentences: dict[str, tuple[int, str]] = {}
@@ -38,8 +39,6 @@ def find(llm: LLM, papers: Mapping[int, Record], report: GapReport, query: str, 
     for pair in reply["contradictions"]:
         one, other = sentences.get(pair["first"].strip()), sentences.get(pair["second"].strip())
         if one and other and one[0] != other[0] and one[1] != other[1] and (subject := text.one_line(pair["subject"])):
-            gaps.setdefault(
-                frozenset((one[0], other[0])),
-                Gap("contradiction", [subject], [one[0], other[0]], [], [one[1], other[1]]),
-            )
+            gap = Gap("contradiction", [subject], [one[0], other[0]], passages=[one[1], other[1]])
+            gaps.setdefault(frozenset(gap.papers), gap)
     return list(gaps.values())

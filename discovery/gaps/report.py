@@ -11,17 +11,17 @@ from discovery.ranking import phrases
 from discovery.records.record import Record
 from shamra import text
 
-FEWEST_RECORDS, MOST_ANALYSED = 10, 2000
+FEWEST_RECORDS, MOST_ANALYSED = 10, 2000  # With fewer records, a gap cannot be told from chance.
 MOST_GAPS, MOST_CLUSTERS = 12, 12
-NEAREST = 4
-LEAST_EXPECTED = 1.0  # Papers that chance alone would give two topics. Below it, none is no surprise.
+NEAREST = 4  # Papers listed with a gap that no paper mentions.
+LEAST_EXPECTED = 1.0  # Two topics with no paper in common are a gap only if chance would give them this many.
 
 
 @dataclass
 class Gap:
     kind: str  # `under_researched`, `missing_integration` or `contradiction`.
     topics: list[str]
-    papers: list[int]  # Ids of the nearest, or of the two that disagree.
+    papers: list[int]  # The ids of the nearest papers, or of the two that disagree.
     counts: list[int] = field(default_factory=list)  # Papers on each topic.
     passages: list[str] = field(default_factory=list)
 
@@ -34,7 +34,7 @@ class GapReport:
     years: list[tuple[int, int]] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
     contradictions: str = "no_model"  # Or `pending`, `assessed`, `too_few`, `not_asked`, or the code of a failure.
-    failure: str = ""  # The provider's words about it.
+    failure: str = ""  # The provider's own message about that failure.
 
 
 def analyse(papers: Mapping[int, Record], query: str, *, with_query_parts: bool = True) -> GapReport:
@@ -49,17 +49,18 @@ def analyse(papers: Mapping[int, Record], query: str, *, with_query_parts: bool 
 
     subjects = Subjects(records, query)
     well_studied = subjects.well_studied()
-    topics = sorted(well_studied[:MOST_CLUSTERS], key=lambda topic: -len(topic.holders))
-    report.clusters = [{"name": topic.name, "papers": named(sorted(topic.holders))} for topic in topics]
-    report.joint = [[len(one.holders & other.holders) for other in topics] for one in topics]
-    for topic in [*_thin_parts_of(query if with_query_parts else "", subjects), *subjects.thin(MOST_GAPS)][:MOST_GAPS]:
+    topics = sorted(well_studied[:MOST_CLUSTERS], key=lambda topic: -len(topic.papers))
+    report.clusters = [{"name": topic.name, "papers": named(sorted(topic.papers))} for topic in topics]
+    report.joint = [[len(one.papers & other.papers) for other in topics] for one in topics]
+    for topic in [*_rare_parts_of(query if with_query_parts else "", subjects), *subjects.under_researched(MOST_GAPS)][
+        :MOST_GAPS
+    ]:
         touching = sorted(subjects.together(topic))
-        report.gaps.append(
-            Gap("under_researched", [topic.name], named(touching or _nearest(subjects, topic)), [len(touching)])
-        )
-    for one, other in _never_joined(subjects, well_studied):
-        nearest = [*_nearest(subjects, other, one.holders)[:2], *_nearest(subjects, one, other.holders)[:2]]
-        counts = [len(one.holders), len(other.holders)]
+        nearest = touching or _nearest(subjects, topic)
+        report.gaps.append(Gap("under_researched", [topic.name], named(nearest), [len(touching)]))
+    for one, other in _never_combined(subjects, well_studied):
+        nearest = [*_nearest(subjects, other, one.papers)[:2], *_nearest(subjects, one, other.papers)[:2]]
+        counts = [len(one.papers), len(other.papers)]
         report.gaps.append(Gap("missing_integration", [one.name, other.name], named(nearest), counts))
     return report
 
@@ -73,22 +74,22 @@ def having_all(topics: Sequence[str], records: Sequence[Record]) -> list[int]:
     return [at for at, record in enumerate(records) if words and words <= vocabulary_of(record, clitics)]
 
 
-def _thin_parts_of(query: str, subjects: Subjects) -> list[Topic]:
-    """What the user asked about, and the records in that language hardly have."""
+def _rare_parts_of(query: str, subjects: Subjects) -> list[Topic]:
+    """The query's phrases that few records have. Another phrase must be common, or the language may be the cause."""
     parts = phrases.topic_phrases(query, subjects.clitics)
     asked = [Topic(phrase.stems, spellings=Counter([phrase.words])) for phrase in parts]
     counts = [len(subjects.together(topic)) for topic in asked]
     comparable = max(counts, default=0) >= WELL_STUDIED
-    thin = (topic for topic, count in zip(asked, counts, strict=True) if comparable and count < WELL_STUDIED)
-    return [topic for topic in thin if not topic.words <= phrases.WEAK]
+    rare = (topic for topic, count in zip(asked, counts, strict=True) if comparable and count < WELL_STUDIED)
+    return [topic for topic in rare if not topic.words <= phrases.WEAK]
 
 
-def _never_joined(subjects: Subjects, topics: list[Topic]) -> list[tuple[Topic, Topic]]:
-    """Most surprising first, and no topic more than three times."""
+def _never_combined(subjects: Subjects, topics: list[Topic]) -> list[tuple[Topic, Topic]]:
+    """Pairs of topics that share no paper, the most surprising first. No topic is in more than three pairs."""
     apart = [
-        (len(one.holders) * len(other.holders) / subjects.size, one, other)
+        (len(one.papers) * len(other.papers) / subjects.size, one, other)
         for one, other in combinations(topics, 2)
-        if not one.holders & other.holders and text.is_arabic(one.name) == text.is_arabic(other.name)
+        if not one.papers & other.papers and text.is_arabic(one.name) == text.is_arabic(other.name)
     ]
     chosen: list[tuple[Topic, Topic]] = []
     uses: Counter[str] = Counter()

@@ -1,7 +1,7 @@
 """Tells the indexes about changed papers, in the transaction that changes them and under their library's lock.
 
 The embedded index is written at once. For a cluster the change is logged and sent afterwards, so that an outage loses
-nothing. Both happen whichever is in use, so an operator can switch at any time.
+nothing. Both are done whichever index is configured, so that an operator can switch at any time.
 """
 
 from collections.abc import Sequence

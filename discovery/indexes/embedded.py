@@ -1,6 +1,5 @@
 """The index that lives in the main database, so that a paper and its entry are written together."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import partial
@@ -43,10 +42,8 @@ class Embedded:
 
     def rebuild(self, progress: Callable[[int], None]) -> int:
         """In place, a few papers at a time."""
-        libraries, done = defaultdict(list), 0
-        for paper_id, owner_id in Paper.objects.values_list("pk", "owner"):
-            libraries[owner_id].append(paper_id)
-        for owner_id, ids in libraries.items():
+        done = 0
+        for owner_id, ids in transactions.ids_by_library(Paper.objects.all()).items():
             # A restore has the database to itself, in one transaction that could not hold a lock for every library.
             turn = nullcontext if connection.in_atomic_block else partial(transactions.writing, owner_id)
             for batch in in_groups(ids, BATCH):

@@ -1,6 +1,6 @@
 """The embedded index where the database is PostgreSQL, whose own ranking ignores how rare a word is.
 
-Each paper's stems and their counts are arrays, scored as `bm25` says.
+Each paper's stems and their counts are stored as arrays, and the query computes the formula of bm25.py.
 """
 
 from collections import Counter
@@ -21,9 +21,8 @@ def add(papers: Sequence[Paper], stems: Sequence[Stems]) -> None:
     for paper, own in zip(papers, stems, strict=True):
         title, body = ([term[:LONGEST_TERM] for term in part.split()] for part in own)
         counts = Counter(title * int(TITLE_WEIGHT) + body)
-        rows.append(
-            (paper.pk, len(title) + len(body), " ".join(counts), list(counts.values()), paper.owner_id or SHARED)
-        )
+        length = len(title) + len(body)
+        rows.append((paper.pk, length, " ".join(counts), list(counts.values()), paper.owner_id or SHARED))
     with connection.cursor() as cursor:
         cursor.executemany(
             """
@@ -35,7 +34,7 @@ def add(papers: Sequence[Paper], stems: Sequence[Stems]) -> None:
 
 
 def matches(terms: list[str], scope: Scope, limit: int) -> Hits:
-    """`+ 0` keeps the planner on the stems' index. `real` drops the digits that depend on the order of adding."""
+    """`+ 0` makes the planner use the index on stems. `::real` drops digits that vary with the order of the sum."""
     in_scope, parameters = scope.papers().order_by().values("pk").query.sql_with_params()
     narrowed, parameters = (f"rowid IN ({in_scope})", parameters) if scope.is_narrowed else ("TRUE", ())
     with connection.cursor() as cursor:

@@ -1,8 +1,6 @@
-"""Which papers a search may see, and what every index offers."""
+"""Which papers a search may see, and the stems by which every index finds them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
 
 from django.db.models import Q, QuerySet
 
@@ -11,15 +9,15 @@ from shamra import text
 
 MOST_TERMS = 64
 TITLE_WEIGHT = 2
-SHARED = 0  # Stands for the shared library where an index holds a paper's owner.
+SHARED = 0  # The owner's id that an index stores for a paper of the shared library.
 Hits = list[tuple[int, float]]
-Stems = tuple[str, str]  # Of the title, and of the rest.
+Stems = tuple[str, str]  # The title's stems, and those of the abstract, keywords and authors.
 
 
 @dataclass(frozen=True)
 class Scope:
     user_id: int
-    library: str = ""  # `own`, `shared`, or both.
+    library: str = ""  # `own`, `shared`, or empty for both.
     language: str = ""  # `ar`, or `en` for every other.
     type: str = ""
     year_from: int | None = None
@@ -32,7 +30,7 @@ class Scope:
 
     @property
     def libraries(self) -> tuple[int, int]:
-        """All that the user may see. Word statistics come from these, whatever the filters."""
+        """Both libraries that the user may see. Word statistics come from these, whatever the filters."""
         return self.user_id, SHARED
 
     @property
@@ -53,14 +51,6 @@ class Scope:
         if self.language:
             return papers.filter(language="ar") if self.language == "ar" else papers.exclude(language="ar")
         return papers
-
-
-class Index(Protocol):
-    def matches(self, terms: list[str], scope: Scope, limit: int) -> Hits:
-        """The ids of the papers in scope that hold any of the stems, best first, with the scores of `bm25`."""
-
-    def rebuild(self, progress: Callable[[int], None]) -> int:
-        """Index every paper anew while searches go on, and return how many there are."""
 
 
 def query_terms(query: str) -> list[str]:

@@ -1,6 +1,6 @@
-"""Notices another model behind the embedding model's name, so that vectors of two models are never compared.
+"""Detects when another model starts to answer under the same name, so that two models' vectors are never compared.
 
-Every call also embeds one fixed sentence. While its vector stays the same, so does the model.
+Every call also embeds one fixed sentence, the probe. A different vector for it means a new model and space.
 """
 
 from collections.abc import Sequence
@@ -19,8 +19,8 @@ from shamra.llm.embeddings import Embedder, Vector
 from shamra.llm.failures import Cause, ModelError
 from shamra.runs.usage import metered_embedder
 
-SAME_MODEL = 0.98  # The cosine. Batching and hardware move a real server's vectors far less.
-# Two models that answer by turns must not have the library embedded, and paid for, without end.
+SAME_MODEL = 0.98  # The least cosine between two probes. Batching and hardware change one model's vectors far less.
+# If two models took turns to answer, the library would otherwise be embedded, and paid for, without end.
 MOST_CHANGES, WITHIN = 5, timedelta(hours=1)
 
 
@@ -30,7 +30,7 @@ def _of_the_model() -> QuerySet[VectorSpace]:
 
 
 def current_id() -> int:
-    """Or 0, before the model's first answer."""
+    """The id of the configured model's newest space, or 0 before the model's first answer."""
     return _of_the_model().values_list("pk", flat=True).first() or 0
 
 
@@ -45,7 +45,7 @@ def embed(embedder: Embedder, texts: Sequence[str]) -> tuple[int, list[Vector | 
 
 
 def check_model(operation: str) -> None:
-    """For when nothing else calls the model. Raises ModelError."""
+    """Embeds the probe alone, to detect a changed model when nothing else calls it. Raises ModelError."""
     embed(metered_embedder(operation, owner().pk, waited_for=True), [])
 
 
@@ -57,7 +57,7 @@ def _agree(stored: bytes | memoryview, vector: Vector | None) -> bool:
 
 
 def _made_by_this_model(space: VectorSpace) -> bool:
-    """A space that has no probe yet is tried on its oldest and its newest paper."""
+    """For a space without a probe: embeds its oldest and newest papers again, and compares the vectors."""
     embedded = space.embeddings.exclude(vector=b"").select_related("paper")
     if not (ends := [row for row in (embedded.first(), embedded.last()) if row]):
         return False
@@ -68,7 +68,7 @@ def _made_by_this_model(space: VectorSpace) -> bool:
 
 @transaction.atomic
 def _begin(model: str, probe: Vector) -> VectorSpace:
-    """From now on every paper is waiting, and is found by its words until it is embedded anew."""
+    """Starts an empty space. Until each paper is embedded again, it is found only by its words."""
     locks.name("vector space")
     if (space := _of_the_model().first()) and _agree(space.probe, probe):
         return space  # Another process noticed first.

@@ -1,4 +1,4 @@
-"""The embedded index where the database is SQLite: FTS5 says where each of our stems occurs, and we score.
+"""The embedded index where the database is SQLite: FTS5 finds where each stem occurs, and NumPy scores.
 
 It uses the `ascii` tokenizer, because `unicode61` would split Arabic words.
 """
@@ -47,7 +47,7 @@ def matches(terms: list[str], scope: Scope, limit: int) -> Hits:
 
 
 def _numbers(column: str, source: str, parameters: Sequence[Any]) -> Numbers:
-    """As one text, which is several times faster than a row for each."""
+    """Reads a column of integers as one string, which is several times faster than a row for each."""
     with connection.cursor() as cursor:
         [listed] = cursor.execute(f"SELECT group_concat({column}) FROM {source}", parameters).fetchone()
     return np.fromstring(listed or "", np.int64, sep=",")
@@ -60,7 +60,7 @@ def _occurrences(term: str) -> tuple[Numbers, Numbers]:
 
 
 def _visible(ids: Numbers, scope: Scope) -> tuple[Numbers, Numbers]:
-    """Those that the user may see, in order, and their lengths."""
+    """The ids that the user may see, sorted, and those papers' lengths in words."""
     source = "json_each(%s) CROSS JOIN discovery_index_length ON paper = value WHERE +library IN (%s, %s)"
     found = np.sort(_numbers("paper << 24 | length", source, [json.dumps(ids.tolist()), *scope.libraries]))
     return found >> 24, found & (2**24 - 1)

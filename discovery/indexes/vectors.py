@@ -15,7 +15,7 @@ from shamra.batches import in_groups
 from shamra.llm.embeddings import Vector
 from shamra.runs.usage import metered_embedder
 
-BATCH = 16
+BATCH = 16  # Papers in one call to the model. Each batch is stored as it arrives, so a stop loses at most one.
 
 
 def _stored() -> QuerySet[Embedding]:
@@ -29,12 +29,13 @@ def waiting(among: QuerySet[Paper] | None = None) -> QuerySet[Paper]:
 
 
 def forget_refusals() -> None:
+    """Lets the papers whose text the model refused be tried again."""
     refused = in_groups(list(_stored().filter(vector=b"").values_list("pk", flat=True)), 500)
     transactions.in_turns(refused, lambda ids: Embedding.objects.filter(pk__in=ids).delete())
 
 
 def embed_some() -> int:
-    """Embed one batch from one library, and return its size. The newest go first, being what someone waits for."""
+    """Embed one batch from one library, and return its size. The newest go first, since a user waits for them."""
     newest = Paper.objects.filter(pk__in=list(waiting().order_by("-pk").values_list("pk", flat=True)[:BATCH]))
     batch = list(newest.order_by("-pk"))
     if not (batch := [paper for paper in batch if paper.owner_id == batch[0].owner_id]):
@@ -72,12 +73,12 @@ def similarities(space_id: int, query: Vector) -> tuple[NDArray[np.int64], NDArr
     global _loaded
     with _loading:
         _loaded = matrix = _refreshed(_loaded, space_id, len(query))
-    # Not BLAS, whose rounding depends on a row's place among other users' rows.
+    # `@` would use BLAS, whose rounding depends on a row's place among other users' rows.
     return matrix.paper_ids, np.einsum("ij,j->i", matrix.rows, query)
 
 
 def _refreshed(matrix: _Matrix | None, space_id: int, length: int) -> _Matrix:
-    """Ids need not be committed in their order, so the rows that are held are compared with those that are stored."""
+    """Brings the matrix in memory up to date. It compares all ids, since a lower id can be committed after a higher."""
     stored = Embedding.objects.filter(space=space_id)
     state = tuple(stored.aggregate(count=Count("pk"), last=Max("pk", default=0), sum=Sum("pk", default=0)).values())
     if not matrix or (matrix.space_id, matrix.rows.shape[1]) != (space_id, length):

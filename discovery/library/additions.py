@@ -1,4 +1,4 @@
-"""Adds a batch of records to one library, linking those that it already holds."""
+"""Adds a batch of records to one library, linking each duplicate to the paper that is already there."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
@@ -22,14 +22,14 @@ from shamra.batches import in_groups
 MOST_PARAMETERS = 900
 
 
-class Arrival:
-    """A record with all that can be worked out before the database is locked."""
+class Incoming:
+    """A record with its matching keys and stems, which are computed before the library is locked."""
 
     def __init__(self, record: Record, owner_id: int | None) -> None:
         self.record, self.profile = record, Profile(record)
         self.fingerprint = fingerprint(record, owner_id)
         self.keys = stored_keys(self.profile, owner_id)
-        self.paper = Paper(owner_id=owner_id)  # In case it is a new work.
+        self.paper = Paper(owner_id=owner_id)  # It is saved only if the record is not a duplicate.
         self.paper.describe(record)
         self.stems = stems_of(self.paper)
 
@@ -39,26 +39,26 @@ class Outcome:
     paper_ids: list[int] = field(default_factory=list)  # For each record, the paper that now holds it.
     added: int = 0
     doubtful: int = 0
-    absorbed: list[int] = field(default_factory=list)  # Papers from before, which proved to be copies of others.
+    absorbed: list[int] = field(default_factory=list)  # Stored papers that a new record showed to be duplicates.
 
 
-def shelve(arrivals: Sequence[Arrival], owner_id: int | None, import_id: int | None = None) -> Outcome:
+def add_batch(records: Sequence[Incoming], owner_id: int | None, import_id: int | None = None) -> Outcome:
     """Call it under the library's lock, so that two imports cannot both add one work."""
-    shelf = _Shelf(owner_id, import_id)
-    shelf.load({key for arrival in arrivals for key in (arrival.fingerprint, *arrival.keys)})
-    works = [shelf.place(arrival) for arrival in arrivals]
-    absorbed = [other.pk for _, other, _ in shelf.links if other.pk]
-    added, doubtful = shelf.save()
-    papers.share_retractions(owner_id, (arrival.record.doi for arrival in arrivals))
+    batch = _Batch(owner_id, import_id)
+    batch.load({key for incoming in records for key in (incoming.fingerprint, *incoming.keys)})
+    works = [batch.place(incoming) for incoming in records]
+    absorbed = [other.pk for _, other, _ in batch.links if other.pk]
+    added, doubtful = batch.save()
+    papers.share_retractions(owner_id, (incoming.record.doi for incoming in records))
     return Outcome([work.current.handle.pk for work in works], added, doubtful, absorbed)
 
 
-def match_anew(paper: Paper) -> int:
-    """Compare a corrected paper as if it had just arrived. It takes in its duplicates, and their number is returned."""
+def match_again(paper: Paper) -> int:
+    """Matches a corrected paper as if it were new. Links its duplicates to it, and returns their number."""
     profile, apart = Profile(paper.record), papers.kept_apart_from(paper)
-    shelf = _Shelf(paper.owner_id, None)
-    shelf.load(keys := stored_keys(profile, paper.owner_id), without={paper.pk, *apart})
-    finding = shelf.matcher.find(profile, keys)
+    batch = _Batch(paper.owner_id, None)
+    batch.load(keys := stored_keys(profile, paper.owner_id), without={paper.pk, *apart})
+    finding = batch.matcher.find(profile, keys)
     for pair in papers.pairs_of(paper).filter(kept_apart=False).select_related("first", "second"):
         judgement = judge(Profile(pair.first.record), Profile(pair.second.record))
         if judgement.verdict == Verdict.DIFFERENT:
@@ -72,14 +72,14 @@ def match_anew(paper: Paper) -> int:
     return len(finding.same)
 
 
-class _Shelf:
-    """The part of a library that a batch could match, and the changes to it."""
+class _Batch:
+    """The stored papers that a batch of records could match, and the changes that are yet to be saved."""
 
     def __init__(self, owner_id: int | None, import_id: int | None) -> None:
         self.owner_id, self.import_id = owner_id, import_id
         self.matcher: Matcher[Paper] = Matcher(self._kept_apart)
         self.first_copies: dict[int, list[Copy]] = defaultdict(list)
-        self.new: list[tuple[Work[Paper], Arrival]] = []
+        self.new: list[tuple[Work[Paper], Incoming]] = []
         self.keys: list[tuple[int, Work[Paper]]] = []
         self.copies: list[tuple[Work[Paper], Record, str]] = []
         self.links: list[tuple[Paper, Paper, str]] = []
@@ -108,32 +108,32 @@ class _Shelf:
         return bool(mine and theirs) and Pair.objects.filter(between, kept_apart=True).exists()
 
     def _ids_within(self, paper: Paper) -> list[int]:
-        """Its own, and those of the stored papers that it has taken in during this batch."""
+        """The paper's id, and the ids of the stored papers that this batch has linked to it."""
         taken_in = (other for keeper, other, _ in self.links if keeper is paper)
         return [*filter(None, [paper.pk]), *(paper_id for other in taken_in for paper_id in self._ids_within(other))]
 
-    def place(self, arrival: Arrival) -> Work[Paper]:
-        if known := self.matcher.under.get(arrival.fingerprint):
+    def place(self, incoming: Incoming) -> Work[Paper]:
+        if known := self.matcher.under.get(incoming.fingerprint):
             return known[0]
-        finding = self.matcher.find(arrival.profile, arrival.keys)
+        finding = self.matcher.find(incoming.profile, incoming.keys)
         if finding.same:
             (work, reason), *others = sorted(finding.same, key=lambda match: match[0].handle.pk or float("inf"))
             for other, why in others:
                 work.absorb(other)
                 self.links.append((work.handle, other.handle, why))
-            work.copies.append(arrival.profile)
-            self.copies.append((work, arrival.record, reason))
+            work.copies.append(incoming.profile)
+            self.copies.append((work, incoming.record, reason))
         else:
-            arrival.paper.imported_by_id = self.import_id
-            self.new.append((work := Work([arrival.profile], arrival.paper), arrival))
-        self.keys += [(key, work) for key in self.matcher.file(work, [arrival.fingerprint, *arrival.keys])]
+            incoming.paper.imported_by_id = self.import_id
+            self.new.append((work := Work([incoming.profile], incoming.paper), incoming))
+        self.keys += [(key, work) for key in self.matcher.file(work, [incoming.fingerprint, *incoming.keys])]
         self.doubts += [(work, other, reason) for other, reason in finding.doubtful]
         return work
 
     def save(self) -> tuple[int, int]:
         """Returns how many papers and how many doubtful pairs are new."""
         created = Paper.objects.bulk_create(work.handle for work, _ in self.new)
-        changes.record(created, [arrival.stems for _, arrival in self.new], new=True)
+        changes.record(created, [incoming.stems for _, incoming in self.new], new=True)
         for paper, other, reason in self.links:
             papers.link(paper, other, reason)
         papers.add_keys((key, work.current.handle.pk) for key, work in self.keys)
@@ -167,7 +167,7 @@ class _Shelf:
 
 
 def _first_copies(paper_ids: Sequence[int]) -> Iterable[Copy]:
-    """As many of each paper's as the matcher compares, however many there are."""
+    """Each paper's first copies. The matcher compares only a few, so the rest are not loaded."""
     place = Window(RowNumber(), partition_by="paper", order_by="pk")
     first = Copy.objects.filter(paper__in=paper_ids).annotate(place=place).filter(place__lte=MOST_COPIES_COMPARED)
     return Copy.objects.filter(pk__in=first.order_by().values("pk"))

@@ -1,4 +1,4 @@
-"""What a user types over a paper's fields. Each correction lies with the linked record that the value came from."""
+"""A user's corrections to a paper. Each is stored on the linked record that the old value came from."""
 
 from typing import Any
 
@@ -8,14 +8,14 @@ from discovery.library import additions, papers
 from discovery.models import Copy, Paper
 
 MOST_COPIES_READ = 50
-_TOGETHER = (("year", "hijri_year"), ("title", "language"))
+_TOGETHER = (("year", "hijri_year"), ("title", "language"))  # These are corrected on the same record.
 
 
 def correct(paper: Paper, values: dict[str, Any]) -> int:
     """Returns how many other papers proved to be the same work, and were linked to this one."""
     old_doi = paper.doi
     if "doi" in values:
-        papers.forget_denied_retraction(paper)  # That was said of another DOI.
+        papers.forget_denied_retraction(paper)  # "Not retracted" was said of the old DOI.
     every = Copy.objects.filter(paper=paper)
     copies = list(every.filter(Q(pk__in=every[:MOST_COPIES_READ].values("pk")) | Q(corrections__isnull=False)))
     for holder, name in [(_holder_of(name, paper, copies), name) for name in values]:
@@ -25,8 +25,8 @@ def correct(paper: Paper, values: dict[str, Any]) -> int:
         papers.merge_fields(paper, copies)
     else:
         papers.merge_in(paper, [])
-    papers.file_also(paper)
-    linked = additions.match_anew(paper)
+    papers.add_current_keys(paper)
+    linked = additions.match_again(paper)
     papers.share_retractions(paper.owner_id, [old_doi, paper.doi])
     return linked
 

@@ -10,15 +10,15 @@ from django.db.models import Max
 from discovery.formats.faults import BadFile
 from discovery.formats.import_report import ImportReport
 from discovery.formats.readers import Item, open_file
-from discovery.library.additions import Arrival, shelve
+from discovery.library.additions import Incoming, add_batch
 from discovery.models import Paper, transactions
 from discovery.records import limits
 from discovery.sources.lookup import Lookups
 
-BATCH = 500  # Read and prepared at a time, outside any transaction.
-BATCH_SECONDS = 1.0  # For DOIs, which arrive slowly.
-STEP = 10  # Shelved at a time. A transaction can end after any step.
-Step = list[tuple[Item, Arrival | None]]
+BATCH = 500  # Records read and prepared at a time, outside any transaction.
+BATCH_SECONDS = 1.0  # A batch also ends after this long, since DOIs are looked up slowly.
+STEP = 10  # Records added at a time. A transaction can end after any step.
+Step = list[tuple[Item, Incoming | None]]
 
 
 def read_into(
@@ -31,9 +31,9 @@ def read_into(
     writing: transactions.Writing | None = None,
     on_batch: Callable[[], None] = lambda: None,
 ) -> None:
-    """Goes on from the report's position. `on_batch` runs at the end of each transaction, to save the report.
+    """Resumes from the report's position. A caller's own `writing` must hold the library's lock.
 
-    A caller's own `writing` must hold the library's lock.
+    `on_batch` saves the report in the same transaction as its records, so that a resumed import counts nothing twice.
     """
     newest_before = Paper.objects.aggregate(newest=Max("pk", default=0))["newest"]
 
@@ -44,10 +44,10 @@ def read_into(
             on_batch()
 
     def store(step: Step) -> None:
-        arrivals = [arrival for _, arrival in step if arrival]
-        outcome = shelve(arrivals, owner_id, import_id)
+        records = [incoming for _, incoming in step if incoming]
+        outcome = add_batch(records, owner_id, import_id)
         report.position += len(step)
-        report.read += len(arrivals)
+        report.read += len(records)
         report.added += outcome.added - sum(paper_id > newest_before for paper_id in outcome.absorbed)
         report.duplicates = report.read - report.added
         report.possible_duplicates += outcome.doubtful
@@ -68,7 +68,7 @@ def read_into(
 
 
 def _steps(batch: list[Item], owner_id: int | None) -> list[Step]:
-    prepared = [(item, Arrival(item.record, owner_id) if item.record else None) for item in batch]
+    prepared = [(item, Incoming(item.record, owner_id) if item.record else None) for item in batch]
     return transactions.in_steps(prepared, STEP, lambda pair: limits.size_of(pair[1].record) if pair[1] else 0)
 
 

@@ -29,7 +29,7 @@ class Listing:
     def __getitem__(self, page: slice) -> Sequence[tuple[Record, float | None]]:
         if self.hits is not None:
             return with_records(self.hits[page])
-        # The ids first: sorting whole rows would read every abstract.
+        # Only the ids are sorted, since sorting whole rows would read every abstract.
         ids = self.papers.values_list("pk", flat=True)[page]
         return [(record, None) for record, _ in with_records([(paper_id, 0) for paper_id in ids])]
 

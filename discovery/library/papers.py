@@ -14,7 +14,7 @@ from discovery.matching.profiles import Profile
 from discovery.models import Copy, Embedding, MatchKey, Pair, Paper
 from discovery.records.record import Record
 
-MOST_UNDER_A_DOI = 5  # More papers share one only if it is a supplement's or a book's.
+MOST_UNDER_A_DOI = 5  # A DOI that more papers share is a supplement's or a book's, so its retraction is not spread.
 
 
 def descriptions(paper: Paper, copies: Iterable[Copy]) -> list[Record]:
@@ -28,19 +28,19 @@ def add_keys(rows: Iterable[tuple[int, int]]) -> None:
 
 
 def merge_fields(paper: Paper, copies: Sequence[Copy] | None = None) -> None:
-    """Work the paper's fields out again from its records. A caller that holds all of its copies may pass them."""
+    """Recomputes the paper's fields from its linked records. A caller that holds all of its copies may pass them."""
     copies = list(Copy.objects.filter(paper=paper)) if copies is None else copies
     received = paper.received
-    _show(paper, received, merge([received, *(copy.record for copy in copies)]), copies)
+    _save_fields(paper, received, merge([received, *(copy.record for copy in copies)]), copies)
 
 
 def merge_in(paper: Paper, records: Sequence[Record]) -> None:
-    """Add the best of new copies to a paper that has too many to read them all again."""
-    typed_over = Copy.objects.filter(paper=paper, corrections__isnull=False)
-    _show(paper, paper.received, merge([replace(paper.record, paper_id=""), *records]), typed_over)
+    """Merges new records into the paper's present fields, for a paper with too many copies to read them all again."""
+    corrected = Copy.objects.filter(paper=paper, corrections__isnull=False)
+    _save_fields(paper, paper.received, merge([replace(paper.record, paper_id=""), *records]), corrected)
 
 
-def _show(paper: Paper, received: Record, best: Record, copies: Iterable[Copy]) -> None:
+def _save_fields(paper: Paper, received: Record, best: Record, copies: Iterable[Copy]) -> None:
     before = replace(paper.record, paper_id="") if paper.original else received
     layers = [*(copy.corrections for copy in copies), paper.corrections]
     typed = {name: value for layer in layers for name, value in (layer or {}).items()}
@@ -51,14 +51,14 @@ def _show(paper: Paper, received: Record, best: Record, copies: Iterable[Copy]) 
         paper.original = None if best == received else received
         paper.describe(best)
         paper.save()
-        add_keys([(fingerprint(best, paper.owner_id), paper.pk)])  # So that its export is known too.
+        add_keys([(fingerprint(best, paper.owner_id), paper.pk)])  # So that its own export matches it.
         changes.record([paper])
     if best.text != before.text:
         Embedding.objects.filter(paper=paper).delete()
 
 
 def _under_retracted_dois(owner_id: int | None, dois: Iterable[str]) -> list[int]:
-    """The papers, in this library and the shared one, under those of the DOIs that have a retracted paper."""
+    """The ids of the papers, in this library and the shared one, whose DOI is among `dois` and has been retracted."""
     wanted, sharing = sorted(set(dois) - {""}), defaultdict(list)
     with connection.cursor() as cursor:  # Asked at every merge, where the ORM would cost more than the query.
         marks = ", ".join(["%s"] * len(wanted)) or "NULL"
@@ -81,7 +81,7 @@ def _is_retracted_elsewhere(paper: Paper, doi: str) -> bool:
 
 
 def share_retractions(owner_id: int | None, dois: Iterable[str]) -> None:
-    """Call it with the DOIs of the papers that have changed."""
+    """Spreads a retraction to the library's other papers with that DOI. Pass the DOIs of the papers that changed."""
     if ids := _under_retracted_dois(owner_id, dois):
         for paper in Paper.objects.filter(pk__in=ids).exclude(retracted=True, original=None):
             if paper.owner_id == owner_id:
@@ -101,11 +101,11 @@ def pairs_of(paper: Paper) -> QuerySet[Pair]:
 
 
 def kept_apart_from(paper: Paper) -> set[int]:
-    rulings = pairs_of(paper).filter(kept_apart=True).values_list("first", "second")
-    return {paper_id for pair in rulings for paper_id in pair} - {paper.pk}
+    pairs = pairs_of(paper).filter(kept_apart=True).values_list("first", "second")
+    return {paper_id for pair in pairs for paper_id in pair} - {paper.pk}
 
 
-def refile(paper: Paper) -> None:
+def rebuild_keys(paper: Paper) -> None:
     copies = list(Copy.objects.filter(paper=paper))
     received = [paper.received, paper.record, *(copy.received for copy in copies)]
     keys = {fingerprint(record, paper.owner_id) for record in received}
@@ -115,8 +115,8 @@ def refile(paper: Paper) -> None:
     add_keys((key, paper.pk) for key in keys)
 
 
-def file_also(paper: Paper) -> None:
-    """Under the keys of its present fields."""
+def add_current_keys(paper: Paper) -> None:
+    """Adds the matching keys of the paper's present fields, and keeps its older keys."""
     known = MatchKey.objects.filter(paper=paper).values_list("key", flat=True)
     add_keys((key, paper.pk) for key in set(stored_keys(Profile(paper.record), paper.owner_id)).difference(known))
 
@@ -142,19 +142,19 @@ def unlink(copy: Copy) -> Paper:
     freed.original = copy.original if copy.corrections else None
     freed.save()
     copy.delete()
-    # Any of the paper's rulings may have been about this record.
+    # Any decision to keep the paper apart from another may have been about this record.
     for other in {paper.pk, *kept_apart_from(paper)}:
         note_pair(other, freed.pk, "sparse", kept_apart=True)
-    _take_keywords_off(paper, freed.record)
+    _remove_keywords(paper, freed.record)
     merge_fields(paper)
-    refile(paper)
-    refile(freed)
+    rebuild_keys(paper)
+    rebuild_keys(freed)
     changes.record([freed])
     return freed
 
 
-def _take_keywords_off(paper: Paper, leaving: Record) -> None:
-    """A corrected list was typed over the keywords of all the records together."""
+def _remove_keywords(paper: Paper, leaving: Record) -> None:
+    """Corrected keywords replace those of all the linked records, so an unlinked record's own are removed from them."""
     if paper.corrections and (typed := paper.corrections.get("keywords")):
         staying = [paper.received, *(copy.record for copy in Copy.objects.filter(paper=paper))]
         gone = set(leaving.keywords).difference(*(record.keywords for record in staying))

@@ -1,6 +1,5 @@
-"""Writes to the library, for pages, the API and commands alike. `None` owns the shared library."""
+"""Writes to the library, for pages, the API and commands alike. An `owner_id` of None means the shared library."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -12,7 +11,7 @@ from django.db.models import QuerySet
 from discovery.formats.import_report import ImportReport
 from discovery.indexes import upkeep
 from discovery.library import corrections, papers, uploads
-from discovery.library.additions import Arrival, Outcome, shelve
+from discovery.library.additions import Incoming, Outcome, add_batch
 from discovery.library.imports import read_into
 from discovery.models import Copy, Import, Pair, Paper, transactions
 from discovery.records.record import Record
@@ -39,9 +38,9 @@ def _changing(owner_id: int | None) -> Iterator[None]:
 
 
 def add_record(record: Record, owner_id: int | None) -> Outcome:
-    arrival = Arrival(record, owner_id)
+    incoming = Incoming(record, owner_id)
     with _changing(owner_id):
-        return shelve([arrival], owner_id)
+        return add_batch([incoming], owner_id)
 
 
 def correct(paper: Paper, values: dict[str, Any]) -> int:
@@ -55,9 +54,7 @@ def correct(paper: Paper, values: dict[str, Any]) -> int:
 
 
 def delete(chosen: QuerySet[Paper]) -> int:
-    libraries = defaultdict(list)
-    for paper_id, owner_id in chosen.values_list("pk", "owner"):
-        libraries[owner_id].append(paper_id)
+    libraries = transactions.ids_by_library(chosen)
     for owner_id, ids in libraries.items():
         steps = in_groups(ids, DELETED_AT_A_TIME)
         transactions.in_turns(steps, papers.delete, partial(transactions.writing, owner_id))
@@ -66,14 +63,14 @@ def delete(chosen: QuerySet[Paper]) -> int:
 
 
 def delete_library(owner_id: int) -> None:
-    """With its owner's imports, so that deleting the account has little left to do."""
+    """Also deletes the owner's imports, so that deleting the account has little left to do."""
     delete(Paper.objects.filter(owner=owner_id))
     for upload in Import.objects.filter(user=owner_id):
         uploads.forget(upload)
 
 
 def unlink(copy: Copy) -> Paper | None:
-    """The copy as a paper of its own, unless someone else was quicker."""
+    """Makes the copy a paper of its own. Returns None if another request has already done so."""
     with _changing(copy.paper.owner_id):
         current = Copy.objects.filter(pk=copy.pk).first()
         return papers.unlink(current) if current else None

@@ -57,7 +57,7 @@ def start(
 
 
 def start_with_dois(user: User, pasted: str, *, shared: bool = False) -> Import:
-    """Refused at once for what can be seen at once, while the text is still in its form."""
+    """Checks the list before it is queued, so that the user sees an error while the text is still in the form."""
     lookup.require_a_source()
     listed = [doi for _line, doi in dois.read(pasted.splitlines())]
     if not any(isinstance(doi, str) for doi in listed):
@@ -93,7 +93,7 @@ def forget(upload: Import) -> None:
     added = in_groups(list(upload.papers.values_list("pk", flat=True)), 200)
     turn = partial(transactions.writing, upload.owner_id)
     transactions.in_turns(added, lambda ids: Paper.objects.filter(pk__in=ids).update(imported_by=None), turn)
-    with _holding(upload):
+    with _locked(upload):
         Import.objects.filter(pk=upload.pk).delete()
 
 
@@ -102,8 +102,8 @@ def _drop(chunks: QuerySet[UploadChunk]) -> None:
 
 
 @contextmanager
-def _holding(upload: Import) -> Iterator[None]:
-    """The import and then its library, which both come before its run."""
+def _locked(upload: Import) -> Iterator[None]:
+    """Locks the import and then its library, in the order that shamra/database/locks.py gives."""
     with brief():
         locks.hold(Import.objects.filter(pk=upload.pk))
         with transactions.writing(upload.owner_id):
@@ -111,6 +111,7 @@ def _holding(upload: Import) -> Iterator[None]:
 
 
 def advance(lease: Lease) -> None:
+    """Runs an import. After upkeep.TURN_SECONDS it frees its worker for a waiting plan, and resumes later."""
     if not (upload := Import.objects.filter(pk=lease.run.arguments["import"]).first()):
         raise LeaseLost
     lease.subject = Import.objects.filter(pk=upload.pk)
@@ -119,11 +120,11 @@ def advance(lease: Lease) -> None:
     @contextmanager
     def writing() -> Iterator[None]:
         if time.monotonic() > turn_ends and _a_plan_has_no_worker():
-            with lease.writing():  # To the back of the queue.
+            with lease.writing():  # The import goes to the back of the queue.
                 lease.finish()
                 _queue(upload)
             raise LeaseLost
-        with _holding(upload), lease.writing():
+        with _locked(upload), lease.writing():
             yield
 
     for row in upload.files.filter(finished=False):
@@ -138,22 +139,14 @@ def _a_plan_has_no_worker() -> bool:
 
 
 def _read(upload: Import, row: ImportFile, writing: transactions.Writing) -> None:
-    report = row.progress
-
-    def save(finished: bool = False) -> None:
-        ImportFile.objects.filter(pk=row.pk).update(progress=report, finished=finished)
+    def save() -> None:
+        ImportFile.objects.filter(pk=row.pk).update(progress=row.progress, finished=row.finished)
 
     with tempfile.TemporaryFile() as file:
         for chunk in row.chunks.order_by("pk").iterator(chunk_size=4):
             file.write(chunk.content)
-        read_into(
-            report,
-            file,
-            upload.owner_id,
-            import_id=upload.pk,
-            as_dois=row.pasted_dois,
-            writing=writing,
-            on_batch=save,
-        )
+        report, dois = row.progress, row.pasted_dois
+        read_into(report, file, upload.owner_id, import_id=upload.pk, as_dois=dois, writing=writing, on_batch=save)
     with writing():
-        save(finished=True)
+        row.finished = True
+        save()

@@ -22,7 +22,7 @@ PROGRESS_SECONDS = 2
 
 @contextmanager
 def opened(path: Path) -> Iterator[IO[bytes]]:
-    """Also a pipe, although readers go through a file more than once."""
+    """A pipe is read into memory, since the readers go through a file more than once."""
     with path.open("rb") as file:
         yield file if file.seekable() else io.BytesIO(file.read(LARGEST_FILE + 1))
 
@@ -30,7 +30,7 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
 class LibraryCommand(ShamraCommand):
     last_progress = 0.0
 
-    def say_now_and_then(self, message: str) -> None:
+    def say_progress(self, message: str) -> None:
         self.last_progress = self.last_progress or time.monotonic()
         if time.monotonic() - self.last_progress > PROGRESS_SECONDS:
             self.last_progress = time.monotonic()
@@ -44,9 +44,9 @@ class LibraryCommand(ShamraCommand):
             self.say(_("More problems, listed by --json: %(count)s") % {"count": more})
 
     def embed_waiting_papers(self) -> None:
-        """Through the workers' own run, so that no paper is paid for twice."""
+        """Uses the same run as the workers, so that no paper is paid for twice."""
         while waiting := vectors.waiting().count():
-            self.say(_("Papers to embed: %(count)s. If you stop, the work goes on later.") % {"count": waiting})
+            self.say(_("Papers to embed: %(count)s. If you stop, the work resumes later.") % {"count": waiting})
             if run := upkeep.queue("embed", at_once=True):
                 wait_for(run.pk, float("inf"))
             if failure := upkeep.last_failure("embed"):

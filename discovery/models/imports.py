@@ -3,11 +3,12 @@ from django.db import models
 from django.urls import reverse
 
 from discovery.formats.import_report import ImportReport
+from discovery.models.base import Numbered
 from shamra.database.fields import typed_json
 from shamra.runs.models import Run
 
 
-class Import(models.Model):
+class Import(Numbered):
     """Files sent together, which a worker reads into the sender's library or the shared one."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
@@ -17,9 +18,6 @@ class Import(models.Model):
 
     class Meta:
         ordering = ["-id"]
-
-    def __str__(self) -> str:
-        return f"#{self.pk}"
 
     def get_absolute_url(self) -> str:
         return reverse("import", args=[self.pk])
@@ -46,7 +44,7 @@ class Import(models.Model):
 
     @property
     def can_go_on(self) -> bool:
-        # Without a run, the server stopped before the whole upload was stored.
+        # If there is no run, the server stopped before the whole upload was stored.
         return bool(self.run) and not self.is_busy and not all(file.finished for file in self.files.all())
 
     @property
@@ -58,7 +56,7 @@ class Import(models.Model):
         return int(100 * sum(shares) / (len(shares) or 1))
 
 
-class ImportFile(models.Model):
+class ImportFile(Numbered):
     upload = models.ForeignKey(Import, models.CASCADE, related_name="files")
     pasted_dois = models.BooleanField(default=False)
     progress: ImportReport = typed_json()  # Saved with each batch so that the work resumes after it.
@@ -67,15 +65,9 @@ class ImportFile(models.Model):
     class Meta:
         ordering = ["id"]
 
-    def __str__(self) -> str:
-        return f"#{self.pk}"
 
-
-class UploadChunk(models.Model):
+class UploadChunk(Numbered):
     """Part of a file that is yet to be read. It is in the database, where any worker can reach it."""
 
     file = models.ForeignKey(ImportFile, models.CASCADE, related_name="chunks")
     content = models.BinaryField()
-
-    def __str__(self) -> str:
-        return f"#{self.pk}"

@@ -1,7 +1,9 @@
 from django.db import models
 
+from discovery.models.base import Numbered
 
-class IndexChange(models.Model):
+
+class IndexChange(Numbered):
     """A paper's latest change, or its deletion. The id is the version of its document in a cluster.
 
     One paper's ids only grow, under its library's lock. Those of two libraries may be committed in either order.
@@ -10,23 +12,17 @@ class IndexChange(models.Model):
     paper_id = models.BigIntegerField(unique=True)
     sent = models.BooleanField(default=False, db_index=True)
 
-    def __str__(self) -> str:
-        return f"#{self.pk}"
 
-
-class VectorSpace(models.Model):
-    """The vectors of one model, which alone can be compared. A name gets a new space when its model changes."""
+class VectorSpace(Numbered):
+    """One model's vectors, which can be compared only with each other. See indexes/spaces.py."""
 
     model = models.CharField(max_length=200)
     probe = models.BinaryField(default=b"")  # The vector of a fixed sentence. Empty until the model is next called.
     created_at = models.DateTimeField(auto_now_add=True)
 
-    def __str__(self) -> str:
-        return f"#{self.pk}"
 
-
-class Embedding(models.Model):
-    """A paper's meaning, as a unit vector of little-endian 32-bit floats. Empty if the model refused the text."""
+class Embedding(Numbered):
+    """A paper's embedding, as a unit vector of little-endian 32-bit floats. Empty if the model refused the text."""
 
     paper = models.OneToOneField("discovery.Paper", models.CASCADE)
     space = models.ForeignKey(VectorSpace, models.CASCADE, related_name="embeddings", db_index=False)
@@ -34,6 +30,3 @@ class Embedding(models.Model):
 
     class Meta:
         indexes = [models.Index("space", "paper", name="embedded_papers")]
-
-    def __str__(self) -> str:
-        return f"#{self.pk}"

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from discovery.gaps.report import GapReport
+from discovery.models.base import Numbered
 from discovery.models.retractions import Holders
 from discovery.queries import boolean
 from discovery.queries.query import Query
@@ -15,8 +16,8 @@ from shamra.database.fields import typed_json
 from shamra.runs.models import Run
 
 
-class Search(models.Model):
-    """What was asked never changes once it is stored, which is what freezes a protocol."""
+class Search(Numbered):
+    """A literature search. Its request never changes once it is stored, so a review's protocol stays frozen."""
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
     query = models.TextField()
@@ -27,32 +28,29 @@ class Search(models.Model):
     sources = models.JSONField(default=list)  # Empty for the default ones, with their fallback.
     citation_network = models.BooleanField(default=False)
     protocol = models.JSONField(null=True, blank=True)  # Set for a systematic search.
-    language = models.CharField(max_length=8, default="en")  # Of what a model writes about it.
+    language = models.CharField(max_length=8, default="en")  # A model writes about the search in this language.
     weights = models.JSONField()
     parent = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
     relation = models.CharField(max_length=10, blank=True)  # To its parent: `refine`, `rerun` or `gap`.
-    gap_topics = models.JSONField(default=list)  # Of the gap that it tests.
-    for_plan = models.BooleanField(default=False)  # Then it opens from its plan, and is not listed.
+    gap_topics = models.JSONField(default=list)  # The topics of the gap that this search tests.
+    for_plan = models.BooleanField(default=False)  # A plan's search opens from the plan, and is not listed.
     wordings = models.JSONField(default=list)  # Statements of that plan's topic, against which relevance is judged.
     submission = models.CharField(max_length=64, blank=True)  # A digest of the form that asked for it.
     created_at = models.DateTimeField(auto_now_add=True)
 
     run = models.ForeignKey(Run, models.SET_NULL, null=True, blank=True, related_name="+")
-    newest_paper = models.BigIntegerField(default=0)  # The library's, when the search began.
+    newest_paper = models.BigIntegerField(default=0)  # The highest id of a paper when the search began.
     seeds = models.JSONField(default=list)  # Ids of the hits whose citations are yet to be followed.
-    asking_again = models.BooleanField(default=False)  # Some sources, while the others' results stay in view.
+    asking_again = models.BooleanField(default=False)  # Failed sources are being retried, with results in view.
     ranked_at = models.DateTimeField(null=True, blank=True)  # Null also while new ranks are being written.
     doubtful_pairs = models.PositiveIntegerField(default=0)
     gaps: GapReport | None = typed_json(null=True, blank=True)
-    # While `storing` its hits or `deleting` them. A `summary` has none, and only says what a plan's sources were asked.
+    # Set while `storing` or `deleting` its hits. A `summary` has no hits, and only records a plan's source queries.
     hidden = models.CharField(max_length=8, blank=True)
-    hidden_at = models.DateTimeField(null=True, blank=True, db_index=True)  # That work's last sign of life.
+    hidden_at = models.DateTimeField(null=True, blank=True, db_index=True)  # When that work last made progress.
 
     class Meta:
         ordering = ["-id"]
-
-    def __str__(self) -> str:
-        return f"#{self.pk}"
 
     def get_absolute_url(self) -> str:
         return reverse("search", args=[self.pk])
@@ -67,7 +65,7 @@ class Search(models.Model):
 
     @property
     def is_ranked(self) -> bool:
-        """Whether its results are all that were asked for."""
+        """Whether the results are final: ranked, with no citations to follow and no source to ask again."""
         return bool(self.ranked_at and not self.seeds and not self.asking_again)
 
     @property
@@ -97,17 +95,17 @@ class Search(models.Model):
 
     @property
     def shown_results(self) -> "models.QuerySet[Hit]":
-        """None while their ranks are half written."""
+        """The results, or nothing while their ranks are being written."""
         return self.results if self.ranked_at else self.results.none()
 
     def chosen(self, hit_ids: Collection[int]) -> "models.QuerySet[Hit]":
-        """A hit that has been merged since it was chosen stands for its work."""
+        """The results with these ids. A hit that has since been merged is replaced by the one it was merged into."""
         works = Hit.objects.filter(pk__in=hit_ids).values_list("search", "pk", "duplicate_of")
         return self.results.filter(pk__in=[first or pk for search, pk, first in works if search == self.pk])
 
 
-class SourceQuery(models.Model):
-    """One query to one source, exactly as it went."""
+class SourceQuery(Numbered):
+    """One query to one source, exactly as it was sent, and its outcome."""
 
     search = models.ForeignKey(Search, models.CASCADE, related_name="source_queries")
     source = models.CharField(max_length=200)  # A source's name, or a file's.
@@ -119,7 +117,7 @@ class SourceQuery(models.Model):
     status = models.CharField(max_length=10, default="running")
     reported = models.BigIntegerField(null=True, blank=True)
     retrieved = models.PositiveIntegerField(default=0)
-    repeated = models.PositiveIntegerField(default=0)  # Further records, which an earlier query to it had brought.
+    repeated = models.PositiveIntegerField(default=0)  # Records that an earlier query to this source had found.
     error = models.CharField(max_length=30, blank=True)
     detail = models.TextField(blank=True)
     warnings = models.JSONField(default=list)  # Codes and details.
@@ -128,11 +126,8 @@ class SourceQuery(models.Model):
     class Meta:
         ordering = ["id"]
 
-    def __str__(self) -> str:
-        return f"#{self.pk}"
 
-
-class Hit(models.Model):
+class Hit(Numbered):
     """A record as one source gave it. One of a work's hits carries its merged record, scores and decisions."""
 
     search = models.ForeignKey(Search, models.CASCADE, related_name="hits")
@@ -143,7 +138,7 @@ class Hit(models.Model):
     found_in = models.JSONField(default=list)
     only_by_chaining = models.BooleanField(default=False)
     filtered_out = models.BooleanField(default=False)  # By year or venue type.
-    is_new = models.BooleanField(null=True, blank=True)  # Since the parent search.
+    is_new = models.BooleanField(null=True, blank=True)  # Whether the parent search lacked it.
     rank = models.PositiveIntegerField(null=True, blank=True)  # Null for what is not among the results.
     on_topic = models.BooleanField(default=False)
     scores = models.JSONField(default=dict)
@@ -151,20 +146,17 @@ class Hit(models.Model):
 
     screening = models.CharField(max_length=14, blank=True)  # On title and abstract: `include` or `exclude`.
     full_text = models.CharField(max_length=14, blank=True)  # Then `include`, `exclude` or `not_retrieved`.
-    reason = models.TextField(blank=True)  # For whichever of the two excluded it.
+    reason = models.TextField(blank=True)  # Why it was excluded, at either stage.
     study = models.CharField(max_length=200, blank=True)  # Shared by the reports of one study.
     decided_at = models.DateTimeField(null=True, blank=True)
 
-    retracted_since = False  # In the library. Not stored.
+    retracted_since = False  # Whether the library now marks it as retracted. This is not stored.
 
     objects = Holders.as_manager()
 
     class Meta:
         ordering = ["id"]
         indexes = [models.Index("search", "rank", name="ranked_hits")]
-
-    def __str__(self) -> str:
-        return f"#{self.pk}"
 
     @property
     def found(self) -> Found:
@@ -186,7 +178,7 @@ class Hit(models.Model):
         return [_("Library") if name == "library" else OUTSIDE_SOURCES.get(name, name) for name in self.found_in]
 
 
-class Acquisition(models.Model):
+class Acquisition(Numbered):
     """A paper whose full text a user means to get. It outlives the search that found it."""
 
     STATUSES = ("queued", "acquired", "unavailable")
@@ -200,9 +192,6 @@ class Acquisition(models.Model):
 
     class Meta:
         ordering = ["id"]
-
-    def __str__(self) -> str:
-        return f"#{self.pk}"
 
     @property
     def record(self) -> Record:

@@ -2,7 +2,7 @@ from django.db import models
 
 
 class Turn(models.Model):
-    """When any process may next call a service."""
+    """A service's rate limit: the time at which any process may next call it."""
 
     service = models.CharField(max_length=64, primary_key=True)
     next_at = models.FloatField()  # Unix time.

@@ -2,7 +2,6 @@
 
 import textwrap
 from dataclasses import dataclass
-from typing import Any
 
 from django.template.loader import render_to_string
 from django.utils import translation
@@ -21,11 +20,11 @@ class Box:
     x: int
     y: int
     height: int
-    lines: list[tuple[int, str]]  # Each with its y.
+    lines: list[tuple[int, str]]  # Each line of text with its y coordinate.
 
 
 def _counted(label: object, count: int | None) -> list[str]:
-    """The count stays in one piece, from left to right."""
+    """Wraps a label into lines and adds "(n = …)", which is never broken across lines."""
     lines = textwrap.wrap(text.shorten(text.one_line(str(label)), 120), LETTERS_A_LINE) or [""]
     number = _number(count)
     return [*lines[:-1], f"{lines[-1]} {number}"] if len(lines[-1]) < LETTERS_A_LINE - 10 else [*lines, number]
@@ -37,7 +36,7 @@ def _number(count: int | None) -> str:
 
 
 def _rows(arm: Arm) -> list[tuple[list[str], list[str]]]:
-    """Each stage's box, and the box of what leaves it."""
+    """For each stage, the lines of its box and of the box beside it, which counts the records that were removed."""
     marks = {"failed": _("%(source)s (failed)"), "truncated": _("%(source)s (truncated)"), "complete": "%(source)s"}
     named = ((marks[outcome] % {"source": LABELS.get(name, name)}, count) for name, count, outcome in arm.sources)
     sources = [line for name, count in named for line in _counted(name, count)]
@@ -53,14 +52,12 @@ def _rows(arm: Arm) -> list[tuple[list[str], list[str]]]:
     if arm.assessed is not None and arm.awaiting_full_text:
         unsought += _counted(_("Still to be assessed"), arm.awaiting_full_text)
     excluded = _counted(_("Reports excluded"), None if arm.assessed is None else sum(n for _r, n in arm.exclusions))
+    excluded += [line for reason, count in arm.exclusions for line in _counted(reason, count)]
     return [
         ([*_counted(_("Records identified"), arm.identified), *sources], removed),
         (_counted(_("Records screened"), arm.screened), _counted(_("Records excluded by a person"), arm.excluded)),
         (_counted(_("Reports sought for retrieval"), arm.sought), unsought),
-        (
-            _counted(_("Reports assessed for eligibility"), arm.assessed),
-            excluded + [line for reason, count in arm.exclusions for line in _counted(reason, count)],
-        ),
+        (_counted(_("Reports assessed for eligibility"), arm.assessed), excluded),
     ]
 
 
@@ -90,18 +87,14 @@ def svg(flow: Flow) -> str:
             joins = f"v{GAP + 40}H{centre(0) + onward * BOX // 2}" if at and stage == 3 else f"v{GAP}"
             arrows.append(f"M{x} {y + height}{joins}")
         y += height + GAP
-    box(
-        0,
-        _counted(_("Studies included in review"), flow.studies)
-        + _counted(_("Reports of included studies"), flow.reports),
-        80,
-    )
+    studies = _counted(_("Studies included in review"), flow.studies)
+    box(0, studies + _counted(_("Reports of included studies"), flow.reports), 80)
     bands = [
         (_("Identification"), tops[0], tops[1] - GAP),
         (_("Screening"), tops[1], y - GAP),
         (_("Included"), y, y + 80),
     ]
-    context: dict[str, Any] = {
+    context = {
         "width": width,
         "height": y + 80 + PADDING,
         "rtl": rtl,

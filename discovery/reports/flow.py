@@ -1,6 +1,7 @@
 """The counts of a PRISMA 2020 flow, derived from the hits. A stage that was not performed is None, never 0."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,7 @@ from django.db.models import Count, Q
 from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 
-from discovery.models import Search
+from discovery.models import Search, SourceQuery
 
 DUPLICATE = _("Duplicate")
 FIELDS = ("source_query", "filtered_out", "screening", "full_text", "reason")
@@ -17,12 +18,12 @@ FIELDS = ("source_query", "filtered_out", "screening", "full_text", "reason")
 
 @dataclass
 class Arm:
-    """Each stage, less what leaves it, is the next."""
+    """One side of the diagram: databases, or citation searching. A stage less its removals equals the next stage."""
 
     sources: list[tuple[str, int | None, str]]  # Each with its count and its outcome.
     identified: int
     duplicates: int
-    duplicates_by_hand: int  # Those of them that the screener found.
+    duplicates_by_hand: int  # Those of the duplicates that the screener found.
     ineligible: int  # Outside the years or the venue type.
     other_removals: int  # Past the limit of a search that is not systematic.
     to_screen: int
@@ -46,39 +47,31 @@ class Flow:
 
 
 def flow_of(search: Search) -> Flow:
-    """The database counts the hits that share a fate, so that none is loaded."""
-    fates = search.hits.order_by().values(*FIELDS, copy=Q(duplicate_of__isnull=False), listed=Q(rank__isnull=False))
-    hits = [{**fate, "duplicate_of": fate["copy"], "rank": fate["listed"]} for fate in fates.annotate(count=Count("*"))]
-    queries, arms = list(search.source_queries.all()), []
-    for chained in (False, True):
-        # A source that was asked several times is one source. Files are not, whatever their names.
-        own = {q.pk: (q.source, q.role == "file" and q.pk) for q in queries if (q.role == "citations") == chained}
-        held = [hit for hit in hits if hit["source_query"] in own]
-        counts = Counter(dict.fromkeys(own.values(), 0))
-        for hit in held:
-            counts[own[hit["source_query"]]] += hit["count"]
-        worst = {
-            own[query.pk]: status
-            for status in ("truncated", "failed")
-            for query in queries
-            if query.pk in own and query.status == status
-        }
-        sources = [
-            (source[0], count or (None if worst.get(source) == "failed" else 0), worst.get(source, "complete"))
-            for source, count in counts.items()
-        ]
-        arms.append(_arm(held, sources))
-    passed = any(arm.included for arm in arms)
-    reports = search.results.filter(screening="include", full_text="include")
-    included = list(reports.values("pk", "study")) if passed else []
-    assessed = any(arm.included is not None for arm in arms)
-    studies = {hit["study"].casefold() or hit["pk"] for hit in included}
-    chaining = any(query.role == "citations" for query in queries)
-    return Flow(arms[0], arms[1] if chaining else None, *((len(included), len(studies)) if assessed else (None, None)))
+    """The database groups and counts the hits by their outcome, so that no hit is loaded."""
+    groups = search.hits.order_by().values(*FIELDS, copy=Q(duplicate_of__isnull=False), listed=Q(rank__isnull=False))
+    hits, queries = list(groups.annotate(count=Count("*"))), list(search.source_queries.all())
+    databases = _arm([query for query in queries if query.role != "citations"], hits)
+    chained = [query for query in queries if query.role == "citations"]
+    citations = _arm(chained, hits) if chained else None
+    if all(arm.included is None for arm in (databases, citations) if arm):
+        return Flow(databases, citations, None, None)
+    included = search.results.filter(screening="include", full_text="include").values_list("pk", "study")
+    return Flow(databases, citations, len(included), len({study.casefold() or pk for pk, study in included}))
+
+
+def _sources(queries: list[SourceQuery], counts: Counter[int]) -> Iterator[tuple[str, int | None, str]]:
+    """A source that was asked several times counts as one, with its worst outcome. Each file is a source of its own."""
+    by_source = defaultdict(list)
+    for query in queries:
+        by_source[query.source, query.role == "file" and query.pk].append(query)
+    for own in by_source.values():
+        count, statuses = sum(counts[query.pk] for query in own), {query.status for query in own}
+        outcome = next((status for status in ("failed", "truncated") if status in statuses), "complete")
+        yield own[0].source, None if outcome == "failed" and not count else count, outcome
 
 
 def _duplicate_in_any_language() -> set[str]:
-    """A reason is stored as the screener read it."""
+    """The reason "Duplicate" in every language, since a reason is stored in the screener's own."""
     wordings = set()
     for language, _name in settings.LANGUAGES:
         with translation.override(language):
@@ -86,17 +79,19 @@ def _duplicate_in_any_language() -> set[str]:
     return wordings
 
 
-def _counted(hits: list[Any], by: str = "rank") -> Counter[Any]:
+def _counted(hits: list[Any], by: str = "listed") -> Counter[Any]:
     counts: Counter[Any] = Counter()
     for hit in hits:
         counts[hit[by]] += hit["count"]
     return counts
 
 
-def _arm(hits: list[Any], sources: list[tuple[str, int | None, str]]) -> Arm:
-    unmerged, marks = [hit for hit in hits if not hit["duplicate_of"]], _duplicate_in_any_language()
+def _arm(queries: list[SourceQuery], all_hits: list[Any]) -> Arm:
+    ids = {query.pk for query in queries}
+    hits = [hit for hit in all_hits if hit["source_query"] in ids]
+    unmerged, marks = [hit for hit in hits if not hit["copy"]], _duplicate_in_any_language()
     works = [hit for hit in unmerged if hit["screening"] != "exclude" or hit["reason"].casefold() not in marks]
-    listed = [hit for hit in works if hit["rank"]]
+    listed = [hit for hit in works if hit["listed"]]
     ineligible = _counted(works, "filtered_out")[True]
     screening = _counted(listed, "screening")
     sought = [hit for hit in listed if hit["screening"] == "include"]
@@ -105,7 +100,7 @@ def _arm(hits: list[Any], sources: list[tuple[str, int | None, str]]) -> Arm:
     screened, assessed = screening[""] < screening.total(), full_text[""] < full_text.total()
     exclusions = _counted([hit for hit in sought if hit["full_text"] == "exclude"], "reason")
     return Arm(
-        sources=sources,
+        sources=list(_sources(queries, _counted(hits, "source_query"))),
         identified=identified,
         duplicates=identified - distinct,
         duplicates_by_hand=by_machine - distinct,

@@ -23,7 +23,7 @@ QUEUED_AT_ONCE = 100
 
 @transaction.atomic
 def decide(hit: Hit, stage: str, decision: str, reason: str = "", study: str | None = None) -> None:
-    """An empty decision takes the earlier one back. Screening anew also takes back what followed from it."""
+    """An empty decision undoes the earlier one. A changed screening decision also clears the full-text decision."""
     if not storage.locked(hit.search).ranked_at:
         raise storage.unfinished()
     hit.refresh_from_db(fields=["rank", "screening"])
@@ -63,7 +63,7 @@ def enqueue(user: User, hits: Sequence[Hit]) -> int:
         ]
         with transaction.atomic():
             locks.name("acquisitions", user.pk)
-            if not unseen.filter(pk__gt=newest).exists():  # Or another request has added some: compare again.
+            if not unseen.filter(pk__gt=newest).exists():  # If another request added some, the loop compares again.
                 added += len(Acquisition.objects.bulk_create(new))
                 at += QUEUED_AT_ONCE
     return added

@@ -1,4 +1,4 @@
-"""What the reader is told about each query to a source."""
+"""The messages that describe each query to a source: its label, outcome and warnings."""
 
 from collections.abc import Sequence
 
@@ -9,15 +9,17 @@ from discovery.indexes import search as index
 from discovery.models import SourceQuery
 from discovery.sources import registry
 
-ARXIV_THANKS = "Thank you to arXiv for use of its open access interoperability."  # In the words that it asks for.
+ARXIV_THANKS = "Thank you to arXiv for use of its open access interoperability."  # arXiv asks for these words.
 VENUES = {"all": gettext_lazy("All"), "journal": gettext_lazy("Journals"), "conference": gettext_lazy("Conferences")}
 WARNINGS = {
-    "no_truncation": gettext_lazy("This source has no * for word endings here, so each word was sent as it stands."),
+    "no_truncation": gettext_lazy("This source does not support * here, so each word was sent without it."),
     "no_tags": gettext_lazy("This source lacks some of the field tags, so those terms were searched more widely."),
     "no_keywords": gettext_lazy("This source has no authors' keywords, so only the other fields were searched."),
     "no_signs": gettext_lazy("Signs such as + and / were left out of the terms."),
     "plain_words": gettext_lazy("AND, OR and NOT were ignored. They work in a systematic search."),
-    "shortfall": gettext_lazy("Reported but not kept, being untitled, repeated, missing or no study: %(detail)s."),
+    "shortfall": gettext_lazy(
+        "Records skipped because they had no title, were repeated or missing, or were not studies: %(detail)s."
+    ),
     "no_brackets": gettext_lazy("This source may ignore brackets."),
     "no_operators": gettext_lazy("This source has no operators or phrases, so any of the words can match."),
     "full_text": gettext_lazy("This source also searches full texts, so a term may not be in the title or abstract."),

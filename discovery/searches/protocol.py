@@ -60,7 +60,7 @@ def from_text(content: str) -> dict[str, str]:
     for line in text.clean(content).splitlines():
         label, _colon, rest = line.partition(":")
         bullet = bool(re.match(r"\s*(?:[-*]|\d+[.)]) ", line))
-        # Among criteria, "- Population: adults" is one of them.
+        # In a list of criteria, "- Population: adults" is a criterion and does not start a field.
         if (name := _FIELD_OF.get(text.normalise(label))) and not (bullet and in_criteria):
             current, line, in_criteria = name, rest.strip(" *"), name.endswith("clusion") and not bullet
         values.setdefault(current, []).append(re.sub(r"^\s*[-*] ", "", line))
@@ -88,7 +88,5 @@ def _flattened(given: dict[str, Any], depth: int = 0) -> Iterator[tuple[str, str
         if isinstance(value, dict) and depth < 3:
             yield from _flattened(value, depth + 1)
         else:
-            items = (
-                text.clean(str(item)) for item in (value if isinstance(value, list) else [value]) if item is not None
-            )
-            yield from ((label, item) for item in items if item)
+            items = value if isinstance(value, list) else [value]
+            yield from ((label, clean) for item in items if item is not None and (clean := text.clean(str(item))))

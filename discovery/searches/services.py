@@ -31,8 +31,7 @@ from shamra.runs.models import Run
 
 MOST_SYSTEMATIC, MOST_SEEDS, LONGEST_QUERY = 10_000, 50, 200
 MOST_FILES, MOST_IN_FILES = 100, 300_000
-RANKED_AT_ONCE = 2000  # Up to this many hits, Stop waits for no worker.
-CHAINING = ("openalex", "semantic_scholar", "pubmed")
+RANKED_AT_ONCE = 2000  # After Stop, up to this many hits are ranked in the request, without waiting for a worker.
 
 
 @dataclass
@@ -47,7 +46,7 @@ class FileSource:
 
 @dataclass
 class SearchRequest:
-    """Already checked, by `SearchForm`."""
+    """What a search asks for, after `SearchForm` has checked it."""
 
     query: str
     limit: int
@@ -61,7 +60,7 @@ class SearchRequest:
 
 
 def read_source(name: str, file: IO[bytes]) -> FileSource:
-    """An export from a database that has no API. It is counted as it is, whatever the query."""
+    """Reads an export from a database that has no API. All of its records count, whatever the query."""
     name = text.shorten(text.one_line(name), 200)
     try:
         reading = open_file(file)
@@ -81,8 +80,8 @@ def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()
 
 
-def _named_apart(files: Sequence[FileSource]) -> Iterator[FileSource]:
-    """Databases all call their file export.ris, and each is a source of its own."""
+def _with_unique_names(files: Sequence[FileSource]) -> Iterator[FileSource]:
+    """Numbers files that share a name. Many databases call theirs export.ris, and each must count as its own source."""
     taken = set(registry.LABELS)
     given = taken | {file.name for file in files}
     for file in files:
@@ -111,7 +110,7 @@ def start(
 ) -> Search:
     """Without `with_model`, no model looks for contradictions: the search is only to find a paper.
 
-    `submission` names the form that asked. Sent again unchanged, it gets the search that it made.
+    `submission` is the id of the form. If the same form is sent twice, the search that it first made is returned.
     """
     if not (request.sources or files or registry.first_asked()):
         raise BadInput("invalid_input", _("No source is enabled: check SHAMRA_SOURCES."))
@@ -132,7 +131,7 @@ def start(
         if complete := storage.once_stored(earlier):
             return complete
     try:
-        for file in _named_apart(files):
+        for file in _with_unique_names(files):
             _store(search, file)
         with storage.storing(search):
             search.hidden, search.hidden_at = "", None
@@ -145,7 +144,7 @@ def start(
 
 @transaction.atomic
 def _save_once(search: Search) -> Search | None:
-    """Hidden so far. If its form has made a search already, that is returned instead."""
+    """Saves the search as hidden. If the same form has already made a search, it returns that one instead."""
     locks.hold(User.objects.filter(pk=search.owner_id))
     repeated = Search.objects.filter(owner=search.owner_id, submission=search.submission)
     if search.submission and (earlier := repeated.first()):
@@ -168,7 +167,7 @@ def _store(search: Search, file: FileSource) -> None:
             warnings=[("unread", str(file.unread))] if file.unread else [],
         )
     if storage.insert(row, file.records, partial(storage.storing, search)) < file.kept:
-        raise storage.gone()  # The search that they were being copied from.
+        raise storage.gone()  # The search that the records were being copied from has been deleted.
 
 
 def _queue(search: Search, *, with_model: bool = True, stopped: bool = False) -> Search:
@@ -178,24 +177,15 @@ def _queue(search: Search, *, with_model: bool = True, stopped: bool = False) ->
     return search
 
 
-def _same_request(search: Search) -> SearchRequest:
-    return SearchRequest(**{name: getattr(search, name) for name in SearchRequest.__dataclass_fields__})
-
-
 def run_again(search: Search, submission: str = "") -> Search:
-    """As a new search, so that the earlier one stays as it was reported."""
+    """Repeats it as a new search, so that the earlier one stays as it was reported."""
     _refuse_if_for_plan(search)
-    files = [
-        FileSource(
-            row.source,
-            storage.packed_in(row),
-            row.retrieved,
-            row.reported or 0,
-            int(dict(row.warnings).get("unread", 0)),
-        )
-        for row in search.source_queries.filter(role="file")
-    ]
-    return start(search.owner, _same_request(search), files, search, "rerun", submission=submission)
+    files = []
+    for row in search.source_queries.filter(role="file"):
+        unread = int(dict(row.warnings).get("unread", 0))
+        files.append(FileSource(row.source, storage.packed_in(row), row.retrieved, row.reported or 0, unread))
+    request = SearchRequest(**{name: getattr(search, name) for name in SearchRequest.__dataclass_fields__})
+    return start(search.owner, request, files, search, "rerun", submission=submission)
 
 
 def gap_of(search: Search, number: int) -> Gap:
@@ -216,7 +206,7 @@ def topic_of(search: Search, gap: Gap | None = None) -> str:
 
 
 def try_gap(search: Search, number: int, submission: str = "") -> Search:
-    """A search aimed at the gap, with no limits on years or venue."""
+    """Starts a search that tests the gap, with no limits on years or venue."""
     gap = gap_of(search, number)
     context = search.asked.words[:3] if gap.kind == "under_researched" else []
     words = dict.fromkeys([*" ".join(gap.topics).lower().split(), *context])
@@ -227,18 +217,17 @@ def try_gap(search: Search, number: int, submission: str = "") -> Search:
 
 @transaction.atomic
 def follow_citations(search: Search, hit_ids: Collection[int] = ()) -> Search:
-    """Of the chosen results, or of the top 10."""
+    """Queues citation chaining from the chosen results, or else from the top 10."""
     search = storage.locked(search)
     chosen = search.chosen(hit_ids) if hit_ids else search.results[:10]
     seeds = list(chosen.values_list("pk", flat=True))
-    if search.is_busy and seeds and seeds == search.seeds:  # Asked twice.
+    if search.is_busy and seeds and seeds == search.seeds:  # The same request was sent twice.
         return search
     if search.is_busy or not search.ranked_at:
         raise storage.unfinished()
-    if not set(CHAINING) & set(registry.enabled()):
-        raise BadInput(
-            "invalid_input", _("Citations are followed in OpenAlex, Semantic Scholar or PubMed, and none is enabled.")
-        )
+    if not registry.citation_indexes():
+        message = _("Citations are followed in OpenAlex, Semantic Scholar or PubMed, and none is enabled.")
+        raise BadInput("invalid_input", message)
     if not 0 < len(seeds) <= MOST_SEEDS:
         raise BadInput("invalid_input", _("Choose 1 to 50 of this search's results."))
     search.seeds = seeds

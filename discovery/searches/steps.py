@@ -1,6 +1,6 @@
 """A search's run. Each step stores its result, and one whose result is stored is skipped."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,10 +9,9 @@ from django.utils import timezone
 from discovery.gaps import contradictions
 from discovery.gaps.report import MOST_ANALYSED, analyse
 from discovery.models import Search, SourceQuery
-from discovery.queries.query import Query
 from discovery.records.record import Record
 from discovery.searches import results, rounds, storage
-from discovery.searches.services import CHAINING, give_up_on_sources
+from discovery.searches.services import give_up_on_sources
 from discovery.sources import registry
 from discovery.sources.answers import Answer
 from discovery.sources.protocol import CitationIndex
@@ -48,7 +47,7 @@ def advance(lease: Lease) -> None:
 class Steps:
     def __init__(self, lease: Lease, search: Search) -> None:
         self.lease, self.search = lease, search
-        self.stopped = bool(lease.run.arguments.get("stopped"))  # Then nobody is asked anything.
+        self.stopped = bool(lease.run.arguments.get("stopped"))  # After Stop, no source or model is called.
         # The type of venue is checked afterwards, which leaves fewer.
         wanted = max(search.limit, FEWEST_ASKED) * (1 if search.venue == "all" else 3)
         self.query = search.asked if search.is_systematic else replace(search.asked, limit=wanted)
@@ -71,7 +70,7 @@ class Steps:
         self.save(ranked_at=timezone.now(), asking_again=False, seeds=search.seeds or list(best))
 
     def ask(self, names: Sequence[str], role: str) -> bool:
-        """Those of the sources that have not answered yet, or are to be asked again. Returns whether there were any."""
+        """Asks the sources that have not answered yet, or are to be retried. Returns whether there were any."""
         rows, number = self.search.source_queries.filter(role=role), rounds.next_number(self.search)
         with self.lease.writing():
             for name in names:
@@ -93,72 +92,62 @@ class Steps:
         self.save(doubtful_pairs=ranking.doubtful_pairs, ranked_at=ranked_at)
 
     def chain(self) -> None:
-        """In OpenAlex, which takes all the papers in one call. The other sources take those that it could not."""
+        """Follows citations in OpenAlex, which takes all the seeds in one call. Other sources get what it could not."""
         seeds = [hit.record for hit in self.search.hits.filter(pk__in=self.search.seeds)]
-        query = self.query if self.search.is_systematic else replace(self.query, limit=MOST_CHAINED)
-        number = rounds.next_number(self.search)
-        usable = [name for name in CHAINING if name in registry.enabled()]
+        number, usable = rounds.next_number(self.search), registry.citation_indexes()
         for name in [name for name in usable if name in self.search.sources] or usable:
             source = registry.build(name, self.search.owner_id)
             assert isinstance(source, CitationIndex)
-            if known := [seed for seed in seeds if source.can_chain(seed)]:
-                rows = {self.row_for(name, known, forward, number): forward for forward in (True, False)}
-                due: list[rounds.Rows] = [(row,) for row in rows if row.status in ("running", "failed")]
-                rounds.gather(self.lease, self.search, due, partial(_follow, source, known, rows, query), query.limit)
-                if not any(row.error or "withheld" in dict(row.warnings) for row in rows):
-                    seeds = [seed for seed in seeds if seed not in known]
+            if (known := [seed for seed in seeds if source.can_chain(seed)]) and self.follow(source, known, number):
+                seeds = [seed for seed in seeds if seed not in known]
         self.rank()
         with self.lease.writing():
-            give_up_on_sources(self.search)  # Left by a run that failed, for other papers.
+            give_up_on_sources(self.search)  # A failed run may have left queries about other seeds unfinished.
             if seeds and (last := self.search.source_queries.last()):
                 warnings = {**dict(last.warnings), "unchained": str(len(seeds))}
                 SourceQuery.objects.filter(pk=last.pk).update(warnings=list(warnings.items()))
             self.save(seeds=[])
 
+    def follow(self, source: CitationIndex, seeds: list[Record], number: int) -> bool:
+        """Follows the seeds' citations in both directions. Returns False if the source failed or withheld any."""
+        query = self.query if self.search.is_systematic else replace(self.query, limit=MOST_CHAINED)
+        is_forward = {self.row_for(source.name, seeds, forward, number): forward for forward in (True, False)}
+
+        def fill(rows: rounds.Rows, answers: Sequence[Answer]) -> None:
+            answers[0].take(lambda: source.chain(seeds, is_forward[rows[0]], query), query.limit)
+
+        due = [(row,) for row in is_forward if row.status in ("running", "failed")]
+        rounds.gather(self.lease, self.search, due, fill, query.limit)
+        return not any(row.error or "withheld" in dict(row.warnings) for row in is_forward)
+
     def row_for(self, name: str, seeds: list[Record], forward: bool, number: int) -> SourceQuery:
-        """The same links, followed again, are not counted twice."""
+        """Reuses the row of an earlier query for the same citations, so that they are not counted twice."""
         query = f"{'cites' if forward else 'cited by'}: {' '.join(seed.doi or seed.paper_id for seed in seeds)}"
-        rows = self.search.source_queries.filter(role="citations", source=name, query=query)
+        values = {"role": "citations", "source": name, "query": query}
+        rows = self.search.source_queries.filter(**values)
         with self.lease.writing():
             rows.filter(status="failed").update(status="running", error="", detail="")
-            return rows.last() or rows.create(
-                search=self.search, role="citations", source=name, query=query, round=number
-            )
+            return rows.last() or rows.create(search=self.search, round=number, **values)
 
     def report_gaps(self) -> None:
         search = self.search
         studies = (hit for hit in search.results.filter(on_topic=True)[:MOST_ANALYSED] if not hit.record.retracted)
         papers = parallel.call(self.lease, lambda: {hit.pk: hit.record for hit in studies})
         subject = " ".join(self.query.words) if search.is_systematic else search.query
-        if search.gaps is None:
-            report = parallel.call(
-                self.lease, partial(analyse, papers, subject, with_query_parts=not search.is_systematic)
-            )
+        if (report := search.gaps) is None:
+            with_parts = not search.is_systematic
+            report = parallel.call(self.lease, partial(analyse, papers, subject, with_query_parts=with_parts))
             comparable = sum(bool(record.abstract) for record in papers.values()) > 1
             report.contradictions = ("pending" if comparable else "too_few") if current.model() else "no_model"
             if not self.lease.run.arguments.get("with_model", True):
                 report.contradictions = "not_asked"
             self.save(gaps=report)
-        assert search.gaps
-        report = search.gaps
         if report.contradictions == "pending" and not self.stopped:
             try:
-                find = partial(
-                    contradictions.find, metered_model(self.lease, None), papers, report, subject, search.language
-                )
+                model = metered_model(self.lease, None)
+                find = partial(contradictions.find, model, papers, report, subject, search.language)
                 report.gaps += parallel.call(self.lease, find)
                 report.contradictions = "assessed"
-            except ModelError as error:  # The search stands without them.
+            except ModelError as error:  # The search still succeeds, without contradictions.
                 report.contradictions, report.failure = error.cause, error.detail
             self.save(gaps=report)
-
-
-def _follow(
-    source: CitationIndex,
-    seeds: list[Record],
-    forward: Mapping[SourceQuery, bool],
-    query: Query,
-    rows: rounds.Rows,
-    answers: Sequence[Answer],
-) -> None:
-    answers[0].take(lambda: source.chain(seeds, forward[rows[0]], query), query.limit)

@@ -12,7 +12,7 @@ from discovery.searches.rounds import ENOUGH
 from discovery.sources import registry
 from shamra import text
 
-TOO_MANY_TIMES = 3  # The limit, that is.
+TOO_MANY_TIMES = 3  # A search is too broad if one source reports this many times its limit, as most are never seen.
 
 
 @dataclass
@@ -41,13 +41,10 @@ def _narrower(search: Search, reported: int) -> list[Suggestion]:
     ]
     if not search.year_from:
         year = (search.year_to or timezone.now().year) - 4
-        found.append(
-            Suggestion(
-                _("Keep to papers from %(year)s on.") % {"year": year}, {"years": f"{year}-{search.year_to or ''}"}
-            )
-        )
+        advice = _("Limit the search to papers from %(year)s onwards.") % {"year": year}
+        found.append(Suggestion(advice, {"years": f"{year}-{search.year_to or ''}"}))
     if search.venue == "all":
-        found.append(Suggestion(_("Keep to journals."), {"venue": "journal"}))
+        found.append(Suggestion(_("Limit the search to journals."), {"venue": "journal"}))
     return found
 
 
@@ -64,10 +61,6 @@ def _wider(search: Search) -> list[Suggestion]:
     if others := [name for name in registry.enabled() if name not in asked]:
         names = _(", ").join(str(registry.LABELS[name]) for name in others)
         found.append(Suggestion(_("Also search: %(sources)s.") % {"sources": names}, {"sources": registry.enabled()}))
-    arabic = text.language_of(search.query) == "ar"
-    advice = (
-        _("Search in English too: most sources hold little Arabic.")
-        if arabic
-        else _("Try synonyms, or check the spelling.")
-    )
-    return [*found, Suggestion(advice, {})]
+    if text.language_of(search.query) == "ar":
+        return [*found, Suggestion(_("Search in English too: most sources hold little Arabic."), {})]
+    return [*found, Suggestion(_("Try synonyms, or check the spelling."), {})]

@@ -36,13 +36,9 @@ def import_list(file: IO[bytes]) -> tuple[str, int]:
     """Replaces the earlier list of its kind. Returns the kind, and how many venues have a tier."""
     lines = [line for line in lines_of(file) if line.strip()]
     header = next((at for at, line in enumerate(lines[:20]) if "best quartile" in line.lower()), None)
-    ranking = "core" if header is None else "scimago"
+    ranking, rows = ("core", _core(lines)) if header is None else ("scimago", _scimago(lines[header:]))
     try:
-        venues = [
-            (keys, tier)
-            for keys, tier in (_core(lines) if header is None else _scimago(lines[header:]))
-            if tier in TIERS
-        ]
+        venues = [(keys, tier) for keys, tier in rows if tier in TIERS]
     except csv.Error:
         venues = []
     if not venues:
@@ -53,7 +49,7 @@ def import_list(file: IO[bytes]) -> tuple[str, int]:
             tiers[key].add(tier)
     with transaction.atomic():
         VenueRank.objects.filter(ranking=ranking).delete()
-        # A name that two venues of different tiers share would be a guess.
+        # A name that venues of different tiers share is left out, since its tier would be a guess.
         VenueRank.objects.bulk_create(
             VenueRank(ranking=ranking, key=key, tier=min(held)) for key, held in tiers.items() if len(held) == 1
         )

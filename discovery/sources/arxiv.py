@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from xml.etree.ElementTree import Element
 
@@ -24,11 +23,8 @@ PAGE, MOST_WORDS = 100, 10
 PREFIXES = {"title": "ti", "abstract": "abs", "author": "au"}
 
 
-@dataclass
-class Arxiv:
-    url: str
-    contact: str = ""
-    name: str = "arxiv"
+class Arxiv(http.Service):
+    name = "arxiv"
 
     def wording(self, query: Query) -> Wording:
         if query.expression:
@@ -37,22 +33,15 @@ class Arxiv:
         else:
             wording = " AND ".join(f"all:{word}" for word in query.words[:MOST_WORDS])
         if wording and (query.year_from or query.year_to):
-            wording = (
-                f"({wording}) AND submittedDate:[{query.year_from or 1991}01010000 TO {query.year_to or 2100}12312359]"
-            )
+            dates = f"{query.year_from or 1991}01010000 TO {query.year_to or 2100}12312359"
+            wording = f"({wording}) AND submittedDate:[{dates}]"
         return Wording(wording, unsupported(query, fields=PREFIXES.keys()))
 
     def pages(self, query: Query, wording: str) -> Iterator[Page]:
-        service, start = http.Service(self.url, 3, self.contact), 0
         address = self.url if self.url.endswith("/query") else f"{self.url}/query"
+        params, start = {"search_query": wording, "max_results": min(PAGE, query.limit), "sortBy": "relevance"}, 0
         while True:
-            params = {
-                "search_query": wording,
-                "start": start,
-                "max_results": min(PAGE, query.limit),
-                "sortBy": "relevance",
-            }
-            entries, total = service.get(address, params, partial(_feed, start), query)
+            entries, total = self.get(address, params | {"start": start}, partial(_feed, start), query, interval=3)
             start += len(entries)
             yield Page([found for entry in entries for found in found_of(entry)], total, start < total)
 
@@ -69,7 +58,7 @@ def _feed(start: int, body: bytes) -> tuple[list[Element], int]:
     entries, total = feed.findall("entry", NAMES), int(feed.findtext("open:totalResults", "", NAMES))
     if entries and "/api/errors" in entries[0].findtext("id", "", NAMES):
         raise SourceError("rejected", text.shorten(text.one_line(entries[0].findtext("summary", "", NAMES)), 160))
-    if not entries and start < total:  # It does this now and then in mid-results.
+    if not entries and start < total:  # arXiv sometimes sends an empty page in the middle of the results.
         raise SourceError("empty_page")
     return entries, total
 

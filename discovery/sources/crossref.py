@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
@@ -26,25 +26,22 @@ NOT_STUDIES = {"dataset", "reference-entry", "component", "peer-review", "grant"
 PAGE = 500
 
 
-@dataclass
-class Crossref:
-    url: str
-    contact: str = ""
-    name: str = "crossref"
+class Crossref(http.Service):
+    name = "crossref"
 
     def wording(self, query: Query) -> Wording:
         warnings = ["no_operators", *unsupported(query)] if query.expression else []
         return Wording(" ".join(query.words), warnings, _dates(query))
 
     def pages(self, query: Query, wording: str) -> Iterator[Page]:
-        service, rows = http.Service(self.url, 0.34 if self.contact else 1.0, self.contact), min(PAGE, query.limit)
+        interval, rows = 0.34 if self.contact else 1.0, min(PAGE, query.limit)
         params = {"query.bibliographic": wording, "filter": _dates(query), "rows": rows, "mailto": self.contact}
         # A cursor may stay the same from page to page, so its pages are never cached.
         cursor, seen = "*" if query.limit > PAGE else None, 0
         while True:
             # With a cursor, it ranks by relevance only when told to.
             paging: dict[str, Any] = {"cursor": cursor, "sort": "relevance"} if cursor else {"offset": seen or None}
-            reply = service.get(f"{self.url}/works", params | paging, _listed, query, kept=not cursor)
+            reply = self.get(f"{self.url}/works", params | paging, _listed, query, interval=interval, cached=not cursor)
             works, total, cursor = reply["items"], reply["total-results"], cursor and reply.get("next-cursor")
             seen += len(works)
             studies = [work for work in works if query.expression or work.get("type") not in NOT_STUDIES]
@@ -53,18 +50,14 @@ class Crossref:
                 return
 
     def look_up(self, doi: str) -> Record | None:
-        address = f"{self.url}/works/{quote(doi, safe='')}"
-        try:
-            reply = http.get_json(address, {}, interval=0.25, contact=self.contact, paced_with=self.url)
-            return record_of(reply["message"])
-        except SourceError as error:
-            if error.status == 404:
-                return None
-            raise
-        except BadRecord:
-            return None
-        except (AttributeError, IndexError, KeyError, TypeError):
-            raise SourceError("bad_reply") from None
+        return self.get_one(f"{self.url}/works/{quote(doi, safe='')}", {}, _single, interval=0.25)
+
+
+def _single(body: bytes) -> Record | None:
+    try:
+        return record_of(json.loads(body)["message"])
+    except BadRecord:  # A work without a title counts as unknown, not as a failure of Crossref.
+        return None
 
 
 def _listed(body: bytes) -> Any:

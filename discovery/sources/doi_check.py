@@ -1,10 +1,10 @@
 """Asks doi.org whether DOIs exist, and compares the papers with what Crossref and OpenAlex hold under them."""
 
 import threading
-from collections.abc import Mapping
+import time
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import date
-from itertools import takewhile
 
 from django.db import connection
 
@@ -24,36 +24,34 @@ def is_possible() -> bool:
 def check(records: Mapping[str, Record], patience: float = PATIENCE) -> dict[str, DoiCheck]:
     answers: dict[str, dict[str, Record | None]] = {key: {} for key in records}
     registered: dict[str, bool] = {}
-    given_up = threading.Event()
+    deadline = time.monotonic() + patience
+
+    def until_deadline() -> Iterator[tuple[str, str]]:
+        return ((key, record.doi) for key, record in records.items() if time.monotonic() < deadline)
 
     def ask_doi_org() -> None:
         with suppress(SourceError):
-            for key in takewhile(lambda _: not given_up.is_set(), records):
-                registered[key] = doi_org.is_registered(records[key].doi)
+            for key, doi in until_deadline():
+                registered[key] = doi_org.is_registered(doi)
         connection.close()
 
     def ask(label: str) -> None:
         lookups = lookup.Lookups()
-        for key, record in records.items():
-            if not given_up.is_set():
-                answers[key].update(lookups.in_source(label, record.doi))
+        for key, doi in until_deadline():
+            answers[key].update(lookups.in_source(label, doi))
         connection.close()
 
     threads = [threading.Thread(target=ask_doi_org, daemon=True)] if doi_org.is_enabled() else []
     threads += [threading.Thread(target=ask, args=[label], daemon=True) for label in lookup.labels()]
-    timer = threading.Timer(patience, given_up.set)
-    timer.daemon = True
-    for thread in (*threads, timer):
+    for thread in threads:
         thread.start()
     for thread in threads:
-        while thread.is_alive() and not given_up.is_set():
-            thread.join(0.05)
-    timer.cancel()
+        thread.join(deadline - time.monotonic())
     return {key: judge(records[key], registered.get(key), dict(answers[key]), len(threads)) for key in records}
 
 
 def judge(record: Record, registered: bool | None, answers: Mapping[str, Record | None], asked: int) -> DoiCheck:
-    """`registered` is doi.org's word, if it gave one.
+    """`registered` is doi.org's answer, if it gave one. `asked` is the number of services that were asked.
 
     `answers` has None from a source that does not know the DOI, and nothing from one that failed.
     """
@@ -76,7 +74,8 @@ def judge(record: Record, registered: bool | None, answers: Mapping[str, Record 
 
 
 def _describes(ours: Record, theirs: Record) -> bool | None:
-    """None if it cannot be told. Online and print dates differ by a year or two; OpenAlex's can be far out."""
+    """Whether the registry's record is of our paper, or None if that cannot be told."""
+    # Online and print dates differ by a year or two, and OpenAlex's dates can be far out.
     years_agree = abs(ours.year - theirs.year) <= 2 if ours.year and theirs.year else None
     if years_agree is False:
         if theirs.source != "openalex":
@@ -85,9 +84,7 @@ def _describes(ours: Record, theirs: Record) -> bool | None:
     if text.language_of(ours.title) != text.language_of(theirs.title):  # Arabic journals often register in English.
         return years_agree
     mine, other = text.vocabulary(ours.title), text.vocabulary(theirs.title)
-    names = [
-        {word for author in r.authors for word in text.words(str(author)) if len(word) > 2} for r in (ours, theirs)
-    ]
+    names = [{word for name in r.authors for word in text.words(str(name)) if len(word) > 2} for r in (ours, theirs)]
     comparable = all(names) and len({text.is_arabic(next(iter(words))) for words in names}) == 1
     if comparable and not names[0] & names[1]:
         return False

@@ -1,5 +1,6 @@
 """doi.org, which knows whether a DOI exists, whichever agency registered it."""
 
+import json
 from urllib.parse import quote
 
 from django.conf import settings
@@ -11,21 +12,22 @@ LABEL = "doi.org"
 FOUND = (1, 200)  # Its response codes for a DOI with values, and for one without.
 
 
+class DoiOrg(http.Service):
+    name = "doi"
+
+
 def is_enabled() -> bool:
     return "doi" in settings.SHAMRA_SOURCES
 
 
 def is_registered(doi: str) -> bool:
-    """Raises SourceError."""
-    url, contact = settings.SHAMRA_DOI_URL, settings.SHAMRA_CONTACT_EMAIL
-    try:
-        # Its slashes stay, as doi.org writes them, unless they would make a step in the path.
-        name = quote(doi, safe="" if "/." in doi else "/")
-        reply = http.get_json(f"{url}/api/handles/{name}", {}, interval=0.2, contact=contact, paced_with=url)
-    except SourceError as error:
-        if error.status == 404:
-            return False
-        raise
-    if not isinstance(reply, dict) or reply.get("responseCode") not in (*FOUND, 100):
+    """Raises SourceError if doi.org does not answer."""
+    # The DOI keeps its slashes, as doi.org writes them, unless "/." could be read as a relative path.
+    service, name = DoiOrg(), quote(doi, safe="" if "/." in doi else "/")
+    return bool(service.get_one(f"{service.url}/api/handles/{name}", {}, _exists, interval=0.2))
+
+
+def _exists(body: bytes) -> bool:
+    if (code := json.loads(body)["responseCode"]) not in (*FOUND, 100):
         raise SourceError("bad_reply")
-    return reply["responseCode"] in FOUND
+    return code in FOUND

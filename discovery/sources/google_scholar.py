@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 from discovery.queries import boolean
@@ -16,11 +15,9 @@ PAGE, LONGEST_QUERY = 20, 256
 PREFIXES = {"title": "intitle:", "author": "author:", "venue": "source:"}
 
 
-@dataclass
-class GoogleScholar:
-    url: str
-    key: str = field(default="", repr=False)
-    name: str = "google_scholar"
+class GoogleScholar(http.Service):
+    name, key_in = "google_scholar", "api_key"
+    contact = ""  # SerpApi is not sent the operator's address.
 
     def wording(self, query: Query) -> Wording:
         limits = ", ".join(f"{name}={year}" for name, year in _years(query).items() if year)
@@ -34,7 +31,7 @@ class GoogleScholar:
             raise SourceError("too_long")
         params = {"engine": "google_scholar", "q": wording, "num": PAGE, "as_vis": 1, **_years(query)}
         address = self.url if self.url.endswith(".json") else f"{self.url}/search.json"
-        reply = http.Service(self.url, 1, key=self.key, key_in="api_key").get(address, params, _reply, query)
+        reply = self.get(address, params, _reply, query, interval=1)
         results = reply.get("organic_results") or []
         total = (reply.get("search_information") or {}).get("total_results", None if results else 0)
         more = len(results) == PAGE or (total or 0) > len(results)
@@ -58,7 +55,7 @@ def _reply(body: bytes) -> Any:
 
 
 def found_of(result: dict[str, Any]) -> list[Found]:
-    """The snippet is fragments, and so no abstract. What was cut short with … is left out."""
+    """The snippet is only fragments, so it is not kept as an abstract. Nor is a venue that was cut short with …."""
     people, *places = re.split(r"\s-\s", (result.get("publication_info") or {}).get("summary") or "")
     place = re.fullmatch(r"(.*?)(?:,?\s*([12]\d{3}))?", places[0].strip() if len(places) > 1 else "")
     venue, year = (place[1], place[2]) if place else ("", None)
@@ -71,7 +68,5 @@ def found_of(result: dict[str, Any]) -> list[Found]:
         "citations": ((result.get("inline_links") or {}).get("cited_by") or {}).get("total"),
         "source_id": result.get("result_id"),
     }
-    open_url = next(
-        (item.get("link") for item in result.get("resources") or [] if item.get("file_format") == "PDF"), ""
-    )
-    return works.found("google_scholar", values, re.split("[,،]", people.replace("…", "")), open_url=open_url)
+    pdfs = (item.get("link") for item in result.get("resources") or [] if item.get("file_format") == "PDF")
+    return works.found("google_scholar", values, re.split("[,،]", people.replace("…", "")), open_url=next(pdfs, ""))

@@ -1,4 +1,4 @@
-"""The one way out to scholarly APIs: paced, cached, with a time-out and bounded retries."""
+"""The HTTP client for every scholarly API, with rate limits, a cache, a time-out and a few retries."""
 
 import functools
 import json
@@ -6,16 +6,17 @@ import re
 import ssl
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 import httpx
+from django.conf import settings
 
 from discovery.queries.query import LONGEST_WAIT, Query
 from discovery.sources import cache, pace
 from discovery.sources.protocol import SourceError
 from shamra import __version__, text
 from shamra.llm.failures import retry_after
+from shamra.providers import current
 
 TIMEOUT = 30
 ATTEMPTS = 3
@@ -24,31 +25,38 @@ LARGEST_REPLY = 50 * 2**20
 _WORTH_A_RETRY = ("unreachable", "rate_limited", "server_error", "empty_page")
 
 
-@dataclass(frozen=True)
 class Service:
-    paced_with: str
-    interval: float
-    contact: str = ""
-    key: str = field(default="", repr=False)
-    key_in: str = "Authorization"  # A header, or `api_key` for services that take it only in the address.
+    """An outside API. Its address is the setting SHAMRA_<NAME>_URL."""
+
+    name: str
+    key_in = "Authorization"  # A header, or `api_key` for services that take the key only in the address.
+
+    def __init__(self) -> None:
+        self.url: str = getattr(settings, f"SHAMRA_{self.name.upper()}_URL")
+        self.key = current.source_key(self.name)
+
+    @property
+    def contact(self) -> str:
+        return settings.SHAMRA_CONTACT_EMAIL
 
     def get(
         self,
         url: str,
         params: Mapping[str, Any],
-        read: Callable[[bytes], Any] = json.loads,
+        read: Callable[[bytes], Any],
         query: Query | None = None,
         *,
-        kept: bool = True,
+        interval: float,  # The fewest seconds between two requests to this service.
+        cached: bool = True,
     ) -> Any:
         """`read` may raise SourceError for a fault that comes with a 200. Only what it accepts is cached."""
         params = {name: value for name, value in params.items() if value not in (None, "")}
         request = f"{url} {sorted(params.items())}"
         fresh, longest_wait = (query.fresh, query.longest_wait) if query else (False, LONGEST_WAIT)
-        if kept and not fresh and (body := cache.recall(request)) is not None:
+        if cached and not fresh and (body := cache.get(request)) is not None:
             return read(body)
         for attempt in range(1, ATTEMPTS + 1):
-            _wait_turn(self.paced_with, self.interval)
+            _wait_turn(self.url, interval)
             wait = None
             try:
                 response, body = self._send(url, params)
@@ -63,9 +71,18 @@ class Service:
                 time.sleep(FIRST_BACKOFF * 2 ** (attempt - 1) if wait is None else wait)
             else:
                 break
-        if kept:
-            cache.remember(request, body or b"")
+        if cached:
+            cache.put(request, body or b"")
         return result
+
+    def get_one(self, url: str, params: Mapping[str, Any], read: Callable[[bytes], Any], *, interval: float) -> Any:
+        """Fetches one item without the cache. Returns None if the service does not have it."""
+        try:
+            return self.get(url, params, read, interval=interval, cached=False)
+        except SourceError as error:
+            if error.status == 404:
+                return None
+            raise
 
     def _send(self, url: str, params: dict[str, Any]) -> tuple[httpx.Response, bytes]:
         headers = {"User-Agent": f"Shamra/{__version__}" + (f" (mailto:{self.contact})" if self.contact else "")}
@@ -76,15 +93,15 @@ class Service:
         encoded = {name.encode(): value.encode() for name, value in headers.items()}
         deadline, body = time.monotonic() + TIMEOUT, bytearray()
 
-        def keep_the_key_at_home(request: httpx.Request) -> None:
+        def drop_key_on_redirect(request: httpx.Request) -> None:
             home = httpx.URL(url)
             if (request.url.scheme, request.url.netloc) != (home.scheme, home.netloc):
-                request.headers.pop(self.key_in, None)  # A redirect drops only the standard header.
+                request.headers.pop(self.key_in, None)  # httpx itself drops only Authorization.
 
         options: dict[str, Any] = {"timeout": TIMEOUT, "follow_redirects": True, "verify": _certificates()}
         try:
             with (
-                httpx.Client(event_hooks={"request": [keep_the_key_at_home]}, **options) as client,
+                httpx.Client(event_hooks={"request": [drop_key_on_redirect]}, **options) as client,
                 client.stream("GET", url, params=params, headers=encoded) as response,
             ):
                 for piece in response.iter_bytes():
@@ -92,7 +109,7 @@ class Service:
                     if time.monotonic() > deadline or len(body) > LARGEST_REPLY:
                         raise SourceError("timeout")
         except httpx.TimeoutException:
-            raise SourceError("timeout") from None  # The user has waited long enough.
+            raise SourceError("timeout") from None  # It is not retried, since the user has waited long enough.
         except httpx.InvalidURL:
             raise SourceError("too_long") from None
         except httpx.HTTPError:
@@ -104,13 +121,6 @@ class Service:
 @functools.cache
 def _certificates() -> ssl.SSLContext:
     return httpx.create_ssl_context()
-
-
-def get_json(
-    url: str, params: Mapping[str, Any], *, interval: float, key: str = "", contact: str = "", paced_with: str = ""
-) -> Any:
-    """Not cached."""
-    return Service(paced_with or url, interval, contact, key).get(url, params, kept=False)
 
 
 def _wait_turn(url: str, interval: float) -> None:

@@ -10,24 +10,16 @@ from discovery.records.record import Record
 from discovery.sources.crossref import Crossref
 from discovery.sources.openalex import OpenAlex
 from discovery.sources.protocol import SourceError
-from shamra.providers import current
 
-
-def _sources() -> dict[str, Crossref | OpenAlex]:
-    contact = settings.SHAMRA_CONTACT_EMAIL
-    known: dict[str, Crossref | OpenAlex] = {
-        "Crossref": Crossref(settings.SHAMRA_CROSSREF_URL, contact),
-        "OpenAlex": OpenAlex(settings.SHAMRA_OPENALEX_URL, current.source_key("openalex"), contact),
-    }
-    return {label: source for label, source in known.items() if source.name in settings.SHAMRA_SOURCES}
+SOURCES: dict[str, type[Crossref | OpenAlex]] = {"Crossref": Crossref, "OpenAlex": OpenAlex}
 
 
 def labels() -> list[str]:
-    return list(_sources())
+    return [label for label, source in SOURCES.items() if source.name in settings.SHAMRA_SOURCES]
 
 
 def is_possible() -> bool:
-    return bool(_sources())
+    return bool(labels())
 
 
 def require_a_source() -> None:
@@ -36,7 +28,7 @@ def require_a_source() -> None:
 
 
 class Lookups:
-    """Looks up one list. A source that is down is not waited for again at every DOI."""
+    """Looks up the DOIs of one list. A source that is down is skipped for the rest of the list."""
 
     def __init__(self) -> None:
         self.down: set[str] = set()
@@ -46,7 +38,7 @@ class Lookups:
         if label in self.down:
             return {}
         try:
-            return {label: _sources()[label].look_up(doi)}
+            return {label: SOURCES[label]().look_up(doi)}
         except SourceError as error:
             self.down |= set() if error.code in ("rejected", "bad_reply") else {label}
             return {}
@@ -61,14 +53,10 @@ class Lookups:
                 break
             if not (answer := self.in_source(label, doi)):
                 failed.append(label)
-                continue
-            record = answer[label]
-            if record and (not found or same_work(found, record)):
+            elif (record := answer[label]) and (not found or same_work(found, record)):
                 found = found.filled_from(record) if found else record
         if found:
             return replace(found, source="library", source_id=doi, paper_id="", doi=found.doi or doi)
-        raise (
-            BadRecord("lookup_failed", doi=doi, source=" / ".join(failed))
-            if failed
-            else BadRecord("doi_unknown", doi=doi)
-        )
+        if failed:
+            raise BadRecord("lookup_failed", doi=doi, source=" / ".join(failed))
+        raise BadRecord("doi_unknown", doi=doi)

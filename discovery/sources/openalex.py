@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
 
@@ -19,7 +18,7 @@ from shamra import text
 
 SELECT = "id,doi,display_name,publication_year,type,authorships,primary_location,biblio,cited_by_count,is_retracted"
 PAGE, LONGEST_QUERY, LONGEST_ADDRESS = 100, 1500, 3600
-MOST_WORDS = 10
+MOST_WORDS = 10  # OpenAlex requires every word, so a long topic keeps only its first words.
 TYPES = {
     **dict.fromkeys(("article", "review", "letter", "editorial"), "article"),
     **{"dissertation": "thesis", "book": "book", "book-chapter": "chapter", "conference-paper": "conference"},
@@ -31,28 +30,23 @@ NOT_STUDIES = {
 }
 
 
-@dataclass
-class OpenAlex:
-    url: str
-    key: str = field(default="", repr=False)
-    contact: str = ""
-    name: str = "openalex"
+class OpenAlex(http.Service):
+    name = "openalex"
 
     def wording(self, query: Query) -> Wording:
         dates = ",".join(_dates(query))
         if not query.expression:
-            return Wording(search_words(query.text), limits=dates)
+            return Wording(" ".join(query.words[:MOST_WORDS]), limits=dates)
         if filters := _field_filters(query.expression):
             return Wording(filters, unsupported(query, fields=TITLE_AND_ABSTRACT), dates)
-        return Wording(
-            boolean.written(query.expression, boolean.quoted, JOINTS), [*unsupported(query), "full_text"], dates
-        )
+        wording = boolean.written(query.expression, boolean.quoted, JOINTS)
+        return Wording(wording, [*unsupported(query), "full_text"], dates)
 
     def pages(self, query: Query, wording: str) -> Iterator[Page]:
-        # No other filters. Its language tag is a guess, and a retracted work must be seen to strike out our copy of it.
+        # Languages are not filtered, as its tags are guesses. Nor are retracted works, which must mark our own copies.
         if (len(wording) > LONGEST_QUERY and not self.key) or len(quote(wording, safe=" ")) > LONGEST_ADDRESS:
             raise SourceError("too_long")
-        if ".search:" in wording:  # No term has a sign.
+        if ".search:" in wording:  # Terms have no punctuation, so this can only be a field filter.
             return self._works({"filter": ",".join([wording, *_dates(query)])}, query)
         return self._works({"search": wording, "filter": ",".join(_dates(query))}, query)
 
@@ -71,11 +65,10 @@ class OpenAlex:
             yield from self._works({"filter": ",".join([link, *_dates(query)])}, query)
 
     def _works(self, params: dict[str, Any], query: Query) -> Iterator[Page]:
-        service = http.Service(self.url, 0.2 if self.key else 1.0, self.contact, self.key)
         params |= {"per_page": min(PAGE, query.limit), "select": f"{SELECT},abstract_inverted_index,open_access"}
-        cursor, seen = "*", 0
+        cursor, seen, interval = "*", 0, 0.2 if self.key else 1.0
         while cursor:
-            reply = service.get(f"{self.url}/works", params | {"cursor": cursor}, _listed, query)
+            reply = self.get(f"{self.url}/works", params | {"cursor": cursor}, _listed, query, interval=interval)
             works, meta = reply["results"], reply.get("meta") or {}
             total, cursor = meta.get("count", len(works)), meta.get("next_cursor") or ""
             seen += len(works)
@@ -85,19 +78,12 @@ class OpenAlex:
 
     def look_up(self, doi: str) -> Record | None:
         address, params = f"{self.url}/works/doi:{quote(doi, safe='')}", {"select": f"{SELECT},abstract_inverted_index"}
-        try:
-            work = http.get_json(address, params, interval=0.2, key=self.key, contact=self.contact, paced_with=self.url)
-            return record if (record := to_record(work)).title else None
-        except SourceError as error:
-            if error.status == 404:
-                return None
-            raise
-        except (AttributeError, KeyError, TypeError):
-            raise SourceError("bad_reply") from None
+        record = self.get_one(address, params, lambda body: to_record(json.loads(body)), interval=0.2)
+        return record if record and record.title else None
 
 
 def _field_filters(expression: boolean.Expression) -> str:
-    """A filter covers a whole expression, and filters join only by AND. Empty for a query that does not divide so."""
+    """The query as OpenAlex's field filters, which can be joined only by AND. Empty if it cannot be split that way."""
     wanted: dict[str, list[boolean.Expression]] = {}
     for part in _required(expression):
         names = {"_and_".join(fields_in(term, TITLE_AND_ABSTRACT)) for term in boolean.terms_of(part)}
@@ -126,18 +112,10 @@ def _listed(body: bytes) -> Any:
     return reply
 
 
-def search_words(query: str) -> str:
-    """It requires every word, so a long topic keeps only its first."""
-    return " ".join(Query(query).words[:MOST_WORDS])
-
-
 def _found(work: dict[str, Any]) -> Found:
     issns = ((work.get("primary_location") or {}).get("source") or {}).get("issn") or ()
-    return Found(
-        to_record(work),
-        fields.web_address((work.get("open_access") or {}).get("oa_url") or ""),
-        tuple(filter(None, issns)),
-    )
+    open_url = fields.web_address((work.get("open_access") or {}).get("oa_url") or "")
+    return Found(to_record(work), open_url, tuple(filter(None, issns)))
 
 
 def to_record(work: dict[str, Any]) -> Record:

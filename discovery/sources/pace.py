@@ -1,4 +1,4 @@
-"""Spaces out the requests to an outside service, across all of the installation's processes."""
+"""The rate limit on requests to each outside service, across all of the installation's processes."""
 
 import hashlib
 import time
@@ -11,7 +11,7 @@ LONGEST_QUEUE = 600  # A turn further off than this means that the clock was set
 
 
 def next_turn(service: str, interval: float) -> float:
-    """Books a turn, and returns the seconds until it."""
+    """Reserves the next free moment to call the service, and returns the seconds until then."""
     key = hashlib.sha256(service.encode()).hexdigest()
     with transaction.atomic():
         row, _ = Turn.objects.select_for_update().get_or_create(service=key, defaults={"next_at": 0})

@@ -16,20 +16,20 @@ class Page:
     more: bool = False
     translation: str = ""  # How the source says that it understood the query.
     warnings: list[tuple[str, str]] = field(default_factory=list)  # Codes and details.
-    counts_as_progress: bool = False  # Even with nothing new. Otherwise, two such pages mean a source that loops.
+    counts_as_progress: bool = False  # Without it, two pages with nothing new mean that the source is looping.
 
 
 @dataclass
 class Wording:
-    """A query in one source's syntax, with the codes of what it cannot honour."""
+    """A query in one source's syntax, with warning codes for the parts that the source does not support."""
 
     text: str
     warnings: list[str] = field(default_factory=list)
-    limits: str = ""  # What is sent beside it.
+    limits: str = ""  # The filters that are sent with it, such as years.
 
 
 def fields_in(term: boolean.Term, offered: Set[str]) -> list[str]:
-    """The term's fields, if a source has them. One that keeps no keywords can still search the others."""
+    """The term's fields if the source offers them all, or else none. A lack of keywords alone is overlooked."""
     needed = term.fields if "keywords" in offered else term.fields - {"keywords"}
     return sorted(needed, reverse=True) if needed <= offered else []
 
@@ -37,7 +37,7 @@ def fields_in(term: boolean.Term, offered: Set[str]) -> list[str]:
 def unsupported(
     query: Query, *, truncation: bool = False, tags: bool = False, fields: Set[str] = frozenset()
 ) -> list[str]:
-    """Takes what the source does support: `tags` are PubMed's, and `fields` are those it can search singly."""
+    """Warning codes for what a source lacks, given what it has: `*`, PubMed's `tags`, and `fields` to search singly."""
     terms = list(boolean.terms_of(query.expression)) if query.expression else []
     limited = [term for term in terms if (term.fields or term.tag) and not (tags and term.tag)]
     kept = [term for term in limited if fields_in(term, fields)]
@@ -58,11 +58,11 @@ class Source(Protocol):
     def wording(self, query: Query) -> Wording: ...
 
     def pages(self, query: Query, wording: str) -> Iterator[Page]:
-        """Lazily: the caller stops when it has enough."""
+        """Fetches each page only when it is asked for, since the caller stops when it has enough."""
 
 
 @runtime_checkable
-class CitationIndex(Protocol):
+class CitationIndex(Source, Protocol):
     def can_chain(self, seed: Record) -> bool: ...
 
     def chain(self, seeds: Sequence[Record], forward: bool, query: Query) -> Iterator[Page]:
@@ -70,7 +70,7 @@ class CitationIndex(Protocol):
 
 
 class SourceError(Exception):
-    """A source could not answer. Never to be shown as "no results"."""
+    """A source could not answer. This must never be shown as "no results"."""
 
     def __init__(self, code: str, detail: str = "", status: int | None = None) -> None:
         super().__init__(code, detail)

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -17,32 +16,24 @@ from discovery.sources import http, works
 from discovery.sources.protocol import Page, SourceError, Wording, unsupported
 from shamra import text
 
-PAGE, REACHABLE = 200, 9999  # More ids than this would need a POST.
+PAGE, REACHABLE = 200, 9999  # Fetching a larger page of ids would need a POST.
 TAGS = {"title": "ti", "abstract": "tiab", "keywords": "ot", "author": "au", "venue": "ta", "subject": "mh"}
 
 
-@dataclass
-class PubMed:
-    url: str
-    key: str = field(default="", repr=False)
-    contact: str = ""
-    name: str = "pubmed"
+class PubMed(http.Service):
+    name, key_in = "pubmed", "api_key"
 
     def _get(self, tool: str, params: dict[str, Any], read: Callable[[bytes], Any], query: Query) -> Any:
-        service = http.Service(self.url, 0.12 if self.key else 0.4, self.contact, self.key, "api_key")
         params = params | {"db": "pubmed", "tool": "shamra", "email": self.contact}
-        return service.get(f"{self.url}/{tool}.fcgi", params, read, query)
+        return self.get(f"{self.url}/{tool}.fcgi", params, read, query, interval=0.12 if self.key else 0.4)
 
     def wording(self, query: Query) -> Wording:
         limits = ", ".join(f"{name}={value}" for name, value in _dates(query).items())
         if not query.expression:
             return Wording(" ".join(query.words), limits=limits)
-        return Wording(
-            boolean.written(query.expression, _term, boolean.JOINTS),
-            unsupported(query, truncation=True, tags=True, fields=TAGS.keys())
-            + ["no_tags"] * _is_widened(query.expression),
-            limits,
-        )
+        warnings = unsupported(query, truncation=True, tags=True, fields=TAGS.keys())
+        warnings += ["no_tags"] * _is_widened(query.expression)
+        return Wording(boolean.written(query.expression, _term, boolean.JOINTS), warnings, limits)
 
     def pages(self, query: Query, wording: str) -> Iterator[Page]:
         start = 0
@@ -54,13 +45,9 @@ class PubMed:
             fetched = self._get("efetch", {"id": ",".join(ids), "retmode": "xml"}, _records, query) if ids else {}
             start += len(ids)
             unknown = ", ".join((result.get("errorlist") or {}).get("phrasesnotfound") or [])
-            yield Page(
-                [fetched[pmid] for pmid in ids if pmid in fetched],
-                total,
-                start < total,
-                text.one_line(result.get("querytranslation") or ""),
-                [("words_dropped", text.one_line(unknown))] if unknown else [],
-            )
+            warnings = [("words_dropped", text.one_line(unknown))] if unknown else []
+            translation = text.one_line(result.get("querytranslation") or "")
+            yield Page([fetched[pmid] for pmid in ids if pmid in fetched], total, start < total, translation, warnings)
             if not ids:
                 return
 
@@ -98,12 +85,12 @@ def _term(term: boolean.Term) -> str:
 
 
 def _is_widened(expression: boolean.Expression) -> bool:
-    """It documents no tag for the abstract without the title."""
+    """PubMed documents no tag for the abstract without the title."""
     return any(not t.tag and "abstract" in t.fields and "title" not in t.fields for t in boolean.terms_of(expression))
 
 
 def _search_result(body: bytes) -> Any:
-    """Its errors come with a 200, and not always as valid JSON. They are not quoted, since one names the caller."""
+    """PubMed's errors come with a 200, and not always as JSON. They are not shown, since one identifies the caller."""
     if b"rate limit exceeded" in body[:200]:
         raise SourceError("rate_limited")
     if b'"ERROR"' in body[:400]:
@@ -116,6 +103,10 @@ def _records(body: bytes) -> dict[str, Found]:
     if root.tag != "PubmedArticleSet":
         raise SourceError("bad_reply")
     return {found.record.source_id: found for article in root for found in found_of(article)}
+
+
+def _family_name(person: Element) -> str:
+    return person.findtext("LastName") or "".join(next(person.iter("CollectiveName"), person).itertext())
 
 
 def found_of(article: Element) -> list[Found]:
@@ -144,16 +135,8 @@ def found_of(article: Element) -> list[Found]:
         "retracted": "yes" if "Retracted Publication" in kinds else "",
         "source_id": first("*/PMID"),
     }
-    authors = [
-        Name(
-            person.findtext("LastName") or "".join(next(person.iter("CollectiveName"), person).itertext()),
-            person.findtext("ForeName") or "",
-        )
-        for person in (
-            *article.iterfind("*/Article/AuthorList/Author"),
-            *article.iterfind("BookDocument/AuthorList/Author"),
-        )
-    ]
+    people = article.findall("*/Article/AuthorList/Author") + article.findall("BookDocument/AuthorList/Author")
+    authors = [Name(_family_name(person), person.findtext("ForeName") or "") for person in people]
     open_url = f"https://pmc.ncbi.nlm.nih.gov/articles/{pmc}/" if (pmc := first(own_ids.format("pmc"))) else ""
     keywords = every(".//KeywordList/Keyword")
     return works.found("pubmed", values, authors, keywords=keywords, open_url=open_url, issns=every(".//Journal/ISSN"))

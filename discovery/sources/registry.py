@@ -1,6 +1,6 @@
 """The sources that exist, those that this installation may call, and those that it asks by default."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from django.conf import settings
 from django.utils.translation import gettext_lazy as _
@@ -17,6 +17,10 @@ from discovery.sources.semantic_scholar import SemanticScholar
 from shamra.providers import current
 
 FIRST, FALLBACK = ("library", "openalex", "semantic_scholar"), ("arxiv", "crossref")
+CITATION_INDEXES = ("openalex", "semantic_scholar", "pubmed")
+SERVICES: dict[str, Callable[[], Source]] = {
+    service.name: service for service in (OpenAlex, SemanticScholar, Arxiv, Crossref, PubMed, GoogleScholar)
+}
 LABELS = {"library": _("Library"), **OUTSIDE_SOURCES}
 FAILURES = {
     "unreachable": _("it could not be reached"),
@@ -25,7 +29,7 @@ FAILURES = {
     "budget_spent": _("today's allowance is used up, and renews at midnight UTC; a free API key raises it"),
     "no_searches": _("the account has run out of searches"),
     "bad_key": _("it refused access; check its API key"),
-    "server_error": _("it reported a fault of its own"),
+    "server_error": _("it reported a server error"),
     "rejected": _("it rejected the query"),
     "too_long": _("the query is longer than it accepts"),
     "bad_reply": _("its reply could not be read"),
@@ -41,16 +45,17 @@ FAILURES = {
 
 
 def label(name: str) -> str:
-    """A file that counted as a source goes by its name."""
+    """A file that was counted as a source has no label, so its name is shown."""
     return str(LABELS.get(name, name))
 
 
 def enabled() -> list[str]:
-    return [
-        name
-        for name in LABELS
-        if name in settings.SHAMRA_SOURCES and (name != "google_scholar" or current.source_key(name))
-    ]
+    allowed = (name for name in LABELS if name in settings.SHAMRA_SOURCES)
+    return [name for name in allowed if name != "google_scholar" or current.source_key(name)]
+
+
+def citation_indexes() -> list[str]:
+    return [name for name in CITATION_INDEXES if name in enabled()]
 
 
 def first_asked(chosen: Sequence[str] = ()) -> list[str]:
@@ -60,20 +65,10 @@ def first_asked(chosen: Sequence[str] = ()) -> list[str]:
 
 
 def fallback(chosen: Sequence[str] = ()) -> list[str]:
-    """None when the user chose the sources."""
+    """The sources to ask if the first ones fail or find too little. There are none if the user chose the sources."""
     return [] if chosen else [name for name in enabled() if name in FALLBACK and name not in first_asked()]
 
 
 def build(name: str, user_id: int, project_id: int | None = None) -> Source:
     """`project_id` is for the usage log, where search by meaning calls a model."""
-    contact, key = settings.SHAMRA_CONTACT_EMAIL, current.source_key(name)
-    sources: list[Source] = [
-        Library(user_id, project_id),
-        OpenAlex(settings.SHAMRA_OPENALEX_URL, key, contact),
-        SemanticScholar(settings.SHAMRA_SEMANTIC_SCHOLAR_URL, key, contact),
-        Arxiv(settings.SHAMRA_ARXIV_URL, contact),
-        Crossref(settings.SHAMRA_CROSSREF_URL, contact),
-        PubMed(settings.SHAMRA_PUBMED_URL, key, contact),
-        GoogleScholar(settings.SHAMRA_GOOGLE_SCHOLAR_URL, key),
-    ]
-    return next(source for source in sources if source.name == name)
+    return Library(user_id, project_id) if name == "library" else SERVICES[name]()

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
 
@@ -25,25 +24,20 @@ TYPES = {
 }
 
 
-@dataclass
-class SemanticScholar:
-    url: str
-    key: str = field(default="", repr=False)
-    contact: str = ""
-    name: str = "semantic_scholar"
+class SemanticScholar(http.Service):
+    name, key_in = "semantic_scholar", "x-api-key"
 
     def _get(self, path: str, params: dict[str, Any], query: Query) -> Any:
-        service = http.Service(self.url, 1.1, self.contact, self.key, "x-api-key")
-        return service.get(f"{self.url}/paper/{path}", params | {"fields": FIELDS}, _listed, query)
+        return self.get(f"{self.url}/paper/{path}", params | {"fields": FIELDS}, _listed, query, interval=1.1)
 
     def wording(self, query: Query) -> Wording:
         limits = f"year={years}" if (years := _years(query)) else ""
         if not query.expression:
-            return Wording(" ".join(query.words), limits=limits)  # Also without hyphens, which match nothing.
+            return Wording(" ".join(query.words), limits=limits)  # This drops hyphens, which match nothing.
         wording = boolean.written(query.expression, _term, {"AND": " + ", "OR": " | ", "NOT": " + -"})
         phrases_only = not any(term.truncated and " " in term.words for term in boolean.terms_of(query.expression))
         warnings = unsupported(query, truncation=phrases_only, fields=TITLE_AND_ABSTRACT)
-        # It always searches both.
+        # It always searches both the title and the abstract.
         narrower = any(len(fields_in(term, TITLE_AND_ABSTRACT)) == 1 for term in boolean.terms_of(query.expression))
         return Wording(wording, warnings + ["no_tags"] * narrower, limits)
 

@@ -20,15 +20,11 @@ def found(
     open_url: str | None = "",
     issns: Iterable[str | None] = (),
 ) -> list[Found]:
-    """A list of one, or of none for a work without a title."""
-    written = {name: _storable(value) for name, value in values.items() if value is not None}
+    """Returns a list of one, or an empty list if the work has no title."""
+    written = {name: str(value).encode(errors="ignore").decode() for name, value in values.items() if value is not None}
     try:
         record = to_record(Entry(written, list(authors), list(keywords)))
     except BadRecord:
         return []
     record = replace(record, source=source, paper_id=f"{source}:{record.source_id or record.doi or record.title}")
     return [Found(record, fields.web_address(open_url or ""), tuple(filter(None, issns)))]
-
-
-def _storable(value: Any) -> str:
-    return str(value).encode(errors="ignore").decode()

@@ -1,4 +1,4 @@
-"""Deciding doubtful pairs, and undoing a link."""
+"""Reviewing possible duplicates, and unlinking a record that was merged wrongly."""
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required

@@ -44,11 +44,8 @@ def library(request: HttpRequest) -> HttpResponse:
             page = Paginator(listing, PAGE_SIZE).get_page(request.GET.get("page"))
             ids = [int(record.paper_id) for record, _score in page]
             papers = Paper.objects.annotate(copy_count=Count("copies")).in_bulk(ids)
-            context |= {
-                "page": page,
-                "papers": [papers[pk] for pk in ids if pk in papers],
-                "warnings": listing.warnings,
-            }
+            listed = [papers[pk] for pk in ids if pk in papers]
+            context |= {"page": page, "papers": listed, "warnings": listing.warnings}
     except Problem as problem:
         context["failure"] = problem
     context |= {
@@ -86,11 +83,12 @@ def delete(request: HttpRequest) -> HttpResponse:
     chosen = _chosen(request)
     allowed = chosen & access.changeable_by(user_of(request))
     count, id_sum = allowed.aggregate(count=Count("pk"), id_sum=Sum("pk")).values()
-    which = str(id_sum)  # After the best 1,000 matches are deleted, the next 1,000 have the same count.
+    which = str(id_sum)  # The count is not enough: after 1,000 matches are deleted, the next 1,000 take their place.
     if request.method == "POST":
-        if not count:  # By a first click.
+        if not count:  # An earlier click has deleted them.
             return redirect("library")
-        if request.POST.get("count") == str(count) and request.POST.get("which", which) == which:  # Or ask again.
+        # If the papers have changed since the user was asked, the question is shown again.
+        if request.POST.get("count") == str(count) and request.POST.get("which", which) == which:
             messages.success(request, _("Papers deleted: %(count)s.") % {"count": services.delete(allowed)})
             return redirect("library")
     context = {

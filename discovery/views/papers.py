@@ -58,6 +58,8 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
         if linked:
             messages.success(request, _("The library also held this work as another paper, which is now linked to it."))
         if not (found.retracted or form.record.retracted) and changeable.filter(pk=pk, retracted=True).exists():
-            messages.warning(request, _("Another record says that this work was retracted, so it is now marked so."))
+            messages.warning(
+                request, _("This paper is now marked as retracted, because another record says that it was.")
+            )
         return redirect(found)
     return render(request, "discovery/edit.html", {"form": form, "paper": found})

@@ -1,5 +1,7 @@
 """A search's gap report, and its PRISMA report."""
 
+import math
+
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -23,17 +25,13 @@ def gaps(request: HttpRequest, pk: int) -> HttpResponse:
     most_joint = max([1, *(count for at, row in enumerate(report.joint) for count in row[:at])])
     missing = {frozenset(item.gap.topics): item.number for item in view.gaps if item.gap.kind == "missing_integration"}
     names = [cluster["name"] for cluster in report.clusters]
-    topic_map = [
-        (
-            name,
-            row[at],
-            [
-                (count, -(-SHADES * count // most_joint), missing.get(frozenset((name, other)), ""))
-                for other, count in zip(names[:at], row, strict=False)
-            ],
-        )
-        for at, (name, row) in enumerate(zip(names, report.joint, strict=True))
-    ]
+    topic_map = []
+    for at, (name, row) in enumerate(zip(names, report.joint, strict=True)):
+        cells = [
+            (count, math.ceil(SHADES * count / most_joint), missing.get(frozenset((name, other)), ""))
+            for other, count in zip(names[:at], row, strict=False)
+        ]
+        topic_map.append((name, row[at], cells))
     context = {
         "view": view,
         "bars": [(year, by_year.get(year, 0), round(100 * by_year.get(year, 0) / tallest)) for year in years],

@@ -17,7 +17,7 @@ from shamra.forms import ticked
 
 
 def _reasons(search: Search) -> list[tuple[str, str]]:
-    """The protocol's, or else the usual ones, each with its key if one is left."""
+    """The protocol's reasons for exclusion, or else the usual ones. Each has a keyboard shortcut while any is left."""
     lines = (search.protocol or {}).get("exclusion", "").splitlines()
     stated = list(dict.fromkeys(filter(None, map(str.strip, lines))))
     usual = [

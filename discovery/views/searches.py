@@ -45,24 +45,20 @@ def _submission(request: HttpRequest) -> str:
 
 def frame(search: Search, tab: str) -> dict[str, Any]:
     """What every page of a search shows at its top."""
-    rows = [
-        (row, notices.label(row), notices.outcome(row), notices.warnings(row)) for row in search.source_queries.all()
-    ]
-    has_failures = any(row.error and row.role != "citations" for row, *_told in rows)
+    queries = list(search.source_queries.all())
+    has_failures = any(row.error and row.role != "citations" for row in queries)
+    bad_statuses = ("failed", "truncated") if search.is_systematic else ("failed",)
     return {
         "search": search,
         "tab": tab,
         "submission": uuid4(),
-        "sources": rows,
-        "troubled": any(
-            row.status == "failed" or notes or (search.is_systematic and row.status == "truncated")
-            for row, *_told, notes in rows
-        ),
+        "sources": [(row, notices.label(row), notices.outcome(row), notices.warnings(row)) for row in queries],
+        "troubled": any(row.status in bad_statuses or row.warnings for row in queries),
         "can_retry": search.status == "done" and has_failures and not search.for_plan,
         "failure": problem_of(search.run) if search.run else None,
         "no_workers": search.is_busy and not workers_are_alive(),
         "downloads": downloads.downloads_of(search),
-        "thanks": notices.ARXIV_THANKS if any(row.source == "arxiv" for row, *_told in rows) else "",
+        "thanks": notices.ARXIV_THANKS if any(row.source == "arxiv" for row in queries) else "",
     }
 
 
@@ -91,9 +87,8 @@ def systematic(request: HttpRequest) -> HttpResponse:
     protocol = ProtocolForm(request.POST or None)
     if form.is_valid() and protocol.is_valid():
         try:
-            files = [
-                services.read_source(file.name or "", file.file) for file in request.FILES.getlist("file") if file.file
-            ]
+            uploaded = request.FILES.getlist("file")
+            files = [services.read_source(file.name or "", file.file) for file in uploaded if file.file]
             if not (files or form.cleaned_data["sources"]):
                 raise BadInput("invalid_input", _("Choose a source, or add a file."))
             asked = form.request(protocol.stated)
@@ -121,14 +116,14 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
         "suggestions": [
             (s.text, s.changes and f"{refine}&{urlencode(s.changes, doseq=True)}") for s in suggestions_for(search)
         ],
-        "can_chain": bool(set(services.CHAINING) & set(registry.enabled())),
+        "can_chain": bool(registry.citation_indexes()),
     }
     return render(request, "discovery/search/results.html", context)
 
 
 @login_required
 def live(request: HttpRequest, pk: int) -> HttpResponse:
-    """The page reloads when its results arrive, and again at the end only if it shows what came last."""
+    """Answers a running search's poll. The page reloads when results arrive, and the gaps tab again when gaps do."""
     search = own_search(request, pk)
     has_arrived = "waiting" in request.GET and search.is_ranked and not search.is_stopping
     has_ended = not search.is_busy and (request.GET or search.status != "done")
@@ -163,7 +158,7 @@ def act(request: HttpRequest, pk: int) -> HttpResponse:
         elif action in ("cancel", "retry"):
             getattr(services, action)(search)
     except Problem as problem:
-        if problem.code != "nothing_to_retry":  # Done meanwhile, as the page will show.
+        if problem.code != "nothing_to_retry":  # Another request has retried it, as the page will show.
             messages.error(request, str(problem))
     return redirect(search)
 
@@ -171,7 +166,7 @@ def act(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     search = own_search(request, pk)
-    if request.method == "POST" or search.for_plan:  # Which is refused, with the reason.
+    if request.method == "POST" or search.for_plan:  # A plan's search is refused at once, with the reason.
         services.delete(search)
         return redirect("searches")
     return render(request, "discovery/search/delete.html", {"search": search})

@@ -1,8 +1,12 @@
-"""Searches the cluster, and keeps it in step with the database."""
+"""Searches the cluster, and keeps it in step with the database.
+
+Each change is sent with the id of its IndexChange row as its version, so a late request cannot undo a newer change.
+"""
 
 import hashlib
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from django.db import connection
@@ -26,7 +30,7 @@ class Cluster:
         self.config = config
 
     def matches(self, terms: list[str], scope: Scope, limit: int) -> Hits:
-        """Check `is_built` first."""
+        """The papers in scope that have any of the stems, best first. Check `is_built` before calling it."""
         arabic, english = self.config.aliases
         names = {"ar": arabic, "en": english}.get(scope.language, f"{arabic},{english}")
         counted = self._search(f"{arabic},{english}", bodies.statistics(terms, scope))["aggregations"]
@@ -35,20 +39,22 @@ class Cluster:
 
     def _search(self, names: str, body: Json) -> Any:
         path = f"/{names}/_search?allow_partial_search_results=false"
-        for last_try in (False, True):  # A search that meets the moment of a swap finds its index gone.
-            try:
-                if reply := send(self.config, "POST", path, body, SEARCH_SECONDS):
-                    break
-                raise ClusterError("index_missing")
-            except ClusterError as error:
-                if last_try or error.code == "index_unreachable":
-                    raise
+        try:
+            return self._post(path, body, SEARCH_SECONDS)
+        except ClusterError as error:
+            if error.code == "index_unreachable":
+                raise
+        return self._post(path, body, SEARCH_SECONDS)  # A search during an alias swap can find its index gone.
+
+    def _post(self, path: str, body: Json | list[Json], timeout: float = 60) -> Any:
+        if not (reply := send(self.config, "POST", path, body, timeout)):
+            raise ClusterError("index_missing")
         return reply
 
     def _indexes_behind(self, alias: str, timeout: float = 60) -> dict[str, Json]:
-        """Each with the database that it was built from, and its format."""
+        """The alias's indexes by name, each with its metadata: the database that it was built from, and its format."""
         found = send(self.config, "GET", f"/{alias}/_mapping", timeout=timeout) or {}
-        built = {name: _label(index) for name, index in found.items()}
+        built = {name: _metadata(index) for name, index in found.items()}
         if alias in built or not all("shamra" in label for label in built.values()):
             raise ClusterError("index_taken", alias)
         return built
@@ -86,7 +92,7 @@ class Cluster:
             self._drop_unused(fresh)
             raise
         _mark(sorted(covered & _change_ids(sent=False)), sent=True)
-        # What changed meanwhile may have gone to the old indexes.
+        # Changes made during the rebuild may have gone to the old indexes, so they are sent again.
         _mark(since := sorted(_change_ids() - covered), sent=False)
         self._send_changes(since, 60)
         if replacing:  # A rebuild that was killed leaves its indexes, with papers that may since have been deleted.
@@ -95,7 +101,7 @@ class Cluster:
 
     def _all_ours(self) -> list[str]:
         found = send(self.config, "GET", f"/{','.join(f'{alias}-*' for alias in self.config.aliases)}/_mapping") or {}
-        return [name for name, index in found.items() if _label(index).get("shamra") == _database()]
+        return [name for name, index in found.items() if _metadata(index).get("shamra") == _database()]
 
     def _swap(self, fresh: list[str], replacing: bool) -> None:
         """Fails if another rebuild got in between, since an alias can have only one index to write to."""
@@ -107,8 +113,7 @@ class Cluster:
         actions: list[Json] = [{"remove_index": {"index": name}} for name in old]
         for name, alias in zip(fresh, aliases, strict=True):
             actions.append({"add": {"index": name, "alias": alias, "is_write_index": True}})
-        if not send(self.config, "POST", "/_aliases", {"actions": actions}):
-            raise ClusterError("index_missing")
+        self._post("/_aliases", {"actions": actions})
 
     def _fill(self, names: Sequence[str], progress: Callable[[int], None]) -> int:
         done = last = 0
@@ -120,12 +125,10 @@ class Cluster:
         return done
 
     def _drop_unused(self, names: Iterable[str]) -> None:
-        try:
+        with suppress(ClusterError):  # It would hide the failure that made this clean-up necessary.
             used = {name for alias in self.config.aliases for name in self._indexes_behind(alias, 5)}
             for name in set(names) - used:
                 send(self.config, "DELETE", f"/{name}", timeout=5)
-        except ClusterError:
-            pass  # The failure that brought us here is the one to report.
 
     def _send_changes(self, change_ids: list[int], timeout: float) -> None:
         for ids in in_groups(change_ids, BATCH):
@@ -145,15 +148,13 @@ class Cluster:
 
     def _bulk(self, lines: list[Json], options: str, timeout: float) -> None:
         """A bulk request succeeds even when its items fail."""
-        if not (reply := send(self.config, "POST", f"/_bulk{options}", lines, timeout)):
-            raise ClusterError("index_missing")
-        for item in reply["items"]:
+        for item in self._post(f"/_bulk{options}", lines, timeout)["items"]:
             [result] = item.values()
             if result.get("error") and result["status"] != 409:  # A conflict means that a newer version is there.
                 raise ClusterError("index_failed", reason_of(result["error"]))
 
 
-def _label(index: Json) -> Json:
+def _metadata(index: Json) -> Json:
     return dict(index.get("mappings", {}).get("_meta", {}))
 
 
@@ -183,6 +184,6 @@ def _put(paper: Paper, index: str, version: int) -> list[Json]:
 
 
 def _database() -> str:
-    """Tells this database from any other, by the moment at which it was made."""
+    """An id for this database, made from the time of its first migration."""
     made = MigrationRecorder(connection).migration_qs.get(app="discovery", name="0001_initial").applied
     return hashlib.sha256(made.isoformat().encode()).hexdigest()[:16]

@@ -14,7 +14,7 @@ from shamra import text
 from shamra.database.search_cluster import ClusterConfig
 from shamra.errors import Problem
 
-logging.getLogger("elastic_transport").setLevel(logging.CRITICAL)  # It logs a traceback for what we explain.
+logging.getLogger("elastic_transport").setLevel(logging.CRITICAL)  # It logs tracebacks for errors that we explain.
 _SAFE = _("No paper is lost, and the index catches up by itself.")
 EXPLANATIONS = {
     "index_unreachable": (
@@ -63,9 +63,7 @@ def send(config: ClusterConfig, method: str, path: str, body: Any = None, timeou
         meta, reply = transport.perform_request(method, path, body=body, headers=headers, request_timeout=timeout)
     except (elastic_transport.TlsError, ValueError):
         raise ClusterError("index_certificate") from None
-    except elastic_transport.SerializationError:
-        raise ClusterError("index_unreachable") from None  # Something answered, but no cluster.
-    except elastic_transport.TransportError:
+    except elastic_transport.TransportError:  # This includes a reply from something that is not a cluster.
         raise ClusterError("index_unreachable") from None
     if meta.status in (401, 403):
         raise ClusterError("index_access")
@@ -77,7 +75,7 @@ def send(config: ClusterConfig, method: str, path: str, body: Any = None, timeou
 
 
 def reason_of(error: Any) -> str:
-    """Its type alone, since the cluster's message may quote a private paper."""
+    """Only the error's type, since the cluster's message may quote a private paper."""
     return str(error.get("type", "")) if isinstance(error, dict) else ""
 
 

@@ -16,7 +16,7 @@ from discovery.matching.merge import merge
 from discovery.matching.reasons import DOUBTFUL
 from discovery.records.record import Record
 from shamra import text
-from shamra.commands import file_problem, save
+from shamra.commands import explaining, save
 from shamra.errors import BadInput
 
 WRITERS = {f".{export.extension}": export.write for export in EXPORTS.values()} | {".jsonl": as_lines}
@@ -52,9 +52,8 @@ class Command(LibraryCommand):
         counts = {"read": len(records), "works": len(groups.clusters), "copies": len(records) - len(groups.clusters)}
         self.stdout.write(_("Records: %(read)s. Distinct works: %(works)s. Duplicates: %(copies)s.") % counts)
         for cluster in (cluster for cluster in groups.clusters if len(cluster) > 1):
-            self.stdout.write(
-                f"  {' = '.join(names[at] for at in cluster)}  {text.shorten(records[cluster[0]].title, 80)}"
-            )
+            title = text.shorten(records[cluster[0]].title, 80)
+            self.stdout.write(f"  {' = '.join(names[at] for at in cluster)}  {title}")
         if groups.possible:
             self.stdout.write(_("Doubtful pairs, which were kept apart: %(count)s") % {"count": len(groups.possible)})
         for one, other, reason in groups.possible:
@@ -70,9 +69,9 @@ def check_output(out: Path, inputs: list[Path]) -> None:
 
 
 def read(path: Path, report: ImportReport) -> Iterator[tuple[Record, str]]:
-    """Each record with its file and line. A file that gives nothing would make the counts wrong."""
+    """Yields each record with its file and line. A file without records is an error, as the counts would be wrong."""
     try:
-        with opened(path) as file:
+        with explaining(Path(report.file)), opened(path) as file:
             reading = open_file(file)
             report.format = reading.format
             for item in reading.items(0):
@@ -84,8 +83,6 @@ def read(path: Path, report: ImportReport) -> Iterator[tuple[Record, str]]:
         if not report.read:
             first = f" {report.explained[0]['message']}" if report.problems else ""
             raise BadInput("file_empty", f"{report.file}: {BadFile('file_empty')}{first}")
-    except OSError as error:
-        raise BadInput("invalid_input", f"{report.file}: {file_problem(error)}") from None
     except BadFile as fault:
         raise BadInput(fault.code, f"{report.file}: {fault}") from None
 

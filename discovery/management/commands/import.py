@@ -52,7 +52,7 @@ class Command(LibraryCommand):
             return ImportReport(name, problems=[{"line": None, "message": str(file_problem(error))}])
 
     def show_progress(self, read: int) -> None:
-        self.say_now_and_then(_("Records read: %(count)s") % {"count": read})
+        self.say_progress(_("Records read: %(count)s") % {"count": read})
 
     def make_searchable(self) -> None:
         """The papers are stored by now, so a failure here is only a warning."""

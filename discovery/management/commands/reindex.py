@@ -15,12 +15,13 @@ class Command(LibraryCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         def progress(done: int) -> None:
-            self.say_now_and_then(_("Papers indexed: %(count)s") % {"count": done})
+            self.say_progress(_("Papers indexed: %(count)s") % {"count": done})
 
         count = (upkeep.cluster() or embedded.Embedded()).rebuild(progress)
         self.stdout.write(_("Papers indexed: %(count)s") % {"count": count})
         vectors.forget_refusals()
-        if settings.SHAMRA_EMBEDDER and count and not vectors.waiting().exists():  # Otherwise embedding those tells.
+        # Embedding a paper detects a changed model. With none waiting, the model has to be checked directly.
+        if settings.SHAMRA_EMBEDDER and count and not vectors.waiting().exists():
             try:
                 spaces.check_model("embed_papers")
             except ModelError as error:

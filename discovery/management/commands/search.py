@@ -19,7 +19,7 @@ from shamra import text
 from shamra.accounts.services import acting_user
 from shamra.commands import ShamraCommand, explaining, save
 from shamra.database.connections import drop_interrupted_query
-from shamra.errors import BadInput, Problem
+from shamra.errors import BadInput
 from shamra.runs.execution import execute_here, wait_for
 from shamra.runs.failures import problem_of
 
@@ -33,7 +33,9 @@ class Command(ShamraCommand):
         add = parser.add_argument
         add("query", metavar="QUERY")
         add("--years", metavar="2020-2026")
-        add("--limit", metavar="N", help=_("the most results (100), or the most from one source with --preregister"))
+        add(
+            "--limit", metavar="N", help=_("the most results (default: 100), or with --preregister the most per source")
+        )
         add("--venue", metavar="journal|conference|all")
         add("--sources", metavar="A,B")
         add("--citation-network", action="store_true", default=None, help=_("also follow the citations of the top 10"))
@@ -48,9 +50,8 @@ class Command(ShamraCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         user = acting_user(options["user"])
-        given = {
-            name: options[name] for name in ("query", "years", "limit", "venue", "citation_network", "refine_from")
-        }
+        names = ("query", "years", "limit", "venue", "citation_network", "refine_from")
+        given = {name: options[name] for name in names}
         if options["sources"] is not None:
             given["sources"] = [name.strip().lower() for name in options["sources"].split(",") if name.strip()]
         if options["protocol"] and not options["preregister"]:
@@ -78,7 +79,7 @@ class Command(ShamraCommand):
         if path:
             with opened(path) as file:
                 return protocol.from_text("".join(lines_of(file)))
-        self.say(_("The protocol is frozen before the search. Divide several criteria with semicolons."))
+        self.say(_("The protocol is frozen before the search. Separate criteria with semicolons."))
         answers = {}
         for name in protocol.ESSENTIAL:
             self.stderr.write(f"{protocol.FIELDS[name]}: ", style_func=str, ending="")
@@ -101,7 +102,7 @@ class Command(ShamraCommand):
         for row in search.source_queries.all():
             self.say(" ".join([f"{notices.label(row)}:", notices.outcome(row), *notices.warnings(row)]))
         if search.run and (failure := problem_of(search.run)):
-            raise Problem(failure.code, failure.message, failure.remediation)
+            raise failure
         return search
 
     def summarise(self, search: Search) -> None:
@@ -109,13 +110,8 @@ class Command(ShamraCommand):
         for hit in search.results[:SHOWN]:
             record = hit.record
             retracted = _("Retracted") if record.retracted else ""
-            facts = [
-                f"{hit.rank:>3}. {hit.scores['total']:.2f}",
-                record.year,
-                text.shorten(record.title, 100),
-                record.doi,
-                retracted,
-            ]
+            rank = f"{hit.rank:>3}. {hit.scores['total']:.2f}"
+            facts = [rank, record.year, text.shorten(record.title, 100), record.doi, retracted]
             self.stdout.write("  ".join(str(fact) for fact in facts if fact))
         view = GapView(search)
         for title, empty, gaps in view.sections:

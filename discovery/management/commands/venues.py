@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy
 
 from discovery.management.terminal import opened
 from discovery.searches import venues
-from shamra.commands import ShamraCommand, file_problem
+from shamra.commands import ShamraCommand, explaining
 from shamra.errors import BadInput
 
 
@@ -19,11 +19,9 @@ class Command(ShamraCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         for path in options["files"]:
-            try:
-                with opened(path) as file:
+            with explaining(path), opened(path) as file:
+                try:
                     ranking, count = venues.import_list(file)
-            except OSError as error:
-                raise BadInput("invalid_input", f"{path}: {file_problem(error)}") from None
-            except BadInput as problem:
-                raise BadInput(problem.code, f"{path}: {problem}") from None
+                except BadInput as problem:
+                    raise BadInput(problem.code, f"{path}: {problem}") from None
             self.stdout.write(_("%(list)s: venues with a tier: %(count)s.") % {"list": ranking, "count": count})

@@ -30,7 +30,7 @@ def test_the_page_says_what_a_correction_led_to(pages, user):
     address = f"{paper.get_absolute_url()}edit/"
     assert f'data-keep="{user.pk}:paper:{paper.pk}"' in pages.get(address).text
     page = pages.post(address, values, follow=True).text
-    assert "now linked to it" in page and "this work was retracted" in page
+    assert "now linked to it" in page and "now marked as retracted" in page
 
 
 @pytest.mark.parametrize("undo", [lambda api: decide(api, same=False), lambda api: patch(api, "b", doi="10.5555/b")])

@@ -78,6 +78,6 @@ def test_upkeep_is_queued_once(user):
 @pytest.mark.skipif(not ON_POSTGRESQL, reason="SQLite has one writer")
 def test_one_library_does_not_wait_for_another(user, monkeypatch):
     both_inside = threading.Barrier(2, timeout=20)
-    monkeypatch.setattr(imports, "shelve", lambda *given: [additions.shelve(*given), both_inside.wait()][0])
+    monkeypatch.setattr(imports, "add_batch", lambda *given: [additions.add_batch(*given), both_inside.wait()][0])
     side_by_side(lambda: add_papers(PAPERS[0], owner=user), lambda: add_papers(PAPERS[0]))
     assert Paper.objects.count() == 2

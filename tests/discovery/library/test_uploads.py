@@ -47,14 +47,14 @@ def test_files_are_read_in_the_background_into_the_senders_library(api, user, mo
 
 
 def test_an_import_that_broke_off_goes_on_where_it_was(api, monkeypatch):
-    shelve, batches = imports.shelve, []
+    add_batch, batches = imports.add_batch, []
 
     def fail_once(*arguments):
-        batches.append(outcome := shelve(*arguments))
+        batches.append(outcome := add_batch(*arguments))
         return outcome if len(batches) != 2 else 1 / 0
 
     monkeypatch.setattr(imports, "BATCH", 2)
-    monkeypatch.setattr(imports, "shelve", fail_once)
+    monkeypatch.setattr(imports, "add_batch", fail_once)
     reply = api.upload("title,year\nA,1\nB\nC\nD\nE")
     stopped = finished(api, reply)
     assert (stopped["status"], stopped["percent"], stopped["error_code"]) == ("failed", 40, "internal_error")
@@ -122,6 +122,11 @@ def test_pasted_dois(api, registries):
     assert list(Paper.objects.values_list("doi", "volume", "abstract")) == [("10.5555/a(1)", "3", "From OpenAlex."), ("10.48550/b", "", "")]  # fmt: skip
     [file] = finished(api, api.upload("DOI\n10.48550/b\n"))["files"]
     assert (file["format"], file["duplicates"]) == ("dois", 1)
+
+
+def test_a_registered_work_without_a_title_is_unknown_and_no_outage(registries, db):
+    registries[0].known["10.5555/untitled"] = {"message": {"DOI": "10.5555/untitled"}}
+    assert crossref.Crossref().look_up("10.5555/untitled") is None
 
 
 def test_an_outage_is_not_called_an_unknown_doi(api, registries):

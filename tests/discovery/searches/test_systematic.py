@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from discovery.models import Hit
+from discovery.models import Hit, SourceQuery
 from discovery.reports import documents, flow
 from discovery.searches import protocol
 from tests.conftest import add_papers
@@ -38,7 +38,7 @@ def test_the_search_is_reported_as_it_went_with_no_fallback(api, world, review):
     assert outcomes == {"closed.csv": ("complete", 3), "library": ("complete", 1), "openalex": ("truncated", 3), "semantic_scholar": ("failed", 0)}  # fmt: skip
     assert review["total_results"] == 5 and not world.arxiv.requests
     strategy = api.get(f"/api/v1/searches/{review['id']}/strategy.md").text
-    for fact in ('(shade | shelter*) + "school yards"', "3 records retrieved, of 900", "Semantic Scholar failed", "no \\* for", "not counted: 1", "Duplicates removed: 1"):  # fmt: skip
+    for fact in ('(shade | shelter*) + "school yards"', "3 records retrieved, of 900", "Semantic Scholar failed", "not support \\*", "not counted: 1", "Duplicates removed: 1"):  # fmt: skip
         assert fact in strategy, fact
     assert "secret" not in strategy
 
@@ -99,12 +99,13 @@ hits = st.fixed_dictionaries(
         "reason": st.sampled_from(["a", "b", "Duplicate"]),
         "count": st.integers(1, 1000),
     }
-).map(lambda hit: hit | {"duplicate_of": hit["fate"] == "duplicate", "filtered_out": hit["fate"] == "filtered", "rank": hit["fate"] == "listed"})  # fmt: skip
+).map(lambda hit: hit | {"source_query": 1, "copy": hit["fate"] == "duplicate", "filtered_out": hit["fate"] == "filtered", "listed": hit["fate"] == "listed"})  # fmt: skip
 
 
 @given(st.lists(hits))
 def test_the_counts_add_up(some):
-    arm = flow._arm(some, [])
+    arm = flow._arm([SourceQuery(pk=1)], some)
+    assert arm.identified == sum(hit["count"] for hit in some)
     assert arm.identified - arm.duplicates - arm.ineligible - arm.other_removals - arm.awaiting_screening == (
         arm.screened or 0
     )
@@ -114,8 +115,9 @@ def test_the_counts_add_up(some):
 
 
 def test_a_duplicate_that_the_screener_finds_counts_as_one_in_either_language():
-    listed = {"duplicate_of": None, "filtered_out": False, "rank": 1, "screening": "exclude", "full_text": ""}
-    arm = flow._arm([listed | {"reason": reason, "count": 1} for reason in ("Duplicate", "مكرر", "Adults")], [])
+    listed = {"copy": False, "filtered_out": False, "listed": True, "screening": "exclude", "full_text": ""}
+    excluded = [listed | {"source_query": 1, "reason": why, "count": 1} for why in ("Duplicate", "مكرر", "Adults")]
+    arm = flow._arm([SourceQuery(pk=1)], excluded)
     assert (arm.duplicates, arm.duplicates_by_hand, arm.screened, arm.excluded) == (2, 2, 1, 1)
 
 

@@ -1,4 +1,4 @@
-"""Search by meaning: how near a query is to each paper, and how that joins the score from its words."""
+"""Semantic search ("search by meaning"): each paper's cosine similarity to a query, blended with its keyword score."""
 
 import hashlib
 import statistics
@@ -16,20 +16,21 @@ from shamra.llm.embeddings import Vector
 from shamra.llm.failures import Cause, ModelError
 from shamra.runs.usage import metered_embedder
 
-NEAREST = 100  # In each language. Every paper is somewhat near, so there has to be an end.
+NEAREST = 100  # Papers in each script. Every paper has some similarity, so the list needs a limit.
+# In the query's own script, keywords weigh this much and meaning the rest. Across scripts, only meaning can match.
 WORDS_SHARE = 0.7
 
 
 @dataclass
 class Nearness:
-    """Cosines by paper id, for the nearest papers and those that were asked about."""
+    """Cosine similarities to the query, by paper id."""
 
     same_script: dict[int, float]
     other_script: dict[int, float]
 
 
 def nearness(query: str, scope: Scope, also: list[int], project_id: int | None = None) -> Nearness:
-    """Raises ModelError."""
+    """Covers the nearest papers, and those whose ids are in `also`. Raises ModelError."""
     ids, cosines = vectors.similarities(*_embedded(query, scope.user_id, project_id))
     papers = scope.papers().order_by().values_list("pk", flat=True)
     sides = [papers.filter(language="ar"), papers.exclude(language="ar")]
@@ -43,7 +44,7 @@ def nearness(query: str, scope: Scope, also: list[int], project_id: int | None =
 
 
 def _embedded(query: str, user_id: int, project_id: int | None) -> tuple[int, Vector]:
-    """With its space. Remembered for a while, so that paging costs no further calls."""
+    """The id of the vector space, and the query's vector. They are cached, so that paging costs no further calls."""
     embedder = metered_embedder("embed_query", user_id, project_id, waited_for=True)
     key = "query-" + hashlib.sha256(f"{user_id} {embedder.config} {query}".encode()).hexdigest()
     known: tuple[int, Vector] | None = cache.get(key)
@@ -57,7 +58,7 @@ def _embedded(query: str, user_id: int, project_id: int | None) -> tuple[int, Ve
 
 
 def blended(by_words: Hits, near: Nearness, *, first_is_exact: bool) -> Hits:
-    """Within the query's script, words and meaning together; across scripts, meaning alone.
+    """Ranks papers in the query's script by words and meaning together, and the others by meaning alone.
 
     The two kinds of score cannot be compared as they are, so the best paper in the query's script is placed at that
     script's best cosine, and the rest in proportion. A paper that holds all of the query's words still comes first.
@@ -69,12 +70,8 @@ def blended(by_words: Hits, near: Nearness, *, first_is_exact: bool) -> Hits:
         return by_words
     usual = statistics.median(known or [0.0])  # For papers that are not embedded yet.
     candidates = words.keys() | {paper_id for paper_id, cosine in near.same_script.items() if cosine >= floor}
-    within = best_first(
-        {
-            paper_id: WORDS_SHARE * words.get(paper_id, 0) + (1 - WORDS_SHARE) * max(0, cosines.get(paper_id, usual))
-            for paper_id in candidates
-        }
-    )
+    similar = {pk: max(0, cosines.get(pk, usual)) for pk in candidates}
+    within = best_first({pk: WORDS_SHARE * words.get(pk, 0) + (1 - WORDS_SHARE) * similar[pk] for pk in candidates})
     anchors = cosines.values() if first_is_exact else [*near.same_script.values(), *known[:1]]
     anchor = max([floor, *anchors]) * 1.001
     scores = {paper_id: score * anchor for paper_id, score in within}

@@ -1,0 +1,11 @@
+from django.db import models
+
+
+class Numbered(models.Model):
+    """Shows a row by its id alone, since the admin lists a user's private rows before it deletes the account."""
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
