@@ -1,4 +1,4 @@
-"""A plan is its owner's and its members'. To anyone else, administrators included, it does not exist."""
+"""Who may open a plan: its owner and its members. Anyone else, even an administrator, gets a 404."""
 
 from django.contrib.auth.models import User
 from django.db.models import F, QuerySet, Value
@@ -27,12 +27,12 @@ def plan_for(user: User, project_id: int, needs: str = roles.OWNER) -> Project:
 
 
 def is_reader(project: Project, user_id: int) -> bool:
-    """Whether this user is known to be the one who is looking. A drawing that members share knows only their role."""
+    """Whether this user is the one who is looking. A cached rendering that members share knows only their role."""
     return user_id == (project.owner_id if project.is_own else getattr(project, "reader_id", None))
 
 
-def glance_at(user: User, project_id: int) -> Project:
-    """For a viewer's poll, which comes every second: only what tells whether anything has changed."""
+def plan_for_poll(user: User, project_id: int) -> Project:
+    """Loads, in one query, only the columns that tell whether the plan has changed. Pages poll every second."""
     query = """
         SELECT project.id, revision, goal, design, project.created_at, run_id, run.status AS run_status,
             CASE WHEN owner_id = %(user)s THEN %(owner)s ELSE member.role END AS role
@@ -53,7 +53,7 @@ def require(project: Project, needs: str) -> None:
 
 
 def section_for(user: User, project_id: int, slug: str, needs: str = roles.EDITOR) -> Section:
-    """One that holds text: the reference list is built by code."""
+    """A section that holds text, which excludes the reference list: code builds that."""
     sections = plan_for(user, project_id, needs).sections.select_related("current").exclude(form="references")
     return get_object_or_404(sections, slug=slug)
 
@@ -66,7 +66,7 @@ def link_for(token: str, *, invites: bool) -> Link:
     return link
 
 
-def plan_behind(token: str) -> Project:
+def plan_of_link(token: str) -> Project:
     link = link_for(token, invites=False)
     link.project.role, link.project.shared_at = roles.READER, link.get_absolute_url()
     return link.project

@@ -1,4 +1,4 @@
-"""Templates and rules. Plans themselves are not here: an administrator has no way into them."""
+"""The admin pages for templates and rules. Plans are not registered, so an administrator cannot read them."""
 
 from typing import Any
 

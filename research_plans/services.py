@@ -1,4 +1,4 @@
-"""Every change that a user can ask for. Pages, the API and the command all come through here."""
+"""Starting, continuing, retrying and deleting a plan. Pages, the API and the command all use these functions."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from research_plans import access
 from research_plans.document.plan import Document
 from research_plans.editing import cover, jobs, outline
 from research_plans.editing.design import set_design
-from research_plans.editing.locks import locked
+from research_plans.editing.locks import locked, still_running
 from research_plans.models import Evidence, Policy, Project
 from research_plans.models.templates import offered_templates
 from research_plans.outlines import answers
@@ -65,7 +65,7 @@ def initiate(
     _apply(project, request)
     _start(project, Project.Goal.QUESTIONS)
     if groundwork:
-        groundwork.hand_to(project)
+        groundwork.apply_to(project)
     return project
 
 
@@ -104,9 +104,8 @@ def reword(project: Project, request: PlanRequest, submission: UUID | None) -> P
     project = locked(project)
     questions = project.questions if any(question.answer for question in project.asked) else None
     if project.goal == Project.Goal.PLAN:
-        project = Project(
-            owner=project.owner, origin=Project.Origin.PAGE, researcher=project.researcher, cover=project.cover
-        )
+        kept = {"researcher": project.researcher, "cover": project.cover}
+        project = Project(owner=project.owner, origin=Project.Origin.PAGE, **kept)
     else:
         cancel(project)
         _forget_research(project)
@@ -160,9 +159,7 @@ def retry(project: Project) -> Project:
         if not current.model():
             raise BadInput(Cause.NOT_CONFIGURED, *EXPLANATIONS[Cause.NOT_CONFIGURED])
         if jobs.active(project).exists():
-            raise Problem(
-                "still_running", _("The plan is being worked on."), _("Wait for it, or cancel it."), status=409
-            )
+            raise still_running(_("The plan is being worked on."))
     return _start(project, project.goal)
 
 
@@ -181,7 +178,7 @@ def delete(project: Project) -> None:
 
 
 def _repeated(user: User, request: PlanRequest, submission: UUID | None) -> Project | None:
-    """The plan that this very form made a moment ago. Sent again with changes, after Back, it is a new request."""
+    """The plan that this same form has already made. A form that is sent again with changes is a new request."""
     locks.hold(User.objects.filter(pk=user.pk))
     sent = access.plans_of(user).filter(submission=submission, submission__isnull=False)
     asked = {name: value for name in (*CHOICES, "mode") if (value := getattr(request, name)) is not None}
@@ -218,7 +215,7 @@ def _apply(project: Project, request: PlanRequest) -> None:
     if request.use_agent is not None and not request.mode and project.mode == Project.Mode.EVIDENCE:
         project.warn(Notice("evidence_only" if current.model() else "no_model"))
     if project.mode == Project.Mode.EVIDENCE and project.has_queries_by_model:
-        # Its label promises that no chat model had a hand in it, which includes choosing the papers.
+        # The outline's label promises that no chat model took part, even in choosing the papers.
         _forget_research(project)
 
 
@@ -258,7 +255,7 @@ def _forget_research(project: Project) -> None:
 
 
 def _release_search(project: Project) -> None:
-    """Deletes it after this transaction, in short ones of its own, unless another plan rests on it too."""
+    """Deletes the plan's search after this transaction, in short ones of its own, unless another plan uses it."""
 
     def remove() -> None:
         if search and not search.plans.exists():
@@ -278,15 +275,6 @@ def _copy_research(earlier: Project, origin: str) -> Project:
     names = (*CHOICES, *RESEARCH_FIELDS, "template_copy", "mode", "questions", "summary")
     kept = {name: getattr(earlier, name) for name in names}
     project = Project.objects.create(owner_id=earlier.owner_id, origin=origin, **kept)
-    Evidence.objects.bulk_create(
-        Evidence(
-            project=project,
-            key=e.key,
-            record=e.record,
-            corrections=e.corrections,
-            relevance=e.relevance,
-            included=e.included,
-        )
-        for e in earlier.evidence.all()
-    )
+    papers = earlier.evidence.values("key", "record", "corrections", "relevance", "included")
+    Evidence.objects.bulk_create(Evidence(project=project, **paper) for paper in papers)
     return project

@@ -40,7 +40,7 @@ def forbid_caching(get_response: View) -> View:
 
 
 def confirm_saving(get_response: View) -> View:
-    """Tells static/shamra/keeping.js that it may drop its copy of a form. A cookie outlasts redirects and downloads."""
+    """Tells static/shamra/autosave.js to drop its copy of a form. A cookie outlasts redirects and downloads."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)

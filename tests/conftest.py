@@ -93,7 +93,7 @@ def isolated(monkeypatch):
     monkeypatch.setattr(http, "_wait_turn", lambda url, interval: None)
     dialect.dialect_of.cache_clear()
     cache.clear()
-    monkeypatch.setattr(page_cache, "_easels", {})
+    monkeypatch.setattr(page_cache, "_entries", {})
     translation.activate("en")
 
 

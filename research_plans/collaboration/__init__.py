@@ -1,1 +1,1 @@
-"""Sharing a plan, discussing it, and catching up with it. Pages and the API both come through here."""
+"""Sharing a plan, commenting on it, and seeing what others changed. Pages and the API both use it."""

@@ -46,14 +46,14 @@ def _just_said(user: User, written: str, among: QuerySet[Comment]) -> Comment | 
 
 
 def _first_of(project: Project, comment: Comment) -> Comment:
-    """Of its thread, as it is once the plan is locked."""
+    """Locks the plan, and returns the first comment of this comment's thread."""
     if not (first := of_plan(locked(project)).filter(pk=comment.parent_id or comment.pk).first()):
         raise thread_gone()
     return first
 
 
 def start(user: User, section: Section, written: str, quote: str = "", *, once: bool = False) -> Comment:
-    """`once` is for a form, which a double click or a lost answer sends again."""
+    """Starts a thread. With `once`, a form that is sent twice, as by a double click, makes one comment."""
     require_sections(project := section.project)
     written, quote = _checked(written), text.one_line(quote)
     if len(quote) > limits.LONGEST_ANSWER:
@@ -70,7 +70,7 @@ def start(user: User, section: Section, written: str, quote: str = "", *, once: 
 
 @transaction.atomic
 def reply(user: User, project: Project, comment: Comment, written: str, *, once: bool = False) -> Comment:
-    """It opens a resolved thread again, or nobody would see it."""
+    """Adds a reply. That reopens a resolved thread, or nobody would see it."""
     first, written = _first_of(project, comment), _checked(written)
     if once and (repeated := _just_said(user, written, first.replies.all())) and repeated == first.replies.last():
         return repeated
@@ -90,7 +90,7 @@ def resolve(user: User, project: Project, comment: Comment, *, resolved: bool) -
 
 @transaction.atomic
 def delete(user: User, project: Project, comment: Comment) -> None:
-    """One's own, or any in one's own plan. Others' replies stay."""
+    """Deletes the user's own comment, or any in their own plan. Replies to it stay."""
     if comment.author_id != user.pk:
         access.require(project, roles.OWNER)
     locked(project)
@@ -117,12 +117,4 @@ def hand_over(user: User, project: Project, comment: Comment, last_word: str = "
     waiting = Proposal.objects.filter(job__comment=first, job__instruction=said, status=Proposal.Status.OPEN).last()
     if waiting:
         return proposals.redo(user, waiting) if proposals.conflicts(waiting) else waiting.job
-    return jobs.rewrite(
-        user,
-        first.section,
-        said,
-        first.quote,
-        longest=3 * limits.LONGEST_COMMENT,
-        comment_id=first.pk,
-        for_comment=True,
-    )
+    return jobs.rewrite(user, first.section, said, first.quote, comment_id=first.pk, for_comment=True)

@@ -1,4 +1,4 @@
-"""Who has a plan, and the links to it. The caller has checked that its owner asks."""
+"""A plan's members and links. The caller checks that the user may manage them."""
 
 from datetime import datetime, timedelta
 from uuid import UUID
@@ -36,7 +36,7 @@ def share(project: Project, name: str, role: str) -> Membership:
 
 def _admit(project: Project, user: User, role: str) -> Membership:
     require_sections(project)
-    for person in (user.pk, project.owner_id):  # News starts now.
+    for person in (user.pk, project.owner_id):  # Both are shown the changes made from now on.
         project.visits.get_or_create(user_id=person)
     member, _is_new = project.members.get_or_create(user=user, defaults={"role": role})
     return _set_role(member, role)
@@ -44,7 +44,7 @@ def _admit(project: Project, user: User, role: str) -> Membership:
 
 @transaction.atomic
 def change_role(project: Project, member_id: int, role: str, was: str = "") -> Membership:
-    """It admits nobody. `was` is the role that the owner saw, so that an older page undoes no later decision."""
+    """Changes a member's role. `was` is the role that the page showed, so that an old page undoes no later change."""
     if not (member := locked(project).members.filter(pk=member_id).first()):
         message = _("This person was removed after you opened the page.")
         raise Problem("not_found", message, _("To let them back in, share the plan with them again."), status=404)
@@ -64,7 +64,7 @@ def _set_role(member: Membership, role: str) -> Membership:
 
 @transaction.atomic
 def remove(project: Project, user_id: int) -> None:
-    """Their comments and versions stay."""
+    """Removes a member. Their comments and versions stay."""
     if member := locked(project).members.filter(user=user_id).first():
         _close_invitations(member)
         project.visits.filter(user=user_id).delete()
@@ -72,7 +72,7 @@ def remove(project: Project, user_id: int) -> None:
 
 
 def _close_invitations(member: Membership) -> None:
-    """The one that they are known to hold is revoked. They may hold the rest too, which stay good for others."""
+    """Revokes the member's own invitation, and bars them from the others, which stay valid for other people."""
     invitations = Link.objects.filter(project=member.project_id).exclude(role=roles.READER)
     invitations.filter(token=member.invitation).delete()
     for link in invitations:
@@ -81,7 +81,7 @@ def _close_invitations(member: Membership) -> None:
 
 @transaction.atomic
 def make_link(project: Project, role: str, expires_at: datetime | None, submission: UUID | None = None) -> Link:
-    """An invitation always expires."""
+    """Makes a read-only link or an invitation. An invitation always expires."""
     require_sections(project := locked(project))
     if submission and (repeated := project.links.filter(submission=submission, role=role).first()):
         return repeated
@@ -115,7 +115,7 @@ def joined_by(user: User, token: str) -> Project | None:
 
 @transaction.atomic
 def accept(user: User, token: str) -> Project:
-    """Accepting again changes nothing. Someone who has as much already leaves the invitation unspent."""
+    """Accepting twice changes nothing. A user who already has the role, or a higher one, leaves the link unused."""
     locks.hold(Project.objects.filter(links__token=token))
     if joined := joined_by(user, token):
         return joined
@@ -130,6 +130,6 @@ def accept(user: User, token: str) -> Project:
 
 
 def hand_jobs_over(user_id: int) -> None:
-    """What someone asked for in other people's plans stays with those plans when the account goes."""
+    """Before an account is deleted, gives its jobs in other people's plans to those plans' owners."""
     for job in Job.objects.filter(run__user=user_id).exclude(project__owner=user_id).select_related("project"):
         Run.objects.filter(pk=job.run_id).update(user=job.project.owner_id)

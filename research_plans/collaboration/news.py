@@ -19,8 +19,8 @@ from research_plans.outlines.answers import METHOD_LABELS
 from research_plans.outlines.design_labels import PART_LABELS
 from research_plans.values import StudyDesign
 
-SITTING = timedelta(minutes=30)  # Looks that are closer together than this count as one.
-MOST_TURNS = 6  # Of a section, or of the design. Earlier ones are shown as one.
+VISIT_GAP = timedelta(minutes=30)  # Closer visits count as one, so that news does not vanish while it is being read.
+MOST_TURNS = 6  # For each section, and for the design. Earlier turns are merged into one.
 Made = tuple[int, Author]  # The id of a version or of a change of design, and whose it is.
 
 
@@ -54,7 +54,7 @@ class DesignEdit(Edit):
 
 
 def _turns(made: Sequence[Made], reader: str) -> list[Turn]:
-    """Without the reader's own."""
+    """Groups consecutive changes by author, and leaves out the reader's own."""
     turns = [Turn([author], [pk for pk, _author in run]) for author, run in groupby(made, key=lambda one: one[1])]
     if len(turns) > MOST_TURNS:
         early, turns = turns[: 1 - MOST_TURNS], turns[1 - MOST_TURNS :]
@@ -119,7 +119,7 @@ def _differences(before: StudyDesign, after: StudyDesign) -> Iterator[tuple[str,
 
 
 def _since(visit: Visit) -> datetime:
-    return visit.looked_at if timezone.now() - visit.looked_at > SITTING else visit.news_since
+    return visit.looked_at if timezone.now() - visit.looked_at > VISIT_GAP else visit.news_since
 
 
 def _shown() -> QuerySet[SectionVersion]:
@@ -127,7 +127,7 @@ def _shown() -> QuerySet[SectionVersion]:
 
 
 def of(user: User, project: Project) -> News:
-    """A plan that was never shared has none."""
+    """The user's news in this plan. A plan that was never shared has none."""
     if not (visit := project.visits.filter(user=user).first()):
         return News(None, [], [], [])
     since, reader = _since(visit), user.get_username()
@@ -167,24 +167,20 @@ def counts(user: User, projects: Sequence[Project]) -> Counter[int]:
     touched = sections.filter(Exists(shown.filter(created_at__gt=OuterRef("since")).exclude(user=user)))
     texts = touched.values_list("project", Subquery(before), "current__markdown")
     later = DesignChange.objects.filter(project=OuterRef("pk"), created_at__gt=OuterRef("since"))
-    redesigned = (
-        Project.objects.filter(pk__in=starts).annotate(since=since("pk")).filter(Exists(later.exclude(user=user)))
-    )
+    plans = Project.objects.filter(pk__in=starts).annotate(since=since("pk"))
+    redesigned = plans.filter(Exists(later.exclude(user=user)))
     designs = redesigned.values_list("pk", Subquery(later.values("before")[:1]), "design")
     said = Comment.objects.filter(section__project__in=starts).exclude(author=user).exclude(text="")
     written = said.annotate(since=since("section__project")).filter(created_at__gt=F("since"))
-    return Counter(
-        [
-            *(pk for pk, old, new in texts if old != new),
-            *(pk for pk, old, new in designs if any(_differences(old, new))),
-            *written.values_list("section__project", flat=True),
-        ]
-    )
+    found = Counter(written.values_list("section__project", flat=True))
+    found.update(pk for pk, old, new in texts if old != new)
+    found.update(pk for pk, old, new in designs if any(_differences(old, new)))
+    return found
 
 
 def look(user: User, project: Project) -> None:
     if visit := project.visits.filter(user=user).first():
-        # Only if nothing has come between, or it would undo "Mark as seen" in another tab.
+        # The update is conditional, or it could undo "Mark as seen" in another tab.
         same = project.visits.filter(user=user, looked_at=visit.looked_at)
         same.update(news_since=_since(visit), looked_at=timezone.now())
 

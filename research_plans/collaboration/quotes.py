@@ -10,7 +10,7 @@ from research_plans.document.plan import Document
 from research_plans.models import Section
 from shamra import text
 
-CLOSE_ENOUGH = 90  # Of 100. A passage may take in a citation, whose wording changes with the style.
+CLOSE_ENOUGH = 90  # Similarity out of 100. A quote may include a citation, whose wording changes with the style.
 
 
 class Quotes:
@@ -20,7 +20,7 @@ class Quotes:
         self._document, self._readings = document, cache(self._read)
 
     def _read(self, slug: str) -> set[str]:
-        """With its citations, and without."""
+        """The section's normalised text, both with its citations and without them."""
         part = self._document.part(slug)
         cited = markup.unescape(markdown.content(self._document, part))
         return {text.normalise(cited), text.normalise(markup.plain(part.markdown, keep_blanks=True))}

@@ -1,4 +1,4 @@
-"""Threads as their readers get them. A page reads only those that it shows, however many the plan has."""
+"""Comment threads, ready to display. A page loads only those that it shows, however many the plan has."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -52,16 +52,16 @@ class Margin:
 
     threads: list[Thread]
     earlier: int
-    before: int  # All of those have a lower id.
+    before: int  # The earlier threads all have a lower id than this.
 
 
 def of_plan(project: Project, **filters: object) -> QuerySet[Comment]:
-    """Their first comments, in the plan's order."""
+    """The first comment of each thread, in the plan's order."""
     return comments.of_plan(project).filter(parent=None, **filters).order_by("section__position", "id")
 
 
 def read(document: Document, firsts: Iterable[Comment], *, whole: bool = False) -> list[Thread]:
-    """Each with its latest replies, unless it is wanted whole."""
+    """Loads the threads, each with its latest replies, or with all of them if `whole`."""
     firsts, quotes = list(firsts), Quotes(document)
     totals = dict(Comment.objects.filter(parent__in=firsts).order_by().values_list("parent").annotate(Count("id")))
     latest = Comment.objects.select_related("author").order_by("-id")[: None if whole else LATEST_REPLIES]
@@ -83,7 +83,7 @@ def one(document: Document, first_id: int, *, whole: bool = False) -> Thread | N
 
 
 def margins(project: Project, most: int = ON_THE_PLAN, **filters: object) -> dict[str, Margin]:
-    """By the section's slug."""
+    """The newest open threads, by their section's slug."""
     unresolved = of_plan(project, resolved_at=None, **filters)
     totals = dict(unresolved.order_by().values_list("section__slug").annotate(Count("id")))
     newest = read(Document(project), unresolved.order_by("-id")[:most])[::-1] if totals else []
@@ -93,7 +93,7 @@ def margins(project: Project, most: int = ON_THE_PLAN, **filters: object) -> dic
 
 
 def latest_outcomes(project: Project) -> list[Outcome]:
-    """Thread by thread, for those whose outcome an open page may not have yet."""
+    """The outcomes of the threads whose jobs changed last, which an open page may not show yet."""
     changed_at = Coalesce("proposals__decided_at", "run__finished_at", Now())
     lately = project.jobs.exclude(comment=None).order_by(changed_at.desc()).values("comment")[:ON_A_PAGE]
     return list(map(Outcome, _with_outcomes().filter(comment__in=lately).order_by("comment", "id")))

@@ -1,1 +1,1 @@
-"""A plan as its readers get it."""
+"""A plan prepared for display: its text, history, warnings and reports."""

@@ -24,7 +24,7 @@ def between(old: str, new: str) -> list[Piece]:
     removed = added = ""
     steps = Indel.opcodes([*map(str.strip, before)], [*map(str.strip, after)]).as_list()
     for at, (step, i, j, k, m) in enumerate(steps):
-        # A lone short word that happens to survive would cut a rewritten clause into confetti.
+        # One short word in common would split a rewritten clause into fragments, so it counts as changed.
         if step == "equal" and not (0 < at < len(steps) - 1 and len("".join(after[k:m])) <= 5):
             pieces += [Piece("removed", removed), Piece("added", added), Piece("same", "".join(after[k:m]))]
             removed = added = ""

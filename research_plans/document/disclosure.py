@@ -54,7 +54,7 @@ def statement(document: Document, language: str) -> list[str]:
 
 
 def _addressed(paragraph: str, researcher: str) -> str:
-    """The Arabic is worded so that no verb agrees with the author, and only the noun has to."""
+    """Puts the author's gender into the Arabic, which is worded so that only this noun has to change."""
     return paragraph.replace("صاحب الخطة", RESEARCHERS[researcher]) if researcher else paragraph
 
 
@@ -132,13 +132,11 @@ def _checks(document: Document) -> Iterator[str]:
         "faulty": sum(c.finding.is_faulty for c in citations),
         "unchecked": sum(c.verdict == "unchecked" for c in citations),
     }
-    yield (
-        _(
-            "Citations were compared with abstracts only (in all: %(total)s; supported or quoted: %(sound)s; "
-            "not supported: %(faulty)s; not settled: %(unchecked)s)."
-        )
-        % counts
+    message = _(
+        "Citations were compared with abstracts only (in all: %(total)s; supported or quoted: %(sound)s; "
+        "not supported: %(faulty)s; not settled: %(unchecked)s)."
     )
+    yield message % counts
     if any(citation.model and not citation.finding.has_failed for citation in citations):
         yield _("A model took part in that comparison.")
     if confirmed := sum(bool(citation.confirmed_by_id) for citation in citations):

@@ -1,4 +1,4 @@
-"""Versions as their readers get them: who made each, and what it changed."""
+"""Who made each version of a section, and what it changed."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -26,7 +26,7 @@ class Author(NamedTuple):
 
     @classmethod
     def of(cls, user: str | None, written_by: str, model: str, action: str) -> "Author":
-        """To restore a version is a person's doing, whoever wrote it."""
+        """A restored version is credited to the person who restored it, whoever wrote it."""
         return cls(user) if action == SectionVersion.Action.RESTORED else cls(user, written_by, model)
 
     def __str__(self) -> str:
@@ -46,14 +46,11 @@ class Entry:
     version: SectionVersion
     number: int
     is_current: bool
-
-    @property
-    def author(self) -> str:
-        return str(author_of(self.version))
+    author: str
 
 
 class History:
-    """Of these sections. Only the versions that are asked for are read."""
+    """The numbered versions of some sections. Only those that are asked for are loaded."""
 
     def __init__(self, sections: Sequence[Section]) -> None:
         self.sections = {section.pk: section for section in sections}
@@ -62,21 +59,17 @@ class History:
         for pk, section_id in SectionVersion.objects.filter(section__in=sections).values_list("pk", "section"):
             counted[section_id] += 1
             self.numbers[pk] = counted[section_id]
-
-    @property
-    def ids(self) -> list[int]:
-        """Newest first."""
-        return list(reversed(self.numbers))
+        self.ids = list(reversed(self.numbers))  # Newest first.
 
     def entries(self, ids: Iterable[int]) -> list[Entry]:
-        """Newest first. A text is read when it is used."""
+        """These versions, newest first. Their text is loaded only when it is used."""
         rows = SectionVersion.objects.filter(pk__in=[pk for pk in ids if pk in self.numbers]).select_related("user")
-        listed = list(rows.defer("markdown", "own_sentences", "statements", "design").order_by("-pk"))
-        for version in listed:
+        entries = []
+        for version in rows.defer("markdown", "own_sentences", "statements", "design").order_by("-pk"):
             version.section = self.sections[version.section_id]
-        return [
-            Entry(version, self.numbers[version.pk], version.pk == version.section.current_id) for version in listed
-        ]
+            is_current = version.pk == version.section.current_id
+            entries.append(Entry(version, self.numbers[version.pk], is_current, str(author_of(version))))
+        return entries
 
     def entry(self, pk: int | None) -> Entry | None:
         return next(iter(self.entries([pk or 0])), None)

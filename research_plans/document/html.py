@@ -16,7 +16,7 @@ from research_plans.models import Section
 from research_plans.values import Check
 from shamra.text import FIGURES
 
-# A quotation in the other script would lose its ending.
+# Quotations are isolated, or the bidi algorithm would misplace the end of one in the other script.
 _QUOTED = re.compile("(?<=[«“])[^«»“”<>\ue000]+(?=[»”])")
 
 
@@ -27,7 +27,8 @@ def content(document: Document, part: Part) -> SafeString:
         for found in markup.CITATION_OR_BLANK.finditer(markdown)
     }
     pieces |= {span: _unlinked(part, span) for span in part.unlinked}
-    pieces |= {(end, end): _copied(document, key) for (_start, end), key in part.copied}
+    for (_start, end), key in part.copied:
+        pieces[end, end] = _opens(document.project.source_address(key), "copied", _flag(_("Copied wording")))
     for check in part.marks:
         end = check.span[1]
         pieces[end, end] = pieces.get((end, end), "") + _mark(part, check)
@@ -43,9 +44,8 @@ def reference(entry: Reference) -> SafeString:
 
 def _span(span: Span) -> str:
     if span.link:
-        return format_html(
-            '<a dir="ltr" href="{}" target="_blank" rel="noopener noreferrer">{}</a>', span.link, span.text
-        )
+        link = '<a dir="ltr" href="{}" target="_blank" rel="noopener noreferrer">{}</a>'
+        return format_html(link, span.link, span.text)
     return _isolated(f"<i>{escape(span.text)}</i>" if span.italic else escape(span.text))
 
 
@@ -54,15 +54,14 @@ def _isolated(html: str) -> str:
 
 
 def _flag(label: str) -> SafeString:
-    """In words, since colour alone would not reach every reader."""
+    """A warning label. It is in words, since not every reader can see a colour."""
     return format_html('<span class="flag" lang="{}"><bdi>{}</bdi></span>', get_language(), label)
 
 
 def _opens(address: str, kind: str, inner: str, anchor: str = "") -> SafeString:
     named = format_html(' id="{}"', anchor) if anchor else ""
-    return format_html(
-        '<a class="{1}" href="{0}" hx-get="{0}" hx-target="#source-body"{3}>{2}</a>', address, kind, inner, named
-    )
+    link = '<a class="{1}" href="{0}" hx-get="{0}" hx-target="#source-body"{3}>{2}</a>'
+    return format_html(link, address, kind, inner, named)
 
 
 def link_address(section: Section, offset: int) -> str:
@@ -70,7 +69,7 @@ def link_address(section: Section, offset: int) -> str:
 
 
 def _is_open(part: Part) -> bool:
-    """Neither a preview nor text that is still arriving."""
+    """Whether the reader may edit this text, which is then neither a preview nor still being written."""
     return bool(part.section.current_id) and part.section.project.may_edit
 
 
@@ -80,9 +79,8 @@ def _blank(document: Document, part: Part, found: re.Match[str]) -> str:
     if not _is_open(part):
         return shown
     place = f"blank-{part.section.slug}-{found.start()}"
-    return format_html(
-        '<a class="gap" id="{1}" href="{0}#{1}">{2}</a>', reverse("blanks", args=[document.project.pk]), place, shown
-    )
+    address = reverse("blanks", args=[document.project.pk])
+    return format_html('<a class="gap" id="{1}" href="{0}#{1}">{2}</a>', address, place, shown)
 
 
 def _unlinked(part: Part, span: tuple[int, int]) -> str:
@@ -98,10 +96,6 @@ def _mark(part: Part, check: Check) -> str:
     if not _is_open(part):
         return format_html('<span class="remark" id="{}">{}</span>', anchor, shown)
     return _opens(link_address(part.section, statements.place_for_a_citation(check)), "remark", shown, anchor)
-
-
-def _copied(document: Document, key: str) -> str:
-    return _opens(document.project.source_address(key), "copied", _flag(_("Copied wording")))
 
 
 def _citation(document: Document, part: Part, marker: re.Match[str]) -> str:

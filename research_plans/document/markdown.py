@@ -20,20 +20,17 @@ def content(document: Document, part: Part) -> str:
 
 
 def spelled_out(stored: str, bibliography: Bibliography) -> str:
-    """With its citations and blanks as a reader sees them."""
+    """The Markdown with its citations and blanks as a reader sees them."""
 
     def spell_out(found: re.Match[str]) -> str:
         if found["blank"]:
             return "[{}: {}]".format(_("To be completed"), found["blank"])
         written = "".join(piece.text for piece in bibliography.cite(found))
-        return _numbers_bare(markup.escape(written).replace("|", "\\|"))
+        escaped = markup.escape(written).replace("|", "\\|")
+        # No plan holds a link definition, so a number such as [1] is safe without its escapes.
+        return re.sub(r"\\\[(\d[^\\]*)\\\]", r"[\1]", escaped)
 
     return markup.CITATION_OR_BLANK.sub(spell_out, stored)
-
-
-def _numbers_bare(escaped: str) -> str:
-    """No plan holds a link's definition, so [1] is safe as it is."""
-    return re.sub(r"\\\[(\d[^\\]*)\\\]", r"[\1]", escaped)
 
 
 def reference(entry: Reference) -> str:
@@ -51,10 +48,9 @@ def _span(span: Span) -> str:
 
 def words(document: Document, part: Part) -> int:
     with document.in_own_language():
-        is_prose = part.section.form != "references"
-        return text.count_words(
-            spelled_out(part.markdown, document.bibliography) if is_prose else content(document, part)
-        )
+        if part.section.form == "references":
+            return text.count_words(content(document, part))
+        return text.count_words(spelled_out(part.markdown, document.bibliography))
 
 
 def total_words(document: Document) -> int:

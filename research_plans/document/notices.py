@@ -20,14 +20,16 @@ MESSAGES = {
         "Few of the papers are about the narrower final title, so the gap may only be a gap in this search. "
         "Search again with that title before you rely on it."
     ),
-    "standard_briefs": gettext_lazy("The model's briefs could not be read, so some sections used the standard ones."),
+    "standard_briefs": gettext_lazy(
+        "The model's notes for some sections were unreadable, so the template's instructions were used."
+    ),
     "unknown_citation": gettext_lazy("A citation of a paper that is not in the evidence was removed: %(detail)s"),
     "typed_citation": gettext_lazy("A source that the model typed itself was removed: %(detail)s"),
     "reference_list_removed": gettext_lazy("A reference that the model wrote itself was removed: %(detail)s"),
-    "invented_fact": gettext_lazy("Only you or a source could vouch for this: %(detail)s"),
+    "invented_fact": gettext_lazy("Confirm that this was done, or cite a source: %(detail)s"),
     "needs_source": gettext_lazy("This states a fact, and needs a source: %(detail)s"),
     "possible_source": gettext_lazy("This may cite a source that is not among the plan's papers: %(detail)s"),
-    "not_read": gettext_lazy("The provider would not let the model read this: %(detail)s"),
+    "not_read": gettext_lazy("The provider's content filter blocked this sentence, so it was not checked: %(detail)s"),
     "model_slowed": gettext_lazy(
         "The model provider limits how often it may be asked, so Shamra slows down to its pace. Nothing is lost."
     ),
@@ -36,7 +38,7 @@ MESSAGES = {
     "claim_unsupported": gettext_lazy("The cited abstract does not support this: %(detail)s"),
     "claim_contradicted": gettext_lazy("The cited abstract contradicts this: %(detail)s"),
     "unlinked_citation": gettext_lazy("A typed citation is not linked to a record: %(detail)s"),
-    "copied_text": gettext_lazy("These words are a paper's own, without quotation marks: %(detail)s"),
+    "copied_text": gettext_lazy("These words are copied from a paper without quotation marks: %(detail)s"),
     "section_stale": gettext_lazy("The study design has changed since this section was written."),
     "wrong_language": gettext_lazy("The model did not write this section in the plan's language."),
     "section_short": gettext_lazy("This section is much shorter than its target."),
@@ -88,10 +90,8 @@ def why_no_papers(project: Project) -> str:
     details = {"sources": _(", ").join(names), "count": looked_at}
     if not looked_at:
         return _("No paper matches the topic's words. Searched: %(sources)s.") % details
-    return (
-        _("No relevant paper was found. Searched: %(sources)s. Records that only share a word or two: %(count)s.")
-        % details
-    )
+    message = _("No relevant paper was found. Searched: %(sources)s. Records that only share a word or two: %(count)s.")
+    return message % details
 
 
 def search_summary(project: Project) -> str:

@@ -13,7 +13,7 @@ SLOT = re.compile("\ue000([0-9]+)\ue001")  # Private-use characters, which `text
 
 
 def with_slots(markdown: str, spans: Iterable[tuple[int, int]]) -> str:
-    """Each span gives way to a slot that holds its number."""
+    """Replaces each span with a numbered placeholder, which `SLOT` finds again after parsing."""
     for number, (start, end) in sorted(enumerate(spans), key=lambda piece: piece[1], reverse=True):
         markdown = f"{markdown[:start]}\ue000{number}\ue001{markdown[end:]}"
     # An entity could spell a slot's characters, so only those that we write ourselves are read as entities.

@@ -1,10 +1,10 @@
-"""A plan as its readers get it. Pages, the API and exports all render from here."""
+"""A plan with its sections, citations and bibliography loaded. Pages, the API and exports all render from it."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 from django.utils import translation
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from research_plans.citations import copied_text, markup, styles
 from research_plans.citations.styles.lists import Bibliography
@@ -19,6 +19,14 @@ from shamra import text
 
 Span = tuple[int, int]
 DOI_WARNINGS = {"retracted": "retracted_source", "mismatch": "doi_mismatch", "not_found": "doi_not_found"}
+OUTLINE_WITH_EMBEDDINGS = gettext_lazy(
+    "Evidence outline. No text was generated; an embedding model helped to find the papers. "
+    "Quoted sentences are the papers' own; the rest is guidance for you to write from, not text to submit."
+)
+OUTLINE_WITHOUT_MODELS = gettext_lazy(
+    "Evidence outline. No language model was used. Quoted sentences are the papers' own; "
+    "the rest is guidance for you to write from, not text to submit."
+)
 
 
 @dataclass(frozen=True)
@@ -31,7 +39,7 @@ class Part:
 
     @cached_property
     def is_guidance(self) -> bool:
-        """Whether it is still, in good part, what evidence mode gave the author to write from."""
+        """Whether the section is still largely the guidance that evidence mode gave the author to write from."""
         if self.section.project.mode != Project.Mode.EVIDENCE:
             return False
         if self.section.current and self.section.current.written_by == SectionVersion.Writer.CODE:
@@ -56,7 +64,7 @@ class Part:
 
     @property
     def for_export(self) -> str:
-        """With a blank after each marked sentence, in the active language: a file has no panel to explain it."""
+        """The Markdown with a blank after each marked sentence, since a file has no panel to explain a mark."""
         markdown = self.markdown
         for check in reversed(self.marks):
             end = check.span[1]
@@ -80,7 +88,7 @@ class Part:
 
     @property
     def remarks(self) -> list[Caution]:
-        """What was done to the model's text."""
+        """The stored warnings about the model's text, such as a citation that was removed."""
         stored = self.section.current.warnings if self.section.current else []
         return [notices.caution(notice, self.section.slug) for notice in stored]
 
@@ -122,7 +130,7 @@ class Document:
     def _part(self, section: Section) -> Part:
         if self.preview and self.preview[0].section_id == section.pk:
             section.current, checks = self.preview
-            citations = [Citation(evidence=self.by_key[c.key], offset=c.offset).holding(c) for c in checks if c.key]
+            citations = [Citation(evidence=self.by_key[c.key]).set_check(c) for c in checks if c.key]
             return Part(section, section.markdown, "done", citations, self.studies)
         if section.current:
             citations = list(section.current.citations.all())
@@ -139,33 +147,20 @@ class Document:
 
     @cached_property
     def every_paper(self) -> Bibliography:
-        """For earlier versions and proposals, which may cite what the plan now does not, and so have no numbers."""
+        """An unnumbered bibliography of all the evidence, since old versions and proposals may cite other papers."""
         return styles.bibliography("apa", self.studies, self.project.language)
 
     @property
     def labels(self) -> list[str]:
-        """What the document says about itself, in its own language, wherever it goes."""
+        """The notices that head the document on every page and in every export, in its own language."""
+        labels = []
+        is_outline = self.project.mode == Project.Mode.EVIDENCE
+        if is_outline and (not self.parts or any(part.is_guidance or part.state != "done" for part in self.parts)):
+            labels.append(OUTLINE_WITH_EMBEDDINGS if self.project.found_by_meaning else OUTLINE_WITHOUT_MODELS)
+        if any(reference.study.record.fictional for reference in self.bibliography.references):
+            labels.append(notices.MESSAGES["fictional_records"])
         with self.in_own_language():
-            labels, guides = [], self.project.mode == Project.Mode.EVIDENCE
-            guides &= any(part.is_guidance or part.state != "done" for part in self.parts) or not self.parts
-            if guides and self.project.found_by_meaning:
-                labels.append(
-                    _(
-                        "Evidence outline. No text was generated; an embedding model helped to find the papers. "
-                        "Quoted sentences are the papers' own; the rest is guidance for you to write from, "
-                        "not text to submit."
-                    )
-                )
-            elif guides:
-                labels.append(
-                    _(
-                        "Evidence outline. No language model was used. Quoted sentences are the papers' own; "
-                        "the rest is guidance for you to write from, not text to submit."
-                    )
-                )
-            if any(reference.study.record.fictional for reference in self.bibliography.references):
-                labels.append(notices.caution(Notice("fictional_records")).message)
-            return labels
+            return list(map(str, labels))
 
     @cached_property
     def unchecked(self) -> unchecked.Unchecked | None:

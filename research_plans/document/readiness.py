@@ -19,9 +19,9 @@ from research_plans.review.defects import Inspector
 from research_plans.values import Notice
 from shamra import text
 
-LONGEST_TITLE = 15
+LONGEST_TITLE = 15  # Words, as many university guides allow.
 RECENT_YEARS = 10
-REAL_REFERENCES = 9
+REAL_REFERENCES = 9  # The number of the only point that makes a plan "not ready".
 POINT_OF = {
     **dict.fromkeys(("wrong_language", "sentence_language", "section_short", "section_long", "repetition"), 1),
     "wrong_researcher": 1,
@@ -58,6 +58,7 @@ class Report:
     def __init__(self, document: Document) -> None:
         self.document, self.project, self.design = document, document.project, document.project.study_design
         self.written = {part.section.slug: part for part in document.parts if part.markdown}
+        self._slugs = {part.section.slug for part in document.parts}
         self.cited = [document.by_key[reference.study.key] for reference in document.bibliography.references]
         own = {slug: part.text for slug, part in self.written.items() if not part.is_guidance}
         self.defects = list(Inspector(self.project.topic, self.design, document.studies).in_plan(own))
@@ -76,9 +77,9 @@ class Report:
     @property
     def summary(self) -> str:
         if self.status == "not_ready":
-            return _("Not ready: a committee would stop at the references.")
+            return _("Not ready: the references have problems that must be fixed first.")
         if self.status == "checks_passed":
-            return _("These checks find nothing more to mend.")
+            return _("These checks found nothing more to fix.")
         open_points = sum(point.status != "clear" for point in self.points)
         return _("Points that need your attention: %(count)s of 10.") % {"count": open_points}
 
@@ -117,15 +118,14 @@ class Report:
         return Item(code, message, f"{address}#{place}", section.slug, section.title, excerpt)
 
     def _own_text(self, slug: str) -> tuple[Part | None, str]:
-        """Folded. Empty for a section that the author has still to write, which the first point reports."""
+        """The section and its folded text. That is empty if the author has yet to write it, which point 1 reports."""
         part = self.written.get(slug)
         return part, text.fold(part.markdown) if part and not part.is_guidance else ""
 
     def _unwritten(self, *slugs: str) -> Iterator[Item]:
-        """A section that the template lacks is not missed. A sketch lacks them all."""
-        if self.project.mode == Project.Mode.QUICK or not all(
-            self._own_text(slug)[1] for slug in slugs if slug in self._slugs
-        ):
+        """Reports that these sections are not all written. Those not in the template are ignored; a sketch has none."""
+        are_written = all(self._own_text(slug)[1] for slug in slugs if slug in self._slugs)
+        if self.project.mode == Project.Mode.QUICK or not are_written:
             yield self._item("not_checked", _("This can be checked once its sections are written."))
 
     def _defects(self, number: int) -> Iterator[Item]:
@@ -241,10 +241,6 @@ class Report:
     def _either(self, own_section: str, otherwise: str) -> str:
         return own_section if own_section in self._slugs else otherwise
 
-    @property
-    def _slugs(self) -> set[str]:
-        return {part.section.slug for part in self.document.parts}
-
     def _references(self) -> Iterator[Item]:
         if not self.cited:
             yield self._item("nothing_cited", _("This plan cites no sources."))
@@ -262,9 +258,8 @@ class Report:
     def _claims(self) -> Iterator[Item]:
         here = reverse("readiness", args=[self.project.pk])
         if self.doubtful:
-            yield Item(
-                "doubtful", _("Doubtful citations: %(count)s.") % {"count": len(self.doubtful)}, f"{here}#doubtful"
-            )
+            message = _("Doubtful citations: %(count)s.") % {"count": len(self.doubtful)}
+            yield Item("doubtful", message, f"{here}#doubtful")
         if self.blanks:
             yield Item("blanks", _("Open blanks: %(count)s.") % {"count": len(self.blanks)}, f"{here}#blanks")
         for evidence in (evidence for evidence in self.cited if evidence.doi_status == "not_found"):
@@ -276,5 +271,5 @@ class Report:
                 yield self._item(check.reason, why, part, part.shown(check.span), anchor)
             unchecked = [c for c in part.citations if c.reason in ("not_judged", "check_failed", "no_abstract")]
             if unchecked := [citation for citation in unchecked if not citation.confirmed_by_id]:
-                message = _("Citations that nothing has judged: %(count)s.") % {"count": len(unchecked)}
+                message = _("Citations not yet checked: %(count)s.") % {"count": len(unchecked)}
                 yield self._item("unchecked", message, part, anchor=f"citation-{unchecked[0].pk}")

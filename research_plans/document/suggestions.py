@@ -1,4 +1,4 @@
-"""A proposal as its readers get it: why it was made, and what accepting it would change."""
+"""A proposal, ready to display: why it was made, and what accepting it would change."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -35,7 +35,7 @@ class Suggestion:
 
     @property
     def diff(self) -> list[diffs.Piece]:
-        """A whole section that waits is compared with the present text."""
+        """An open proposal for a whole section is compared with the present text, and any other with its original."""
         if self._result and self.proposal.offset is None:
             return history.compare(self.document, self.proposal.section.markdown, self._result.markdown)
         return history.compare(self.document, self.proposal.before, self.proposal.after)

@@ -1,4 +1,4 @@
-"""What a plan's run left undone besides its text, and why."""
+"""The checks, repairs and analysis that a plan's run left undone, and why."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,8 +15,8 @@ from shamra.runs.failures import of_stored, problem_of
 class Unchecked:
     claims: int
     all_claims: int
-    sentences: int  # That cite nothing.
-    unrepaired: int  # Sections.
+    sentences: int  # Sentences without a citation.
+    unrepaired: int  # Sections whose faults were not repaired.
     analysis: bool  # It is made beside the writing, so a run can stop with every section written and no analysis.
     problem: Problem | None  # None where only the failure was stored, and not its cause.
 
@@ -40,11 +40,11 @@ class Unchecked:
 
 
 def of(project: Project, checked: Sequence[tuple[Section, Sequence[Check]]]) -> Unchecked | None:
-    """None if nothing is left, or the plan's run may yet do it."""
+    """Returns None if nothing is left undone, or if the run is still going."""
     if project.is_busy or not project.run:
         return None
     written = [(section.current, checks) for section, checks in checked if section.current]
-    # A run that stopped never came to the drafts that it has not reviewed.
+    # A stopped run never reached the drafts that are not reviewed, so their open checks count too.
     left = [c for version, checks in written for c in checks if c.has_failed or (c.is_open and not version.reviewed)]
     unrepaired = [
         version.repair_failure

@@ -43,7 +43,8 @@ _REASONS = {
     "unconfirmed": gettext_lazy("A model called it supported, but code could not confirm that. Judge it yourself."),
     "check_failed": gettext_lazy("The model that judges claims did not answer. Check the citations again."),
     "not_judged": gettext_lazy(
-        "Code found no fault, but no model has judged it. A marked passage is only the closest."
+        "Automatic checks found no problem, but no model has read this claim. "
+        "Any marked passage is only the closest in wording, and may not support it."
     ),
 }
 _DOI = {
@@ -62,7 +63,7 @@ _DOI = {
 class Mark(NamedTuple):
     label: object
     why: object
-    wanted: object  # For the blank that stands for it in an export.
+    wanted: object  # The text of the blank that replaces the mark in an export.
 
 
 MARKS = {
@@ -73,7 +74,7 @@ MARKS = {
     ),
     "not_read": Mark(
         gettext_lazy("Not checked"),
-        gettext_lazy("The provider would not let the model read this sentence. Judge whether it needs a source."),
+        gettext_lazy("The provider's content filter blocked this sentence. Decide whether it needs a source."),
         gettext_lazy("check whether this sentence needs a source"),
     ),
     "possible_source": Mark(

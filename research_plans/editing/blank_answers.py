@@ -27,7 +27,7 @@ FILLED = SectionVersion.Action.FILLED
 
 
 class _Answers:
-    """What was typed, matched to the blanks of these sections. A place's own answer outranks its blank's."""
+    """The typed answers, matched to these sections' blanks. An answer for one place overrides the general one."""
 
     def __init__(self, project: Project, read: Sequence[Section], given: Mapping[str, str]) -> None:
         self.project, self.blanks = project, blanks.in_sections(read)
@@ -50,9 +50,8 @@ class _Answers:
         for place, value in (one for one in self.places if one[0].section == section):
             in_a_table = markup.line_before(markdown, place.span[0]).startswith("|")
             escaped = markup.escape(value).replace("|", "\\|" if in_a_table else "|")
-            changes.append(
-                (place.span, escaped.removesuffix(".") if markdown.startswith(".", place.span[1]) else escaped)
-            )
+            has_full_stop = markdown.startswith(".", place.span[1])
+            changes.append((place.span, escaped.removesuffix(".") if has_full_stop else escaped))
         if changes:
             markdown = markup.inert(markup.replaced(markdown, changes))
         if self.months and section.form == "timeline":
@@ -68,17 +67,17 @@ class _Answers:
         return markup.BLANK.sub(self._fact, value) if isinstance(value, str) else value
 
     def _fact(self, found: re.Match[str]) -> str:
-        """A general blank is filled only if every [[number]] of patients, say, got the same answer."""
+        """A general blank such as [[number]] is filled only if all those with its unit ("patients") got one answer."""
         identity, unit = blank_patterns.identity(found["blank"]), blanks.unit_of(found)
         answers = self.counted[identity, unit] if unit and unit not in text.STOP_WORDS else set()
         return self.facts.get(identity) or (min(answers) if len(answers) == 1 else "") or found[0]
 
 
-@locks.again_if_overtaken
+@locks.retry_on_conflict
 def fill(user: User, project: Project, values: Mapping[str, str]) -> int:
-    """Returns how many places were filled. An empty value leaves its blank.
+    """Fills blanks and returns the number of places filled. An empty value leaves its blank open.
 
-    Each section is stored in a transaction of its own. Sent again, the same answers do only what is left.
+    Each section is stored in its own transaction, so sending the same answers again does only what is left.
     """
     project = locks.require_editable(get_object_or_404(Project, pk=project.pk))
     given = {name: text.one_line(value) for name, value in values.items() if text.one_line(value)}
@@ -106,7 +105,7 @@ def fill(user: User, project: Project, values: Mapping[str, str]) -> int:
 
 
 def _before_these(section: Section, given: Mapping[str, str]) -> Section | None:
-    """The section as it was, if its last change was to get these very answers."""
+    """The section as it was before its last change, if that change was to fill in these same answers."""
     if not section.current or section.current.action != FILLED:
         return None
     earlier = copy(section)
@@ -125,17 +124,13 @@ def _require_room(section: Section, markdown: str) -> None:
 
 @transaction.atomic
 def _fill_design(user: User, project: Project, answers: _Answers) -> None:
-    """So that a rewrite knows the facts."""
-    project = locks.open_plan(project)
+    """Puts the answers into the study design too, so that a later rewrite knows them."""
+    project = locks.lock_editable(project)
     design = stored.load(StudyDesign, answers.in_design(stored.dump(project.study_design)))
     if is_guidance := project.mode == Project.Mode.EVIDENCE:
         design = open_questions.answered(design, answers.facts, project.language)
     set_design(project, design, user, fills_blanks=True)
-    if answers.months:  # A model wrote from the duration that it had assumed, where guidance only has the blank.
-        set_design(
-            project,
-            replace(design, duration_months=answers.months, duration_stated=True),
-            user,
-            fills_blanks=is_guidance,
-        )
+    if answers.months:  # A model's text assumed a duration, so it is now stale. Guidance had only a blank.
+        with_duration = replace(design, duration_months=answers.months, duration_stated=True)
+        set_design(project, with_duration, user, fills_blanks=is_guidance)
     project.store(design=project.design)

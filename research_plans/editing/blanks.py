@@ -17,7 +17,7 @@ _NEXT_WORD = re.compile(r"[ -]?([%٪]|[^\W_]*)")
 
 @dataclass(frozen=True)
 class Place:
-    id: str  # Lasts while its sentence does.
+    id: str  # It stays the same until the sentence changes.
     section: Section
     span: tuple[int, int]
     sentence: str
@@ -57,7 +57,7 @@ def _places(section: Section) -> Iterable[tuple[str, Place]]:
         is_inside = at >= 0 and blank.start() < spans[at][1]
         start, sentence = (spans[at][0], sentences[at]) if is_inside else (blank.start(), blank[0])
         seen[where := (sentence, blank.start() - start)] += 1
-        # With the number of like sentences, so that none takes over the id of another that has been filled.
+        # The id includes the count of identical sentences, so that none inherits the id of one that was filled.
         name = _id(section.slug, _id(sentence), where[1], seen[where], copies[sentence])
         yield blank["blank"], Place(name, section, blank.span(), sentence, start, unit_of(blank))
 

@@ -27,7 +27,7 @@ def unfilled(project: Project) -> list[CoverField]:
 
 
 def lines(project: Project, field: CoverField) -> list[str]:
-    """As Markdown. None for a field that is empty and may be."""
+    """The field's lines as Markdown. An optional field that is empty has none."""
     if not (given := value(project, field)) and not field.required:
         return []
     shown = markup.escape(given) or markup.blank(field.label[project.language].translate({91: "(", 93: ")"}))

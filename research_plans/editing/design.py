@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Max
 
-from research_plans.editing.locks import open_plan
+from research_plans.editing.locks import lock_editable
 from research_plans.models import Project, Section, SectionVersion
 from research_plans.review import staleness
 from research_plans.values import StudyDesign
@@ -15,7 +15,7 @@ from shamra import stored, text
 
 
 def set_design(project: Project, design: StudyDesign, user: User | None = None, *, fills_blanks: bool = False) -> None:
-    """What was written so far keeps the design that it was written for. Without a `user`, it is the owner's doing."""
+    """Sets the design, unsaved, and records the old one on the text written for it. `user` defaults to the owner."""
     before, project.design = project.design, design
     if before is None or before == design:
         return
@@ -30,21 +30,21 @@ def set_design(project: Project, design: StudyDesign, user: User | None = None, 
 
 
 def change(project: Project, design: StudyDesign, user: User | None = None) -> None:
-    """No section's text is touched. What the user typed here, a writer may repeat as fact.
+    """Saves the parts that the user changed, and keeps others' changes to the rest. No section's text is touched.
 
-    A part that is as it was when `project` was read keeps whatever someone has made of it since.
+    The typed sentences are recorded too, since the model may then state them as fact.
     """
     changed = {name: value for name, value in vars(design).items() if value != getattr(project.study_design, name)}
     was, now = project.study_design.parts(), design.parts()
     typed = [said for name, value in now.items() for said in text.sentences(value) if said not in was[name]]
     with transaction.atomic():
-        project = open_plan(project)
+        project = lock_editable(project)
         set_design(project, replace(project.study_design, **changed), user)
         project.store(design=project.design, outline_edits="\n".join([project.outline_edits, *typed]).strip())
 
 
 def stale_parts(section: Section) -> dict[str, str]:
-    """Each part of the design that has changed under the section, with what it was."""
+    """The parts of the design that changed after the section was written, with their old values."""
     if not section.current or (old := section.current.design) is None or old == section.project.design:
         return {}
     project = section.project
@@ -55,7 +55,7 @@ def stale_parts(section: Section) -> dict[str, str]:
 
 
 def _with_answers(old: Any, before: Any, after: Any, present: Any) -> Any:
-    """An earlier design with the blanks filled that it shared with a later one."""
+    """The old design, with the answers filled in wherever it had the same blanks as `before`."""
     if old == present:
         return old
     if isinstance(old, dict):

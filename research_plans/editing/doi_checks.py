@@ -24,6 +24,6 @@ def due(project: Project, cited: Sequence[str]) -> dict[str, Record]:
 def store(project: Project, results: Mapping[str, DoiCheck]) -> None:
     for key, result in results.items():
         evidence = project.evidence.filter(key=key)
-        # An outage does not undo what was learnt before it.
+        # A check that failed does not overwrite an earlier result.
         (evidence.filter(doi_check__isnull=True) if result.status == "unchecked" else evidence).update(doi_check=result)
     project.touch()

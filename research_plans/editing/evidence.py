@@ -1,4 +1,4 @@
-"""Brings a paper into a plan's evidence, and names it, so that it can be cited."""
+"""Adds papers to a plan's evidence, and gives each the handle by which the editor cites it."""
 
 from collections.abc import Iterable, Mapping
 
@@ -12,13 +12,13 @@ from discovery.values import Record, same_work
 from research_plans import limits
 from research_plans.agents import retrieval
 from research_plans.citations import editor_text
-from research_plans.editing.locks import locked, open_plan
+from research_plans.editing.locks import lock_editable, locked
 from research_plans.models import Evidence, Project
 from shamra.errors import BadInput
 
 
 def handles(project: Project) -> dict[str, str]:
-    """By key. Each is stored when it is first needed, since it may then stand in text that is not yet saved."""
+    """The handles by key. Each is stored when first needed, since unsaved text in an editor may then use it."""
     named = dict(project.evidence.values_list("key", "handle"))
     if all(named.values()):
         return named
@@ -59,7 +59,7 @@ def _add(project: Project, record: Record) -> Evidence:
     held = list(project.evidence.all())
     same = same_in(held)
     with transaction.atomic():
-        project = open_plan(project)
+        project = lock_editable(project)
         if same := same or same_in(project.evidence.exclude(pk__in=[paper.pk for paper in held])):
             return same
         keys = set(project.evidence.values_list("key", flat=True))

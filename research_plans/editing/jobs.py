@@ -11,14 +11,16 @@ from research_plans import limits
 from research_plans.citations import markup
 from research_plans.editing import doi_checks, versions
 from research_plans.editing.design import stale_parts
-from research_plans.editing.locks import locked, open_plan, open_section
+from research_plans.editing.locks import lock_editable, lock_section, locked, still_running
 from research_plans.models import Job, Policy, Project, Section
 from shamra import text
-from shamra.errors import BadInput, Problem
+from shamra.errors import BadInput
 from shamra.llm.failures import Cause
 from shamra.providers import current
 from shamra.runs import leases
 from shamra.runs.models import Run
+
+LONGEST_THREAD = 3 * limits.LONGEST_COMMENT  # Characters of a comment thread that can serve as an instruction.
 
 
 def active(project: Project) -> QuerySet[Job]:
@@ -28,12 +30,12 @@ def active(project: Project) -> QuerySet[Job]:
 @transaction.atomic
 def check(user: User, project: Project) -> Job:
     """Judge every claim that is still unchecked, and look the cited DOIs up again."""
-    project = open_plan(project)
+    project = lock_editable(project)
     return active(project).filter(kind=Job.Kind.CHECK, section=None).first() or _start(user, project, Job.Kind.CHECK)
 
 
 def check_if_needed(user: User, section: Section) -> None:
-    """After a change: only if there is something that a model or a registry could add."""
+    """Starts a check of a changed section, if it has claims for a model to judge or DOIs to look up."""
     project = section.project
     to_judge = project.may_use_a_model and any(found.is_due for found in versions.text_of(section).checks)
     queued = project.jobs.filter(kind=Job.Kind.CHECK, section=section, run__status=Run.Status.WAITING).exists()
@@ -43,28 +45,21 @@ def check_if_needed(user: User, section: Section) -> None:
 
 @transaction.atomic
 def review(user: User, project: Project) -> Job:
-    project = open_plan(project)
+    project = lock_editable(project)
     _require_a_model(project)
     return active(project).filter(kind=Job.Kind.REVIEW).first() or _start(user, project, Job.Kind.REVIEW)
 
 
 @transaction.atomic
-def rewrite(
-    user: User,
-    section: Section,
-    instruction: str,
-    passage: str = "",
-    *,
-    longest: int = limits.LONGEST_INSTRUCTION,
-    **origin: Any,
-) -> Job:
+def rewrite(user: User, section: Section, instruction: str, passage: str = "", **origin: Any) -> Job:
     """Without an instruction, a stale section is brought into line with the design.
 
     `origin` holds the job's fields for the comment that it answers, and the proposal that it redoes.
     """
-    section, instruction = open_section(section), text.clean(instruction)
+    section, instruction = lock_section(section), text.clean(instruction)
     _require_a_model(section.project)
-    if len(instruction) > longest:
+    longest = LONGEST_THREAD if origin else limits.LONGEST_INSTRUCTION
+    if len(instruction) > longest and "redoes" not in origin:
         raise BadInput("invalid_input", _("An instruction holds up to %(most)s characters.") % {"most": longest})
     if not instruction and not origin and section.current and not stale_parts(section):
         raise BadInput("invalid_input", _("Say what should change, such as “shorter”."))
@@ -72,14 +67,13 @@ def rewrite(
     if running := active(section.project).filter(kind=Job.Kind.REWRITE, section=section):
         if same := running.filter(**asked).first():
             return same
-        message = _("This section is already being rewritten.")
-        raise Problem("still_running", message, _("Wait for it, or cancel it."), status=409)
+        raise still_running(_("This section is already being rewritten."))
     return _start(user, section.project, Job.Kind.REWRITE, section, **asked)
 
 
 @transaction.atomic
 def retry(user: User, job: Job) -> Job:
-    project = open_plan(job.project)
+    project = lock_editable(job.project)
     job = project.jobs.get(pk=job.pk)
     if job.kind != Job.Kind.CHECK:
         _require_a_model(project)
@@ -92,7 +86,7 @@ def retry(user: User, job: Job) -> Job:
 
 @transaction.atomic
 def cancel(job: Job) -> None:
-    """Also puts away the notice of a job that has ended."""
+    """Cancels a running job, or dismisses the notice of one that has ended."""
     job = locked(job.project).jobs.get(pk=job.pk)  # It may have been given a new run.
     leases.cancel(job.run)
     Job.objects.filter(pk=job.pk).update(dismissed=True)

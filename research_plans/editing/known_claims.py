@@ -1,4 +1,4 @@
-"""A section remembers the verdicts on its claims, so that one which comes back unchanged is not paid for again."""
+"""Caches the verdicts on a section's claims, so that an unchanged claim is not sent to the model again."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
@@ -20,31 +20,30 @@ def _stored(section: Section, checks: Iterable[Check]) -> list[tuple[Check, Know
 
 
 def verdicts(section: Section, checks: Iterable[Check]) -> list[Check]:
-    """What a model has said of any of these."""
+    """The cached verdicts on any of these claims."""
     found = _stored(section, checks)
     return [Check(check.offset, check.key, check.claim, **row.finding) for check, row in found if row.finding]
 
 
 def confirmers(section: Section, checks: Iterable[Check]) -> dict[Name, int]:
-    """Who stands by any of these, by key and claim."""
+    """The ids of the users who confirmed any of these claims, by key and claim."""
     return {name_of(check): row.confirmed_by_id for check, row in _stored(section, checks) if row.confirmed_by_id}
 
 
 def remember(section: Section, checks: Sequence[Check], *, reopened: bool = False) -> None:
-    """A failure does not displace a verdict, unless the check was `reopened`."""
+    """Caches a model's verdicts. A failed check does not replace a verdict, unless the check was `reopened`."""
     judged = {name_of(check): check for check in checks if check.model}
     for earlier in verdicts(section, judged.values()):
         later = judged[name_of(earlier)]
         if earlier == later or (later.is_open and not earlier.is_open and not reopened):
             del judged[name_of(earlier)]
-    rows = [KnownClaim(section=section, digest=_digest(check), finding=_finding(check)) for check in judged.values()]
+    rows = []
+    for check in judged.values():
+        finding = {name: value for name, value in vars(check).items() if name not in ("offset", "key", "claim")}
+        rows.append(KnownClaim(section=section, digest=_digest(check), finding=finding))
     KnownClaim.objects.bulk_create(
         rows, update_conflicts=True, unique_fields=["section", "digest"], update_fields=["finding"]
     )
-
-
-def _finding(check: Check) -> dict[str, object]:
-    return {name: value for name, value in vars(check).items() if name not in ("offset", "key", "claim")}
 
 
 def confirm(section: Section, check: Check, user: User | None) -> None:

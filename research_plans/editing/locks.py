@@ -1,6 +1,6 @@
-"""One row lock, the plan's, orders all changes to it.
+"""A lock on the plan's row serialises all changes to the plan.
 
-New text is worked out and checked before the lock is taken: from `present`, and then stored inside `unchanged`.
+New text is prepared and checked without the lock, from `present`. It is then stored inside `unchanged`.
 """
 
 from collections.abc import Callable, Iterator
@@ -21,24 +21,22 @@ T = TypeVar("T")
 ATTEMPTS = 5
 
 
-class _Overtaken(Exception):
+class _SectionChanged(Exception):
     pass
 
 
 def locked(project: Project) -> Project:
-    """Inside a transaction, as are `open_plan` and `open_section`."""
+    """Locks the plan and reads it again. Like `lock_editable` and `lock_section`, it needs a transaction."""
     return get_object_or_404(locks.rows(Project.objects.all()), pk=project.pk)
 
 
-def open_plan(project: Project) -> Project:
+def lock_editable(project: Project) -> Project:
     return require_editable(locked(project))
 
 
 def require_editable(project: Project) -> Project:
     if project.is_busy:
-        raise Problem(
-            "still_running", _("The plan is still being written."), _("Wait for it, or cancel it."), status=409
-        )
+        raise still_running(_("The plan is still being written."))
     require_sections(project)
     return project
 
@@ -48,12 +46,12 @@ def require_sections(project: Project) -> None:
         raise Problem("not_written", _("The plan has no sections yet."), _("Write the plan first."), status=409)
 
 
-def open_section(section: Section) -> Section:
-    return _in(open_plan(section.project), section)
+def lock_section(section: Section) -> Section:
+    return _in(lock_editable(section.project), section)
 
 
 def present(section: Section) -> Section:
-    """As it stands now, with no lock."""
+    """Reads the section again, without a lock."""
     return _in(require_editable(get_object_or_404(Project, pk=section.project_id)), section)
 
 
@@ -65,25 +63,29 @@ def _in(project: Project, section: Section) -> Section:
 def unchanged(section: Section) -> Iterator[Section]:
     """A transaction with the plan locked, if the section still has the text that it had when it was read."""
     with transaction.atomic():
-        now = open_section(section)
+        now = lock_section(section)
         if now.current_id != section.current_id:
-            raise _Overtaken
+            raise _SectionChanged
         yield now
 
 
-def again_if_overtaken(change: Callable[P, T]) -> Callable[P, T]:
-    """For every function that uses `unchanged`."""
+def retry_on_conflict(change: Callable[P, T]) -> Callable[P, T]:
+    """Repeats the change if `unchanged` finds newer text. Every function that uses `unchanged` needs it."""
 
     @wraps(change)
     def attempts(*args: P.args, **kwargs: P.kwargs) -> T:
         for _attempt in range(ATTEMPTS):
-            with suppress(_Overtaken):
+            with suppress(_SectionChanged):
                 return change(*args, **kwargs)
-        raise changed_meanwhile()
+        raise edit_conflict()
 
     return attempts
 
 
-def changed_meanwhile() -> Problem:
+def edit_conflict() -> Problem:
     message = _("The section has changed since you opened it.")
     return Problem("edit_conflict", message, _("Look at its present text, and try again."), status=409)
+
+
+def still_running(message: str) -> Problem:
+    return Problem("still_running", message, _("Wait for it, or cancel it."), status=409)

@@ -1,4 +1,4 @@
-"""Carries a proposed text's changes over to a text that has changed too, sentence by sentence.
+"""A three-way merge, by sentences, of a proposed text with a section that has changed since.
 
 Two changes to one sentence conflict: words from both could make a claim that nobody wrote or checked.
 """
@@ -17,7 +17,7 @@ _WHOLE_LINES = ("|", "#")
 @dataclass(frozen=True)
 class Merged:
     markdown: str
-    conflicts: bool = False  # Where they do, it has the proposed wording.
+    conflicts: bool = False  # Where the texts conflict, `markdown` has the proposed wording.
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class _Edit:
 def merge(original: str, present: str, proposed: str) -> Merged:
     if present in (original, proposed):
         return Merged(proposed)
-    if not original:  # Two first drafts do not add up to one.
+    if not original:  # Two first drafts have no common original to merge from.
         return Merged(proposed, conflicts=True)
     old, now, new = map(_sentences, (original, present, proposed))
     (made, made_gaps), (wanted, wanted_gaps) = _changes(old, now), _changes(old, new)
@@ -59,11 +59,12 @@ def merge(original: str, present: str, proposed: str) -> Merged:
         if not rival:
             edits.append(edit)
         elif edit.start == edit.end == rival.start == rival.end:  # Both add something here.
-            edits.append(_Edit(edit.start, edit.end, _without(edit.sentences, set(rival.sentences))))
+            also_added = set(rival.sentences)
+            edits.append(replace(edit, sentences=tuple(one for one in edit.sentences if one not in also_added)))
         else:
             conflicts |= edit != rival
     result = _applied(old, [*edits, *wanted], made_gaps | wanted_gaps)
-    return Merged(_joined(result), conflicts or _doubles_or_revives(result, old, now, new))
+    return Merged(_joined(result), conflicts or _duplicates_or_undeletes(result, old, now, new))
 
 
 def _sentences(markdown: str) -> list[_Sentence]:
@@ -86,7 +87,7 @@ def _changes(old: list[_Sentence], new: list[_Sentence]) -> tuple[list[_Edit], d
     pairs: list[tuple[int, int]] = []
     start = new_start = 0
     for at, new_at, size in Indel.opcodes([s.words for s in old], [s.words for s in new]).as_matching_blocks():
-        if at - start == new_at - new_start:  # One for one, so a conflict in one leaves its neighbours alone.
+        if at - start == new_at - new_start:  # Equally many are paired, so that a conflict affects only one.
             reworded = list(zip(range(start, at), range(new_start, new_at), strict=True))
             pairs += reworded
             edits += (_Edit(was, was + 1, (new[now],)) for was, now in reworded)
@@ -96,10 +97,6 @@ def _changes(old: list[_Sentence], new: list[_Sentence]) -> tuple[list[_Edit], d
         pairs += ((at + step, new_at + step) for step in range(size))
         start, new_start = at + size, new_at + size
     return edits, {at: new[new_at].gap for at, new_at in pairs if old[at].gap != new[new_at].gap}
-
-
-def _without(sentences: tuple[_Sentence, ...], others: set[_Sentence]) -> tuple[_Sentence, ...]:
-    return tuple(sentence for sentence in sentences if sentence not in others)
 
 
 def _applied(old: list[_Sentence], edits: list[_Edit], gaps: dict[int, str]) -> list[_Sentence]:
@@ -116,7 +113,7 @@ def _applied(old: list[_Sentence], edits: list[_Edit], gaps: dict[int, str]) -> 
 
 
 def _joined(sentences: list[_Sentence]) -> str:
-    """A sentence may have a new neighbour, with which it cannot share a line."""
+    """Joins the sentences, with a paragraph break wherever two new neighbours cannot share a line."""
     pieces = [sentence.words for sentence in sentences[:1]]
     for before, sentence in pairwise(sentences):
         must_part = "\n" not in sentence.gap and (before.is_a_line or sentence.opens_a_block)
@@ -124,8 +121,8 @@ def _joined(sentences: list[_Sentence]) -> str:
     return "".join(pieces).strip()
 
 
-def _doubles_or_revives(result: list[_Sentence], *texts: list[_Sentence]) -> bool:
-    """As when both moved a sentence, or one moved what the other took out."""
+def _duplicates_or_undeletes(result: list[_Sentence], *texts: list[_Sentence]) -> bool:
+    """Whether the merge duplicated a sentence that both sides moved, or brought back one that either deleted."""
     old, now, new = map(Counter, texts)
     return any(
         count > max(now[sentence], new[sentence]) or (old[sentence] and not (now[sentence] and new[sentence]))

@@ -8,7 +8,7 @@ from research_plans.values import StudyDesign
 
 
 def chosen_at_first(project: Project, design: StudyDesign) -> set[str]:
-    """Without a model there are no hypotheses yet, only a kind of study that may have them."""
+    """The optional sections to start with. Without a model, the methodology decides whether there are hypotheses."""
     by_kind = design.methodology_type not in ("qualitative", "documentary")
     testable = bool(design.hypotheses) if project.mode == Project.Mode.AGENTS else by_kind
     follow = {s.id for s in project.plan_template.optional if s.include == "with_hypotheses" and testable}

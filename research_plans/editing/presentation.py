@@ -7,7 +7,7 @@ from django.db import transaction
 
 from research_plans.editing import cover
 from research_plans.editing.evidence import handles
-from research_plans.editing.locks import locked, open_plan
+from research_plans.editing.locks import lock_editable, locked
 from research_plans.models import Evidence, Project
 
 
@@ -15,21 +15,18 @@ from research_plans.models import Evidence, Project
 def change(
     project: Project, style: str | None = None, researcher: str | None = None, values: Mapping[str, str] | None = None
 ) -> None:
-    """What is None stays as it is, and so does a field of the cover that is not named."""
+    """Saves the given choices. An argument that is None, and a cover field that is not named, stay as they are."""
     project = locked(project)
     cover.check(project.plan_template, values or {})
-    project.store(
-        style=style or project.style,
-        researcher=researcher or project.researcher,
-        cover={**project.cover, **(values or {})},
-    )
+    filled = {**project.cover, **(values or {})}
+    project.store(style=style or project.style, researcher=researcher or project.researcher, cover=filled)
     project.sections.update(revision=project.revision)
 
 
 def correct(evidence: Evidence, corrections: Mapping[str, Any]) -> None:
-    handles(evidence.project)  # As they are before it.
+    handles(evidence.project)  # Stores the handles first, so that a corrected name or year does not change them.
     with transaction.atomic():
-        project = open_plan(evidence.project)
+        project = lock_editable(evidence.project)
         evidence.refresh_from_db()
         evidence.corrections = {**(evidence.corrections or {}), **corrections}
         evidence.save(update_fields=["corrections"])

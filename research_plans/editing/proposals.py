@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from research_plans.agents import revision
 from research_plans.citations import markup
 from research_plans.editing import jobs, sections, versions
-from research_plans.editing.locks import again_if_overtaken, open_section, present, unchanged
+from research_plans.editing.locks import lock_section, present, retry_on_conflict, unchanged
 from research_plans.editing.merge import Merged, merge
 from research_plans.models import Job, Project, Proposal, SectionVersion
 from research_plans.values import Change, Draft
@@ -19,7 +19,7 @@ from shamra.errors import BadInput, Problem
 
 
 def result_of(proposal: Proposal, markdown: str) -> Merged | None:
-    """This text with the proposal in it. None once the sentence that it was made for is gone."""
+    """The text with the proposal applied, or None if the sentence that it changes is gone."""
     if proposal.offset is None:
         return merge(proposal.before, markdown, proposal.after)
     offset, found = proposal.offset, list(re.finditer(re.escape(proposal.before), markdown))
@@ -43,13 +43,13 @@ def of_plan(project: Project) -> QuerySet[Proposal]:
 
 
 def waiting(project: Project) -> QuerySet[Proposal]:
-    """Also those that no longer apply: each stays until somebody decides on it."""
+    """The open proposals, including outdated ones: each stays until somebody decides on it."""
     return of_plan(project).filter(status=Proposal.Status.OPEN)
 
 
-@again_if_overtaken
+@retry_on_conflict
 def accept(user: User, proposal: Proposal, overrule: int | None = None) -> Proposal:
-    """Later changes to the section stay. Where they conflict with it, `overrule` must be the version that has them."""
+    """Merges the proposal into the section. If they conflict, `overrule` must be the id of the current version."""
     section = present(proposal.section)
     proposal = section.proposals.get(pk=proposal.pk)
     if proposal.status == Proposal.Status.ACCEPTED:
@@ -61,17 +61,14 @@ def accept(user: User, proposal: Proposal, overrule: int | None = None) -> Propo
         message = _("This suggestion changes sentences that have been changed since it was made.")
         raise Problem("edit_conflict", message, _("Nothing was overwritten. Redo it on the present text."), status=409)
     sections.require_room(section, result.markdown)
-    draft, instruction = (
-        Draft(result.markdown, proposal.warnings),
-        proposal.job.instruction,
-    )
-    ready, known = versions.prepare(section, draft, instruction), proposal.checks
+    instruction = proposal.job.instruction
+    ready = versions.prepare(section, Draft(result.markdown, proposal.warnings), instruction)
     with unchanged(section) as section:
         proposal.version = versions.add(
             section,
             ready,
             SectionVersion.Action.REWRITTEN if proposal.code.startswith("rewrite_") else SectionVersion.Action.REVISED,
-            known,
+            proposal.checks,
             current=True,
             written_by=SectionVersion.Writer.MODEL,
             model=proposal.model,
@@ -87,28 +84,27 @@ def accept(user: User, proposal: Proposal, overrule: int | None = None) -> Propo
 @transaction.atomic
 def reject(proposal: Proposal) -> Proposal:
     proposal = _unaccepted(proposal)
-    versions.announce(proposal.section)
+    versions.mark_changed(proposal.section)
     return decide(proposal, Proposal.Status.REJECTED) if proposal.status == Proposal.Status.OPEN else proposal
 
 
 @transaction.atomic
 def redo(user: User, proposal: Proposal) -> Job:
-    """Asks for the same of the section's present text. The proposal waits until the new one is there."""
+    """Repeats the request on the section's present text. The old proposal stays open until the new one exists."""
     proposal = _unaccepted(proposal)
     if proposal.offset is not None:
-        raise BadInput(
-            "invalid_input", _("Only a suggestion for a whole section can be redone."), _("Review the plan again.")
-        )
+        message = _("Only a suggestion for a whole section can be redone.")
+        raise BadInput("invalid_input", message, _("Review the plan again."))
     if proposal.status == Proposal.Status.REDONE and (done := Job.objects.filter(redoes=proposal).last()):
         return done
     job = proposal.job
     origin = {"comment_id": job.comment_id, "for_comment": job.for_comment, "redoes": proposal}
-    return jobs.rewrite(user, proposal.section, job.instruction, job.passage, longest=len(job.instruction), **origin)
+    return jobs.rewrite(user, proposal.section, job.instruction, job.passage, **origin)
 
 
 def _unaccepted(proposal: Proposal) -> Proposal:
-    """As it is once the plan is locked."""
-    proposal = open_section(proposal.section).proposals.get(pk=proposal.pk)
+    """Locks the plan, reads the proposal again, and refuses it if it has been accepted."""
+    proposal = lock_section(proposal.section).proposals.get(pk=proposal.pk)
     if proposal.status == Proposal.Status.ACCEPTED:
         message = _("This suggestion is already accepted.")
         raise Problem("already_accepted", message, _("Restore the earlier version from the history."), status=409)
@@ -116,7 +112,7 @@ def _unaccepted(proposal: Proposal) -> Proposal:
 
 
 def decide(proposal: Proposal, status: str) -> Proposal:
-    """Inside the plan's lock."""
+    """Call it with the plan locked."""
     proposal.status, proposal.decided_at = status, timezone.now()
     proposal.save(update_fields=["status", "decided_at", "version"])
     return proposal

@@ -1,6 +1,6 @@
-"""Who first wrote each sentence and each run of words in a plan.
+"""Who first wrote each sentence and each run of three words in a plan.
 
-A version is read once, and leaves the hashes of what was new in it. Nothing here belongs inside a transaction.
+Each version is read once, and the hashes of what was new in it are stored. Call none of this inside a transaction.
 """
 
 import hashlib
@@ -26,13 +26,13 @@ _SIEVE = 2**20
 
 
 def new_sentences(section: Section, sentences: Sequence[str]) -> list[str]:
-    """Those that no version of the section has."""
+    """The sentences that no version of the section has."""
     known = _among(_hashes(sentences), _read(_rows(section.project).filter(section=section), "sentences"))
     return [sentence for sentence, is_known in zip(sentences, known, strict=True) if not is_known]
 
 
 def typed_sentences(project: Project, sentences: Sequence[str]) -> list[str]:
-    """Those that a person once typed, anywhere in the plan."""
+    """The sentences that a person once typed, anywhere in the plan."""
     if not _was_typed_in(project):
         return []
     typed = _among(_hashes(sentences), _read(_rows(project).filter(written_by=Writer.PERSON), "sentences"))
@@ -57,19 +57,19 @@ def words_by_writer(project: Project, version_ids: Iterable[int]) -> Counter[str
 
 
 def versions_of(project: Project) -> QuerySet[SectionVersion]:
-    """With `typed`: whether a person wrote a sentence in it."""
+    """The plan's versions, annotated with `typed`: whether a person wrote a sentence in it."""
     typed = _rows(project).filter(pk=OuterRef("pk"), written_by=Writer.PERSON, typed_length__gt=0)
     return SectionVersion.objects.filter(section__project=project).annotate(typed=Exists(typed))
 
 
 def _was_typed_in(project: Project) -> bool:
-    """While a plan is first written, nothing is, and its run is spared the catching up."""
+    """Whether anyone has typed in the plan. Until then, its run need not compute any provenance."""
     versions = SectionVersion.objects.filter(section__project=project)
     return versions.exclude(instruction="", written_by__in=[Writer.MODEL, Writer.CODE]).exists()
 
 
 def _rows(project: Project) -> QuerySet[Provenance]:
-    """One for every version that the plan has by now."""
+    """The plan's provenance rows, after computing those that are missing."""
     rows = Provenance.objects.filter(section__project=project)
     unread = SectionVersion.objects.filter(section__project=project, provenance=None)
     if ids := list(unread.values_list("pk", flat=True)):
@@ -122,7 +122,7 @@ def _read(rows: QuerySet[Provenance], column: str) -> Hashes:
 
 
 def _among(wanted: Hashes, known: Hashes) -> NDArray[np.bool_]:
-    """`known` may be millions. A sieve leaves few enough of them to sort."""
+    """Which of `wanted` are in `known`. That may hold millions, so a bit filter first leaves few enough to sort."""
     sieve = np.zeros(_SIEVE, dtype=bool)
     sieve[wanted & (_SIEVE - 1)] = True
     return np.isin(wanted, known[sieve[known & (_SIEVE - 1)]])

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from research_plans import limits
 from research_plans.citations import editor_text, markup, statements, typed
 from research_plans.editing import evidence, jobs, known_claims, versions
-from research_plans.editing.locks import again_if_overtaken, changed_meanwhile, open_section, present, unchanged
+from research_plans.editing.locks import edit_conflict, lock_section, present, retry_on_conflict, unchanged
 from research_plans.editing.versions import Checked
 from research_plans.models import Citation, Evidence, Section, SectionVersion
 from research_plans.values import Check, Draft
@@ -18,7 +18,7 @@ from shamra import text
 from shamra.errors import BadInput, Problem
 
 Action = SectionVersion.Action
-LONGEST_HANDLE = 40
+LONGEST_HANDLE = 40  # Characters allowed for each citation's handle, on top of the length limit.
 
 
 class Conflict(Problem):
@@ -26,12 +26,12 @@ class Conflict(Problem):
 
     def __init__(self, kept: SectionVersion) -> None:
         advice = _("Both texts are kept. Compare them, and save what should stand.")
-        super().__init__("edit_conflict", changed_meanwhile().message, advice, status=409)
+        super().__init__("edit_conflict", edit_conflict().message, advice, status=409)
         self.kept = kept
 
 
 def stored_form(section: Section, written: str) -> str:
-    """Handles make a text longer in the editor than it is stored, and escapes shorter. Either length will do."""
+    """Converts the editor's text to stored Markdown. It is accepted if either form is within the length limit."""
     written = text.clean(written)
     if len(written) > LONGEST_HANDLE * limits.MOST_CITATIONS + _room(section):
         require_room(section, written)
@@ -41,7 +41,7 @@ def stored_form(section: Section, written: str) -> str:
 
 
 def _room(section: Section) -> int:
-    """What a section holds already can always be saved again."""
+    """The length limit. A section that is already longer can still be saved."""
     return max(limits.LONGEST_SECTION, len(section.markdown))
 
 
@@ -50,15 +50,14 @@ def require_room(section: Section, markdown: str, typed_length: int | None = Non
         message = _("A section holds up to %(most)s characters, and this text has %(count)s.")
         raise BadInput("invalid_input", message % {"most": limits.LONGEST_SECTION, "count": length})
     if markup.count_citations(markdown) > max(limits.MOST_CITATIONS, markup.count_citations(section.markdown)):
-        raise BadInput(
-            "invalid_input", _("A section holds up to %(most)s citations.") % {"most": limits.MOST_CITATIONS}
-        )
+        message = _("A section holds up to %(most)s citations.")
+        raise BadInput("invalid_input", message % {"most": limits.MOST_CITATIONS})
 
 
 def unsaved(section: Section, written: str) -> tuple[SectionVersion, list[Check]]:
-    """For a preview."""
+    """An unsaved version of the text with its checks, for a preview."""
     ready = prepare(section, stored_form(section, written))
-    checks = versions.settled(section, ready)
+    checks = versions.with_known_verdicts(section, ready)
     version = SectionVersion(section=section, markdown=ready.draft.markdown, written_by=SectionVersion.Writer.PERSON)
     version.statements = [check for check in checks if not check.key]
     return version, checks
@@ -74,7 +73,7 @@ def edit(user: User, section: Section, written: str, base: int | None, *, fits_d
     own = section.versions.filter(pk__gt=base or 0, action=Action.SET_ASIDE, markdown=markdown, user=user)
     last_seen, kept = section.versions.values_list("pk", flat=True).last() or 0, own.first()
     with transaction.atomic():
-        section = open_section(section)
+        section = lock_section(section)
         if section.current and markdown == section.markdown:
             return _confirm(user, section, ready) if fits_design else section.current
         if base == section.current_id:
@@ -87,7 +86,7 @@ def edit(user: User, section: Section, written: str, base: int | None, *, fits_d
 
 
 def prepare(section: Section, markdown: str) -> Checked:
-    """A person's text, for `by_person`."""
+    """Checks a person's text, outside any transaction, for `by_person` to store."""
     markdown = editor_text.citing_only(markdown, set(section.project.evidence.values_list("key", flat=True)))
     return versions.prepare(section, Draft(markdown), by_hand=True)
 
@@ -106,7 +105,7 @@ def restore(user: User, version: SectionVersion) -> SectionVersion:
     section = present(version.section)
     ready = versions.prepare(section, Draft(version.markdown, version.warnings))
     with transaction.atomic():
-        section = open_section(section)
+        section = lock_section(section)
         version, now = section.versions.get(pk=version.pk), section.current
         origin: dict[str, Any] = {"written_by": version.written_by, "model": version.model}
         origin["design"] = version.written_for
@@ -119,9 +118,9 @@ def restore(user: User, version: SectionVersion) -> SectionVersion:
     return restored
 
 
-@again_if_overtaken
+@retry_on_conflict
 def confirm_fit(user: User, section: Section) -> SectionVersion:
-    """The author finds that a stale section suits the new design as it is."""
+    """Records that a stale section fits the new design without any change."""
     section = present(section)
     ready = prepare(section, section.markdown)
     with unchanged(section) as section:
@@ -141,7 +140,7 @@ def unlinked(section: Section) -> list[tuple[int, int]]:
     if not section.current or section.current.written_by == SectionVersion.Writer.CODE:
         return []
     project, markdown = section.project, section.markdown
-    # What only looks like one in a model's sentence is marked, or was found to be honest.
+    # A suspected citation in a model's sentence is left out: it has a mark of its own, or was judged harmless.
     nominated = [check.span for check in section.current.statements if check.detail]
     return [
         (start, end)
@@ -159,7 +158,7 @@ def linkable(section: Section, base: int, offset: int) -> tuple[int, int]:
     """The typed citation or the blank that starts there, or the place for a marked sentence's citation."""
     spans = [*unlinked(section), *(blank.span() for blank in markup.BLANK.finditer(section.markdown))]
     if base != section.current_id:
-        raise changed_meanwhile()
+        raise edit_conflict()
     if mark_at(section, offset):
         return offset, offset
     if not (span := next((span for span in spans if span[0] == offset), None)):
@@ -167,7 +166,7 @@ def linkable(section: Section, base: int, offset: int) -> tuple[int, int]:
     return span
 
 
-@again_if_overtaken
+@retry_on_conflict
 def link(user: User, section: Section, base: int, offset: int, paper: Evidence) -> SectionVersion:
     section = present(section)
     start, end = linkable(section, base, offset)
@@ -180,7 +179,7 @@ def link(user: User, section: Section, base: int, offset: int, paper: Evidence) 
 
 
 def _cited(markdown: str, start: int, end: int, paper: Evidence) -> str:
-    """The marker for a typed citation, with whatever else was typed in the same breath."""
+    """The marker that replaces a typed citation, followed by the rest of its bracket, such as a page number."""
     written, record = markdown[start:end], paper.study.record
     marker, as_subject = markup.marker([paper.key]), markup.marker([paper.key], narrative=True)
     if not written:
@@ -200,25 +199,25 @@ def _cited(markdown: str, start: int, end: int, paper: Evidence) -> str:
     return as_subject if opens or typed.UNDATED_TEAM.match(written) else marker
 
 
-@again_if_overtaken
+@retry_on_conflict
 def dismiss(section: Section, base: int, offset: int) -> None:
-    """The author says that this typed text is no citation, or that this marked sentence is right as it stands."""
+    """Records that this typed text is not a citation, or that this marked sentence needs no change."""
     section = present(section)
     start, end = linkable(section, base, offset)
     cleared = mark.claim if (mark := mark_at(section, offset)) else section.markdown[start:end]
     with unchanged(section) as section:
         section.project.store(not_citations=[*dict.fromkeys([*section.project.not_citations, cleared])])
-        versions.announce(section)
+        versions.mark_changed(section)
 
 
 def stand_by(user: User, citation: Citation, *, confirmed: bool) -> None:
-    """The author has read the paper itself. It holds for the same claim in every version."""
+    """Records or withdraws that the user checked a claim in the paper itself. It applies in every version."""
     section, by = citation.version.section, user if confirmed else None
     same = Citation.objects.filter(evidence=citation.evidence, claim=citation.claim)
     earlier = list(same.filter(version__section=section).values_list("pk", flat=True))
     with transaction.atomic():
-        section = open_section(section)
+        section = lock_section(section)
         known_claims.confirm(section, citation.finding, by)
         ids = [*earlier, *same.filter(version=section.current).values_list("pk", flat=True)]
         Citation.objects.filter(pk__in=ids).update(confirmed_by=by)
-        versions.announce(section)
+        versions.mark_changed(section)

@@ -1,6 +1,6 @@
-"""The one way in which a section gets new text. Whoever wrote it, code checks it first.
+"""The only way in which a section gets new text. Whoever wrote it, code checks it first.
 
-That takes time, so it is done outside any transaction, by `prepare` or `checked`. `add` then only stores.
+Checking takes time, so `prepare` or `checked` does it outside any transaction. `add` then only stores.
 """
 
 from collections.abc import Collection, Iterable, Sequence
@@ -22,7 +22,7 @@ from shamra.llm.gateway import Gateway
 from shamra.runs import parallel
 
 Action = SectionVersion.Action
-# A small change leaves standing what was said about the text around it.
+# After these small changes, the warnings about the earlier version still apply.
 _KEEPS_WARNINGS = (Action.REPAIRED, Action.REVISED, Action.FILLED, Action.LINKED, Action.CONFIRMED)
 _FINDING = ("claim", "passage", "further_passages", "verdict", "reason", "detail", "model", "failure")
 
@@ -30,8 +30,8 @@ _FINDING = ("claim", "passage", "further_passages", "verdict", "reason", "detail
 @dataclass(frozen=True)
 class Checked:
     draft: Draft
-    checks: list[Check]  # Code's alone.
-    own_sentences: list[str] = field(default_factory=list)  # Those that a person is typing now.
+    checks: list[Check]  # By code alone, without a model's verdicts.
+    own_sentences: list[str] = field(default_factory=list)  # The sentences that a person typed in this draft.
 
 
 def commission_of(project: Project) -> Commission:
@@ -46,7 +46,7 @@ def commission_of(project: Project) -> Commission:
 
 
 def checker_of(commission: Commission, llm: Gateway | None = None) -> Checker:
-    # Only what was said of the study excuses a figure: a claim typed into a section must not vouch for itself.
+    # Only the study's description may justify a figure: a claim typed into a section must not support itself.
     design = commission.design
     given = "\n".join([material.own_words(commission.topic, commission.questions), design.sample, design.population])
     author = Author(commission.own_words, commission.has_a_writer)
@@ -54,12 +54,12 @@ def checker_of(commission: Commission, llm: Gateway | None = None) -> Checker:
 
 
 def findings(section: Section) -> list[Check]:
-    """Of the present text."""
+    """The checks of the section's present text."""
     return _checks(section.current) if section.current else []
 
 
 def statements_of(section: Section) -> list[Check]:
-    """Of the present text, without those that the author stands by."""
+    """The checks of the present text's uncited sentences, without those that the author dismissed."""
     stored = section.current.statements if section.current else []
     return [check for check in stored if check.claim not in section.project.not_citations]
 
@@ -71,12 +71,12 @@ def text_of(section: Section) -> Text:
 
 
 def own_sentences(section: Section) -> list[str]:
-    """Those of the present text that a person typed."""
+    """The sentences of the present text that a person typed."""
     return provenance.typed_sentences(section.project, markup.sentences(section.markdown))
 
 
 def checked(commission: Commission, draft: Draft) -> Checked:
-    """For a run, which has read the plan already. It needs no database, so any thread may call it."""
+    """Checks a draft by code alone. It needs no database, so any thread of a run may call it."""
     return Checked(draft, checker_of(commission).check(draft.markdown))
 
 
@@ -85,24 +85,18 @@ def prepare(section: Section, draft: Draft, instruction: str = "", *, by_hand: b
     commission = commission_of(project)
     own = provenance.new_sentences(section, sentences) if by_hand else []
     typed = "\n".join([commission.typed, *provenance.typed_sentences(project, sentences), *own, instruction])
-    studies = [evidence.study for evidence in project.evidence.all()]  # Citing an unticked paper brings it back.
+    studies = [evidence.study for evidence in project.evidence.all()]  # An unticked paper may be cited too.
     return replace(checked(replace(commission, studies=studies, typed=typed), draft), own_sentences=own)
 
 
-def settled(section: Section, text: Checked, known: Iterable[Check] = ()) -> list[Check]:
-    """Its checks, with the verdicts that a model gave on the same claims in any version, or that are `known`."""
+def with_known_verdicts(section: Section, text: Checked, known: Iterable[Check] = ()) -> list[Check]:
+    """The text's checks, with the verdicts that are `known` or that a model gave on the same claims earlier."""
     earlier = known_claims.verdicts(section, (check for check in text.checks if check.is_open))
     return with_verdicts(text.checks, [*earlier, *known])
 
 
 def add(
-    section: Section,
-    text: Checked,
-    action: str,
-    known: Iterable[Check] = (),
-    *,
-    current: bool = True,
-    **details: Any,
+    section: Section, text: Checked, action: str, known: Iterable[Check] = (), *, current: bool = True, **details: Any
 ) -> SectionVersion:
     """Call it with the plan locked. `details` are the version's other fields. `known` holds a model's new verdicts."""
     parent, markdown = details.setdefault("parent", section.current), text.draft.markdown
@@ -112,7 +106,7 @@ def add(
     details.setdefault("design", parent and parent.written_for)
     details.setdefault("reviewed", action != Action.WRITTEN)
     details["warnings"] = list(dict.fromkeys(notices))
-    checks = settled(section, text, known)
+    checks = with_known_verdicts(section, text, known)
     details |= {"own_sentences": text.own_sentences, "statements": [check for check in checks if not check.key]}
     version = section.versions.create(markdown=markdown, action=action, **details)
     section.project.evidence.filter(key__in=markup.cited_keys(markdown), included=False).update(included=True)
@@ -121,7 +115,7 @@ def add(
     if current:
         section.current, section.draft = version, ""
         section.save(update_fields=["current", "draft"])
-    announce(section)
+    mark_changed(section)
     return version
 
 
@@ -135,14 +129,14 @@ def record(version: SectionVersion, checks: Sequence[Check]) -> None:
 
 
 def reopen(version: SectionVersion, names: Collection[Name], failure: str) -> None:
-    """Count the faulty ones of these checks as failed again."""
+    """Marks the faulty ones of these checks as failed, so that a retry takes them up again."""
     checks = [replace(c, failure=failure) if c.is_faulty and name_of(c) in names else c for c in _checks(version)]
     _store(version, checks)
     known_claims.remember(version.section, checks, reopened=True)
 
 
-def announce(section: Section) -> None:
-    """Tell live pages that the section changed."""
+def mark_changed(section: Section) -> None:
+    """Raises the section's revision, so that live pages fetch it again."""
     section.project.touch()
     section.revision = section.project.revision
     section.save(update_fields=["revision"])
@@ -163,24 +157,19 @@ def _store(version: SectionVersion, checks: Sequence[Check]) -> None:
 
 
 def _store_citations(version: SectionVersion, checks: Sequence[Check]) -> None:
-    """A row that is there keeps its id, since pages link to it."""
+    """Updates existing rows in place, since pages link to their ids."""
     stored = {(row.offset, row.evidence.key): row for row in _citations(version)}
     changed, new = [], []
     for check in (check for check in checks if check.key):
         if not (row := stored.get((check.offset, check.key))):
             new.append(check)
         elif row.finding != check:
-            changed.append(row.holding(check))
+            changed.append(row.set_check(check))
     Citation.objects.bulk_create(changed, update_conflicts=True, unique_fields=["id"], update_fields=_FINDING)
     if new:
         evidence = dict(version.section.project.evidence.values_list("key", "pk"))
         confirmers = known_claims.confirmers(version.section, new)
-        Citation.objects.bulk_create(
-            Citation(
-                version=version,
-                evidence_id=evidence[c.key],
-                offset=c.offset,
-                confirmed_by_id=confirmers.get(name_of(c)),
-            ).holding(c)
-            for c in new
-        )
+        rows = [Citation(version=version, evidence_id=evidence[check.key]).set_check(check) for check in new]
+        for row, check in zip(rows, new, strict=True):
+            row.confirmed_by_id = confirmers.get(name_of(check))
+        Citation.objects.bulk_create(rows)

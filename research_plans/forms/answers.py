@@ -18,11 +18,10 @@ class AnswersForm(forms.Form):
         super().__init__(data)
         self.questions, self.evidence = project.asked, list(project.evidence.all())
         self.initial["researcher"] = project.researcher
+        self.rows: list[dict[str, Any]] = []
         for question in self.questions:
             is_option = question.answer in (question.options or [])
-            self.fields[question.id] = TextField(
-                question.question, limits.LONGEST_ANSWER, rows=1 if question.options else 2
-            )
+            self.fields[question.id] = TextField(question.question, limits.LONGEST_ANSWER, 1 if question.options else 2)
             self.initial[question.id] = "" if is_option else question.answer
             if question.options:
                 hint = _("Or in your own words")
@@ -30,23 +29,17 @@ class AnswersForm(forms.Form):
                 choices = [(option, option) for option in question.options]
                 self.fields[f"{question.id}-option"] = forms.ChoiceField(choices=choices, required=False)
                 self.initial[f"{question.id}-option"] = question.answer if is_option else ""
-        self.fields["papers"] = forms.MultipleChoiceField(
-            choices=[(e.key, e.key) for e in self.evidence], required=False
-        )
+            option = self[f"{question.id}-option"] if question.options else None
+            self.rows.append({"question": question, "typed": self[question.id], "option": option})
+        keys = [evidence.key for evidence in self.evidence]
+        self.fields["papers"] = forms.MultipleChoiceField(choices=[(key, key) for key in keys], required=False)
         self.initial["papers"] = [evidence.key for evidence in self.evidence if evidence.included]
-        self.asked = mark("asked", [[q.question for q in self.questions], [e.key for e in self.evidence]])
+        self.asked = mark("asked", [[q.question for q in self.questions], keys])
 
     @property
     def is_outdated(self) -> bool:
-        """Sent from a page that showed other questions or papers, before a new search."""
+        """Whether the form was sent from a page that showed other questions or papers, before a new search."""
         return bool(self.data.get("asked", self.asked) != self.asked)
-
-    @property
-    def rows(self) -> list[dict[str, Any]]:
-        return [
-            {"question": q, "typed": self[q.id], "option": self[f"{q.id}-option"] if q.options else None}
-            for q in self.questions
-        ]
 
     @property
     def answers(self) -> dict[str, str]:

@@ -16,7 +16,7 @@ from shamra.forms import mark, marks_of
 
 
 class DesignForm(forms.Form):
-    """What is left out of a submission stays as it was."""
+    """The study design. A field that is left out of a submission keeps its value."""
 
     def __init__(self, project: Project, data: Mapping[str, Any] | None = None) -> None:
         super().__init__(None if data is None else dict(data.items()))
@@ -25,24 +25,22 @@ class DesignForm(forms.Form):
         self.design_names = list(DESIGN_LABELS) if self.with_model else ["population", "setting", "data"]
         self.aims: list[Aim] = []
         self.add_fields()
+        self.design_fields = [self[name] for name in self.design_names]
         # A field that is sent back as it was shown must not undo what someone has changed since.
         if self.is_bound:
             marks = set(self.data.get("shown", "").split())
             typed = {name: value for name, value in self.data.items() if mark(name, value) not in marks}
-            self.data = {**self.initial, **(self._with_aims_followed(typed, marks) if marks else typed)}
+            self.data = {**self.initial, **(self._with_aims_matched(typed, marks) if marks else typed)}
+        self.shown = marks_of(self.initial)
 
-    @property
-    def shown(self) -> str:
-        return marks_of(self.initial)
-
-    def _with_aims_followed(self, typed: dict[str, Any], marks: set[str]) -> dict[str, Any]:
-        """Questions may have been added or dropped since the page was drawn. What was typed goes to its own."""
-        drawn = sum(bool(re.match(r"aim\d+-question:", one)) for one in marks)
-        followed = {name: value for name, value in typed.items() if not re.match(r"aim\d+-", name)}
+    def _with_aims_matched(self, typed: dict[str, Any], marks: set[str]) -> dict[str, Any]:
+        """Matches each typed row to its research question, since rows may have moved after the page was loaded."""
+        shown_rows = sum(bool(re.match(r"aim\d+-question:", one)) for one in marks)
+        matched = {name: value for name, value in typed.items() if not re.match(r"aim\d+-", name)}
         questions = [aim.question for aim in self.design.aims]
         rows = {
             row: next((at for at, one in enumerate(questions) if mark(f"aim{row}-question", one) in marks), None)
-            for row in range(drawn if self.with_model else 0)
+            for row in range(shown_rows if self.with_model else 0)
         }
         for row, now in rows.items():
             sent = {part: self.data.get(f"aim{row}-{part}", "") for part in AIM_LABELS}
@@ -50,13 +48,13 @@ class DesignForm(forms.Form):
                 continue
             if now is None and sent["question"] in questions:  # As when the form is sent twice.
                 now = questions.index(sent["question"])
-            elif now is None and row < drawn - 1 == len(questions) and row not in rows.values():  # It was reworded.
+            elif now is None and row < shown_rows - 1 == len(questions) and row not in rows.values():  # Reworded.
                 now = row
             elif now is None:
                 now, parts = len(self.aims) - 1, list(sent)
                 self._add_aim(Aim(""))
-            followed |= {f"aim{now}-{part}": sent[part] for part in parts}
-        return followed
+            matched |= {f"aim{now}-{part}": sent[part] for part in parts}
+        return matched
 
     def _add_aim(self, aim: Aim) -> None:
         for name, label in AIM_LABELS.items():
@@ -64,7 +62,7 @@ class DesignForm(forms.Form):
         self.aims.append(aim)
 
     def _add(self, name: str, field: forms.Field, value: Any) -> None:
-        if isinstance(field, TextField) and len(value) > (field.max_length or 0):  # Filled blanks can make it so.
+        if isinstance(field, TextField) and len(value) > (field.max_length or 0):  # Filled blanks can exceed the limit.
             field = TextField(field.label, len(value), field.widget.attrs["rows"], field.required)
         self.fields[name], self.initial[name] = field, value
 
@@ -79,10 +77,6 @@ class DesignForm(forms.Form):
             self._add(name, TextField(DESIGN_LABELS[name], limits.LONGEST_ANSWER), getattr(design, name))
         for aim in [*design.aims, Aim("")] if self.with_model else []:  # With room for one more.
             self._add_aim(aim)
-
-    @property
-    def design_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in self.design_names]
 
     @property
     def aim_rows(self) -> list[list[forms.BoundField]]:

@@ -23,17 +23,13 @@ class OutlineForm(DesignForm):
             self._add(f"{section.slug}-description", TextField(_("Purpose"), 1000), section.description)
             points = TextField(_("Key points, one on each line"), limits.LONGEST_ANSWER, rows=3)
             self._add(f"{section.slug}-points", points, "\n".join(section.key_points))
-        present = {section.slug: section for section in self.sections}
-        self.optional = [
-            s for s in self.project.plan_template.optional if not (s.id in present and present[s.id].current)
-        ]
+        present = {section.slug for section in self.sections}
+        written = {section.slug for section in self.sections if section.current_id}
+        self.optional = [section for section in self.project.plan_template.optional if section.id not in written]
         for optional in self.optional:
             tick = forms.BooleanField(label=optional.heading[self.project.language], required=False)
             self._add(f"with-{optional.id}", tick, optional.id in present)
-
-    @property
-    def optional_fields(self) -> list[forms.BoundField]:
-        return [self[f"with-{optional.id}"] for optional in self.optional]
+        self.optional_fields = [self[f"with-{optional.id}"] for optional in self.optional]
 
     @property
     def chosen(self) -> list[str]:
@@ -41,13 +37,9 @@ class OutlineForm(DesignForm):
 
     @property
     def section_rows(self) -> list[dict[str, Any]]:
+        parts = ("words", "description", "points")
         return [
-            {"section": section}
-            | {
-                part: self[f"{section.slug}-{part}"]
-                for part in ("words", "description", "points")
-                if section.word_target
-            }
+            {"section": section} | {part: self[f"{section.slug}-{part}"] for part in parts if section.word_target}
             for section in self.sections
         ]
 

@@ -19,29 +19,22 @@ class PresentationForm(forms.Form):
     researcher = forms.ChoiceField(choices=Project.Researcher, required=False)
 
     def __init__(self, project: Project, data: Any = None, saved: str = "") -> None:
-        """`saved` holds the marks of what this very page has saved since it was drawn."""
+        """`saved` holds the checksums of the values that this page has saved since it was loaded."""
         super().__init__(data, initial={"style": project.style, "researcher": project.researcher})
         self.cover = {f"cover-{field.id}": field for field in project.plan_template.cover}
         for name, field in self.cover.items():
             # In the plan's language, since a label such as "The title in English" depends on it.
             label = field.label[project.language] if field.place == "title" else outlines.translated(field.label)
             self.fields[name], self.initial[name] = TextField(label, limits.LONGEST_TITLE), cover.value(project, field)
+        self.cover_fields = [self[name] for name in self.cover]
         self.shown = saved or self.data.get("shown") or marks_of(self.initial)
         self.sent = {name: self.data[name] for name in self.fields if name in self.data}
         # A field that is sent back as it was shown must not undo what someone has changed since.
         marks = (saved or self.data.get("shown", "")).split()
         self.typed = {name: value for name, value in self.sent.items() if mark(name, value) not in marks}
 
-    @property
-    def sent_marks(self) -> str:
-        return marks_of(self.sent)
-
     def choice(self, name: str) -> str | None:
         return self.cleaned_data[name] if name in self.typed else None
-
-    @property
-    def cover_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in self.cover]
 
     @property
     def cover_values(self) -> dict[str, str]:
@@ -50,7 +43,7 @@ class PresentationForm(forms.Form):
 
 
 class ReferenceForm(PaperForm):
-    """What was read and checked stays fixed, so that a correction cannot make it another work."""
+    """Corrects a reference. Its title, abstract and DOI stay fixed, so that it cannot become another work."""
 
     CORRECTABLE = ("authors", "year", "type", "degree", "venue", "publisher", "volume", "issue", "pages")
 
@@ -61,10 +54,7 @@ class ReferenceForm(PaperForm):
         super().__init__(None if sent is None else shown | sent, initial=shown)
         for name in set(self.fields) - {*self.CORRECTABLE, "shown", "title", "doi"}:
             del self.fields[name]
-
-    @property
-    def correctable(self) -> list[forms.BoundField]:
-        return [self[name] for name in self.CORRECTABLE]
+        self.correctable = [self[name] for name in self.CORRECTABLE]
 
     @property
     def changes(self) -> dict[str, Any]:

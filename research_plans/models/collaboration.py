@@ -7,41 +7,32 @@ from django.urls import reverse
 from django.utils import timezone
 
 from research_plans.models import roles
+from research_plans.models.base import Row
 from research_plans.models.projects import Project
 from research_plans.models.sections import Section
 
 
-class Membership(models.Model):
+class Membership(Row):
     project = models.ForeignKey(Project, models.CASCADE, related_name="members")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     role = models.CharField(max_length=10, choices=roles.GRANTABLE)
     invitation = models.CharField(max_length=40, blank=True, default="")  # The token that they last accepted.
     created_at = models.DateTimeField(auto_now_add=True)
 
-    class Meta:
-        ordering = ["id"]
+    class Meta(Row.Meta):
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_in_a_project")]
 
-    def __str__(self) -> str:
-        return f"#{self.pk}"
 
-
-class Link(models.Model):
-    """With the reader's role it shows the plan to anyone. With another it invites one account, and is then spent."""
+class Link(Row):
+    """A read-only link that anyone may open or, with a role above the reader's, an invitation for one account."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="links")
     token = models.CharField(max_length=40, unique=True, default=partial(secrets.token_urlsafe, 24))
     role = models.CharField(max_length=10)
     expires_at = models.DateTimeField(null=True, blank=True)
     submission = models.UUIDField(null=True, blank=True)  # Of the form, so that a double click makes one link.
-    barred = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="+")  # Removed or demoted since it was made.
+    barred = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="+")  # Users removed or demoted since.
     created_at = models.DateTimeField(auto_now_add=True)
-
-    class Meta:
-        ordering = ["id"]
-
-    def __str__(self) -> str:
-        return f"#{self.pk}"
 
     def get_absolute_url(self) -> str:
         return reverse("invitation" if self.invites else "public-plan", args=[self.token])
@@ -59,7 +50,7 @@ class Link(models.Model):
         return bool(self.expires_at and self.expires_at <= timezone.now())
 
 
-class Comment(models.Model):
+class Comment(Row):
     """The first of a thread, or a reply to it."""
 
     section = models.ForeignKey(Section, models.CASCADE, related_name="comments")
@@ -71,14 +62,8 @@ class Comment(models.Model):
     resolved_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
-    class Meta:
-        ordering = ["id"]
 
-    def __str__(self) -> str:
-        return f"#{self.pk}"
-
-
-class Visit(models.Model):
+class Visit(Row):
     """When someone last looked at a plan. News is counted from `news_since`, so that a reload does not lose it."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="visits")
@@ -88,6 +73,3 @@ class Visit(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_visit_a_user")]
-
-    def __str__(self) -> str:
-        return f"#{self.pk}"

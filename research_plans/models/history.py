@@ -1,8 +1,9 @@
-"""What is kept beside a plan's versions, so that nothing has to read them all."""
+"""Facts derived from a plan's versions, stored so that no request has to read them all."""
 
 from django.conf import settings
 from django.db import models
 
+from research_plans.models.base import Row
 from research_plans.models.projects import Project
 from research_plans.models.sections import Section, SectionVersion
 from research_plans.values import StudyDesign
@@ -10,7 +11,7 @@ from shamra.database.fields import typed_json
 
 
 class Provenance(models.Model):
-    """What a version was the first to say. provenance.py makes any that is missing."""
+    """What was new in a version. editing/provenance.py computes any row that is missing."""
 
     version = models.OneToOneField(SectionVersion, models.CASCADE, primary_key=True, related_name="provenance")
     section = models.ForeignKey(Section, models.CASCADE, related_name="+")
@@ -24,8 +25,8 @@ class Provenance(models.Model):
         return f"#{self.pk}"
 
 
-class KnownClaim(models.Model):
-    """What a model or a person has said of a claim, in whichever version of the section."""
+class KnownClaim(Row):
+    """A model's verdict on a claim, or a person's confirmation of it, for every version of the section."""
 
     section = models.ForeignKey(Section, models.CASCADE, related_name="known_claims")
     digest = models.CharField(max_length=32)  # Of its key and its text.
@@ -35,21 +36,12 @@ class KnownClaim(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["section", "digest"], name="one_row_a_claim")]
 
-    def __str__(self) -> str:
-        return f"#{self.pk}"
 
-
-class DesignChange(models.Model):
+class DesignChange(Row):
     project = models.ForeignKey(Project, models.CASCADE, related_name="design_changes")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
-    fills_blanks = models.BooleanField(default=False)  # The sections got the same answers, so none is the staler.
+    fills_blanks = models.BooleanField(default=False)  # The sections got the same answers, so none becomes stale.
     last_version = models.PositiveBigIntegerField()  # The id of the plan's newest version at the time.
     created_at = models.DateTimeField(auto_now_add=True)
     before: StudyDesign = typed_json()
     after: StudyDesign = typed_json()
-
-    class Meta:
-        ordering = ["id"]
-
-    def __str__(self) -> str:
-        return f"#{self.pk}"

@@ -1,5 +1,6 @@
 from django.db import models
 
+from research_plans.models.base import Row
 from research_plans.models.projects import Project
 from research_plans.models.sections import Section, SectionVersion
 from research_plans.values import Check, Notice, StudyDesign
@@ -7,8 +8,8 @@ from shamra.database.fields import typed_json
 from shamra.runs.models import Run
 
 
-class Job(models.Model):
-    """Background work on a plan that is already written. Its failure is not the plan's."""
+class Job(Row):
+    """Background work on a plan that is already written. If it fails, the plan does not."""
 
     class Kind(models.TextChoices):
         CHECK = "check"
@@ -20,7 +21,7 @@ class Job(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     section = models.ForeignKey(Section, models.CASCADE, null=True, blank=True, related_name="jobs")
     instruction = models.TextField(blank=True)
-    passage = models.TextField(blank=True, default="")  # That the instruction is about, if not the whole section.
+    passage = models.TextField(blank=True, default="")  # The passage that the instruction is about, if any.
     comment = models.ForeignKey("Comment", models.SET_NULL, null=True, blank=True, related_name="jobs")
     for_comment = models.BooleanField(default=False)  # Stays when the comment is deleted.
     redoes = models.ForeignKey("Proposal", models.SET_NULL, null=True, blank=True, related_name="+")
@@ -28,18 +29,12 @@ class Job(models.Model):
     version = models.ForeignKey(SectionVersion, models.SET_NULL, null=True, blank=True, related_name="+")
     dismissed = models.BooleanField(default=False)
 
-    class Meta:
-        ordering = ["id"]
-
-    def __str__(self) -> str:
-        return f"{self.kind} {self.pk}"
-
     @property
     def status(self) -> str:
         return "waiting" if self.run.status == Run.Status.QUEUED else self.run.status
 
 
-class Proposal(models.Model):
+class Proposal(Row):
     """A change by the Revision Agent that waits for the author. Its text is already vetted."""
 
     class Status(models.TextChoices):
@@ -61,10 +56,5 @@ class Proposal(models.Model):
     design: StudyDesign | None = typed_json(null=True, blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
     decided_at = models.DateTimeField(null=True, blank=True)
-    version = models.ForeignKey(SectionVersion, models.SET_NULL, null=True, blank=True, related_name="+")  # It made.
-
-    class Meta:
-        ordering = ["id"]
-
-    def __str__(self) -> str:
-        return f"#{self.pk}"
+    # On acceptance.
+    version = models.ForeignKey(SectionVersion, models.SET_NULL, null=True, blank=True, related_name="+")

@@ -12,6 +12,7 @@ from discovery.models import Holders, Search, SourceQuery
 from discovery.values import DoiCheck, Record
 from research_plans import outlines
 from research_plans.models import roles
+from research_plans.models.base import Row
 from research_plans.models.templates import Policy
 from research_plans.values import RESEARCHERS, Finding, Notice, Question, SearchPlan, Study, StudyDesign, Topic
 from shamra.database.fields import typed_json
@@ -21,7 +22,7 @@ from shamra.runs.failures import problem_of
 from shamra.runs.models import Run
 
 
-class Project(models.Model):
+class Project(Row):
     """One plan. Each step stores its result in a field that is null until then, so a run can resume anywhere."""
 
     class Mode(models.TextChoices):
@@ -54,7 +55,7 @@ class Project(models.Model):
     language = models.CharField(max_length=8)
     mode = models.CharField(max_length=10, choices=Mode)
     template = models.CharField(max_length=60, default="standard")
-    template_copy: outlines.Template | None = typed_json(null=True, blank=True)  # Null stands for a shipped one.
+    template_copy: outlines.Template | None = typed_json(null=True, blank=True)  # Null means a built-in one.
     optional_sections = models.JSONField(default=list)  # Those of the template's that were asked for.
     researcher = models.CharField(max_length=10, choices=Researcher, blank=True)  # For an Arabic plan.
     cover = models.JSONField(default=dict)  # By the id of the template's field.
@@ -68,8 +69,8 @@ class Project(models.Model):
     questions: list[Question] | None = typed_json(null=True, blank=True)
     summary = models.TextField(blank=True)
     design: StudyDesign | None = typed_json(null=True, blank=True)
-    outline_edits = models.TextField(blank=True)  # What the user typed there, which a writer may repeat as fact.
-    not_citations = models.JSONField(default=list)  # Typed text and marked sentences that the user stands by.
+    outline_edits = models.TextField(blank=True)  # What the user typed in the outline. A model may state it as fact.
+    not_citations = models.JSONField(default=list)  # Typed text and marked sentences that the user dismissed.
     warnings: list[Notice] = typed_json(default=list)
 
     goal = models.CharField(max_length=10, choices=Goal)
@@ -86,9 +87,6 @@ class Project(models.Model):
     class Meta:
         ordering = ["-id"]
         constraints = [models.UniqueConstraint(fields=["owner", "submission"], name="one_project_a_submission")]
-
-    def __str__(self) -> str:
-        return f"#{self.pk}"  # No text: the admin lists these before it deletes an account.
 
     def get_absolute_url(self) -> str:
         return self.shared_at or self._address
@@ -107,7 +105,7 @@ class Project(models.Model):
 
     @property
     def outline_is_open(self) -> bool:
-        """Before the writing, and again if it stops: a section that a filter blocks may need another brief."""
+        """The outline is editable before the writing, and after it stops: a blocked section may need another brief."""
         if self.goal == self.Goal.OUTLINE:
             return self.awaits_user
         return self.design is not None and self.mode == self.Mode.AGENTS and self.status in ("failed", "cancelled")
@@ -137,7 +135,7 @@ class Project(models.Model):
 
     @property
     def status(self) -> str:
-        """`waiting` is for a worker, or for the user's next step. However its run ended, a written plan is done."""
+        """`waiting` means for a worker or for the user. A fully written plan is done, however its run ended."""
         if not self.run or self.run.status == Run.Status.QUEUED or self.awaits_user:
             return "waiting"
         stopped = self.run.status in (Run.Status.FAILED, Run.Status.CANCELLED)
@@ -145,7 +143,7 @@ class Project(models.Model):
 
     @property
     def _is_written(self) -> bool:
-        """Asked of the database once for each revision."""
+        """Whether every section has text. The answer is cached for each revision."""
         if self._written[0] != self.revision:
             texts = self.sections.filter(word_target__gt=0).values_list("current", flat=True)
             self._written = self.revision, self.has_sections and bool(texts) and all(texts)
@@ -153,7 +151,7 @@ class Project(models.Model):
 
     @property
     def problem(self) -> Problem | None:
-        """Why it stopped short."""
+        """Why the run stopped before the plan was written."""
         return problem_of(self.run, is_own=self.is_own) if self.run and self.status != Run.Status.DONE else None
 
     @property
@@ -185,7 +183,7 @@ class Project(models.Model):
 
     @cached_property
     def source_queries(self) -> list[SourceQuery]:
-        """Those that found its papers. Citations that were followed later did not."""
+        """The queries that found the plan's papers, without any later citation chaining."""
         return list(SourceQuery.objects.filter(search=self.search_id or 0).exclude(role="citations"))
 
     @property
@@ -202,7 +200,7 @@ class Project(models.Model):
 
     @cached_property
     def may_use_a_model(self) -> bool:
-        """An evidence outline promises that none had a hand in its text."""
+        """Never in an evidence outline, which promises that no model wrote in it."""
         return self.mode != self.Mode.EVIDENCE and bool(current.model()) and not Policy.forbids_models()
 
     @property
@@ -244,8 +242,8 @@ class Project(models.Model):
             self.warnings = [*self.warnings, notice]
 
 
-class Evidence(models.Model):
-    """A copy of a paper as it was found. Of later changes in the library, only a retraction reaches it."""
+class Evidence(Row):
+    """A copy of a paper as it was found. A retraction is the only later change in the library that updates it."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="evidence")
     key = models.CharField(max_length=20)
@@ -253,17 +251,13 @@ class Evidence(models.Model):
     record: Record = typed_json()
     relevance = models.FloatField(null=True, blank=True)
     included = models.BooleanField(default=True)
-    corrections = models.JSONField(null=True, blank=True)  # Of how it is cited. Never of its title, abstract or DOI.
+    corrections = models.JSONField(null=True, blank=True)  # To its reference, never its title, abstract or DOI.
     doi_check: DoiCheck | None = typed_json(null=True, blank=True)  # Once the paper is cited.
 
     objects = Holders.as_manager()
 
-    class Meta:
-        ordering = ["id"]
+    class Meta(Row.Meta):
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_key_in_a_project")]
-
-    def __str__(self) -> str:
-        return self.key
 
     def held(self) -> tuple[int, Record]:
         return self.project.owner_id, self.record

@@ -2,6 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from research_plans.models.base import Row
 from research_plans.models.projects import Evidence, Project
 from research_plans.values import Brief, Check, Notice, StudyDesign
 from shamra.database.fields import typed_json
@@ -45,8 +46,8 @@ class Section(models.Model):
         return Brief(self.slug, self.title, self.word_target, *details)
 
 
-class SectionVersion(models.Model):
-    """Its text is never changed. The Markdown is described in citations/markup.py."""
+class SectionVersion(Row):
+    """One version of a section. Its text never changes. citations/markup.py describes the Markdown."""
 
     class Writer(models.TextChoices):
         MODEL = "model"
@@ -76,27 +77,21 @@ class SectionVersion(models.Model):
     own_sentences = models.JSONField(default=list)  # Those that a person typed in this version.
     design: StudyDesign | None = typed_json(null=True, blank=True)  # The one it fits. See `written_for`.
     reviewed = models.BooleanField(default=False)  # Whether a first draft has had its check and its one repair.
-    repair_failure = models.TextField(blank=True, default="")  # Why it has not: a ModelError as text.
+    repair_failure = models.TextField(blank=True, default="")  # Why the repair failed: a ModelError as text.
     statements: list[Check] = typed_json(default=list)  # On its sentences that have no citation.
     warnings: list[Notice] = typed_json(default=list)
     created_at = models.DateTimeField(auto_now_add=True)
 
-    class Meta:
-        ordering = ["id"]
-
-    def __str__(self) -> str:
-        return f"{self.section_id}/{self.pk}"
-
     @property
     def written_for(self) -> StudyDesign | None:
-        """The design that it fits, or None for the present one. A change of design marks only the current versions."""
+        """The design that this text was written for, or None for the present one. Old versions have to look it up."""
         if self.design is not None or self.pk == self.section.current_id:
             return self.design
         later = self.section.project.design_changes.filter(last_version__gte=self.pk, fills_blanks=False)
         return later.values_list("before", flat=True).first()
 
 
-class Citation(models.Model):
+class Citation(Row):
     version = models.ForeignKey(SectionVersion, models.CASCADE, related_name="citations")
     evidence = models.ForeignKey(Evidence, models.CASCADE)
     offset = models.PositiveIntegerField()  # Of its marker in the version's Markdown.
@@ -106,21 +101,15 @@ class Citation(models.Model):
     verdict = models.CharField(max_length=20)
     reason = models.CharField(max_length=30, default="not_judged")
     detail = models.TextField(blank=True)
-    model = models.CharField(max_length=200, blank=True)  # That was asked about it.
+    model = models.CharField(max_length=200, blank=True)  # The model that was asked to judge it.
     failure = models.TextField(blank=True, default="")  # Why that model did not judge it.
-    # Someone who read the paper itself, and stands by the claim. The verdict stays as it is.
+    # The user who checked the claim in the paper itself. The verdict does not change.
     confirmed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
 
-    class Meta:
-        ordering = ["id"]
-
-    def __str__(self) -> str:
-        return f"#{self.pk}"
-
-    def holding(self, check: Check) -> "Citation":
+    def set_check(self, check: Check) -> "Citation":
         self.claim, self.verdict, self.reason, self.detail = check.claim, check.verdict, check.reason, check.detail
         self.passage, self.further_passages, self.model = "".join(check.passages[:1]), check.passages[1:], check.model
-        self.failure = check.failure
+        self.offset, self.failure = check.offset, check.failure
         return self
 
     @property

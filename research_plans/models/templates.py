@@ -33,7 +33,7 @@ def _columns(source: object, *names: str) -> dict[str, Any]:
 
 
 class Policy(models.Model):
-    """One row at most."""
+    """The installation's rules for plans. There is at most one row."""
 
     evidence_only = models.BooleanField(
         _("evidence outlines only"),
@@ -210,6 +210,6 @@ class TemplateCoverField(_Row):
 
 
 def offered_templates() -> dict[str, outlines.Template]:
-    """The departments' own first."""
+    """The templates that users may choose, by id, with the departments' own first."""
     rows = PlanTemplate.objects.filter(offered=True).prefetch_related("sections", "cover")
     return {row.slug: row.template for row in rows} | {name: outlines.shipped(name) for name in outlines.SHIPPED}

@@ -13,13 +13,13 @@ from shamra.runs import budgets
 from shamra.runs.budgets import Amount, Standing
 from shamra.runs.models import Price
 
-PAPER = 330
+PAPER = 330  # Input tokens for each paper that a writer is shown.
 PAPERS_SHOWN = {"none": 0, "some": 6, "all": 15}
 RESEARCH = Tokens(7000, 950)  # The keywords, the analysis and the design.
 BRIEF = Tokens(320, 85)
-INSTRUCTIONS = 750
-CHECKING_A_WORD = Tokens(4, 1)  # In a section that cites.
-READING_A_WORD = 1  # In any section: its uncited sentences.
+INSTRUCTIONS = 750  # Input tokens for each section.
+CHECKING_A_WORD = Tokens(4, 1)  # Only in a section that cites.
+READING_A_WORD = 1  # Input tokens, in any section, for checking its uncited sentences.
 TOKENS_A_WORD = {"en": 1.2, "ar": 1.9}
 INPUT_RATE = {"en": 1.0, "ar": 1.15}
 WITH_REPAIRS = 1.2
@@ -45,7 +45,7 @@ def of_request(user_id: int, template: Template, mode: str, language: str, words
 
 
 def of_the_rest(project: Project) -> Estimate:
-    """Of a plan that has its outline."""
+    """The estimate for the unwritten sections of a plan that has its outline."""
     unwritten = [section.brief for section in project.sections.filter(current=None)]
     return _estimate(project.owner_id, project.plan_template, project.mode, project.language, unwritten, Tokens())
 

@@ -16,7 +16,10 @@ LONGEST_TITLE = 300
 
 
 class Groundwork:
-    """The chosen results; or else a gap's papers, those that passed screening, or the best, in that order."""
+    """The papers that a search gives a new plan.
+
+    They are those that the user chose, or else a gap's papers, then those that passed screening or rank highest.
+    """
 
     def __init__(
         self, user: User, search_id: int, hit_ids: Collection[int] = (), gap_number: int | None = None
@@ -38,7 +41,7 @@ class Groundwork:
         self.hits = usable[: MOST_CHOSEN if hit_ids else retrieval.PAPERS]
         self.left_out = len(hits) - len(self.hits) if hit_ids else 0
 
-    def hand_to(self, project: Project) -> None:
+    def apply_to(self, project: Project) -> None:
         """Stores the results of the plan's first two steps, so that its run skips them."""
         search = summary_of(self.search, by_meaning=sum(bool(hit.found.nearness) for hit in self.hits))
         plan = retrieval.plan_search_by_statistics(project.topic)

@@ -26,13 +26,14 @@ from shamra.runs.leases import Lease, LeaseLost
 from shamra.runs.parallel import Task
 from shamra.runs.usage import metered_model
 
-REGISTRY_PATIENCE = 90  # Seconds. Nobody waits for a plan here.
+REGISTRY_TIMEOUT = 90  # Seconds. It can be long, since no plan is waiting for these look-ups.
 DOIS_A_TRANSACTION = 50
 REMEDIES = {
     "wrong_language": "Translate it faithfully into the plan's language.",
     "section_short": "Develop its points to about {} words, adding no new decision.",
     "section_long": "Tighten it to about {} words, keeping every point.",
 }
+Span = tuple[int, int] | None
 Repairs = Mapping[str, tuple[Sequence[Change], Sequence[Check]]]  # By section: its changes, and their checks.
 
 
@@ -41,14 +42,14 @@ def advance(lease: Lease) -> None:
         raise LeaseLost
     lease.subject = Project.objects.filter(pk=job.project_id)
     if job.kind == Job.Kind.REWRITE:
-        _Work(lease, job).rewrite()
-    _Work(lease, job).check()
+        _JobRunner(lease, job).rewrite()
+    _JobRunner(lease, job).check()
     if job.kind == Job.Kind.REVIEW:
-        _Work(lease, job).review()
+        _JobRunner(lease, job).review()
 
 
-class _Work:
-    """Reads the plan once. A job has named parts, so that a resumed run pays for none twice."""
+class _JobRunner:
+    """Runs one stage of a job on a fresh copy of the plan. Finished parts are recorded, and skipped on resuming."""
 
     def __init__(self, lease: Lease, job: Job) -> None:
         self.lease, self.job, self.project = lease, job, job.project
@@ -80,7 +81,7 @@ class _Work:
         if due:
             parts["dois"] = Task(partial(self.look_up, due), lambda nothing: None)
         for section in chosen if self.project.may_use_a_model and self.job.kind != Job.Kind.REWRITE else ():
-            reads_all = self.job.section_id is None  # It was asked for, and does not merely follow an edit.
+            reads_all = self.job.section_id is None  # The user asked for it, so uncited sentences are read too.
             if reads_all or any(found.is_due for found in versions.text_of(section).checks):
                 checker = replace(self.checker, patient=False, reads_all=reads_all)
                 judge = partial(self.judge, section, checker, versions.findings(section))
@@ -88,7 +89,7 @@ class _Work:
         self.run(parts)
 
     def look_up(self, records: dict[str, Record]) -> None:
-        for some in in_groups(list(check_dois(records, REGISTRY_PATIENCE).items()), DOIS_A_TRANSACTION):
+        for some in in_groups(list(check_dois(records, REGISTRY_TIMEOUT).items()), DOIS_A_TRANSACTION):
             self.inbox.post(doi_checks.store, self.project, dict(some))
 
     def judge(self, section: Section, checker: Checker, known: Sequence[Check]) -> list[Check]:
@@ -102,7 +103,7 @@ class _Work:
     def save_checks(self, section: Section, checks: Sequence[Check]) -> None:
         assert section.current
         versions.record(section.current, checks)
-        versions.announce(self.fresh(section))
+        versions.mark_changed(self.fresh(section))
 
     def fresh(self, section: Section) -> Section:
         return self.project.sections.select_related("current").get(pk=section.pk)
@@ -112,7 +113,6 @@ class _Work:
         earlier = self.job.redoes
         remedy = REMEDIES.get(earlier.code) if earlier else None  # It came from a review, and has no instruction.
         drafting = self.drafting(section, remedy.format(section.word_target) if remedy else self.job.instruction)
-
         own = versions.own_sentences(section)
         commission = replace(self.commission, typed=f"{self.commission.typed}\n{self.job.instruction}")
 
@@ -125,15 +125,15 @@ class _Work:
             replaced = now.proposals.filter(pk=self.job.redoes_id or 0, status=Proposal.Status.OPEN).first()
             if replaced and draft.markdown != section.markdown:
                 proposals.decide(replaced, Proposal.Status.REDONE)
-                versions.announce(now)
+                versions.mark_changed(now)
             if earlier and remedy:
-                self.propose_whole(section, earlier.code, draft, checks, earlier.detail)
+                self.store_proposal(section, earlier.code, draft, checks, earlier.detail)
             elif self.job.for_comment:  # Its instruction is someone else's words.
-                self.propose_whole(section, "rewrite_for_comment", draft, checks)
+                self.store_proposal(section, "rewrite_for_comment", draft, checks)
             elif now.current_id != section.current_id:
-                self.propose_whole(section, "rewrite_overtaken", draft, checks)
+                self.store_proposal(section, "rewrite_overtaken", draft, checks)
             elif any(sentence not in draft.markdown for sentence in own):
-                self.propose_whole(section, "rewrite_of_own_text", draft, checks)
+                self.store_proposal(section, "rewrite_of_own_text", draft, checks)
             else:
                 self.job.version = versions.add(
                     now,
@@ -151,7 +151,7 @@ class _Work:
         self.run({"rewrite": Task(write, lambda written: save(*written))})
 
     def drafting(self, section: Section, instruction: str) -> Callable[[], tuple[Draft, list[Check]]]:
-        """A rewrite, checked and repaired as a first draft is. What the author wrote or asked for is no defect."""
+        """Returns a task that rewrites, checks and repairs the section. Sentences that it kept are not repaired."""
         commission, checker, llm = self.commission, self.checker, self.llm
         own, known, findings = versions.own_sentences(section), versions.findings(section), self.project.findings()
         written = {other.title: other.markdown for other in self.sections.values() if other.current}
@@ -202,7 +202,7 @@ class _Work:
         ]
 
     def was_proposed(self, section: Section, before: str) -> bool:
-        """What is waiting, or was turned down, is not proposed again."""
+        """Whether a change to this text is waiting or was rejected, so that it is not proposed again."""
         return section.proposals.filter(before=before).exclude(status=Proposal.Status.ACCEPTED).exists()
 
     def repair(self, text: Text, defects: Sequence[Defect], checker: Checker) -> Repairs:
@@ -220,39 +220,28 @@ class _Work:
         for slug, (changes, checks) in repairs.items():
             section = self.sections[slug]
             for change in changes:
-                before = section.markdown[change.span[0] : change.span[1]]
-                if not self.was_proposed(section, before):
-                    self._store(section, change.code, change.detail, before, Draft(change.text), checks, change.span[0])
+                if not self.was_proposed(section, section.markdown[slice(*change.span)]):
+                    self.store_proposal(section, change.code, Draft(change.text), checks, change.detail, change.span)
 
     def propose_redraft(self, section: Section, defect: Defect, drafted: tuple[Draft, list[Check]]) -> None:
-        self.propose_whole(section, defect.code, *drafted, defect.detail)
+        self.store_proposal(section, defect.code, *drafted, defect.detail)
 
-    def propose_whole(
-        self, section: Section, code: str, draft: Draft, checks: Sequence[Check], detail: str = ""
+    def store_proposal(
+        self, section: Section, code: str, after: Draft, checks: Sequence[Check], detail: str = "", span: Span = None
     ) -> None:
-        if draft.markdown != section.markdown:
-            self._store(section, code, detail, section.markdown, draft, checks, None)
-
-    def _store(
-        self,
-        section: Section,
-        code: str,
-        detail: str,
-        before: str,
-        after: Draft,
-        checks: Sequence[Check],
-        offset: int | None,
-    ) -> None:
+        """`after` is proposed for the `span`, or without one for the whole section, unless it equals the section."""
+        if not span and after.markdown == section.markdown:
+            return
         self.job.proposals.create(
             section=section,
             code=code,
             detail=detail,
-            before=before,
+            before=section.markdown[slice(*span)] if span else section.markdown,
             after=after.markdown,
-            offset=offset,
+            offset=span[0] if span else None,
             model=self.llm.config.name,
             checks=list(checks),
             warnings=after.notices,
             design=self.commission.design,
         )
-        versions.announce(section)
+        versions.mark_changed(section)

@@ -46,7 +46,7 @@ class SectionWriter:
         self.shown_text = False
         self.unjudged: dict[Section, float] = {}  # With the time at which its claims, if any, began to wait.
         self.judged: dict[Section, list[Check]] = {}
-        # What an earlier run could not get judged. Of a section that has had its repair, only this is taken up again.
+        # The claims whose check failed in an earlier run. In a section already repaired, only these are retried.
         failed = {s: {(c.key, c.claim) for c in versions.text_of(s).checks if c.has_failed} for s in self.sections}
         self.failed = {section: names for section, names in failed.items() if names}
         if not llm:
@@ -110,7 +110,7 @@ class SectionWriter:
         return bool(section.current and not section.current.reviewed) or section in self.failed
 
     def gains_by_waiting(self, coming: Sequence[Section]) -> bool:
-        """Claims wait a little for other claims. A section without any waits for a call that it can share."""
+        """Whether to delay the check so that sections still being written can share its model call."""
         if (since := min(self.unjudged.values())) == math.inf:
             return bool(coming)
         more_will_cite = any(self.templates[section.slug].evidence != "none" for section in coming)
@@ -120,9 +120,8 @@ class SectionWriter:
         assert self.llm
         brief, template = section.brief, self.templates[section.slug]
         evidence = planner.evidence_for(brief, template, self.commission.design, findings, self.commission.studies)
-        finished = {
-            other.title: other.markdown for other in self.sections if other.current and self.bears_on(other, section)
-        }
+        background = (other for other in self.sections if other.current and self.bears_on(other, section))
+        finished = {other.title: other.markdown for other in background}
 
         def on_text(so_far: str) -> None:
             self.arriving[section] = so_far
@@ -136,10 +135,10 @@ class SectionWriter:
         return versions.checked(self.commission, draft)
 
     def bears_on(self, other: Section, section: Section) -> bool:
-        """A section follows on from those before it. An abstract sums up all but the review, whose cited sentences no
-        other writer sees."""
+        """Whether the writer of `section` sees `other`: earlier prose, or for an abstract all but the review."""
         if section.form != "summary":
             return other.form == "prose" and other.position < section.position
+        # No other writer may see the review's cited sentences.
         return other.form == "prose" and self.templates[other.slug].evidence != "all"
 
     def judge(self, sections: Sequence[Section], known: Sequence[Check]) -> dict[Section, list[Check]]:
@@ -158,7 +157,7 @@ class SectionWriter:
                 self.judged[section] = list(versions.text_of(section).checks)
 
     def repair(self, section: Section, checks: Sequence[Check], others: dict[str, Text], own: list[str]) -> Repair:
-        """Once, and never the author's `own` sentences. If a call fails, the draft stands with its flags."""
+        """Repairs the section once, leaving the author's `own` sentences alone. If the call fails, the draft stays."""
         assert self.llm and section.current
         text = Text(section.brief, section.form, section.markdown, checks)
         if section.current.reviewed:
@@ -179,7 +178,7 @@ class SectionWriter:
         return Repair(versions.checked(self.commission, Draft(revision.applied(text.markdown, changes))), known)
 
     def sanitise_arrivals(self) -> None:
-        """Apart from `flush`, so that it need not be done in a transaction, for which every other writer waits."""
+        """Vets the streamed text. It is separate from `flush` so that it runs outside that transaction."""
         for section in list(self.arriving):
             self.vetted[section] = self.commission.vet_unfinished(self.arriving.pop(section), section.brief)
 
@@ -200,7 +199,7 @@ class SectionWriter:
 
     def save_repair(self, section: Section, repair: Repair) -> None:
         assert section.current
-        if section.current.reviewed and repair.failure:  # These stay the only ones that a retry may touch.
+        if section.current.reviewed and repair.failure:  # A retry may then touch only these claims.
             versions.reopen(section.current, self.failed[section], repair.failure)
         else:
             section.current.reviewed, section.current.repair_failure = not repair.failure, repair.failure
@@ -208,7 +207,7 @@ class SectionWriter:
         if repair.text:
             versions.add(section, repair.text, Action.REPAIRED, repair.checks, **self._author())
         else:
-            versions.announce(section)
+            versions.mark_changed(section)
 
     def _author(self) -> dict[str, Any]:
         written_by, model = (Writer.MODEL, self.llm.config.name) if self.llm else (Writer.CODE, "")

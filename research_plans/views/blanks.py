@@ -13,12 +13,13 @@ from research_plans.document import diffs, html
 from research_plans.document.plan import Document
 from research_plans.editing import blank_answers, blanks
 from research_plans.models import Project
-from research_plans.views.tabs import tab_page, written_plan
+from research_plans.views.decorators import written_plan
+from research_plans.views.layouts import tab_page
 from shamra.access import user_of
 from shamra.errors import Problem
 
 AROUND = 250  # Characters of a long sentence that are shown on each side of its blank.
-MOST_APART = 30  # Places of one blank that can each be given an answer of its own.
+MOST_SEPARATE = 30  # A blank with up to this many places offers a separate answer for each.
 MOST_FIELDS = 900  # Django refuses a form of over 1,000.
 
 
@@ -36,7 +37,7 @@ def fill(request: HttpRequest, project: Project) -> HttpResponse:
             return redirect("blanks", project.pk)
     document = Document(project)
     found = blanks.in_sections(part.section for part in document.parts)
-    widest = max((len(blank.places) for blank in found if len(blank.places) <= MOST_APART), default=0)
+    widest = max((len(blank.places) for blank in found if len(blank.places) <= MOST_SEPARATE), default=0)
     page = Paginator(found, MOST_FIELDS // (1 + widest)).get_page(request.GET.get("page"))
     with document.in_own_language():
         rows = [
@@ -44,7 +45,7 @@ def fill(request: HttpRequest, project: Project) -> HttpResponse:
                 "blank": blank,
                 "value": values.get(blank.id, ""),
                 "places": [_shown(document, place) | {"value": values.get(place.id, "")} for place in blank.places],
-                "may_be_apart": 1 < len(blank.places) <= MOST_APART,
+                "may_be_apart": 1 < len(blank.places) <= MOST_SEPARATE,
                 "is_apart": any(values.get(place.id) for place in blank.places),
                 "picker": html.link_address(blank.places[0].section, blank.places[0].span[0]),
             }
@@ -61,8 +62,5 @@ def _shown(document: Document, place: blanks.Place) -> dict[str, Any]:
         before = "…" + re.sub(r"\A(?:[^\[\]]*\]+|\S*)", "", before)
     if end + AROUND < len(place.sentence):
         after = re.sub(r"(?:\[+[^\[\]]*|\S*)\Z", "", after) + "…"
-    return {
-        "place": place,
-        "before": diffs.as_read(before, document.every_paper),
-        "after": diffs.as_read(after, document.every_paper),
-    }
+    before, after = (diffs.as_read(side, document.every_paper) for side in (before, after))
+    return {"place": place, "before": before, "after": after}

@@ -5,12 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
 from discovery.services import LONGEST_QUERY, Listing, look_for_papers, registry, searches_of
 from discovery.values import Record
@@ -19,7 +17,8 @@ from research_plans.citations import markup, styles
 from research_plans.document import html, verdicts
 from research_plans.editing import evidence, sections
 from research_plans.models import Citation, Evidence, Project, Section, roles
-from research_plans.views.panels import panel
+from research_plans.views.decorators import plan_action, plan_page
+from research_plans.views.layouts import panel
 from research_plans.views.plan import after_a_change
 from shamra import text
 from shamra.access import user_of
@@ -29,15 +28,10 @@ from shamra.forms import number
 SHOWN = 20
 ORIGINS = {
     "evidence": _("This plan's papers"),
-    "found": _("Its search"),
+    "found": _("This plan's search"),
     "library": _("Library"),
     "search": _("New search"),
 }
-
-
-@login_required
-def source(request: HttpRequest, id: int, key: str) -> HttpResponse:
-    return source_panel(request, access.plan_for(user_of(request), id, roles.VIEWER), key)
 
 
 def source_panel(request: HttpRequest, project: Project, key: str) -> HttpResponse:
@@ -64,6 +58,9 @@ def source_panel(request: HttpRequest, project: Project, key: str) -> HttpRespon
     return panel(request, "source", record.title, context)
 
 
+source = plan_page(roles.VIEWER)(source_panel)
+
+
 def highlighted(content: str, passages: Sequence[str]) -> list[tuple[str, bool]]:
     if not passages:
         return [(content, False)]
@@ -71,20 +68,17 @@ def highlighted(content: str, passages: Sequence[str]) -> list[tuple[str, bool]]
     return [(piece, at % 2 == 1) for at, piece in enumerate(pieces) if piece]
 
 
-@login_required
-@require_POST
-def stand_by(request: HttpRequest, id: int, citation: int) -> HttpResponse:
-    project = access.plan_for(user_of(request), id, roles.EDITOR)
+@plan_action(roles.EDITOR)
+def stand_by(request: HttpRequest, project: Project, citation: int) -> HttpResponse:
     found = get_object_or_404(Citation, evidence__project=project, pk=citation)
     sections.stand_by(user_of(request), found, confirmed=request.POST.get("confirmed") == "yes")
     return after_a_change(request, project, f"citation-{found.pk}")
 
 
-@login_required
-def picker(request: HttpRequest, id: int) -> HttpResponse:
+@plan_page(roles.EDITOR)
+def picker(request: HttpRequest, project: Project) -> HttpResponse:
     """With `link`, the paper takes the place of a typed citation or a blank. Without, it goes to the editor."""
-    user = user_of(request)
-    project, given = access.plan_for(user, id, roles.EDITOR), request.POST or request.GET
+    user, given = user_of(request), request.POST or request.GET
     origin = given["from"] if given.get("from") in ORIGINS else "evidence"
     query = text.one_line(given.get("q", ""))[:LONGEST_QUERY]
     context: dict[str, Any] = {"project": project, "origin": origin, "query": query, "link": given.get("link", "")}
@@ -119,9 +113,8 @@ def picker(request: HttpRequest, id: int) -> HttpResponse:
 def _best_matches(papers: Mapping[str, Record], query: str, typed: str) -> list[tuple[str, Record]]:
     def matches(record: Record, words: str) -> int:
         about = " ".join([record.title, *map(str, record.authors), str(record.hijri_year or record.year), record.doi])
-        return 3 * len(text.vocabulary(words) & text.vocabulary(about)) + bool(
-            text.vocabulary(words) & text.vocabulary(record.abstract)
-        )
+        wanted = text.vocabulary(words)
+        return 3 * len(wanted & text.vocabulary(about)) + bool(wanted & text.vocabulary(record.abstract))
 
     kept = [(name, record) for name, record in papers.items() if not query or matches(record, query)]
     return sorted(kept, key=lambda paper: -matches(paper[1], query or typed))
@@ -129,12 +122,10 @@ def _best_matches(papers: Mapping[str, Record], query: str, typed: str) -> list[
 
 def _searched(request: HttpRequest, query: str) -> dict[str, Any]:
     user = user_of(request)
-    if request.method == "POST":
-        search = look_for_papers(user, query, SHOWN)
-    elif not (found := searches_of(user).filter(pk=number(request.GET.get("search"))).first()):
+    earlier = searches_of(user).filter(pk=number(request.GET.get("search")))
+    search = look_for_papers(user, query, SHOWN) if request.method == "POST" else earlier.first()
+    if not search:
         return {}
-    else:
-        search = found
     failed = search.source_queries.filter(status="failed")
     return {
         "search": search,
@@ -157,11 +148,9 @@ def _chosen(user: User, project: Project, written: str) -> Evidence:
     return add(user, project, number(name))
 
 
-@login_required
-@require_POST
-def cite(request: HttpRequest, id: int) -> HttpResponse:
+@plan_action(roles.EDITOR)
+def cite(request: HttpRequest, project: Project) -> HttpResponse:
     user = user_of(request)
-    project = access.plan_for(user, id, roles.EDITOR)
     if not (link := request.POST.get("link")):
         try:
             key = _chosen(user, project, request.POST.get("paper", "")).key

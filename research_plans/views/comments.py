@@ -18,8 +18,8 @@ from research_plans.collaboration import comments, news, threads
 from research_plans.document import history
 from research_plans.document.plan import Document
 from research_plans.models import Comment, Project, roles
-from research_plans.views.panels import panel
-from research_plans.views.tabs import View, tab_page, written_plan
+from research_plans.views.decorators import View, written_plan
+from research_plans.views.layouts import panel, tab_page
 from shamra import text
 from shamra.access import user_of
 from shamra.errors import Problem
@@ -28,7 +28,7 @@ from shamra.forms import number
 
 @written_plan()
 def listing(request: HttpRequest, project: Project) -> HttpResponse:
-    """A page of threads, or one thread whole. For HTMX, the piece that a page lacks."""
+    """A page of threads, or one whole thread. HTMX gets only the threads or replies that its page lacks."""
     slug, first = request.GET.get("section", ""), number(request.GET.get("thread"))
     if request.headers.get("HX-Request"):
         return _whole_thread(request, project, first) if first else _earlier(request, project, slug)
@@ -63,7 +63,7 @@ def _typed(request: HttpRequest) -> str:
 
 
 def _keeps_text(view: View) -> View:
-    """The view checks the role itself. Even with the plan out of reach, what was typed is handed back."""
+    """Hands back what was typed even if the plan is gone or no longer shared. The view checks the role itself."""
 
     @login_required
     @wraps(view)
@@ -81,7 +81,7 @@ def _keeps_text(view: View) -> View:
 
 
 def _unsent(request: HttpRequest, project: Project | None, problem: Problem, kept: str = "") -> HttpResponse:
-    """For text whose place is gone: a form that posts it as a new comment, on any section."""
+    """Shows text whose thread or section is gone, in a form that can post it as a new comment on any section."""
     sections = list(project.sections.all()) if project and project.may_comment else []
     slug = request.POST.get("section")
     context: dict[str, Any] = {"project": project, "problem": problem, "typed": _typed(request), "sections": sections}

@@ -9,8 +9,9 @@ from research_plans.document.plan import Document
 from research_plans.editing import design
 from research_plans.forms.design import DesignForm
 from research_plans.models import Project
+from research_plans.views.decorators import written_plan
+from research_plans.views.layouts import tab_page
 from research_plans.views.plan_state import stale_labels
-from research_plans.views.tabs import tab_page, written_plan
 from shamra.access import user_of
 from shamra.errors import Problem
 

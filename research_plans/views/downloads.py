@@ -14,14 +14,16 @@ from research_plans.editing import presentation
 from research_plans.exports.formats import FORMATS
 from research_plans.forms.presentation import PresentationForm, ReferenceForm
 from research_plans.models import Project, roles
-from research_plans.views.tabs import tab_page, written_plan
+from research_plans.views.decorators import written_plan
+from research_plans.views.layouts import tab_page
+from shamra.forms import marks_of
 
-OPEN_PAGES = 20
+OPEN_PAGES = 20  # How many open copies of this page the session remembers.
 
 
 @written_plan()
 def hand_in(request: HttpRequest, project: Project) -> HttpResponse:
-    # A download leaves the page as it is, so the session remembers what each open page has saved.
+    # A download does not reload the page, so the session remembers what each open page has saved.
     page, saved = request.POST.get("page", "")[:16], dict(request.session.get("handed_in", []))
     form = PresentationForm(project, request.POST if request.method == "POST" else None, saved.get(page, ""))
     if form.is_valid():
@@ -29,7 +31,7 @@ def hand_in(request: HttpRequest, project: Project) -> HttpResponse:
             presentation.change(project, form.choice("style"), form.choice("researcher"), form.cover_values)
         if (extension := request.POST.get("download")) in FORMATS:
             if page and form.typed:
-                request.session["handed_in"] = [*(saved | {page: form.sent_marks}).items()][-OPEN_PAGES:]
+                request.session["handed_in"] = [*(saved | {page: marks_of(form.sent)}).items()][-OPEN_PAGES:]
             extras = "&".join(f"{name}=1" for name in ("statement", "claims") if name in request.POST)
             return redirect(f"{project.get_absolute_url()}export.{extension}?{extras}")
         messages.success(request, _("Saved."))

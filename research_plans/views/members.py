@@ -1,4 +1,4 @@
-"""Members and links, and what a link opens."""
+"""The pages for a plan's members and links, and those that an invitation or a read-only link opens."""
 
 from contextlib import suppress
 from datetime import timedelta
@@ -22,8 +22,9 @@ from research_plans.document.plan import Document
 from research_plans.exports import formats
 from research_plans.models import Project, roles
 from research_plans.views.citations import source_panel
-from research_plans.views.page_cache import draw
-from research_plans.views.tabs import tab_page, written_plan
+from research_plans.views.decorators import View, written_plan
+from research_plans.views.layouts import tab_page
+from research_plans.views.page_cache import render_plan
 from shamra import text
 from shamra.access import user_of
 from shamra.errors import BadInput, Problem
@@ -42,9 +43,8 @@ def share(request: HttpRequest, project: Project) -> HttpResponse:
         except Problem as refusal:
             problem = refusal
     links = [(link, request.build_absolute_uri(link.get_absolute_url())) for link in project.links.all()]
-    context: dict[str, Any] = {"members": project.members.select_related("user"), "problem": problem}
-    context |= {"links": links if project.is_own else [], "roles": roles.GRANTABLE, "days": DAYS}
-    context["submission"] = uuid4()
+    context: dict[str, Any] = {"problem": problem, "members": project.members.select_related("user")}
+    context |= {"links": links if project.is_own else [], "roles": roles.GRANTABLE, "days": DAYS, "submission": uuid4()}
     return tab_page(request, Document(project), "share", problem.status if problem else 200, **context)
 
 
@@ -55,7 +55,7 @@ def _act(request: HttpRequest, project: Project) -> str:
         members.revoke(project, number(given.get("link")))
         return _("The link no longer works.")
     if action == "remove":
-        # By name too: since the page was drawn, they may have been removed and admitted again.
+        # By name too: since the page was loaded, they may have been removed and added again.
         meant = Q(pk=number(given.get("member"))) | Q(user__username=name)
         for member in project.members.filter(meant):
             members.remove(project, member.user_id)
@@ -106,26 +106,23 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
     return render(request, "research_plans/invitation.html", {"link": members.invitation_for(user_of(request), token)})
 
 
-def _unlisted(response: HttpResponse) -> HttpResponse:
-    response["X-Robots-Tag"] = "noindex, nofollow"
-    return response
+def _public(view: View) -> View:
+    """Passes the view the plan of a read-only link, and keeps the reply out of caches and search engines."""
+
+    @require_safe
+    @never_cache
+    def page(request: HttpRequest, token: str, **parts: str) -> HttpResponse:
+        response = view(request, access.plan_of_link(token), **parts)
+        response["X-Robots-Tag"] = "noindex, nofollow"
+        return response
+
+    return page
 
 
-@require_safe
-@never_cache
-def public_plan(request: HttpRequest, token: str) -> HttpResponse:
-    project = access.plan_behind(token)
-    context = {"project": project, "drawn": draw(project), "formats": formats.FORMATS}
-    return _unlisted(render(request, "research_plans/public.html", context))
+@_public
+def public_plan(request: HttpRequest, project: Project) -> HttpResponse:
+    context = {"project": project, "rendering": render_plan(project), "formats": formats.FORMATS}
+    return render(request, "research_plans/public.html", context)
 
 
-@require_safe
-@never_cache
-def public_source(request: HttpRequest, token: str, key: str) -> HttpResponse:
-    return _unlisted(source_panel(request, access.plan_behind(token), key))
-
-
-@require_safe
-@never_cache
-def public_export(request: HttpRequest, token: str, extension: str) -> HttpResponse:
-    return _unlisted(formats.response(request, access.plan_behind(token), extension))
+public_source, public_export = _public(source_panel), _public(formats.response)

@@ -17,9 +17,10 @@ from research_plans.document import notices
 from research_plans.forms.answers import AnswersForm
 from research_plans.forms.outline import OutlineForm
 from research_plans.forms.topic import TopicForm
-from research_plans.models import Project
+from research_plans.models import Project, roles
 from research_plans.pipeline import estimates
 from research_plans.pipeline.from_search import Groundwork
+from research_plans.views.decorators import plan_page
 from research_plans.views.search import by_source
 from shamra import text
 from shamra.access import user_of
@@ -45,12 +46,11 @@ def _form_page(request: HttpRequest, name: str, context: dict[str, Any]) -> Http
     return render(request, f"research_plans/{name}.html", context, status=400 if context["form"].errors else 200)
 
 
-def _moved_on(request: HttpRequest, project: Project, form: Form) -> HttpResponse:
-    """A form's step is over. A repeated request goes on to the plan; what an older tab typed is handed back."""
+def _step_is_over(request: HttpRequest, project: Project, form: Form) -> HttpResponse:
+    """Answers a form whose step is over. It redirects to the plan, or hands back typed text that was not saved."""
     stored, shown = {mark("", value) for value in form.initial.values()}, request.POST.get("shown", "").split()
-    given = {
-        name: value for name, value in request.POST.dict().items() if value.strip() and not NOT_TYPED.fullmatch(name)
-    }
+    sent = request.POST.dict()
+    given = {name: value for name, value in sent.items() if value.strip() and not NOT_TYPED.fullmatch(name)}
     overruled = {f"{name}-option" for name in given}  # By an answer in the user's own words.
     unapplied = [
         value
@@ -104,25 +104,24 @@ def topic(request: HttpRequest, id: int | None = None) -> HttpResponse:
 @login_required
 @require_POST
 def estimate(request: HttpRequest) -> HttpResponse:
-    """For the topic form as it stands."""
+    """The cost estimate for the topic form's present values."""
     context = {"estimate": TopicForm(request.POST).estimate(user_of(request).pk)}
     return render(request, "research_plans/partials/estimate.html", context)
 
 
-@login_required
-def questions(request: HttpRequest, id: int) -> HttpResponse:
-    project = access.plan_for(user_of(request), id)
+@plan_page(roles.OWNER)
+def questions(request: HttpRequest, project: Project) -> HttpResponse:
     form = AnswersForm(project, _submitted(request))
     is_ready = project.questions is not None and project.search_id is not None and not project.is_busy
     if not is_ready or project.goal == Project.Goal.PLAN or form.is_outdated:
-        return _moved_on(request, project, form)
+        return _step_is_over(request, project, form)
     if form.is_valid():
         services.answer(project, form.answers, form.cleaned_data["papers"], form.cleaned_data["researcher"])
         return redirect(project)
+    findings = project.findings()
     numbers = {evidence.key: number for number, evidence in enumerate(form.evidence, start=1)}
     analysis = [
         {"category": label, "text": finding.text, "papers": [numbers[key] for key in finding.keys]}
-        for findings in [project.findings()]
         for category, label in CATEGORIES.items()
         for finding in findings
         if finding.category == category
@@ -138,12 +137,11 @@ def questions(request: HttpRequest, id: int) -> HttpResponse:
     return _form_page(request, "questions", context)
 
 
-@login_required
-def outline(request: HttpRequest, id: int) -> HttpResponse:
-    project = access.plan_for(user_of(request), id)
+@plan_page(roles.OWNER)
+def outline(request: HttpRequest, project: Project) -> HttpResponse:
     form = OutlineForm(project, _submitted(request))
     if not project.outline_is_open:
-        return _moved_on(request, project, form)
+        return _step_is_over(request, project, form)
     if form.is_valid():
         services.accept_outline(project, form.study_design, form.briefs, form.edits, form.chosen)
         return redirect(project)

@@ -1,4 +1,4 @@
-"""A plan while it is worked on and afterwards."""
+"""A plan's main page, and the polling that keeps it up to date."""
 
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
@@ -9,46 +9,46 @@ from research_plans import access
 from research_plans.collaboration import news, threads
 from research_plans.models import Project, roles
 from research_plans.views import page_cache, plan_state
+from research_plans.views.decorators import plan_page
 from shamra.access import user_of
 
 
-@login_required
-def plan(request: HttpRequest, id: int) -> HttpResponse:
-    project = access.plan_for(user_of(request), id, roles.VIEWER)
+@plan_page(roles.VIEWER)
+def plan(request: HttpRequest, project: Project) -> HttpResponse:
     if project.awaits_user:
         return redirect(project.goal, project.pk)
-    drawn = page_cache.shared(project) if project.is_busy else page_cache.draw(project)
+    rendering = page_cache.get_or_render(project) if project.is_busy else page_cache.render_plan(project)
     fresh = news.of(user_of(request), project)
     margins = threads.margins(project)
     if fresh.since:
         news.look(user_of(request), project)
-    parts = [(part, margins.get(part.slug)) for part in drawn.parts]
-    context = {"project": project, "drawn": drawn, "position": drawn.position, "parts": parts, "news": fresh}
-    page = "plan" if project.goal == Project.Goal.PLAN else "working"
-    return page_cache.addressed(request, render(request, f"research_plans/{page}.html", context))
+    parts = [(part, margins.get(part.slug)) for part in rendering.parts]
+    context = {"project": project, "rendering": rendering, "parts": parts, "news": fresh}
+    page = "plan" if project.goal == Project.Goal.PLAN else "progress"
+    return page_cache.personalise(request, render(request, f"research_plans/{page}.html", context))
 
 
 @login_required
 def live(request: HttpRequest, id: int) -> HttpResponse:
     """What changed after `since`, as out-of-band swaps: 204 for nothing, 286 to end the polling."""
-    project, since = access.glance_at(user_of(request), id), request.GET.get("since", "")
+    project, since = access.plan_for_poll(user_of(request), id), request.GET.get("since", "")
     revision, _, stage = since.partition(":")
-    if since == plan_state.position(project) and plan_state.is_moving(project):
+    if since == plan_state.position(project) and plan_state.is_changing(project):
         return HttpResponse(status=204)
     if project.awaits_user or (stage and not stage.startswith(plan_state.layout(project))):
         return HttpResponseClientRefresh()
-    drawn = page_cache.shared(project)
-    # The end redraws every section, since the last citation can turn an earlier 2020 into 2020a.
-    seen = int(revision) if drawn.project.is_busy and revision.isdecimal() and len(revision) < 12 else -1
-    if drawn.is_moving and (since == drawn.position or seen > drawn.project.revision):
+    rendering = page_cache.get_or_render(project)
+    # The last poll sends every section, since the last citation can turn an earlier 2020 into 2020a.
+    seen = int(revision) if rendering.project.is_busy and revision.isdecimal() and len(revision) < 12 else -1
+    if rendering.is_changing and (since == rendering.position or seen > rendering.project.revision):
         return HttpResponse(status=204)
-    changes = HttpResponse(drawn.changes(seen), status=200 if drawn.is_moving else HTMX_STOP_POLLING)
-    return page_cache.addressed(request, changes)
+    changes = HttpResponse(rendering.changes(seen), status=200 if rendering.is_changing else HTMX_STOP_POLLING)
+    return page_cache.personalise(request, changes)
 
 
 def after_a_change(request: HttpRequest, project: Project, anchor: str = "") -> HttpResponse:
-    """Redraws the plan in place. The element that asked is emptied, and any other editor stays open."""
+    """Renders the changed plan in place. The element that sent the request is emptied; other editors stay open."""
     if not request.headers.get("HX-Request"):
         return redirect(f"{project.get_absolute_url()}{anchor and '#'}{anchor}")
-    drawn = page_cache.draw(access.plan_for(user_of(request), project.pk, roles.VIEWER), restart=True)
-    return page_cache.addressed(request, HttpResponse(drawn.changes()))
+    rendering = page_cache.render_plan(access.plan_for(user_of(request), project.pk, roles.VIEWER), restart=True)
+    return page_cache.personalise(request, HttpResponse(rendering.changes()))

@@ -6,12 +6,12 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
 from research_plans import access, services
 from research_plans.collaboration import news
 from research_plans.exports import formats
-from research_plans.models import roles
+from research_plans.models import Project, roles
+from research_plans.views.decorators import plan_action, plan_page
 from shamra.access import user_of
 from shamra.errors import Problem
 
@@ -28,18 +28,14 @@ def plans(request: HttpRequest, shared: bool = False) -> HttpResponse:
     return render(request, "research_plans/plans.html", context)
 
 
-@login_required
-@require_POST
-def cancel(request: HttpRequest, id: int) -> HttpResponse:
-    project = access.plan_for(user_of(request), id)
+@plan_action(roles.OWNER)
+def cancel(request: HttpRequest, project: Project) -> HttpResponse:
     services.cancel(project)
     return redirect(project)
 
 
-@login_required
-@require_POST
-def retry(request: HttpRequest, id: int) -> HttpResponse:
-    project = access.plan_for(user_of(request), id)
+@plan_action(roles.OWNER)
+def retry(request: HttpRequest, project: Project) -> HttpResponse:
     try:
         services.retry(project)
     except Problem as problem:
@@ -48,9 +44,8 @@ def retry(request: HttpRequest, id: int) -> HttpResponse:
     return redirect(project)
 
 
-@login_required
-def delete(request: HttpRequest, id: int) -> HttpResponse:
-    project = access.plan_for(user_of(request), id)
+@plan_page(roles.OWNER)
+def delete(request: HttpRequest, project: Project) -> HttpResponse:
     if request.method != "POST":
         return render(request, "research_plans/delete.html", {"project": project})
     services.delete(project)
@@ -58,6 +53,4 @@ def delete(request: HttpRequest, id: int) -> HttpResponse:
     return redirect("plans")
 
 
-@login_required
-def export(request: HttpRequest, id: int, extension: str) -> HttpResponse:
-    return formats.response(request, access.plan_for(user_of(request), id, roles.VIEWER), extension)
+export = plan_page(roles.VIEWER)(formats.response)

@@ -1,19 +1,18 @@
 """The pages about a whole written plan: readiness, suggestions and the statement of AI use."""
 
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from research_plans import access
 from research_plans.document import disclosure, readiness
 from research_plans.document.plan import Document
 from research_plans.editing import design, jobs, proposals
 from research_plans.models import Job, Project, Proposal, roles
+from research_plans.views.decorators import plan_action, written_plan
+from research_plans.views.layouts import tab_page
 from research_plans.views.plan import after_a_change
-from research_plans.views.tabs import tab_page, written_plan
 from shamra.access import user_of
 from shamra.errors import Problem
 from shamra.forms import number
@@ -60,10 +59,8 @@ def start(request: HttpRequest, project: Project) -> HttpResponse:
     return _back(request, project)
 
 
-@login_required
-@require_POST
-def steer(request: HttpRequest, id: int, job: int) -> HttpResponse:
-    project = access.plan_for(user_of(request), id, roles.EDITOR)
+@plan_action(roles.EDITOR)
+def steer(request: HttpRequest, project: Project, job: int) -> HttpResponse:
     found = get_object_or_404(project.jobs, pk=job)
     if request.POST.get("action") == "retry":
         jobs.retry(user_of(request), found)
@@ -74,21 +71,18 @@ def steer(request: HttpRequest, id: int, job: int) -> HttpResponse:
 
 @written_plan()
 def wait(request: HttpRequest, project: Project) -> HttpResponse:
-    """For a page that only needs reloading once the work is over."""
+    """Polled by a page that only has to reload once the plan's jobs are over."""
     return HttpResponse(status=204) if jobs.active(project).exists() else HttpResponseClientRefresh()
 
 
-@login_required
-@require_POST
-def decide(request: HttpRequest, id: int, proposal: int) -> HttpResponse:
-    project = access.plan_for(user_of(request), id, roles.EDITOR)
+@plan_action(roles.EDITOR)
+def decide(request: HttpRequest, project: Project, proposal: int) -> HttpResponse:
     found = get_object_or_404(Proposal, section__project=project, pk=proposal)
     action = request.POST.get("action")
     try:
-        if action == "accept":
-            proposals.accept(user_of(request), found)
-        elif action == "overrule":
-            proposals.accept(user_of(request), found, number(request.POST.get("base")))
+        if action in ("accept", "overrule"):
+            base = number(request.POST.get("base")) if action == "overrule" else None
+            proposals.accept(user_of(request), found, base)
         elif action == "redo":
             proposals.redo(user_of(request), found)
         else:

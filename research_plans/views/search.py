@@ -2,14 +2,12 @@
 
 from typing import Any
 
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from discovery.services import registry
-from research_plans import access
-from research_plans.models import Project
-from shamra.access import user_of
+from research_plans.models import Project, roles
+from research_plans.views.decorators import plan_page
 
 
 def by_source(project: Project) -> list[dict[str, Any]]:
@@ -21,10 +19,9 @@ def by_source(project: Project) -> list[dict[str, Any]]:
     return list(sources.values())
 
 
-@login_required
-def search(request: HttpRequest, id: int) -> HttpResponse:
-    """Of an older plan's search, or of one that its user has deleted, only the queries are known."""
-    project = access.plan_for(user_of(request), id)
+@plan_page(roles.OWNER)
+def search(request: HttpRequest, project: Project) -> HttpResponse:
+    """Opens the search. If the plan is older than stored searches, or its source was deleted, shows the queries."""
     if found := project.own_search:
         return redirect(found)
     return render(request, "research_plans/search.html", {"project": project, "searches": by_source(project)})

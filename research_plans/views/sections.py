@@ -16,8 +16,9 @@ from research_plans.document import history, html, notices
 from research_plans.document.plan import Document
 from research_plans.editing import evidence, jobs, sections
 from research_plans.editing.design import stale_parts
-from research_plans.models import Section, SectionVersion, roles
-from research_plans.views.panels import panel
+from research_plans.models import Project, SectionVersion, roles
+from research_plans.views.decorators import plan_action
+from research_plans.views.layouts import panel
 from research_plans.views.plan import after_a_change
 from research_plans.views.plan_state import frame
 from shamra.access import user_of
@@ -45,7 +46,9 @@ def edit(request: HttpRequest, id: int, slug: str) -> HttpResponse:
     context |= {"written": written, "base": base or "", "posted": True}
     try:
         if request.POST.get("action") == "preview":
-            return panel(request, "editor", section.title, context | _preview(section, written))
+            document = Document(section.project, sections.unsaved(section, written))
+            context["preview"] = html.content(document, document.part(slug))
+            return panel(request, "editor", section.title, context)
         sections.edit(user, section, written, base, fits_design="fits" in request.POST)
     except sections.Conflict as conflict:
         section = access.section_for(user, id, slug)
@@ -60,12 +63,6 @@ def edit(request: HttpRequest, id: int, slug: str) -> HttpResponse:
     except Problem as problem:
         return panel(request, "editor", section.title, context | {"problem": problem}, problem.status)
     return after_a_change(request, section.project, f"section-{slug}")
-
-
-def _preview(section: Section, written: str) -> dict[str, Any]:
-    document = Document(section.project, sections.unsaved(section, written))
-    part = document.part(section.slug)
-    return {"preview": html.content(document, part)}
 
 
 @login_required
@@ -109,12 +106,9 @@ def versions(request: HttpRequest, id: int, slug: str) -> HttpResponse:
     return render(request, "research_plans/versions.html", context)
 
 
-@login_required
-@require_POST
-def restore(request: HttpRequest, id: int, version: int) -> HttpResponse:
-    project = access.plan_for(user_of(request), id, roles.EDITOR)
-    restored = sections.restore(
-        user_of(request), get_object_or_404(SectionVersion, section__project=project, pk=version)
-    )
+@plan_action(roles.EDITOR)
+def restore(request: HttpRequest, project: Project, version: int) -> HttpResponse:
+    found = get_object_or_404(SectionVersion, section__project=project, pk=version)
+    restored = sections.restore(user_of(request), found)
     messages.success(request, _("The version was restored. The text that it replaced is still in the history."))
     return after_a_change(request, project, f"section-{restored.section.slug}")

@@ -1,4 +1,4 @@
-"""A user's own month of model calls."""
+"""The page that shows a user's own model calls this month."""
 
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse

@@ -60,7 +60,7 @@
 
   document.addEventListener("input", ({ target }) => target.dataset.kept && localStorage.setItem(keyOf(target), target.value));
   const forget = (form) => form?.querySelectorAll("[data-kept]").forEach((field) => localStorage.removeItem(keyOf(field)));
-  // The server says when it has the text, and keeping.js then drops the copy.
+  // The server says when it has the text, and autosave.js then drops the copy.
   document.addEventListener("formdata", ({ target, formData }) => {
     target.querySelectorAll("[data-kept]").forEach((field) => formData.set("kept_as", field.dataset.kept));
   }, { capture: true });

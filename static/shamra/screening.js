@@ -1,4 +1,4 @@
-// Keys for screening. They go by their place on the keyboard, so an Arabic layout needs no switching.
+// Keyboard shortcuts for screening. They use physical key codes, so they also work with an Arabic layout.
 const screening = document.getElementById("screening");
 let leaving = false; // A key that is held, or pressed twice, must not decide for the next record.
 addEventListener("pageshow", () => (leaving = false));

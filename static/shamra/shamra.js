@@ -9,11 +9,11 @@ document.getElementById("theme").addEventListener("click", () => {
   document.cookie = `theme=${root.dataset.theme}; path=/; max-age=31536000; samesite=lax`;
 });
 
-// A second click sends nothing. Not for long, since the user may have stopped the first.
+// Ignores a second submit, but only for 3 seconds, since the user may have stopped the first.
 const sentAt = new WeakMap();
 document.addEventListener("submit", (event) => {
   const form = event.target;
-  if (form.getAttribute("method") !== "post" || event.submitter?.matches("[data-downloads]")) return; // That page stays.
+  if (form.getAttribute("method") !== "post" || event.submitter?.matches("[data-downloads]")) return; // A download leaves the page open.
   if (form.matches(".htmx-request") || (form.ariaBusy && performance.now() - sentAt.get(form) < 3000)) {
     event.preventDefault();
     event.stopPropagation();
@@ -22,7 +22,7 @@ document.addEventListener("submit", (event) => {
     sentAt.set(form, performance.now());
   }
 }, { capture: true });
-// A page that Back brings out of the browser's memory may show what has changed since.
+// A page restored from the back/forward cache may be out of date.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 document.addEventListener("click", (event) => {
@@ -67,7 +67,7 @@ document.addEventListener("htmx:afterRequest", (event) => {
   if (lost && wasWork) notice.scrollIntoView({ block: "nearest" });
 });
 
-// A busy server says when it will next have news, and polls before then are skipped.
+// A busy server sends Retry-After, and polls are skipped until then.
 const quietUntil = new WeakMap();
 document.addEventListener("htmx:afterRequest", ({ target, detail }) => {
   if (target.matches("#poller > *")) quietUntil.set(target, performance.now() + 1000 * detail.xhr.getResponseHeader("Retry-After"));
@@ -76,7 +76,7 @@ document.addEventListener("htmx:beforeRequest", (event) => {
   if (performance.now() < quietUntil.get(event.target)) event.preventDefault();
 });
 
-// The rail follows the reader, and starts folded where it sits above the text.
+// The outline highlights the section being read. On a narrow screen it sits above the text, and starts collapsed.
 const rail = document.querySelector(".rail details");
 if (rail) {
   rail.open = matchMedia("(width >= 60rem)").matches;

@@ -1,6 +1,6 @@
-// Ticks in a list of several pages. This tab remembers them, and the form sends those of the other pages too.
+// Remembers the ticked checkboxes of a paginated list in this tab, so that the form sends those of every page.
 (() => {
-  const MOST = 500; // They may travel in an address.
+  const MOST = 500; // They may be sent in a URL, whose length is limited.
   const keyOf = (list) => `shamra:ticks:${list}`;
   for (const form of document.querySelectorAll("form[data-unticks]")) {
     form.addEventListener("submit", () => sessionStorage.removeItem(keyOf(form.dataset.unticks)));

@@ -158,7 +158,7 @@ def test_the_live_page_sends_only_what_changed_and_then_stops(pages, model):
     pages.post(f"{address}retry/")
     page = pages.get(address)
     assert "No worker is running" in page.text
-    since = page.context["position"]
+    since = page.context["rendering"].position
     assert pages.get(f"{address}live/", {"since": since}).status_code == 204
     Run.objects.filter(status="waiting").update(status="running")
     assert 'id="section-introduction"' not in pages.get(f"{address}live/", {"since": since}).text
@@ -171,7 +171,7 @@ def test_the_live_page_sends_only_what_changed_and_then_stops(pages, model):
 
 def test_a_live_page_reloads_when_its_stage_or_session_ends(pages):
     address = pages.post("/plans/new/", {"title": ENGLISH_TOPIC}).url
-    since = pages.get(address).context["position"]
+    since = pages.get(address).context["rendering"].position
     work_off()
     for client in (pages, Client()):
         assert client.get(f"{address}live/", {"since": since}, headers=HTMX)["HX-Refresh"] == "true"

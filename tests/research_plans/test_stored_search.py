@@ -58,12 +58,12 @@ def test_a_paper_found_through_its_citations_can_be_cited_by_the_owner_alone(api
     chained = api.finish(api.post(f"/api/v1/searches/{search.pk}/chain/"))
     [new] = (paper for paper in chained["papers"] if paper["only_by_chaining"])
     picker = f"/plans/{plan['id']}/picker/?from=found&q=later"
-    assert f'value="hit:{new["hit_id"]}"' in pages.get(picker).text and "from-found" in pages.get(picker).text
+    assert f'value="hit:{new["hit_id"]}"' in pages.get(picker).text and 'id="from-found"' in pages.get(picker).text
     assert api.post(f"/api/v1/plans/{plan['id']}/evidence/", {"hit_id": new["hit_id"]}).json()["source_id"] == "W2"
     Api("supervisor")
     editor = browser_of("supervisor")
     api.post(f"/api/v1/plans/{plan['id']}/members/", {"user": "supervisor", "role": "editor"})
-    assert "hit:" not in editor.get(picker).text and "from-found" not in editor.get(picker).text
+    assert "hit:" not in editor.get(picker).text and 'id="from-found"' not in editor.get(picker).text
     assert editor.get(search.get_absolute_url()).status_code == 404
 
 

@@ -17,7 +17,7 @@ from shamra.runs.models import Run
 
 @pytest.fixture
 def plan(api, model):
-    page_cache._easels.clear()
+    page_cache._entries.clear()
     made = api.generate().json()["id"]
     Run.objects.update(status="running")
     return made
@@ -25,22 +25,22 @@ def plan(api, model):
 
 @pytest.fixture
 def crowd(monkeypatch):
-    """One watched plan is a crowd, and is redrawn once in ten minutes."""
-    for name, value in {"CROWD": 0, "SECONDS_A_DRAWING": 600, "KEPT_SECONDS": 601}.items():
+    """Throttles the cache from its first entry, to one rendering in ten minutes."""
+    for name, value in {"UNTHROTTLED_ENTRIES": 0, "SECONDS_PER_ENTRY": 600, "EXPIRY_SECONDS": 601}.items():
         monkeypatch.setattr(page_cache, name, value)
 
 
 def poll_after_news(pages, plan):
-    since = pages.get(f"/plans/{plan}/").context["position"]
+    since = pages.get(f"/plans/{plan}/").context["rendering"].position
     Project.objects.update(revision=F("revision") + 1)
     return f"/plans/{plan}/live/?since={since}"
 
 
-def test_watchers_share_a_drawing_but_not_each_others_tokens(plan, pages, user):
+def test_watchers_share_a_rendering_but_not_each_others_tokens(plan, pages, user):
     other = Client(enforce_csrf_checks=True)
     other.force_login(user)
     first, second = pages.get(f"/plans/{plan}/"), other.get(f"/plans/{plan}/live/?since=0")
-    assert first.context["drawn"].parts[0].section in second.text and not second.templates
+    assert first.context["rendering"].parts[0].section in second.text and not second.templates
     token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', second.text)[1]
     assert other.post(f"/plans/{plan}/cancel/", {"csrfmiddlewaretoken": token}).status_code == 302
     assert f'data-draft="{user.pk}:' in other.get(f"/plans/{plan}/live/?since=0").text
@@ -51,7 +51,7 @@ def test_with_no_crowd_news_comes_at_once(plan, pages):
     assert reply.status_code == 200 and "Retry-After" not in reply
 
 
-def test_in_a_crowd_a_poll_between_drawings_makes_no_query_and_is_told_when_to_return(
+def test_in_a_crowd_a_poll_between_renderings_makes_no_query_and_is_told_when_to_return(
     plan, pages, crowd, monkeypatch, django_assert_num_queries
 ):
     poll = poll_after_news(pages, plan)
@@ -59,7 +59,7 @@ def test_in_a_crowd_a_poll_between_drawings_makes_no_query_and_is_told_when_to_r
         reply = pages.get(poll)
     assert reply.status_code == 204 and 0 < int(reply["Retry-After"]) < 600
 
-    monkeypatch.setattr(page_cache, "SECONDS_A_DRAWING", 0)
+    monkeypatch.setattr(page_cache, "SECONDS_PER_ENTRY", 0)
     assert pages.get(poll).status_code == 200
 
 
@@ -73,7 +73,7 @@ def test_in_a_crowd_a_stranger_is_still_refused_and_the_end_is_not_held_back(pla
     assert pages.get(f"/plans/{plan}/live/?since=0").status_code == 286
 
 
-def test_a_poll_that_gets_no_turn_is_sent_away_until_the_one_before_it_has_taken_too_long(rf, monkeypatch):
+def test_a_poll_that_cannot_get_the_lock_gets_204_until_its_holder_is_stuck(rf, monkeypatch):
     entered, released = threading.Event(), threading.Event()
 
     def view(request):
@@ -83,12 +83,12 @@ def test_a_poll_that_gets_no_turn_is_sent_away_until_the_one_before_it_has_taken
         return HttpResponse()
 
     serve = middleware.serve_watchers(view)
-    monkeypatch.setattr(middleware, "LONGEST_TURN", 600)
+    monkeypatch.setattr(middleware, "STUCK_AFTER", 600)
     with ThreadPoolExecutor() as pool:
         slow = pool.submit(serve, rf.get("/plans/1/live/"))
         assert entered.wait(60)
         replies = [serve(rf.get(path)) for path in ("/plans/2/live/", "/plans/2/")]
-        monkeypatch.setattr(middleware, "LONGEST_TURN", 0)
+        monkeypatch.setattr(middleware, "STUCK_AFTER", 0)
         replies.append(serve(rf.get("/plans/2/live/")))
         released.set()
     assert [reply.status_code for reply in (*replies, slow.result())] == [204, 200, 200, 200]

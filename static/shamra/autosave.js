@@ -1,4 +1,4 @@
-// What is typed into a form stays in this browser until the server says that it has it (shamra/middleware.py).
+// Saves what is typed into a form in localStorage, until the server confirms that it has stored it (shamra/middleware.py).
 (() => {
   const SAVED = "saved:";
   const stored = (key) => JSON.parse(localStorage.getItem(`shamra:${key}`) ?? "{}");
@@ -50,7 +50,7 @@
     place ? place.replaceChildren(notice) : form.prepend(notice);
   }
 
-  // Only what the user changed, so that the copy never undoes somebody else's change to another field.
+  // Saves only the fields that the user changed, so that restoring never undoes somebody else's change to another field.
   function keep(form) {
     forgetSaved();
     const kept = stored(form.dataset.keep);

@@ -10,7 +10,7 @@
     const kept = JSON.parse(localStorage.getItem(keyOf(form)) ?? "null");
     if ("posted" in form.dataset) keep(form);
     else if (kept && kept.text.trim() !== form.text.value.trim()) {
-      // With the version that it was typed over, so that saving it meets any newer one as a conflict.
+      // Its base version is restored too, so that saving it over a newer version is reported as a conflict.
       [form.text.value, form.base.value] = [kept.text, kept.base];
       form.querySelector("[data-recovered]").hidden = false;
     } else localStorage.removeItem(keyOf(form));
