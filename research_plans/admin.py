@@ -9,10 +9,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
-from research_plans import outlines
 from research_plans.evidence_mode.sections import unknown_slots
 from research_plans.models import PlanTemplate, Policy, TemplateCoverField, TemplateSection
 from research_plans.models.templates import BY_METHOD
+from research_plans.outlines.templates import SHIPPED, shipped
 
 WIDGETS: Any = {
     models.TextField: {"widget": forms.Textarea({"rows": 4, "cols": 90, "dir": "auto"})},
@@ -29,12 +29,12 @@ class CopyForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.sources = {name: outlines.shipped(name) for name in outlines.SHIPPED}
+        self.sources = {name: shipped(name) for name in SHIPPED}
         self.sources |= {row.slug: row.template for row in PlanTemplate.objects.all()}
         self.fields["source"] = forms.ChoiceField(label=_("A copy of"), choices=[(name, name) for name in self.sources])
 
     def clean_slug(self) -> str:
-        if self.cleaned_data["slug"] in outlines.SHIPPED:
+        if self.cleaned_data["slug"] in SHIPPED:
             raise forms.ValidationError(_("A template that comes with Shamra has this id."))
         return str(self.cleaned_data["slug"])
 

@@ -14,7 +14,7 @@ LOCK_TIMEOUT = 0.15  # Seconds. Polls that waited longer would hold the threads 
 STUCK_AFTER = 5  # Seconds. Once a poll has held the lock this long, the others go ahead without it.
 
 
-def serve_watchers(get_response: View) -> View:
+def throttle_polls(get_response: View) -> View:
     """Answers a throttled poll with 204 before any query. `Retry-After` tells its page how long to wait."""
     serve_poll = _one_at_a_time(get_response)
 

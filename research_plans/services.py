@@ -18,7 +18,7 @@ from research_plans.models import Evidence, Policy, Project
 from research_plans.models.templates import offered_templates
 from research_plans.outlines import answers
 from research_plans.pipeline import estimates
-from research_plans.pipeline.from_search import Groundwork
+from research_plans.pipeline.from_search import ChosenPapers
 from research_plans.values import Brief, Notice, StudyDesign
 from shamra import text
 from shamra.database import locks
@@ -56,7 +56,7 @@ class PlanRequest:
 
 @transaction.atomic
 def initiate(
-    user: User, request: PlanRequest, origin: str, submission: UUID | None = None, groundwork: Groundwork | None = None
+    user: User, request: PlanRequest, origin: str, submission: UUID | None = None, chosen: ChosenPapers | None = None
 ) -> Project:
     """Find the literature, unless a search has already, and prepare the questions."""
     if repeated := _repeated(user, request, submission):
@@ -64,8 +64,8 @@ def initiate(
     project = Project(owner=user, origin=origin, submission=submission)
     _apply(project, request)
     _start(project, Project.Goal.QUESTIONS)
-    if groundwork:
-        groundwork.apply_to(project)
+    if chosen:
+        chosen.apply_to(project)
     return project
 
 

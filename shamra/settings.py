@@ -81,7 +81,7 @@ SHAMRA_INDEX_BUILDERS = ["discovery.indexes.upkeep.rebuild_embedded", "discovery
 SHAMRA_ACCOUNT_CLEANUPS = [
     "discovery.library.services.delete_library",
     "discovery.searches.storage.remove_all",
-    "research_plans.collaboration.members.hand_jobs_over",
+    "research_plans.collaboration.members.transfer_jobs",
 ]
 # Rows that give access (see backups/grants.py). For each: the fields that identify it, and those that hold its terms.
 SHAMRA_GRANTS = {
@@ -151,7 +151,7 @@ MIDDLEWARE = [
     "shamra.middleware.blank_null_characters",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "shamra.middleware.forbid_caching",
-    "research_plans.middleware.serve_watchers",
+    "research_plans.middleware.throttle_polls",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",

@@ -8,7 +8,7 @@ from pathlib import Path
 from django.conf import settings
 
 from benchmarks import corpora
-from benchmarks.library import driving, synthetic
+from benchmarks.library import driver, synthetic
 from discovery.models import Paper
 
 SETS = ("stroke", "haematology", "digital_work")
@@ -46,15 +46,15 @@ def main() -> None:
         scores: dict[str, list[tuple[float, int]]] = {"dedupe": [], "import": []}
         for seed in SEEDS:
             path, truth = shuffled(name, seed)
-            found = driving.command("dedupe", path).result
+            found = driver.command("dedupe", path).result
             scores["dedupe"].append(score(found["clusters"], truth))
-            driving.command("import", path)
+            driver.command("import", path)
             scores["import"].append(score(in_the_library(), truth))
-            driving.empty_the_library()
+            driver.empty_the_library()
         for way, results in scores.items():
             worst, false = min(result[0] for result in results), max(result[1] for result in results)
             print(f"{name:<13} {way}: sensitivity {worst:.4f}, false merges {false}")
         print(f"{name:<13} pairs left for review: {len(found['possible'])}", flush=True)
     for size in (10_000, 100_000):
-        done = driving.command("dedupe", driving.written(synthetic.papers(size)))
+        done = driver.command("dedupe", driver.written(synthetic.papers(size)))
         print(f"dedupe of {size:,} records: {done.seconds:.1f} s, {done.megabytes:.0f} MB", flush=True)

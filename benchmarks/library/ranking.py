@@ -10,7 +10,7 @@ from django.conf import settings
 from django.test import override_settings
 
 from benchmarks import corpora
-from benchmarks.library import driving
+from benchmarks.library import driver
 from discovery.indexes import upkeep, vectors
 
 # Queries, then the corpus that they search.
@@ -49,7 +49,7 @@ def main() -> None:
     engines = {"embedded": None} | ({"cluster": settings.SHAMRA_CLUSTER} if settings.SHAMRA_CLUSTER else {})
     models = {"words": None} | ({"with embeddings": settings.SHAMRA_EMBEDDER} if settings.SHAMRA_EMBEDDER else {})
     for asked, searched in SETS:
-        driving.command("import", driving.written(documents(searched)))
+        driver.command("import", driver.written(documents(searched)))
         if cluster := upkeep.cluster():
             cluster.rebuild(lambda done: None)
         while vectors.embed_some():
@@ -58,7 +58,7 @@ def main() -> None:
         for engine, cluster_config in engines.items():
             for way, embedder in models.items():
                 with override_settings(SHAMRA_CLUSTER=cluster_config, SHAMRA_EMBEDDER=embedder):
-                    mean = sum(ndcg(driving.search(query), relevant) for query, relevant in queries) / len(queries)
+                    mean = sum(ndcg(driver.search(query), relevant) for query, relevant in queries) / len(queries)
                 figures.append(f"{engine}, {way}: {mean:.3f}")
         print(f"{asked} on {searched}: {' | '.join(figures)}", flush=True)
-        driving.empty_the_library()
+        driver.empty_the_library()

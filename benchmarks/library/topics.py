@@ -8,7 +8,7 @@ import random
 from django.conf import settings
 
 from benchmarks import corpora
-from benchmarks.library import driving, synthetic
+from benchmarks.library import driver, synthetic
 from discovery.indexes import vectors
 
 PAPERS = 600
@@ -38,7 +38,7 @@ def main() -> None:
         return
     papers = random.Random(0).sample(synthetic.corpus("english"), PAPERS)
     collections = {paper["id"]: paper["collection"] for paper in papers}
-    driving.command("import", driving.written(papers))
+    driver.command("import", driver.written(papers))
     while vectors.embed_some():
         pass
 
@@ -51,4 +51,4 @@ def main() -> None:
         f"Covered topics: papers found {[len(fields) for fields in covered.values()]}, {in_field} in the topic's field"
     )
     print(f"Uncovered topics: papers found {[len(found(title)) for title in UNCOVERED]}")
-    driving.empty_the_library()
+    driver.empty_the_library()

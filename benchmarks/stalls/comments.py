@@ -15,7 +15,7 @@ from django.contrib.auth.models import User
 from django.test import Client, override_settings
 
 from benchmarks import paced_model
-from benchmarks.stalls.timing import timed
+from benchmarks.stalls.timer import timed
 from discovery.library.services import import_file
 from research_plans import limits, services
 from research_plans.citations import markup
@@ -96,7 +96,7 @@ def revising(student: User) -> None:
     report(f"Checking {len(claims)} citations in {len(section().markdown):,} characters", work_off)
     jobs.review(student, project)
     report("Reviewing the plan", work_off)
-    comments.hand_over(student, project, comments.start(student, section(), "Use plainer words."))
+    comments.request_revision(student, project, comments.start(student, section(), "Use plainer words."))
     report("Rewriting for a comment", work_off)
 
     # The stand-in rewrites every sentence, so these two, which change one each, are stored by hand.

@@ -10,7 +10,7 @@ from typing import Any
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from benchmarks.stalls.timing import timed
+from benchmarks.stalls.timer import timed
 from shamra.accounts.services import issue_token, owner
 from shamra.runs.execution import execute_here
 from shamra.runs.models import Run

@@ -12,7 +12,7 @@ from django.contrib.auth.models import User
 from django.test import override_settings
 
 from benchmarks.library import synthetic
-from benchmarks.stalls.timing import timed
+from benchmarks.stalls.timer import timed
 from discovery.indexes import vectors
 from discovery.indexes.embedded import Embedded
 from discovery.library import services, uploads

@@ -10,7 +10,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.test import Client
 
-from benchmarks.stalls.timing import Timing, timed
+from benchmarks.stalls.timer import Timing, timed
 from discovery.records.record import Record
 from research_plans import limits, services
 from research_plans.editing import blank_answers, blanks, design, presentation, sections
@@ -72,7 +72,7 @@ class Bench:
         presentation.correct(self.project.evidence.get(key="p0"), {"year": 1990 + next(self.turns) % 30})
 
     def confirm(self) -> None:
-        sections.stand_by(self.owner, self.section.versions.latest("pk").citations.all()[0], confirmed=True)
+        sections.confirm_citation(self.owner, self.section.versions.latest("pk").citations.all()[0], confirmed=True)
 
     def view(self, address: str) -> Callable[[], None]:
         def get() -> None:

@@ -36,7 +36,7 @@ class ImportSerializer(Fallible):
 
     @classmethod
     def of(cls, upload: Import, /) -> Json:
-        problem = problem_of(upload.run) if upload.run and upload.can_go_on else None
+        problem = problem_of(upload.run) if upload.run and upload.can_resume else None
         return super().of({"upload": upload, "reports": upload.reports, "problem": problem})
 
 
@@ -100,5 +100,5 @@ class ImportRetry(views.APIView):
     @extend_schema(request=None, responses={202: ImportSerializer, 404: ErrorSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Go on with an import that was stopped."""
-        uploads.go_on(upload := _own(request, pk))
+        uploads.resume(upload := _own(request, pk))
         return _accepted(upload)

@@ -149,7 +149,7 @@ class Chain(views.APIView):
 class GapTest(views.APIView):
     @extend_schema(request=None, responses={202: SearchSummarySerializer, **ERRORS})
     def post(self, request: Request, pk: int, gap: int) -> Response:
-        return _accepted(services.try_gap(own_search(request, pk), gap))
+        return _accepted(services.search_gap(own_search(request, pk), gap))
 
 
 class Screening(views.APIView):

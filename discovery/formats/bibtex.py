@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from discovery.formats import latex
 from discovery.formats.entries import Entries, Entry, notes_for
-from discovery.formats.faults import BadRecord
+from discovery.formats.errors import BadRecord
 from discovery.formats.files import Text
 from discovery.records import fields
 from discovery.records.names import Name, parse_name

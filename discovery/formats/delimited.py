@@ -9,7 +9,7 @@ from itertools import islice
 
 from discovery.formats import sheets
 from discovery.formats.entries import Entries
-from discovery.formats.faults import BadRecord
+from discovery.formats.errors import BadRecord
 from discovery.formats.files import Text
 from discovery.records.names import unambiguous
 from discovery.records.record import Record

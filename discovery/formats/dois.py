@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from discovery.formats.faults import BadRecord
+from discovery.formats.errors import BadRecord
 from discovery.records import fields
 
 MOST_DOIS = 500  # Each one costs a request to Crossref or OpenAlex.

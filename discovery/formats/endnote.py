@@ -8,7 +8,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from discovery.formats.entries import Entries, Entry
-from discovery.formats.faults import BadFile, BadRecord
+from discovery.formats.errors import BadFile, BadRecord
 from discovery.formats.files import Text, has_bad_bytes
 from discovery.records import fields
 from discovery.records.names import Name

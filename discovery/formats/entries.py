@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from discovery.formats import vocabulary
-from discovery.formats.faults import BadRecord
+from discovery.formats.errors import BadRecord
 from discovery.formats.files import has_bad_bytes
 from discovery.records import fields, limits
 from discovery.records.names import Name, name_of, parse_names

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, cast
 
-from discovery.formats.faults import BadFile
+from discovery.formats.errors import BadFile
 from shamra.files import LARGEST_FILE, encoding_of
 
 BLOCK = 2**20

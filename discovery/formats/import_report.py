@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 
 from django.utils.translation import gettext as _
 
-from discovery.formats import faults
+from discovery.formats import errors
 from shamra import text
 
 MOST_PROBLEMS = 10_000  # The report is stored whole, so further problems are only counted.
@@ -49,7 +49,7 @@ class ImportReport:
         shown = (text.shorten(text.one_line(heading[:1000]), 120) for heading in dict.fromkeys(headings))
         self.ignored_columns = list(dict.fromkeys([*self.ignored_columns, *shown]))[:MOST_COLUMNS]
 
-    def note(self, line: int | None, fault: faults.BadRecord | faults.BadFile) -> None:
+    def note(self, line: int | None, fault: errors.BadRecord | errors.BadFile) -> None:
         if len(self.problems) < MOST_PROBLEMS or line is None:
             self.problems.append({"line": line, "message": str(fault), "code": fault.code, "details": fault.details})
         else:
@@ -72,5 +72,5 @@ class ImportReport:
 
 
 def _message(problem: dict[str, Any]) -> str:
-    known = problem.get("code") in faults.MESSAGES
-    return faults.explain(problem["code"], problem["details"]) if known else str(problem["message"])
+    known = problem.get("code") in errors.MESSAGES
+    return errors.explain(problem["code"], problem["details"]) if known else str(problem["message"])

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from discovery.formats import objects
 from discovery.formats.entries import Entries, Entry, to_record
-from discovery.formats.faults import BadRecord
+from discovery.formats.errors import BadRecord
 from discovery.records.record import Record
 
 OPENING = re.compile(r"^[ \t\ufeff]*[^\s\ufeff]", re.MULTILINE)

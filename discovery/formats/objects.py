@@ -5,7 +5,7 @@ from typing import Any
 
 from discovery.formats import vocabulary
 from discovery.formats.entries import Entry
-from discovery.formats.faults import BadRecord
+from discovery.formats.errors import BadRecord
 from discovery.formats.files import has_bad_bytes
 from discovery.records.names import Name
 

@@ -9,7 +9,7 @@ from typing import IO
 
 from discovery.formats import bibtex, csl, delimited, dois, endnote, files, jsonl, nbib, ris, wos, xlsx
 from discovery.formats.entries import Entries, Entry, to_record
-from discovery.formats.faults import BadFile, BadRecord
+from discovery.formats.errors import BadFile, BadRecord
 from discovery.records.record import Record
 
 MOST_RECORDS = 500_000

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from discovery.formats import vocabulary
 from discovery.formats.entries import Entry
-from discovery.formats.faults import BadRecord
+from discovery.formats.errors import BadRecord
 from shamra import text
 
 HEADER_WITHIN = 50  # The header is sought in this many rows, since titles and notes may stand above it.

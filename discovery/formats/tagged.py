@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from discovery.formats.entries import Entry
-from discovery.formats.faults import BadRecord
+from discovery.formats.errors import BadRecord
 
 
 class Tags:

@@ -12,7 +12,7 @@ import openpyxl
 
 from discovery.formats import sheets
 from discovery.formats.entries import Entries
-from discovery.formats.faults import BadFile, BadRecord
+from discovery.formats.errors import BadFile, BadRecord
 from discovery.formats.files import BLOCK
 
 LAST_ROW = 1_048_576  # Excel's own limit. A file may claim any row number, and the gap would be filled.

@@ -6,7 +6,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from discovery.formats.entries import Entry, to_record
-from discovery.formats.faults import BadRecord
+from discovery.formats.errors import BadRecord
 from discovery.records import fields, limits
 from discovery.records.labels import DEGREES, FIELDS, TYPES
 from discovery.records.names import unambiguous

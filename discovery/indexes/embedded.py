@@ -47,9 +47,9 @@ class Embedded:
             # A restore has the database to itself, in one transaction that could not hold a lock for every library.
             turn = nullcontext if connection.in_atomic_block else partial(transactions.writing, owner_id)
             for batch in in_groups(ids, BATCH):
-                transactions.in_turns(_prepared(batch), _add_unchanged, turn)
+                transactions.in_short_transactions(_prepared(batch), _add_unchanged, turn)
                 progress(done := done + len(batch))
-        transactions.in_turns(in_groups(_strays(), STEP), remove)
+        transactions.in_short_transactions(in_groups(_strays(), STEP), remove)
         return done
 
 

@@ -31,7 +31,7 @@ def waiting(among: QuerySet[Paper] | None = None) -> QuerySet[Paper]:
 def forget_refusals() -> None:
     """Lets the papers whose text the model refused be tried again."""
     refused = in_groups(list(_stored().filter(vector=b"").values_list("pk", flat=True)), 500)
-    transactions.in_turns(refused, lambda ids: Embedding.objects.filter(pk__in=ids).delete())
+    transactions.in_short_transactions(refused, lambda ids: Embedding.objects.filter(pk__in=ids).delete())
 
 
 def embed_some() -> int:

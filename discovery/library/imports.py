@@ -7,7 +7,7 @@ from typing import IO
 
 from django.db.models import Max
 
-from discovery.formats.faults import BadFile
+from discovery.formats.errors import BadFile
 from discovery.formats.import_report import ImportReport
 from discovery.formats.readers import Item, open_file
 from discovery.library.additions import Incoming, add_batch
@@ -60,7 +60,7 @@ def read_into(
         reading = open_file(file, Lookups(), as_dois=as_dois)
         report.format, report.total = reading.format, reading.total
         for batch in _batches(reading.items(report.position)):
-            transactions.in_turns(_steps(batch, owner_id), store, turn)
+            transactions.in_short_transactions(_steps(batch, owner_id), store, turn)
         if not report.position:
             raise BadFile("file_empty")
     except BadFile as fault:

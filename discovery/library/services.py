@@ -57,7 +57,7 @@ def delete(chosen: QuerySet[Paper]) -> int:
     libraries = transactions.ids_by_library(chosen)
     for owner_id, ids in libraries.items():
         steps = in_groups(ids, DELETED_AT_A_TIME)
-        transactions.in_turns(steps, papers.delete, partial(transactions.writing, owner_id))
+        transactions.in_short_transactions(steps, papers.delete, partial(transactions.writing, owner_id))
     upkeep.after_change(wait=False)
     return sum(map(len, libraries.values()))
 

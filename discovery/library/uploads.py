@@ -16,7 +16,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from discovery.formats import dois, files
-from discovery.formats.faults import BadFile
+from discovery.formats.errors import BadFile
 from discovery.formats.import_report import ImportReport
 from discovery.indexes import upkeep
 from discovery.library.imports import read_into
@@ -68,10 +68,10 @@ def start_with_dois(user: User, pasted: str, *, shared: bool = False) -> Import:
 
 
 @transaction.atomic
-def go_on(upload: Import) -> None:
+def resume(upload: Import) -> None:
     locks.hold(Import.objects.filter(pk=upload.pk))
     upload.refresh_from_db()
-    if upload.can_go_on:
+    if upload.can_resume:
         _queue(upload)
 
 
@@ -92,13 +92,15 @@ def forget(upload: Import) -> None:
     _drop(UploadChunk.objects.filter(file__upload=upload))
     added = in_groups(list(upload.papers.values_list("pk", flat=True)), 200)
     turn = partial(transactions.writing, upload.owner_id)
-    transactions.in_turns(added, lambda ids: Paper.objects.filter(pk__in=ids).update(imported_by=None), turn)
+    transactions.in_short_transactions(
+        added, lambda ids: Paper.objects.filter(pk__in=ids).update(imported_by=None), turn
+    )
     with _locked(upload):
         Import.objects.filter(pk=upload.pk).delete()
 
 
 def _drop(chunks: QuerySet[UploadChunk]) -> None:
-    transactions.in_turns(chunks.values_list("pk", flat=True), lambda pk: chunks.filter(pk=pk).delete())
+    transactions.in_short_transactions(chunks.values_list("pk", flat=True), lambda pk: chunks.filter(pk=pk).delete())
 
 
 @contextmanager

@@ -3,8 +3,8 @@ from django.db import models
 from django.urls import reverse
 
 from discovery.formats.import_report import ImportReport
-from discovery.models.base import Numbered
 from shamra.database.fields import typed_json
+from shamra.database.models import Numbered, Row
 from shamra.runs.models import Run
 
 
@@ -43,7 +43,7 @@ class Import(Numbered):
         return "cancelled" if self.run and self.run.status == Run.Status.CANCELLED else "failed"
 
     @property
-    def can_go_on(self) -> bool:
+    def can_resume(self) -> bool:
         # If there is no run, the server stopped before the whole upload was stored.
         return bool(self.run) and not self.is_busy and not all(file.finished for file in self.files.all())
 
@@ -56,14 +56,11 @@ class Import(Numbered):
         return int(100 * sum(shares) / (len(shares) or 1))
 
 
-class ImportFile(Numbered):
+class ImportFile(Row):
     upload = models.ForeignKey(Import, models.CASCADE, related_name="files")
     pasted_dois = models.BooleanField(default=False)
     progress: ImportReport = typed_json()  # Saved with each batch so that the work resumes after it.
     finished = models.BooleanField(default=False)
-
-    class Meta:
-        ordering = ["id"]
 
 
 class UploadChunk(Numbered):

@@ -1,6 +1,6 @@
 from django.db import models
 
-from discovery.models.base import Numbered
+from shamra.database.models import Numbered
 
 
 class IndexChange(Numbered):

@@ -7,11 +7,12 @@ from django.urls import reverse
 from discovery.records.names import Name
 from discovery.records.record import Record
 from shamra.database.fields import typed_json
+from shamra.database.models import Numbered, Row
 
 RECORD_FIELDS = [field.name for field in fields(Record) if field.name != "paper_id"]
 
 
-class Paper(models.Model):
+class Paper(Numbered):
     """A work in one user's library, or in the shared one when it has no owner.
 
     Its fields are the best of every record linked to it, under its owner's corrections.
@@ -52,9 +53,6 @@ class Paper(models.Model):
             models.Index("id", condition=models.Q(retracted=True), name="retracted_papers"),
         ]
 
-    def __str__(self) -> str:
-        return f"#{self.pk}"  # No title: the admin lists these before it deletes an account.
-
     def get_absolute_url(self) -> str:
         return reverse("paper", args=[self.pk])
 
@@ -75,19 +73,13 @@ class Paper(models.Model):
             setattr(self, name, getattr(record, name))
 
 
-class Copy(models.Model):
+class Copy(Row):
     """A further record of a paper, kept as it was received so that it can be unlinked."""
 
     paper = models.ForeignKey(Paper, models.CASCADE, related_name="copies")
     original: Record = typed_json()
     corrections = models.JSONField(null=True, blank=True)  # Made while it was a paper of its own.
     reason = models.CharField(max_length=20)
-
-    class Meta:
-        ordering = ["id"]
-
-    def __str__(self) -> str:
-        return f"#{self.pk}"
 
     @property
     def received(self) -> Record:
@@ -98,7 +90,7 @@ class Copy(models.Model):
         return self.original.corrected(self.corrections)
 
 
-class Pair(models.Model):
+class Pair(Numbered):
     """Two papers that may be one work, the older first. Once a person says that they are not, they never merge."""
 
     first = models.ForeignKey(Paper, models.CASCADE, related_name="+")
@@ -110,15 +102,9 @@ class Pair(models.Model):
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["first", "second"], name="one_row_a_pair")]
 
-    def __str__(self) -> str:
-        return f"#{self.pk}"
 
-
-class MatchKey(models.Model):
+class MatchKey(Numbered):
     """A hash under which an import finds the papers worth comparing with a record."""
 
     key = models.BigIntegerField(db_index=True)
     paper = models.ForeignKey(Paper, models.CASCADE, related_name="+")
-
-    def __str__(self) -> str:
-        return f"#{self.pk}"

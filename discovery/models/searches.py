@@ -7,12 +7,12 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from discovery.gaps.report import GapReport
-from discovery.models.base import Numbered
 from discovery.models.retractions import Holders
 from discovery.queries import boolean
 from discovery.queries.query import Query
 from discovery.records.record import OUTSIDE_SOURCES, Found, Record
 from shamra.database.fields import typed_json
+from shamra.database.models import Numbered, Row
 from shamra.runs.models import Run
 
 
@@ -104,7 +104,7 @@ class Search(Numbered):
         return self.results.filter(pk__in=[first or pk for search, pk, first in works if search == self.pk])
 
 
-class SourceQuery(Numbered):
+class SourceQuery(Row):
     """One query to one source, exactly as it was sent, and its outcome."""
 
     search = models.ForeignKey(Search, models.CASCADE, related_name="source_queries")
@@ -122,9 +122,6 @@ class SourceQuery(Numbered):
     detail = models.TextField(blank=True)
     warnings = models.JSONField(default=list)  # Codes and details.
     searched_at = models.DateTimeField(auto_now_add=True)
-
-    class Meta:
-        ordering = ["id"]
 
 
 class Hit(Numbered):
@@ -178,7 +175,7 @@ class Hit(Numbered):
         return [_("Library") if name == "library" else OUTSIDE_SOURCES.get(name, name) for name in self.found_in]
 
 
-class Acquisition(Numbered):
+class Acquisition(Row):
     """A paper whose full text a user means to get. It outlives the search that found it."""
 
     STATUSES = ("queued", "acquired", "unavailable")
@@ -189,9 +186,6 @@ class Acquisition(Numbered):
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = Holders.as_manager()
-
-    class Meta:
-        ordering = ["id"]
 
     @property
     def record(self) -> Record:

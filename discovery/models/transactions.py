@@ -33,7 +33,7 @@ def ids_by_library(papers: QuerySet[Paper]) -> dict[int | None, list[int]]:
     return libraries
 
 
-def in_turns(steps: Iterable[T], work: Callable[[T], object], turn: Writing = brief) -> None:
+def in_short_transactions(steps: Iterable[T], work: Callable[[T], object], turn: Writing = brief) -> None:
     """Does small steps in as many transactions as it takes to keep each one short."""
     waiting = deque(steps)
     while waiting:

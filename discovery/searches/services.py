@@ -15,7 +15,7 @@ from django.db.models import Max
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from discovery.formats.faults import BadFile
+from discovery.formats.errors import BadFile
 from discovery.formats.readers import open_file
 from discovery.gaps.report import Gap
 from discovery.models import Hit, Paper, Search, SourceQuery
@@ -205,7 +205,7 @@ def topic_of(search: Search, gap: Gap | None = None) -> str:
     return text.one_line(f"{subject}: {' + '.join(added)}" if added else subject)
 
 
-def try_gap(search: Search, number: int, submission: str = "") -> Search:
+def search_gap(search: Search, number: int, submission: str = "") -> Search:
     """Starts a search that tests the gap, with no limits on years or venue."""
     gap = gap_of(search, number)
     context = search.asked.words[:3] if gap.kind == "under_researched" else []

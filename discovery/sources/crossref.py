@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from discovery.formats.entries import Entry, to_record
-from discovery.formats.faults import BadRecord
+from discovery.formats.errors import BadRecord
 from discovery.queries.query import Query
 from discovery.records import fields
 from discovery.records.names import Name

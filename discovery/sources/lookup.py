@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from django.conf import settings
 
-from discovery.formats.faults import BadFile, BadRecord
+from discovery.formats.errors import BadFile, BadRecord
 from discovery.matching.pairs import same_work
 from discovery.records.record import Record
 from discovery.sources.crossref import Crossref

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from discovery.formats.entries import Entry, to_record
-from discovery.formats.faults import BadRecord
+from discovery.formats.errors import BadRecord
 from discovery.records import fields
 from discovery.records.names import Name
 from discovery.records.record import Found

@@ -37,14 +37,14 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
     if request.POST.get("action") == "forget" and not own.filter(pk=pk).exists():  # A second click.
         return redirect("imports")
     upload = get_object_or_404(own, pk=pk)
-    actions = {"stop": uploads.stop, "go_on": uploads.go_on, "forget": uploads.forget}
+    actions = {"stop": uploads.stop, "go_on": uploads.resume, "forget": uploads.forget}
     if action := actions.get(request.POST.get("action", "")):
         action(upload)
         return redirect("imports" if action is uploads.forget else request.get_full_path())
     context = {
         "upload": upload,
         "back": way_back(request),
-        "failure": problem_of(upload.run) if upload.run and upload.can_go_on and upload.status == "failed" else None,
+        "failure": problem_of(upload.run) if upload.run and upload.can_resume and upload.status == "failed" else None,
         "no_workers": upload.is_busy and not workers_are_alive(),
     }
     return render(request, "discovery/import.html", context)

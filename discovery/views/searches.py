@@ -146,7 +146,7 @@ def act(request: HttpRequest, pk: int) -> HttpResponse:
             return redirect(services.run_again(search, _submission(request)))
         if action == "test":
             number = next(iter(ticked(request.POST.getlist("gap"))), -1)
-            return redirect(services.try_gap(search, number, _submission(request)))
+            return redirect(services.search_gap(search, number, _submission(request)))
         if action == "chain":
             services.follow_citations(search, chosen)
         elif action == "queue":

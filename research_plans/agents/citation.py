@@ -24,8 +24,9 @@ class Checker:
     llm: LLM | None = None
     model: str = ""
     together: Together = in_turn
-    patient: bool = True  # Whether a failed call only leaves its claims unchecked, instead of ending the work.
-    halts: list[ModelError] | None = None  # If given, collects fatal errors so that other verdicts can be saved.
+    # Whether a failed call only leaves its claims unchecked, instead of ending the work.
+    tolerates_failures: bool = True
+    fatal_errors: list[ModelError] | None = None  # If given, collects fatal errors so that other verdicts can be saved.
     author: statements.Author | None = None  # Without one, only cited claims are checked.
     reads_all: bool = False  # Whether uncited sentences get a call even if nothing else needs one.
 
@@ -76,10 +77,10 @@ class Checker:
                 yield support.as_paraphrase(unsure[claim], claim, judge.records[claim.key]) if agrees else unsure[claim]
 
     def _on_failure(self, error: ModelError) -> None:
-        if error.cause in HALTS_THE_WORK or not self.patient:
-            if self.halts is None:
+        if error.cause in HALTS_THE_WORK or not self.tolerates_failures:
+            if self.fatal_errors is None:
                 raise error
-            self.halts.append(error)
+            self.fatal_errors.append(error)
 
 
 def name_of(check: Check) -> Name:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from discovery.values import by_words, in_script_of, phrases
 from research_plans.agents import material, retrieval
 from research_plans.citations import markup, sanitiser
-from research_plans.outlines import SectionTemplate, answers
+from research_plans.outlines import answers
+from research_plans.outlines.templates import SectionTemplate
 from research_plans.values import METHODS, UNDECIDED, Aim, Brief, Finding, Question, Study, StudyDesign, Topic
 from shamra import text
 from shamra.llm import schemas

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from research_plans.agents import material
 from research_plans.agents.citation import Checker
-from research_plans.agents.writer import Commission
+from research_plans.agents.writer import WritingContext
 from research_plans.citations import editor_text, markup, passages, sanitiser
 from research_plans.review import sentences
 from research_plans.review.defects import SHORTEST_SHARE, Text
@@ -47,8 +47,8 @@ REVIEW = schemas.record(aligned=schemas.choice(("yes", "no")), defects=schemas.a
 Repairs = tuple[list[Change], list[Check]]  # The changes, and the checks of their claims.
 
 
-def mend(llm: LLM, commission: Commission, section: Text, defects: Sequence[Defect], checker: Checker) -> Repairs:
-    """Asks the model to replace or delete each faulty sentence, and keeps the changes that pass `sound`."""
+def repair(llm: LLM, context: WritingContext, section: Text, defects: Sequence[Defect], checker: Checker) -> Repairs:
+    """Asks the model to replace or delete each faulty sentence, and keeps the changes that pass `validated`."""
     faulty = list(sentences.by_sentence(defects).items())[:MOST_REPAIRS]
     if not faulty:
         return [], []
@@ -58,12 +58,12 @@ def mend(llm: LLM, commission: Commission, section: Text, defects: Sequence[Defe
         keys |= set(markup.cited_keys(section.markdown[start:end]))
         wrong = "; ".join(FAULTS[fault.code].format(as_data(fault.detail)) for fault in faults)
         blocks.append(f"<sentence>\n{name}: {section.markdown[start:end]}\n</sentence>\nFault: {wrong}.")
-    language = material.LANGUAGES[commission.topic.language]
+    language = material.LANGUAGES[context.topic.language]
     prompt = Prompt(
         "repair",
-        material.instructions(commission.topic.language, "papers", "repair"),
-        material.of_design(commission.design),
-        material.of_papers([study for study in commission.studies if study.key in keys]),
+        material.instructions(context.topic.language, "papers", "repair"),
+        material.of_design(context.design),
+        material.of_papers([study for study in context.studies if study.key in keys]),
         material.joined(material.of_draft(section.markdown), *blocks, f"Mend these sentences. Write in {language}."),
     )
     reply = llm.fill(prompt, schemas.record(**dict.fromkeys(named, _REPAIR)))
@@ -73,13 +73,13 @@ def mend(llm: LLM, commission: Commission, section: Text, defects: Sequence[Defe
         for given in [reply[name]]
         if given["action"] == "delete" or (given["action"] == "replace" and given["text"])
     ]
-    return sound(changes, commission, section, checker)
+    return validated(changes, context, section, checker)
 
 
 def realignments(
-    llm: LLM, commission: Commission, sections: Mapping[str, Text], suspected: Sequence[Defect]
+    llm: LLM, context: WritingContext, sections: Mapping[str, Text], suspected: Sequence[Defect]
 ) -> list[Change]:
-    """Asks the model for changes that make the sections agree. Pass them through `sound` before using them."""
+    """Asks the model for changes that make the sections agree. Pass them through `validated` before using them."""
     places: list[tuple[str, sentences.Span]] = []
     blocks = []
     for slug, section in sections.items():
@@ -90,13 +90,13 @@ def realignments(
         lines += (line for line in section.markdown.split("\n") if line.startswith("|"))
         blocks.append("<section>\n{}\n</section>".format("\n".join(lines)))
     hints = "\n".join(f"- {FAULTS[defect.code].format(defect.detail)}" for defect in suspected)
-    language = commission.topic.language
+    language = context.topic.language
     request = material.joined(
         hints and f"A comparison of words, which may be wrong, suggests:\n{hints}",
         f"Review the plan. Write in {material.LANGUAGES[language]}.",
     )
-    context = material.joined(material.of_design(commission.design), *blocks)
-    reply = llm.fill(Prompt("review", material.instructions(language, "review"), context, request=request), REVIEW)
+    plan = material.joined(material.of_design(context.design), *blocks)
+    reply = llm.fill(Prompt("review", material.instructions(language, "review"), plan, request=request), REVIEW)
     return [
         Change(slug, span, given["replacement"], "misaligned", problem)
         for given in reply["defects"]
@@ -105,11 +105,11 @@ def realignments(
     ]
 
 
-def sound(changes: Sequence[Change], commission: Commission, section: Text, checker: Checker) -> Repairs:
+def validated(changes: Sequence[Change], context: WritingContext, section: Text, checker: Checker) -> Repairs:
     """Keeps the changes that pass the sanitiser and the citation check, and that add no defect of their own."""
     sanitised: dict[sentences.Span, Change] = {}
     for change in changes:
-        if safe := _sanitised(change, commission, section):
+        if safe := _sanitised(change, context, section):
             sanitised.setdefault(change.span, safe)
     checks = checker.check("\n\n".join(change.text for change in sanitised.values()), section.checks)
     kept: list[Change] = []
@@ -118,7 +118,7 @@ def sound(changes: Sequence[Change], commission: Commission, section: Text, chec
         alone = Text(section.brief, section.form, change.text, found)
         cites_retracted = any(s.record.retracted and s.key in markup.cited_keys(change.text) for s in checker.studies)
         unproven = change.code.startswith("claim_") and any(check.key and check.is_open for check in found)
-        if cites_retracted or unproven or commission.inspector.in_sentences(alone, {}):
+        if cites_retracted or unproven or context.inspector.in_sentences(alone, {}):
             continue
         together = [*kept, change]
         if (change.text or _may_delete(section, together)) and not types_a_citation(section.markdown, together):
@@ -130,9 +130,9 @@ def applied(markdown: str, changes: Sequence[Change]) -> str:
     return markup.replaced(markdown, [(change.span, change.text) for change in changes])
 
 
-def _sanitised(change: Change, commission: Commission, section: Text) -> Change | None:
+def _sanitised(change: Change, context: WritingContext, section: Text) -> Change | None:
     before = section.markdown[change.span[0] : change.span[1]]
-    draft = commission.sanitise(change.text, section.brief)
+    draft = context.sanitise(change.text, section.brief)
     if draft.notices or draft.markdown == before or (change.text.strip() and not draft.markdown):
         return None
     # Dropping the citation would hide a false claim from the check, not mend it.

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from research_plans.agents import material, planner, writer
 from research_plans.citations import markup
-from research_plans.outlines import SectionTemplate
+from research_plans.outlines.templates import SectionTemplate
 from research_plans.values import Brief, Draft, Finding
 from shamra import text
 from shamra.llm.prompts import as_data, fenced
@@ -36,7 +36,7 @@ def length_asked(instruction: str, words: int) -> int:
 
 def rewrite(
     llm: LLM,
-    commission: writer.Commission,
+    context: writer.WritingContext,
     brief: Brief,
     template: SectionTemplate,
     analysis: Sequence[Finding],
@@ -48,8 +48,8 @@ def rewrite(
 ) -> Draft:
     """`written` is every section's Markdown by title. `design_changes` gives what each changed part was before."""
     markdown = written.get(brief.title, "")
-    commission = replace(commission, typed=f"{commission.typed}\n{instruction}")
-    citable = [study for study in commission.studies if not study.record.retracted]
+    context = replace(context, typed=f"{context.typed}\n{instruction}")
+    citable = [study for study in context.studies if not study.record.retracted]
     cited = [study for study in citable if study.key in markup.cited_keys(markdown)]
     # The brief's points were made for the first draft, and may be what the researcher wants changed.
     words = text.count_words(markdown) or brief.word_target
@@ -57,7 +57,7 @@ def rewrite(
     words += length_asked(instruction, quoted) - quoted
     brief = replace(brief, word_target=words, description="", key_points=[], grounding_notes="")
     about = replace(brief, description=f"{instruction} {markdown}")
-    share = planner.evidence_for(about, template, commission.design, analysis, citable)
+    share = planner.evidence_for(about, template, context.design, analysis, citable)
     changes = "\n".join(f"- {name} was: {as_data(was)}" for name, was in (design_changes or {}).items())
     own = "\n".join(f"<sentence>{sentence}</sentence>" for sentence in own_sentences)
     task = material.joined(
@@ -70,4 +70,4 @@ def rewrite(
     )
     others = {title: other for title, other in written.items() if title != brief.title and template.form == "summary"}
     evidence = [*cited, *(study for study in share if study not in cited)]
-    return writer.write_section(llm, commission, brief, template, evidence, others, lambda so_far: None, task=task)
+    return writer.write_section(llm, context, brief, template, evidence, others, lambda so_far: None, task=task)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from research_plans.agents import material, timeline
 from research_plans.citations import markup, sanitiser
-from research_plans.outlines import SectionTemplate
+from research_plans.outlines.templates import SectionTemplate
 from research_plans.review.defects import SHORTEST_SHARE, Inspector, in_wrong_language
 from research_plans.review.sentences import prose
 from research_plans.values import Brief, Draft, Notice, Question, Study, StudyDesign, Topic
@@ -18,7 +18,7 @@ OPENING_LENGTH = 240  # Characters of each earlier section that a writer sees. A
 
 
 @dataclass(frozen=True)
-class Commission:
+class WritingContext:
     """The context that all writers of one plan share, which keeps sections written in parallel consistent."""
 
     topic: Topic
@@ -28,9 +28,9 @@ class Commission:
     studies: Sequence[Study]
     typed: str = ""  # What the researcher has written into the outline and the sections.
     citing: Collection[str] = ()  # The sections that draw on the papers, and so could say the same things.
-    has_a_writer: bool = True  # False for an evidence outline, whose text no model writes.
+    written_by_model: bool = True  # False for an evidence outline, whose text no model writes.
 
-    def context(self, cites: bool) -> str:
+    def for_prompt(self, cites: bool) -> str:
         topic = material.of_topic(self.topic, self.questions)
         if sum(1 for brief in self.outline if brief.word_target) == 1:
             return topic
@@ -50,27 +50,27 @@ class Commission:
     def sanitise(self, written: str, brief: Brief) -> Draft:
         return sanitiser.sanitise(written, self.studies, self.topic.language, self.own_words, brief.title)
 
-    def vet_unfinished(self, written: str, brief: Brief) -> str:
+    def sanitise_unfinished(self, written: str, brief: Brief) -> str:
         return self.sanitise(sanitiser.without_open_bracket(written), brief).markdown
 
 
 def write_section(
     llm: LLM,
-    commission: Commission,
+    context: WritingContext,
     brief: Brief,
     template: SectionTemplate,
     evidence: Sequence[Study],
     finished: Mapping[str, str],
     on_text: Callable[[str], None],
     *,
-    mend: bool = True,
+    repair: bool = True,
     task: str = "",
 ) -> Draft:
     """Writes one section. It is rewritten once if it is in the wrong language, and expanded once if too short.
 
     With a `task`, which holds the earlier text and what to do with it, this is a rewrite.
     """
-    language = commission.topic.language
+    language = context.topic.language
     excerpts = (*material.of_papers(evidence), *_written_sections(finished, whole=template.form == "summary"))
     cites = bool(evidence) or template.evidence != "none"
     citing = ("papers", "citing", "arabic_citing") if language == "ar" else ("papers", "citing")
@@ -78,21 +78,21 @@ def write_section(
     instructions = material.instructions(language, "writer", *(() if template.form == "timeline" else rules))
 
     def attempt(operation: str, remark: str = "") -> Draft:
-        request = _request(commission, brief, template, task, remark, bool(evidence))
-        prompt = Prompt(operation, instructions, commission.context(cites), excerpts, request)
+        request = _request(context, brief, template, task, remark, bool(evidence))
+        prompt = Prompt(operation, instructions, context.for_prompt(cites), excerpts, request)
         if template.form == "timeline":
-            return _timeline(llm, prompt, commission, brief)
+            return _timeline(llm, prompt, context, brief)
         reply = llm.write(prompt, brief.word_target, on_text)
         if not reply.cut_short:
-            return commission.sanitise(reply.text, brief)
+            return context.sanitise(reply.text, brief)
         whole_sentences = text.sentence_spans(reply.text)[:-1]
-        draft = commission.sanitise(reply.text[: whole_sentences[-1][1]] if whole_sentences else reply.text, brief)
+        draft = context.sanitise(reply.text[: whole_sentences[-1][1]] if whole_sentences else reply.text, brief)
         return replace(draft, notices=[*draft.notices, Notice("section_cut_short")])
 
-    draft = attempt("rewrite" if task else "write" if mend else "quick_plan")
-    if mend and in_wrong_language(draft.markdown, language):
+    draft = attempt("rewrite" if task else "write" if repair else "quick_plan")
+    if repair and in_wrong_language(draft.markdown, language):
         draft = attempt("rewrite_language", "Your first attempt was in the wrong language.")
-    if mend and _too_short(draft, brief):
+    if repair and _too_short(draft, brief):
         remark = "This draft is far too short. Write the whole section again, keeping its points and developing each."
         fuller = attempt("expand", material.joined(material.of_draft(draft.markdown), remark))
         draft = max(draft, fuller, key=lambda one: (not in_wrong_language(one.markdown, language), _length(one)))
@@ -103,13 +103,13 @@ def write_section(
 
 
 def _request(
-    commission: Commission, brief: Brief, template: SectionTemplate, task: str, remark: str, has_papers: bool
+    context: WritingContext, brief: Brief, template: SectionTemplate, task: str, remark: str, has_papers: bool
 ) -> str:
-    language = commission.topic.language
+    language = context.topic.language
     points = "\n".join([brief.description, *(f"- {point}" for point in brief.key_points), brief.grounding_notes])
     warning = "There are no papers, so describe no studies: say what must be searched for and shown, and leave blanks."
     return material.joined(
-        f"Your section: {brief.title}\n{template.rules(commission.design)}",
+        f"Your section: {brief.title}\n{template.rules(context.design)}",
         warning if template.evidence != "none" and not has_papers else "",
         fenced("brief", points),
         task,
@@ -136,12 +136,12 @@ def _written_sections(sections: Mapping[str, str], whole: bool) -> Iterator[Exce
         yield Excerpt("section", f"Already written: {as_data(title)}", shown)
 
 
-def _timeline(llm: LLM, prompt: Prompt, commission: Commission, brief: Brief) -> Draft:
-    months = commission.design.duration_months
+def _timeline(llm: LLM, prompt: Prompt, context: WritingContext, brief: Brief) -> Draft:
+    months = context.design.duration_months
     phases = timeline.phases_of(llm.fill(prompt, timeline.schema(brief.word_target, months)), months)
     if not phases:
         return Draft("")
-    return commission.sanitise(timeline.table(phases, commission.design, commission.topic.language), brief)
+    return context.sanitise(timeline.table(phases, context.design, context.topic.language), brief)
 
 
 def _length(draft: Draft) -> int:

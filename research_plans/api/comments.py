@@ -87,7 +87,9 @@ class HandOver(APIView):
     @extend_schema(request=None, responses=STARTED)
     def post(self, request: Request, id: int, comment: int) -> Response:
         """Have the Revision Agent rewrite the section, with the thread as its instruction."""
-        return started(request, comments.hand_over(user_of(request), *_comment(request, id, comment, roles.EDITOR)))
+        return started(
+            request, comments.request_revision(user_of(request), *_comment(request, id, comment, roles.EDITOR))
+        )
 
 
 class Changes(APIView):

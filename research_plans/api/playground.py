@@ -17,7 +17,7 @@ from research_plans.api.plans import accepted, location, start_plan
 from research_plans.api.replies.plans import ClarificationsSerializer, PlanSerializer, plan
 from research_plans.forms.plan_request import FromSearchSerializer, GenerateSerializer, InitiateSerializer
 from research_plans.models import Project
-from research_plans.pipeline.from_search import Groundwork
+from research_plans.pipeline.from_search import ChosenPapers
 from shamra.access import user_of
 from shamra.api.errors import ErrorSerializer
 from shamra.api.requests import checked
@@ -69,10 +69,10 @@ class InitiateFromSearch(APIView):
     def post(self, request: Request, id: int) -> Response:
         """As `initiate`, but on a search's papers. Pass the `project_id` to `generate`."""
         given = checked(FromSearchSerializer, request.data)
-        user, chosen = user_of(request), given.validated_data
-        groundwork = Groundwork(user, id, chosen.pop("hit_ids"), chosen.pop("gap", None))
-        chosen.setdefault("title", groundwork.title)
-        start = partial(services.initiate, user, given.plan_request, Project.Origin.INITIATE, groundwork=groundwork)
+        user, sent = user_of(request), given.validated_data
+        chosen = ChosenPapers(user, id, sent.pop("hit_ids"), sent.pop("gap", None))
+        sent.setdefault("title", chosen.title)
+        start = partial(services.initiate, user, given.plan_request, Project.Origin.INITIATE, chosen=chosen)
         return answer_when_done(request, start, ClarificationsSerializer.of)
 
 

@@ -167,7 +167,7 @@ class CitationDetail(APIView):
         """Say that you checked the claim in the paper itself. It is then not doubtful; its verdict stays."""
         project = plan_for(request, id)
         found = get_object_or_404(Citation, evidence__project=project, pk=citation)
-        sections.stand_by(user_of(request), found, **given(requests.ConfirmSerializer, request.data))
+        sections.confirm_citation(user_of(request), found, **given(requests.ConfirmSerializer, request.data))
         found.refresh_from_db()
         found.evidence = project.evidence.get(pk=found.evidence_id)  # Read so, it is marked if it has been retracted.
         return Response(replies.CitationSerializer.of({"section": found.version.section.slug, "citation": found}))

@@ -56,7 +56,7 @@ def from_editor(written: str, named: Mapping[str, str]) -> str:
 
     content = re.sub(r"^ {0,3}#{1,6} +", "### ", text.clean(written), flags=re.MULTILINE)
     content = markup.without_rules(markup.with_markers_joined(_TYPED_MARKER.sub(stored, content)))
-    return citing_only(markup.inert(content), keys.values())
+    return citing_only(markup.without_links_or_html(content), keys.values())
 
 
 def citing_only(markdown: str, keys: Collection[str]) -> str:

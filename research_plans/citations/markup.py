@@ -64,7 +64,7 @@ def without_rules(markdown: str) -> str:
     return re.sub(r"^ {0,3}(?:(?:[-=*_] ?){2,}|`{3,}\w*|~{3,}\w*)$", "", markdown, flags=re.MULTILINE)
 
 
-def inert(markdown: str) -> str:
+def without_links_or_html(markdown: str) -> str:
     """Disables everything that could become HTML, a link or a link definition."""
     unlinked = re.sub(r"\](?=\()|(?<!\])\](?=:)", "] ", markdown)
     return re.sub(r"\n{3,}", "\n\n", without_html(unlinked)).strip()

@@ -90,7 +90,7 @@ class _Sanitiser:
         for pattern, replace in steps:
             content = pattern.sub(replace, content)
         content = _AFTER_THE_STOP.sub(r" \2\1", markup.with_markers_joined(content))
-        return markup.inert(_AS_SUBJECT.sub(r"[+\2", content))
+        return markup.without_links_or_html(_AS_SUBJECT.sub(r"[+\2", content))
 
     def warn(self, code: str, removed: str) -> None:
         self.notices.append(Notice(code, text.shorten(text.one_line(removed), 200)))

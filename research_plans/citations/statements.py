@@ -39,7 +39,7 @@ class Author:
     """What the plan's author has written themselves."""
 
     said: str  # All that they told Shamra or typed into the plan. What repeats it is not invented.
-    has_a_writer: bool = True  # If no model writes the plan, what they did not type is Shamra's own guidance.
+    written_by_model: bool = True  # If no model writes the plan, what they did not type is Shamra's own guidance.
 
     @cached_property
     def _lines(self) -> set[str]:
@@ -62,7 +62,7 @@ def by_code(markdown: str, author: Author) -> list[Check]:
     checks, forms = [], editor_text.typed_citations(markdown, author.said)
     for start, end in sorted(spans(markdown)):
         sentence = markdown[start:end]
-        if not author.has_a_writer and not author.typed(sentence):
+        if not author.written_by_model and not author.typed(sentence):
             continue
         mark = _nomination(sentence, [markdown[i:j] for i, j in forms if start <= i < end], author)
         if mark or (_could_state_a_fact(sentence) and not markup.line_before(markdown, end).startswith(("|", "#"))):

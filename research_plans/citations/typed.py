@@ -105,7 +105,7 @@ def author_and_year(content: str) -> tuple[str, str] | None:
     return ("" if re.search(_YEAR, found["tail"] or "") else found["name"]), found["year"]
 
 
-def around_the_work(content: str) -> list[str]:
+def other_parts(content: str) -> list[str]:
     """What a citation's bracket holds besides the first author and year: its lead, page, further years and remarks."""
     found = _AUTHOR_YEAR.fullmatch(content.strip()) or _ARABIC_AUTHOR_YEAR.fullmatch(content.strip())
     assert found

@@ -102,7 +102,7 @@ def delete(user: User, project: Project, comment: Comment) -> None:
 
 
 @transaction.atomic
-def hand_over(user: User, project: Project, comment: Comment, last_word: str = "") -> Job:
+def request_revision(user: User, project: Project, comment: Comment, last_word: str = "") -> Job:
     """The whole thread, with any `last_word` as a reply, becomes the instruction for a rewrite of its section.
 
     Nothing new is started while a suggestion for the same words waits and can be accepted.

@@ -129,7 +129,7 @@ def accept(user: User, token: str) -> Project:
     return access.plan_for(user, project.pk, roles.VIEWER)
 
 
-def hand_jobs_over(user_id: int) -> None:
+def transfer_jobs(user_id: int) -> None:
     """Before an account is deleted, gives its jobs in other people's plans to those plans' owners."""
     for job in Job.objects.filter(run__user=user_id).exclude(project__owner=user_id).select_related("project"):
         Run.objects.filter(pk=job.run_id).update(user=job.project.owner_id)

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from research_plans.document.plan import Document
 from research_plans.editing import provenance
 from research_plans.models import Citation, Project, Proposal, SectionVersion
-from research_plans.outlines import translated
+from research_plans.outlines.templates import translated
 from research_plans.values import RESEARCHERS
 from shamra.runs.models import UsageLog
 

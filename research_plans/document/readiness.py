@@ -8,12 +8,12 @@ from datetime import date
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from research_plans import outlines
 from research_plans.citations import markup, passages
 from research_plans.document import notices, verdicts
 from research_plans.document.plan import DOI_WARNINGS, Document, Part
 from research_plans.editing import blanks, cover
 from research_plans.models import Project
+from research_plans.outlines.templates import translated
 from research_plans.review import cues, messages
 from research_plans.review.defects import Inspector
 from research_plans.values import Notice
@@ -156,7 +156,7 @@ class Report:
                 yield self._item("not_written", _("This section is not written yet."), part)
             elif part.is_guidance:
                 yield self._item("guidance", _("This is still guidance, not your own text."), part)
-        if unfilled := [outlines.translated(field.label) for field in cover.unfilled(self.project)]:
+        if unfilled := [translated(field.label) for field in cover.unfilled(self.project)]:
             message = _("The cover still lacks: %(fields)s.") % {"fields": _(", ").join(unfilled)}
             yield self._item("cover_incomplete", message, anchor="hand-in")
 

@@ -53,7 +53,7 @@ class _Answers:
             has_full_stop = markdown.startswith(".", place.span[1])
             changes.append((place.span, escaped.removesuffix(".") if has_full_stop else escaped))
         if changes:
-            markdown = markup.inert(markup.replaced(markdown, changes))
+            markdown = markup.without_links_or_html(markup.replaced(markdown, changes))
         if self.months and section.form == "timeline":
             assumed = {self.project.study_design.duration_months, StudyDesign.duration_months}
             markdown = timeline.stretched(markdown, assumed, self.months, self.project.language)

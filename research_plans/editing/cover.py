@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from research_plans.citations import markup
 from research_plans.models import Project
-from research_plans.outlines import CoverField, Template
+from research_plans.outlines.templates import CoverField, Template
 from research_plans.values import RESEARCHERS
 from shamra.errors import BadInput
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from research_plans import outlines
 from research_plans.models import Project, Section
+from research_plans.outlines.templates import QUICK_WORDS
 from research_plans.values import StudyDesign
 
 
@@ -20,7 +20,7 @@ def set_sections(project: Project, chosen: Collection[str], *, to_brief: bool = 
     template, templates = project.plan_template, project.section_templates
     project.sections.filter(slug__in=[s.id for s in template.optional if s.id not in chosen], current=None).delete()
     present = set(project.sections.values_list("slug", flat=True))
-    words = outlines.QUICK_WORDS if project.mode == Project.Mode.QUICK else project.words
+    words = QUICK_WORDS if project.mode == Project.Mode.QUICK else project.words
     Section.objects.bulk_create(
         Section(
             project=project,

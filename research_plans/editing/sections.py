@@ -171,7 +171,7 @@ def link(user: User, section: Section, base: int, offset: int, paper: Evidence) 
     section = present(section)
     start, end = linkable(section, base, offset)
     markdown = markup.replaced(section.markdown, [((start, end), _cited(section.markdown, start, end, paper))])
-    markdown = markup.inert(markup.with_markers_joined(markdown))
+    markdown = markup.without_links_or_html(markup.with_markers_joined(markdown))
     require_room(section, markdown)
     ready = prepare(section, markdown)
     with unchanged(section) as section:
@@ -189,7 +189,7 @@ def _cited(markdown: str, start: int, end: int, paper: Evidence) -> str:
         parts = [part.strip() for part in re.split("[;؛]", bracket["round"] or bracket["square"])]
         if works := [part for part in parts if typed.author_and_year(part)]:
             chosen = max(works, key=lambda part: (bool(surnames & set(text.words(part))), str(record.year) in part))
-            rest = [*typed.around_the_work(chosen), *(part for part in parts if part != chosen)]
+            rest = [*typed.other_parts(chosen), *(part for part in parts if part != chosen)]
             return f"{marker} ({'; '.join(rest)})" if rest else marker
     opens = start in {span[0] for span in markup.sentence_spans(markdown)} or markdown.endswith("دراسة ", 0, start)
     if (named := typed.NARRATIVE.match(markdown, start)) and named.end() == end:
@@ -210,7 +210,7 @@ def dismiss(section: Section, base: int, offset: int) -> None:
         versions.mark_changed(section)
 
 
-def stand_by(user: User, citation: Citation, *, confirmed: bool) -> None:
+def confirm_citation(user: User, citation: Citation, *, confirmed: bool) -> None:
     """Records or withdraws that the user checked a claim in the paper itself. It applies in every version."""
     section, by = citation.version.section, user if confirmed else None
     same = Citation.objects.filter(evidence=citation.evidence, claim=citation.claim)

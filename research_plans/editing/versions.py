@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 from research_plans.agents import material
 from research_plans.agents.citation import Checker, Name, name_of, with_verdicts
-from research_plans.agents.writer import Commission
+from research_plans.agents.writer import WritingContext
 from research_plans.citations import markup
 from research_plans.citations.statements import Author
 from research_plans.editing import known_claims, provenance
@@ -34,7 +34,7 @@ class Checked:
     own_sentences: list[str] = field(default_factory=list)  # The sentences that a person typed in this draft.
 
 
-def commission_of(project: Project) -> Commission:
+def context_of(project: Project) -> WritingContext:
     sections = list(project.sections.select_related("current"))
     if typed := provenance.typed_lately(project):
         present = [sentence for section in sections for sentence in markup.sentences(section.markdown)]
@@ -42,15 +42,15 @@ def commission_of(project: Project) -> Commission:
     said = "\n".join(dict.fromkeys([project.outline_edits, *typed]))
     citing = [section.id for section in project.plan_template.sections if section.evidence != "none"]
     given = project.topic, project.asked, project.study_design, [section.brief for section in sections]
-    return Commission(*given, project.studies(), said, citing, project.mode != Project.Mode.EVIDENCE)
+    return WritingContext(*given, project.studies(), said, citing, project.mode != Project.Mode.EVIDENCE)
 
 
-def checker_of(commission: Commission, llm: Gateway | None = None) -> Checker:
+def checker_of(context: WritingContext, llm: Gateway | None = None) -> Checker:
     # Only the study's description may justify a figure: a claim typed into a section must not support itself.
-    design = commission.design
-    given = "\n".join([material.own_words(commission.topic, commission.questions), design.sample, design.population])
-    author = Author(commission.own_words, commission.has_a_writer)
-    return Checker(commission.studies, given, llm, llm.config.name if llm else "", parallel.together, author=author)
+    design = context.design
+    given = "\n".join([material.own_words(context.topic, context.questions), design.sample, design.population])
+    author = Author(context.own_words, context.written_by_model)
+    return Checker(context.studies, given, llm, llm.config.name if llm else "", parallel.together, author=author)
 
 
 def findings(section: Section) -> list[Check]:
@@ -75,18 +75,18 @@ def own_sentences(section: Section) -> list[str]:
     return provenance.typed_sentences(section.project, markup.sentences(section.markdown))
 
 
-def checked(commission: Commission, draft: Draft) -> Checked:
+def checked(context: WritingContext, draft: Draft) -> Checked:
     """Checks a draft by code alone. It needs no database, so any thread of a run may call it."""
-    return Checked(draft, checker_of(commission).check(draft.markdown))
+    return Checked(draft, checker_of(context).check(draft.markdown))
 
 
 def prepare(section: Section, draft: Draft, instruction: str = "", *, by_hand: bool = False) -> Checked:
     project, sentences = section.project, markup.sentences(draft.markdown)
-    commission = commission_of(project)
+    context = context_of(project)
     own = provenance.new_sentences(section, sentences) if by_hand else []
-    typed = "\n".join([commission.typed, *provenance.typed_sentences(project, sentences), *own, instruction])
+    typed = "\n".join([context.typed, *provenance.typed_sentences(project, sentences), *own, instruction])
     studies = [evidence.study for evidence in project.evidence.all()]  # An unticked paper may be cited too.
-    return replace(checked(replace(commission, studies=studies, typed=typed), draft), own_sentences=own)
+    return replace(checked(replace(context, studies=studies, typed=typed), draft), own_sentences=own)
 
 
 def with_known_verdicts(section: Section, text: Checked, known: Iterable[Check] = ()) -> list[Check]:

@@ -16,8 +16,8 @@ from research_plans.agents import timeline
 from research_plans.citations import abstracts, editor_text, markup
 from research_plans.evidence_mode.literature import LiteratureReview
 from research_plans.evidence_mode.open_questions import BLANKS
-from research_plans.outlines import SectionTemplate
 from research_plans.outlines.answers import METHOD_LABELS, method_in
+from research_plans.outlines.templates import SectionTemplate
 from research_plans.review import cues
 from research_plans.values import RESEARCHERS, UNDECIDED, Brief, Draft, Question, Study, StudyDesign, Topic
 from shamra import text

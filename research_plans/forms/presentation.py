@@ -5,11 +5,12 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from discovery.services import PaperForm, typed
-from research_plans import limits, outlines
+from research_plans import limits
 from research_plans.citations import styles
 from research_plans.editing import cover
 from research_plans.forms.fields import TextField
 from research_plans.models import Evidence, Project
+from research_plans.outlines.templates import translated
 from shamra import text
 from shamra.forms import mark, marks_of
 
@@ -24,7 +25,7 @@ class PresentationForm(forms.Form):
         self.cover = {f"cover-{field.id}": field for field in project.plan_template.cover}
         for name, field in self.cover.items():
             # In the plan's language, since a label such as "The title in English" depends on it.
-            label = field.label[project.language] if field.place == "title" else outlines.translated(field.label)
+            label = field.label[project.language] if field.place == "title" else translated(field.label)
             self.fields[name], self.initial[name] = TextField(label, limits.LONGEST_TITLE), cover.value(project, field)
         self.cover_fields = [self[name] for name in self.cover]
         self.shown = saved or self.data.get("shown") or marks_of(self.initial)

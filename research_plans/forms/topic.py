@@ -10,7 +10,7 @@ from research_plans.forms.fields import TextField
 from research_plans.forms.plan_request import GenerateSerializer
 from research_plans.models import Policy, Project
 from research_plans.models.templates import offered_templates
-from research_plans.outlines import translated
+from research_plans.outlines.templates import translated
 from research_plans.pipeline import estimates
 from research_plans.services import PlanRequest
 from shamra import text

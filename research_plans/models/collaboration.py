@@ -7,9 +7,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from research_plans.models import roles
-from research_plans.models.base import Row
 from research_plans.models.projects import Project
 from research_plans.models.sections import Section
+from shamra.database.models import Row
 
 
 class Membership(Row):

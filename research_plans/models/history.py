@@ -3,11 +3,11 @@
 from django.conf import settings
 from django.db import models
 
-from research_plans.models.base import Row
 from research_plans.models.projects import Project
 from research_plans.models.sections import Section, SectionVersion
 from research_plans.values import StudyDesign
 from shamra.database.fields import typed_json
+from shamra.database.models import Row
 
 
 class Provenance(models.Model):

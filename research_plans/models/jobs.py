@@ -1,10 +1,10 @@
 from django.db import models
 
-from research_plans.models.base import Row
 from research_plans.models.projects import Project
 from research_plans.models.sections import Section, SectionVersion
 from research_plans.values import Check, Notice, StudyDesign
 from shamra.database.fields import typed_json
+from shamra.database.models import Row
 from shamra.runs.models import Run
 
 
@@ -35,7 +35,7 @@ class Job(Row):
 
 
 class Proposal(Row):
-    """A change by the Revision Agent that waits for the author. Its text is already vetted."""
+    """A change by the Revision Agent that waits for the author. Its text is already sanitised."""
 
     class Status(models.TextChoices):
         OPEN = "open"

@@ -10,12 +10,12 @@ from django.utils.translation import gettext_lazy as _
 
 from discovery.models import Holders, Search, SourceQuery
 from discovery.values import DoiCheck, Record
-from research_plans import outlines
 from research_plans.models import roles
-from research_plans.models.base import Row
 from research_plans.models.templates import Policy
+from research_plans.outlines.templates import DEFAULT_WORDS, SectionTemplate, Template, shipped
 from research_plans.values import RESEARCHERS, Finding, Notice, Question, SearchPlan, Study, StudyDesign, Topic
 from shamra.database.fields import typed_json
+from shamra.database.models import Row
 from shamra.errors import Problem
 from shamra.providers import current
 from shamra.runs.failures import problem_of
@@ -55,12 +55,12 @@ class Project(Row):
     language = models.CharField(max_length=8)
     mode = models.CharField(max_length=10, choices=Mode)
     template = models.CharField(max_length=60, default="standard")
-    template_copy: outlines.Template | None = typed_json(null=True, blank=True)  # Null means a built-in one.
+    template_copy: Template | None = typed_json(null=True, blank=True)  # Null means a built-in one.
     optional_sections = models.JSONField(default=list)  # Those of the template's that were asked for.
     researcher = models.CharField(max_length=10, choices=Researcher, blank=True)  # For an Arabic plan.
     cover = models.JSONField(default=dict)  # By the id of the template's field.
     style = models.CharField(max_length=20, default="apa")
-    words = models.PositiveIntegerField(default=outlines.DEFAULT_WORDS)
+    words = models.PositiveIntegerField(default=DEFAULT_WORDS)
     sources = models.JSONField(default=list)  # Empty for every enabled source.
 
     search_plan: SearchPlan | None = typed_json(null=True, blank=True)
@@ -204,11 +204,11 @@ class Project(Row):
         return self.mode != self.Mode.EVIDENCE and bool(current.model()) and not Policy.forbids_models()
 
     @property
-    def plan_template(self) -> outlines.Template:
-        return (self.template_copy or outlines.shipped(self.template)).in_mode(self.mode)
+    def plan_template(self) -> Template:
+        return (self.template_copy or shipped(self.template)).in_mode(self.mode)
 
     @property
-    def section_templates(self) -> dict[str, outlines.SectionTemplate]:
+    def section_templates(self) -> dict[str, SectionTemplate]:
         return {section.id: section for section in self.plan_template.sections}
 
     @property

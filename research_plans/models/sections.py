@@ -2,10 +2,10 @@ from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from research_plans.models.base import Row
 from research_plans.models.projects import Evidence, Project
 from research_plans.values import Brief, Check, Notice, StudyDesign
 from shamra.database.fields import typed_json
+from shamra.database.models import Row
 
 
 class Section(models.Model):
@@ -22,7 +22,7 @@ class Section(models.Model):
     grounding_notes = models.TextField(blank=True)
     evidence_keys = models.JSONField(default=list)
     briefed = models.BooleanField(default=False)
-    draft = models.TextField(blank=True)  # Vetted text that is still arriving.
+    draft = models.TextField(blank=True)  # Sanitised text that is still arriving.
     current = models.OneToOneField("SectionVersion", models.SET_NULL, null=True, blank=True, related_name="+")
     revision = models.PositiveIntegerField(default=0)  # The project's, when this last changed.
 

@@ -6,23 +6,34 @@ from django.core.validators import MaxValueValidator, MinValueValidator, RegexVa
 from django.db import models, transaction
 from django.utils.translation import gettext_lazy as _
 
-from research_plans import limits, outlines
+from research_plans import limits
 from research_plans.citations import styles
+from research_plans.outlines.templates import (
+    DEFAULT_WORDS,
+    OTHER_METHODS,
+    SHIPPED,
+    CoverField,
+    Page,
+    SectionTemplate,
+    Template,
+    Wording,
+    shipped,
+)
 from research_plans.values import METHODS
 from shamra import text
 
 LANGUAGES = ("en", "ar")
 # A font's name is written into LaTeX without escaping.
 FONT_NAME = RegexValidator(r"\A[^\W_]+(?:[ .-][^\W_]+)*\Z", _("A font's name has only letters, digits and spaces."))
-BY_METHOD = (outlines.OTHER_METHODS, *METHODS)
-PAGE_FIELDS = list(vars(outlines.Page()))
+BY_METHOD = (OTHER_METHODS, *METHODS)
+PAGE_FIELDS = list(vars(Page()))
 
 
 def _between(least: float, most: float) -> list[Any]:
     return [MinValueValidator(least), MaxValueValidator(most)]
 
 
-def _wording(row: models.Model, name: str) -> outlines.Wording:
+def _wording(row: models.Model, name: str) -> Wording:
     """A language that is left empty takes the other's."""
     en, ar = (text.clean(getattr(row, f"{name}_{language}")) for language in LANGUAGES)
     return {"en": en or ar, "ar": ar or en}
@@ -61,7 +72,7 @@ class PlanTemplate(models.Model):
     offered = models.BooleanField(_("offered to users"), default=True)
     words = models.PositiveIntegerField(
         _("Length in words"),
-        default=outlines.DEFAULT_WORDS,
+        default=DEFAULT_WORDS,
         validators=_between(limits.FEWEST_WORDS, limits.MOST_WORDS),
     )
     style = models.CharField(_("Citation style"), max_length=20, choices=styles.LABELS, default="apa")
@@ -86,21 +97,21 @@ class PlanTemplate(models.Model):
         return self.slug
 
     @property
-    def template(self) -> outlines.Template:
-        return outlines.Template(
+    def template(self) -> Template:
+        return Template(
             self.slug,
             _wording(self, "name"),
             _wording(self, "about"),
             [row.template for row in self.sections.all()],
             [row.template for row in self.cover.all()],
-            outlines.Page(**{name: getattr(self, name) for name in PAGE_FIELDS}),
+            Page(**{name: getattr(self, name) for name in PAGE_FIELDS}),
             self.words,
             self.style,
             self.skips_kinship,
         )
 
     @transaction.atomic
-    def save_as_copy_of(self, source: outlines.Template) -> None:
+    def save_as_copy_of(self, source: Template) -> None:
         own = {name: getattr(source, name) for name in ("words", "style", "skips_kinship")}
         for name, value in (own | vars(source.page) | _columns(source, "about")).items():
             setattr(self, name, value)
@@ -165,10 +176,10 @@ class TemplateSection(_Row):
         return f"{self.heading_en} · {self.heading_ar}"
 
     @property
-    def template(self) -> outlines.SectionTemplate:
+    def template(self) -> SectionTemplate:
         given = {name: getattr(self, name) for name in self.AS_THEY_ARE}
         given["words"] *= self.form != "references"
-        return outlines.SectionTemplate(
+        return SectionTemplate(
             self.slug,
             _wording(self, "heading"),
             _wording(self, "description"),
@@ -204,12 +215,12 @@ class TemplateCoverField(_Row):
         return f"{self.label_en} · {self.label_ar}"
 
     @property
-    def template(self) -> outlines.CoverField:
+    def template(self) -> CoverField:
         label, line, default = (_wording(self, name) for name in ("label", "line", "default"))
-        return outlines.CoverField(self.slug, label, line, self.place, default, self.required)
+        return CoverField(self.slug, label, line, self.place, default, self.required)
 
 
-def offered_templates() -> dict[str, outlines.Template]:
+def offered_templates() -> dict[str, Template]:
     """The templates that users may choose, by id, with the departments' own first."""
     rows = PlanTemplate.objects.filter(offered=True).prefetch_related("sections", "cover")
-    return {row.slug: row.template for row in rows} | {name: outlines.shipped(name) for name in outlines.SHIPPED}
+    return {row.slug: row.template for row in rows} | {name: shipped(name) for name in SHIPPED}

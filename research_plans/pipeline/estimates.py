@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from research_plans.models import Project
-from research_plans.outlines import QUICK_WORDS, Template
+from research_plans.outlines.templates import QUICK_WORDS, Template
 from research_plans.values import Brief
 from shamra.llm.gateway import THINKING_TOKENS
 from shamra.llm.meter import Tokens

@@ -15,7 +15,7 @@ MOST_CHOSEN, MOST_WEIGHED = 30, 200
 LONGEST_TITLE = 300
 
 
-class Groundwork:
+class ChosenPapers:
     """The papers that a search gives a new plan.
 
     They are those that the user chose, or else a gap's papers, then those that passed screening or rank highest.

@@ -55,7 +55,7 @@ class _JobRunner:
         self.lease, self.job, self.project = lease, job, job.project
         self.project.refresh_from_db()
         self.sections = {s.slug: s for s in self.project.sections.select_related("current") if s.word_target}
-        self.commission, self.inbox = versions.commission_of(self.project), parallel.Inbox()
+        self.context, self.inbox = versions.context_of(self.project), parallel.Inbox()
 
     @cached_property
     def llm(self) -> Gateway:
@@ -63,7 +63,7 @@ class _JobRunner:
 
     @property
     def checker(self) -> Checker:
-        return versions.checker_of(self.commission, self.llm)
+        return versions.checker_of(self.context, self.llm)
 
     def run(self, parts: Mapping[str, Task[Any]]) -> None:
         def save(name: str, result: object) -> None:
@@ -83,7 +83,7 @@ class _JobRunner:
         for section in chosen if self.project.may_use_a_model and self.job.kind != Job.Kind.REWRITE else ():
             reads_all = self.job.section_id is None  # The user asked for it, so uncited sentences are read too.
             if reads_all or any(found.is_due for found in versions.text_of(section).checks):
-                checker = replace(self.checker, patient=False, reads_all=reads_all)
+                checker = replace(self.checker, tolerates_failures=False, reads_all=reads_all)
                 judge = partial(self.judge, section, checker, versions.findings(section))
                 parts[f"check {section.current_id}"] = Task(judge, partial(self.save_checks, section))
         self.run(parts)
@@ -93,11 +93,11 @@ class _JobRunner:
             self.inbox.post(doi_checks.store, self.project, dict(some))
 
     def judge(self, section: Section, checker: Checker, known: Sequence[Check]) -> list[Check]:
-        checker = replace(checker, halts=[])
+        checker = replace(checker, fatal_errors=[])
         checks = checker.check(section.markdown, known)
-        if checker.halts:  # The job fails, and the plan keeps both what was judged and what was not.
+        if checker.fatal_errors:  # The job fails, and the plan keeps both what was judged and what was not.
             self.inbox.post(self.save_checks, section, checks)
-            raise checker.halts[0]
+            raise checker.fatal_errors[0]
         return checks
 
     def save_checks(self, section: Section, checks: Sequence[Check]) -> None:
@@ -114,11 +114,11 @@ class _JobRunner:
         remedy = REMEDIES.get(earlier.code) if earlier else None  # It came from a review, and has no instruction.
         drafting = self.drafting(section, remedy.format(section.word_target) if remedy else self.job.instruction)
         own = versions.own_sentences(section)
-        commission = replace(self.commission, typed=f"{self.commission.typed}\n{self.job.instruction}")
+        context = replace(self.context, typed=f"{self.context.typed}\n{self.job.instruction}")
 
         def write() -> tuple[versions.Checked, list[Check]]:
             draft, checks = drafting()
-            return versions.checked(commission, draft), checks
+            return versions.checked(context, draft), checks
 
         def save(ready: versions.Checked, checks: list[Check]) -> None:
             now, draft = self.fresh(section), ready.draft
@@ -144,7 +144,7 @@ class _JobRunner:
                     model=self.llm.config.name,
                     user_id=self.lease.run.user_id,
                     instruction=self.job.instruction,
-                    design=self.commission.design,
+                    design=self.context.design,
                 )
                 self.job.save(update_fields=["version"])
 
@@ -152,25 +152,25 @@ class _JobRunner:
 
     def drafting(self, section: Section, instruction: str) -> Callable[[], tuple[Draft, list[Check]]]:
         """Returns a task that rewrites, checks and repairs the section. Sentences that it kept are not repaired."""
-        commission, checker, llm = self.commission, self.checker, self.llm
+        context, checker, llm = self.context, self.checker, self.llm
         own, known, findings = versions.own_sentences(section), versions.findings(section), self.project.findings()
         written = {other.title: other.markdown for other in self.sections.values() if other.current}
         template, stale = self.project.section_templates[section.slug], stale_parts(section)
 
         def draft_it() -> tuple[Draft, list[Check]]:
             draft = rewriter.rewrite(
-                llm, commission, section.brief, template, findings, written, instruction, own, stale, self.job.passage
+                llm, context, section.brief, template, findings, written, instruction, own, stale, self.job.passage
             )
             found = replace(checker, reads_all=True).check(draft.markdown, known)
             text = Text(section.brief, section.form, draft.markdown, found)
             defects = [
                 defect
-                for defect in commission.inspector.in_sentences(text, {})
+                for defect in context.inspector.in_sentences(text, {})
                 if defect.span and not defect.code.endswith("_differs")
                 if draft.markdown[defect.span[0] : defect.span[1]] not in section.markdown
             ]
             with suppress(ModelError):
-                changes, checks = revision.mend(llm, commission, text, defects, checker)
+                changes, checks = revision.repair(llm, context, text, defects, checker)
                 return replace(draft, markdown=revision.applied(draft.markdown, changes)), [*text.checks, *checks]
             return draft, list(text.checks)
 
@@ -178,7 +178,7 @@ class _JobRunner:
 
     def review(self) -> None:
         texts = {slug: versions.text_of(section) for slug, section in self.sections.items() if section.current}
-        defects = [*self.commission.inspector.in_plan(texts), *self.retractions(texts)]
+        defects = [*self.context.inspector.in_plan(texts), *self.retractions(texts)]
         checker = self.checker
         parts: dict[str, Task[Any]] = {"alignment": Task(partial(self.realign, texts, defects, checker), self.propose)}
         for slug, text in texts.items():
@@ -193,7 +193,7 @@ class _JobRunner:
         self.run(parts)
 
     def retractions(self, texts: Mapping[str, Text]) -> list[Defect]:
-        retracted = {study.key for study in self.commission.studies if study.record.retracted}
+        retracted = {study.key for study in self.context.studies if study.record.retracted}
         return [
             Defect("retracted_source", slug, span, key)
             for slug, text in texts.items()
@@ -206,13 +206,13 @@ class _JobRunner:
         return section.proposals.filter(before=before).exclude(status=Proposal.Status.ACCEPTED).exists()
 
     def repair(self, text: Text, defects: Sequence[Defect], checker: Checker) -> Repairs:
-        return {text.brief.id: revision.mend(self.llm, self.commission, text, defects, checker)}
+        return {text.brief.id: revision.repair(self.llm, self.context, text, defects, checker)}
 
     def realign(self, texts: Mapping[str, Text], defects: Sequence[Defect], checker: Checker) -> Repairs:
         suspected = [defect for defect in defects if not defect.span and defect.code in revision.FAULTS]
-        changes = revision.realignments(self.llm, self.commission, texts, suspected)
+        changes = revision.realignments(self.llm, self.context, texts, suspected)
         return {
-            slug: revision.sound([c for c in changes if c.section == slug], self.commission, text, checker)
+            slug: revision.validated([c for c in changes if c.section == slug], self.context, text, checker)
             for slug, text in texts.items()
         }
 
@@ -242,6 +242,6 @@ class _JobRunner:
             model=self.llm.config.name,
             checks=list(checks),
             warnings=after.notices,
-            design=self.commission.design,
+            design=self.context.design,
         )
         versions.mark_changed(section)

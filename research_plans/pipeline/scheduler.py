@@ -29,7 +29,7 @@ def advance(lease: Lease) -> None:
         parallel.side_by_side(
             lease,
             limit=current.calls_at_once(),
-            before_flush=lambda: scheduler.writer.sanitise_arrivals() if scheduler.writer else None,
+            before_flush=lambda: scheduler.writer.sanitise_streamed_text() if scheduler.writer else None,
             flush=lambda: scheduler.writer.flush() if scheduler.writer else None,
             then=scheduler.possible,
             inbox=scheduler.inbox,

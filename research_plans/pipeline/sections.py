@@ -36,13 +36,13 @@ class SectionWriter:
     def __init__(self, lease: Lease, project: Project, llm: Gateway | None, inbox: Inbox) -> None:
         self.lease, self.project, self.llm, self.inbox = lease, project, llm, inbox
         self.sections = [section for section in project.sections.select_related("current") if section.word_target]
-        self.commission, self.templates = versions.commission_of(project), project.section_templates
+        self.context, self.templates = versions.context_of(project), project.section_templates
         self.with_agents = project.mode == Project.Mode.AGENTS  # Quick mode promises one call.
         self.unstarted = [section for section in self.sections if not section.current]
         self.checked: set[Section] = set()  # Or being checked.
         self.dois_asked = False
-        self.arriving: dict[Section, str] = {}  # Filled by the writers' threads, emptied by `sanitise_arrivals`.
-        self.vetted: dict[Section, str] = {}
+        self.arriving: dict[Section, str] = {}  # Filled by the writers' threads, emptied by `sanitise_streamed_text`.
+        self.sanitised: dict[Section, str] = {}
         self.shown_text = False
         self.unjudged: dict[Section, float] = {}  # With the time at which its claims, if any, began to wait.
         self.judged: dict[Section, list[Check]] = {}
@@ -53,7 +53,7 @@ class SectionWriter:
             self.assemble()
 
     def assemble(self) -> None:
-        given = self.commission
+        given = self.context
         drafts = assemble(given.topic, given.questions, given.design, given.outline, self.templates, given.studies)
         texts = {s: versions.checked(given, drafts[s.slug]) for s in self.sections if not s.current}
         with self.lease.writing():
@@ -65,7 +65,7 @@ class SectionWriter:
         for section in self.sections:
             for name in (*Section.BRIEF_FIELDS, "briefed"):
                 setattr(section, name, getattr(stored[section.pk], name))
-        self.commission = replace(self.commission, outline=[section.brief for section in stored.values()])
+        self.context = replace(self.context, outline=[section.brief for section in stored.values()])
 
     def possible(self, busy: bool) -> list[Task[Any]]:
         """The tasks that can start now, and have not yet."""
@@ -119,7 +119,7 @@ class SectionWriter:
     def write(self, section: Section, findings: Sequence[Finding]) -> versions.Checked:
         assert self.llm
         brief, template = section.brief, self.templates[section.slug]
-        evidence = planner.evidence_for(brief, template, self.commission.design, findings, self.commission.studies)
+        evidence = planner.evidence_for(brief, template, self.context.design, findings, self.context.studies)
         background = (other for other in self.sections if other.current and self.bears_on(other, section))
         finished = {other.title: other.markdown for other in background}
 
@@ -130,9 +130,9 @@ class SectionWriter:
                 self.inbox.post(self.show_first_words)
 
         draft = writer.write_section(
-            self.llm, self.commission, brief, template, evidence, finished, on_text, mend=self.with_agents
+            self.llm, self.context, brief, template, evidence, finished, on_text, repair=self.with_agents
         )
-        return versions.checked(self.commission, draft)
+        return versions.checked(self.context, draft)
 
     def bears_on(self, other: Section, section: Section) -> bool:
         """Whether the writer of `section` sees `other`: earlier prose, or for an abstract all but the review."""
@@ -142,11 +142,11 @@ class SectionWriter:
         return other.form == "prose" and self.templates[other.slug].evidence != "all"
 
     def judge(self, sections: Sequence[Section], known: Sequence[Check]) -> dict[Section, list[Check]]:
-        checker = replace(versions.checker_of(self.commission, self.llm), halts=[], reads_all=True)
+        checker = replace(versions.checker_of(self.context, self.llm), fatal_errors=[], reads_all=True)
         found = dict(zip(sections, checker.check_each([s.markdown for s in sections], known), strict=True))
-        if checker.halts:  # The run fails, and the plan keeps both what was judged and what was not.
+        if checker.fatal_errors:  # The run fails, and the plan keeps both what was judged and what was not.
             self.inbox.post(partial(self.save_checks, to_repair=False), found)
-            raise checker.halts[0]
+            raise checker.fatal_errors[0]
         return found
 
     def save_checks(self, found: dict[Section, list[Check]], *, to_repair: bool = True) -> None:
@@ -162,32 +162,32 @@ class SectionWriter:
         text = Text(section.brief, section.form, section.markdown, checks)
         if section.current.reviewed:
             again = [check for check in checks if (check.key, check.claim) in self.failed[section]]
-            defects = list(of_citations(section.slug, text.markdown, again, self.commission.studies))
+            defects = list(of_citations(section.slug, text.markdown, again, self.context.studies))
         else:
-            defects = self.commission.inspector.in_sentences(text, others)
+            defects = self.context.inspector.in_sentences(text, others)
         defects = [d for d in defects if d.span and text.markdown[d.span[0] : d.span[1]] not in own]
-        checker = replace(versions.checker_of(self.commission, self.llm), patient=False)
+        checker = replace(versions.checker_of(self.context, self.llm), tolerates_failures=False)
         try:
-            changes, known = revision.mend(self.llm, self.commission, text, defects, checker)
+            changes, known = revision.repair(self.llm, self.context, text, defects, checker)
         except ModelError as error:
             if error.cause in HALTS_THE_WORK:
                 raise
             return Repair(failure=str(error))
         if not changes:
             return Repair()
-        return Repair(versions.checked(self.commission, Draft(revision.applied(text.markdown, changes))), known)
+        return Repair(versions.checked(self.context, Draft(revision.applied(text.markdown, changes))), known)
 
-    def sanitise_arrivals(self) -> None:
+    def sanitise_streamed_text(self) -> None:
         """Vets the streamed text. It is separate from `flush` so that it runs outside that transaction."""
         for section in list(self.arriving):
-            self.vetted[section] = self.commission.vet_unfinished(self.arriving.pop(section), section.brief)
+            self.sanitised[section] = self.context.sanitise_unfinished(self.arriving.pop(section), section.brief)
 
     def show_first_words(self) -> None:
-        self.sanitise_arrivals()
+        self.sanitise_streamed_text()
         self.flush()
 
     def flush(self) -> None:
-        drafts, self.vetted = self.vetted, {}
+        drafts, self.sanitised = self.sanitised, {}
         if drafts := {section: draft for section, draft in drafts.items() if not section.current}:
             self.project.touch()
         for section, draft in drafts.items():

@@ -1,7 +1,7 @@
 """Finds the sections that a change to the study design makes out of date."""
 
 from research_plans.citations import markup, passages
-from research_plans.outlines import SectionTemplate
+from research_plans.outlines.templates import SectionTemplate
 from research_plans.review.sentences import prose
 from research_plans.values import StudyDesign
 

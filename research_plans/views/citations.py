@@ -26,6 +26,7 @@ from shamra.errors import Problem
 from shamra.forms import number
 
 SHOWN = 20
+MOST_FOUND = 1000  # Of the results of the plan's search, the best of which are matched against the query.
 ORIGINS = {
     "evidence": _("This plan's papers"),
     "found": _("This plan's search"),
@@ -69,9 +70,9 @@ def highlighted(content: str, passages: Sequence[str]) -> list[tuple[str, bool]]
 
 
 @plan_action(roles.EDITOR)
-def stand_by(request: HttpRequest, project: Project, citation: int) -> HttpResponse:
+def confirm_citation(request: HttpRequest, project: Project, citation: int) -> HttpResponse:
     found = get_object_or_404(Citation, evidence__project=project, pk=citation)
-    sections.stand_by(user_of(request), found, confirmed=request.POST.get("confirmed") == "yes")
+    sections.confirm_citation(user_of(request), found, confirmed=request.POST.get("confirmed") == "yes")
     return after_a_change(request, project, f"citation-{found.pk}")
 
 
@@ -83,7 +84,7 @@ def picker(request: HttpRequest, project: Project) -> HttpResponse:
     query = text.one_line(given.get("q", ""))[:LONGEST_QUERY]
     context: dict[str, Any] = {"project": project, "origin": origin, "query": query, "link": given.get("link", "")}
     # A plan's search may hold papers from its owner's own library, so it is not offered to members.
-    found = searches_of(user).filter(pk=project.search_id or 0).first()
+    found = project.own_search
     context |= {"origins": [origin for origin in ORIGINS.items() if found or origin[0] != "found"], "papers": None}
     try:
         if context["link"]:
@@ -100,7 +101,7 @@ def picker(request: HttpRequest, project: Project) -> HttpResponse:
             context["papers"] = [(f"library:{record.paper_id}", record) for record, _score in listing[:SHOWN]]
             context["notes"] = [warning["message"] for warning in listing.warnings]
         elif origin == "found" and found:
-            hits = {f"hit:{hit.pk}": hit.record for hit in found.shown_results}
+            hits = {f"hit:{hit.pk}": hit.record for hit in found.shown_results[:MOST_FOUND]}
             context["papers"] = _best_matches(hits, query, context.get("typed", ""))[:SHOWN]
         else:
             held = {f"evidence:{paper.key}": paper.study.record for paper in project.evidence.all()}

@@ -135,9 +135,9 @@ def act(request: HttpRequest, project: Project, comment: int) -> HttpResponse:
 
 @require_POST
 @_keeps_text
-def hand_over(request: HttpRequest, project: Project, comment: int) -> HttpResponse:
+def request_revision(request: HttpRequest, project: Project, comment: int) -> HttpResponse:
     def hand(found: Comment) -> HttpResponse:
-        comments.hand_over(user_of(request), project, found, _typed(request))
+        comments.request_revision(user_of(request), project, found, _typed(request))
         return redirect(found.section)
 
     return _in_thread(request, project, comment, roles.EDITOR, hand)

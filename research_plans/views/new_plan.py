@@ -19,7 +19,7 @@ from research_plans.forms.outline import OutlineForm
 from research_plans.forms.topic import TopicForm
 from research_plans.models import Project, roles
 from research_plans.pipeline import estimates
-from research_plans.pipeline.from_search import Groundwork
+from research_plans.pipeline.from_search import ChosenPapers
 from research_plans.views.decorators import plan_page
 from research_plans.views.search import by_source
 from shamra import text
@@ -62,9 +62,9 @@ def _step_is_over(request: HttpRequest, project: Project, form: Form) -> HttpRes
     return render(request, "research_plans/not-applied.html", {"project": project, "unapplied": unapplied}, status=409)
 
 
-def _groundwork(request: HttpRequest) -> Groundwork | None:
+def _chosen_papers(request: HttpRequest) -> ChosenPapers | None:
     search, hits, gap = (ticked(request.GET.getlist(name)) for name in ("search", "hit", "gap"))
-    return Groundwork(user_of(request), search[0], hits, next(iter(gap), None)) if search else None
+    return ChosenPapers(user_of(request), search[0], hits, next(iter(gap), None)) if search else None
 
 
 @login_required
@@ -73,8 +73,8 @@ def topic(request: HttpRequest, id: int | None = None) -> HttpResponse:
     user = user_of(request)
     earlier = None if id is None else access.plan_for(user, id)
     initial: dict[str, Any] = {}
-    if groundwork := None if earlier else _groundwork(request):
-        initial = {"title": groundwork.title, "description": groundwork.description}
+    if chosen := None if earlier else _chosen_papers(request):
+        initial = {"title": chosen.title, "description": chosen.description}
     if earlier:
         initial = {name: getattr(earlier, name) for name in ("title", "description", "mode", "template")}
         initial["words"] = None if earlier.words == earlier.plan_template.words else earlier.words
@@ -87,13 +87,13 @@ def topic(request: HttpRequest, id: int | None = None) -> HttpResponse:
         try:
             if earlier:
                 return redirect(services.reword(earlier, form.plan_request, submission))
-            return redirect(services.initiate(user, form.plan_request, Project.Origin.PAGE, submission, groundwork))
+            return redirect(services.initiate(user, form.plan_request, Project.Origin.PAGE, submission, chosen))
         except BadInput as problem:
             form.add_error(None, str(problem))
     context = {
         "form": form,
         "project": earlier,
-        "groundwork": groundwork,
+        "chosen": chosen,
         "estimate": form.estimate(user.pk),
         "examples": demo.TOPICS if settings.SHAMRA_DEMO else (),
         "sources": [registry.LABELS[name] for name in registry.first_asked()],

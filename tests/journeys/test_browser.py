@@ -49,7 +49,7 @@ def test_from_a_topic_to_a_plan(shamra, model, sign_in, language, topic, introdu
     assert fits(page)
     page.click(".heading .primary")
 
-    # Half a section is on the page, vetted, while the model is still writing it.
+    # Half a section is on the page, sanitised, while the model is still writing it.
     half = page.locator("#section-introduction.writing")
     expect(half).to_contain_text("EARLY")
     expect(half).not_to_contain_text("Nobody")

@@ -20,7 +20,7 @@ from research_plans.exports.prose import Prose
 from research_plans.exports.typeset import directions, latex, pdf
 from research_plans.exports.typeset.blocks import Layout, Run, paragraphs
 from research_plans.exports.typeset.word import body as word
-from research_plans.outlines import Page
+from research_plans.outlines.templates import Page
 from shamra import text
 from tests.conftest import ARABIC_TOPIC, add_papers
 from tests.research_plans.conftest import SONG, TRUE

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from research_plans import outlines
 from research_plans.evidence_mode.sections import unknown_slots
 from research_plans.models import PlanTemplate, Policy, Project
+from research_plans.outlines.templates import SHIPPED, shipped
 from tests.conftest import ARABIC_TOPIC, codes, section, work_off
 from tests.fakes import prose
 
@@ -17,10 +17,10 @@ def ids(plan):
     return [part["id"] for part in plan["sections"]]
 
 
-@pytest.mark.parametrize("name", outlines.SHIPPED)
+@pytest.mark.parametrize("name", SHIPPED)
 @pytest.mark.parametrize("language", ["en", "ar"])
 def test_each_shipped_template_gives_a_whole_outline_without_a_model(api, library, name, language):
-    template = outlines.shipped(name)
+    template = shipped(name)
     every = [part.id for part in template.optional]
     plan = api.generate(template=name, language=language, optional_sections=every).json()
     assert ids(plan) == [part.id for part in template.sections] and all(part["content"] for part in plan["sections"])
@@ -98,9 +98,7 @@ def department(admin_client, transactional_db):
 @pytest.mark.database
 def test_a_department_adapts_a_copy_and_earlier_plans_stay_as_they_were(department, api, library):
     copy = PlanTemplate.objects.get().template
-    assert [part.by_method for part in copy.sections] == [
-        p.by_method for p in outlines.shipped("phd-proposal").sections
-    ]
+    assert [part.by_method for part in copy.sections] == [p.by_method for p in shipped("phd-proposal").sections]
     changes = {
         "sections-0-heading_en": "Motivation",
         "sections-0-guidance_en": "On {title}: <b>why</b> [@x]?",

@@ -82,7 +82,7 @@ def test_a_poll_that_cannot_get_the_lock_gets_204_until_its_holder_is_stuck(rf, 
             released.wait(60)
         return HttpResponse()
 
-    serve = middleware.serve_watchers(view)
+    serve = middleware.throttle_polls(view)
     monkeypatch.setattr(middleware, "STUCK_AFTER", 600)
     with ThreadPoolExecutor() as pool:
         slow = pool.submit(serve, rf.get("/plans/1/live/"))

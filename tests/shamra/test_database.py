@@ -43,18 +43,18 @@ def test_transactions_on_different_subjects_run_side_by_side(user, admin_user):
 @pytest.mark.skipif(ON_POSTGRESQL, reason="There the server ends a transaction that stands still")
 def test_one_that_stands_still_makes_the_next_fail_and_not_hang(monkeypatch):
     monkeypatch.setitem(connection.settings_dict["OPTIONS"], "timeout", 0.2)
-    began, go_on = threading.Event(), threading.Event()
+    began, resume = threading.Event(), threading.Event()
 
     def stand_still():
         with transaction.atomic():
             began.set()
-            go_on.wait(30)
+            resume.wait(30)
 
     def try_meanwhile():
         began.wait(30)
         with pytest.raises(OperationalError), transaction.atomic():
             pass
-        go_on.set()
+        resume.set()
 
     parallel.together([stand_still, try_meanwhile])
     monkeypatch.undo()

@@ -172,7 +172,7 @@ def _mark(change_ids: Sequence[int], *, sent: bool) -> None:
         free = IndexChange.objects.filter(pk__in=ids).select_for_update(skip_locked=True)
         IndexChange.objects.filter(pk__in=list(free.values_list("pk", flat=True))).update(sent=sent)
 
-    transactions.in_turns(in_groups(change_ids, BATCH), mark)
+    transactions.in_short_transactions(in_groups(change_ids, BATCH), mark)
 
 
 def _target(index: str, paper_id: int, version: int) -> Json:

@@ -6,7 +6,7 @@ from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from discovery.formats.faults import BadFile
+from discovery.formats.errors import BadFile
 from discovery.formats.import_report import ImportReport
 from discovery.formats.readers import open_file
 from discovery.formats.writers import EXPORTS, as_lines

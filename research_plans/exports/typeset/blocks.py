@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from research_plans.outlines import Page
+from research_plans.outlines.templates import Page
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def test_a_plan_leaves_out_a_report_that_was_not_retrieved(api, pages, review):
     for hit, decision in ((hits[0], "not_retrieved"), (hits[2], "include")):
         api.post(f"/api/v1{address}hits/{hit}/decision/", {"stage": "full_text", "decision": decision})
     page = pages.get(pages.post(f"{address}act/", {"action": "plan"}).url)
-    assert [hit.pk for hit in page.context["groundwork"].hits] == [hits[2], hits[1]]
+    assert [hit.pk for hit in page.context["chosen"].hits] == [hits[2], hits[1]]
 
 
 def test_files_of_one_name_are_sources_of_their_own(api):

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from discovery.records.record import Record
-from research_plans import outlines
 from research_plans.agents import planner, timeline
 from research_plans.models import Project
 from research_plans.outlines import answers
+from research_plans.outlines.templates import shipped
 from research_plans.values import Aim, Brief, Study, StudyDesign
 from shamra import text
 from shamra.runs.models import UsageLog
@@ -129,7 +129,7 @@ def test_a_subtitle_does_not_narrow_the_topic(api, model):
 
 
 def test_a_writer_gets_the_precedent_for_a_method_that_only_the_design_names():
-    [template] = [one for one in outlines.shipped("standard").sections if one.id == "methodology"]
+    [template] = [one for one in shipped("standard").sections if one.id == "methodology"]
     studies = [Study(f"p{n}", Record(f"Screening clinic {n}", "Patients were screened.")) for n in range(8)]
     studies.append(Study("trees", Record("Boosted trees", "Gradient boosting with multiple imputation.")))
     design = StudyDesign("Risk", aims=[Aim("Who?", "Rank", "Records", "Gradient boosting after multiple imputation")])
@@ -228,7 +228,7 @@ def test_a_small_context_costs_evidence_and_says_so(api, model):
 
 @given(st.integers(800, 10_000))
 def test_targets_scale_to_the_words_asked_for(words):
-    targets = [brief.word_target for brief in outlines.shipped("standard").outline("en", words, ())]
+    targets = [brief.word_target for brief in shipped("standard").outline("en", words, ())]
     assert sum(targets) == words
     assert all(abs(target - usual * words / 2500) <= 1 for target, usual in zip(targets, TARGETS, strict=True))
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from discovery.formats import latex
 from discovery.formats.entries import Entry, to_record
-from discovery.formats.faults import BadRecord
+from discovery.formats.errors import BadRecord
 from discovery.formats.writers import EXPORTS
 from discovery.records.names import Name
 from discovery.records.record import WORK_TYPES, Record

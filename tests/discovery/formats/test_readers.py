@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from discovery.formats import files, readers
-from discovery.formats.faults import BadFile
+from discovery.formats.errors import BadFile
 from shamra import stored, text
 from tests import fakes
 from tests.discovery.formats.samples import EXPECTED, TEXTS, facts, read, workbook

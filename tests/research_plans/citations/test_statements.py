@@ -12,8 +12,8 @@ from research_plans.citations import abstracts, passages, sanitiser, statements
 from research_plans.models import SectionVersion
 from tests.conftest import add_papers, codes
 from tests.fakes import error, prose
+from tests.research_plans.citations.test_sanitiser import STUDIES, model_text
 from tests.research_plans.conftest import PAPERS, TRUE, judging, song_key
-from tests.research_plans.test_sanitiser import STUDIES, model_text
 
 RELIABILITY = "Reliability is acceptable at α = .70 or above."
 RECONTACT = "Only women whose permission to be recontacted has been obtained will be invited."

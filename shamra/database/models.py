@@ -1,3 +1,5 @@
+"""Abstract models that both apps build on."""
+
 from django.db import models
 
 
@@ -9,3 +11,11 @@ class Numbered(models.Model):
 
     def __str__(self) -> str:
         return f"#{self.pk}"
+
+
+class Row(Numbered):
+    """Listed oldest first. A subclass with a `Meta` of its own must extend this one's."""
+
+    class Meta:
+        abstract = True
+        ordering = ["id"]
