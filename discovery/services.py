@@ -14,8 +14,8 @@ from discovery.reports.gaps import GapView
 from discovery.searches import services as searches
 from discovery.searches import storage
 from discovery.searches.for_plans import Retrieved, find_papers, summary_of
+from discovery.searches.for_plans import release as release_search
 from discovery.searches.notices import about_failures
-from discovery.searches.storage import remove as remove_search
 from discovery.serializers import ChosenHitsSerializer, PaperSerializer
 from discovery.sources import registry
 from discovery.sources.doi_check import check as check_dois

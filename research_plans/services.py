@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from discovery.services import remove_search
+from discovery.services import release_search
 from research_plans import access
 from research_plans.document.plan import Document
 from research_plans.editing import cover, jobs, outline
@@ -255,14 +255,8 @@ def _forget_research(project: Project) -> None:
 
 
 def _release_search(project: Project) -> None:
-    """Deletes the plan's search after this transaction, in short ones of its own, unless another plan uses it."""
-
-    def remove() -> None:
-        if search and not search.plans.exists():
-            remove_search(search)
-
-    search = project.search
-    transaction.on_commit(remove)
+    """A plan that was generated from another's research shares its search."""
+    release_search(project.search_id, Project.objects.filter(search=project.search_id).exclude(pk=project.pk).exists)
 
 
 def _forget_outline(project: Project) -> None:

@@ -7,7 +7,7 @@ T = TypeVar("T")
 
 
 @cache
-def _adapter(kind: Any) -> Any:
+def adapter(kind: Any) -> Any:
     from pydantic import TypeAdapter
 
     return TypeAdapter(kind)
@@ -15,7 +15,7 @@ def _adapter(kind: Any) -> Any:
 
 def load(kind: type[T], value: object) -> T:
     """A missing field takes its default. So a new field of a stored dataclass needs one, and no migration."""
-    return _adapter(cast(Any, kind)).validate_python(value)
+    return adapter(cast(Any, kind)).validate_python(value)
 
 
 def dump(value: object) -> Any:

@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from collections.abc import Iterable
 from html.entities import html5
 from urllib.parse import unquote
 
@@ -82,3 +83,7 @@ def years(written: str) -> tuple[int | None, int | None]:
 def gregorian_span(hijri: int) -> tuple[int, int]:
     """The years in which a Hijri year starts and ends."""
     return int(hijri * 0.970224 + 621.5774), int((hijri + 1) * 0.970224 + 621.5774)
+
+
+def issns(given: Iterable[object]) -> tuple[str, ...]:
+    return tuple(str(issn) for issn in given if issn)

@@ -1,9 +1,11 @@
 """The search behind a plan: several short queries to each source, judged together against the plan's topic."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from django.conf import settings
+from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
@@ -14,6 +16,7 @@ from discovery.records.record import Record
 from discovery.searches import rounds, storage
 from discovery.searches.steps import Steps
 from discovery.sources import registry
+from shamra.database import locks
 from shamra.runs.leases import Lease
 
 REMOTE_QUERIES = 5  # Without a key, OpenAlex allows a hundred searches a day.
@@ -85,7 +88,7 @@ def _choose(lease: Lease, search: Search, wanted: int) -> dict[Record, float]:
 
 def summary_of(search: Search, *, by_meaning: int) -> Search:
     """For a plan that starts from a user's search, which may change or be deleted: what it had asked by then."""
-    summary = _new(search.owner_id, search.query, parent=search, hidden="summary")
+    summary = _new(search.owner_id, search.query, parent=storage.locked(search), hidden="summary")
     summary.save()
     copied = search.source_queries.values("source", "query", "status", "retrieved", "error", "detail")
     rows = [SourceQuery(search=summary, **row) for row in copied]
@@ -93,3 +96,14 @@ def summary_of(search: Search, *, by_meaning: int) -> Search:
         rows.append(SourceQuery(search=summary, source="library", role="meaning", repeated=by_meaning))
     SourceQuery.objects.bulk_create(rows)
     return summary
+
+
+def release(search_id: int | None, is_needed: Callable[[], bool]) -> None:
+    """Deletes a plan's search unless it is still needed, which is asked under its lock. Call it in a transaction.
+
+    The search is hidden at once, and its hits go afterwards. If that is interrupted, a later sweep finishes it.
+    """
+    row = Search.objects.filter(pk=search_id or 0)
+    if (search := locks.rows(row).first()) and not is_needed():
+        row.update(hidden="deleting", hidden_at=timezone.now())
+        transaction.on_commit(partial(storage.remove, search))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -11,7 +12,8 @@ from discovery.matching.groups import group
 from discovery.matching.merge import merge
 from discovery.models import Hit, Search
 from discovery.ranking import scores
-from discovery.records.record import Found
+from discovery.ranking.relevance import by_words
+from discovery.records.record import Found, Record
 from discovery.searches import venues
 
 DECISIONS = ["screening", "full_text", "reason", "study", "decided_at"]
@@ -50,7 +52,7 @@ def work_out(search: Search) -> Ranking:
     groups = group([hit.received.record for hit in hits])
     works: list[tuple[Hit, Found]] = []
     for cluster in (part for whole in groups.clusters for part in _keeping_decisions(whole, hits)):
-        first, found = hits[cluster[0]], _merged([hits[at] for at in cluster])
+        first, found = hits[cluster[0]], _merged([hits[at] for at in cluster], query.wordings)
         origins = [sources[hits[at].source_query_id] for at in cluster]
         first.merged = found if len(cluster) > 1 else None
         first.found_in = list(dict.fromkeys(origin.source for origin in origins))
@@ -76,18 +78,26 @@ def _keeping_decisions(cluster: list[int], hits: list[Hit]) -> list[list[int]]:
     return [[*decided[:1], *(at for at in cluster if at not in decided)], *([at] for at in decided[1:])]
 
 
-def _merged(copies: Sequence[Hit]) -> Found:
-    """In the sources' order, whichever answered first. Google Scholar's are cut short, so they only fill gaps."""
+def _to_cite(copies: list[Record], wordings: Sequence[str]) -> Record:
+    """For a plan: the most relevant copy with its gaps filled, since the longest abstract may be a cookie notice.
+
+    A relevant copy in the library comes first, because its owner may have corrected it.
+    """
+    usable = [copy for copy in copies if copy.is_citable] or copies
+    relevance = dict(zip(usable, by_words(usable, *wordings), strict=True))
+    usable.sort(key=lambda copy: (bool(relevance[copy]) and copy.source == "library", relevance[copy]), reverse=True)
+    return reduce(Record.filled_from, usable)
+
+
+def _merged(copies: Sequence[Hit], wordings: Sequence[str]) -> Found:
+    """Takes them in the sources' order, whichever answered first. Google Scholar's are cut short, and come last."""
     if len(copies) == 1:
         return copies[0].received
     ordered = [hit.received for hit in sorted(copies, key=lambda hit: (not hit.record.is_citable, hit.source_query_id))]
-    best = merge([found.record for found in ordered])
-    if own := next((found.record for found in ordered if found.record.source == "library"), None):
-        # Its owner may have corrected the library's copy, so the others only complete it.
-        best = replace(own.filled_from(best), abstract=best.abstract, citations=best.citations)
+    records = [found.record for found in ordered]
     return replace(
         ordered[0],
-        record=best,
+        record=_to_cite(records, wordings) if wordings else merge(records),
         open_url=next((found.open_url for found in ordered if found.open_url), ""),
         issns=tuple(dict.fromkeys(issn for found in ordered for issn in found.issns)),
         nearness=max(found.nearness for found in ordered),

@@ -76,7 +76,7 @@ def _found(work: dict[str, Any]) -> Iterator[Found]:
     with suppress(BadRecord):
         record = record_of(work)
         record = replace(record, source="crossref", source_id=record.doi, paper_id=f"crossref:{record.doi}")
-        yield Found(record, issns=tuple(filter(None, work.get("ISSN") or ())))
+        yield Found(record, issns=fields.issns(work.get("ISSN") or ()))
 
 
 def record_of(work: dict[str, Any]) -> Record:

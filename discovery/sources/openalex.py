@@ -115,7 +115,7 @@ def _listed(body: bytes) -> Any:
 def _found(work: dict[str, Any]) -> Found:
     issns = ((work.get("primary_location") or {}).get("source") or {}).get("issn") or ()
     open_url = fields.web_address((work.get("open_access") or {}).get("oa_url") or "")
-    return Found(to_record(work), open_url, tuple(filter(None, issns)))
+    return Found(to_record(work), open_url, fields.issns(issns))
 
 
 def to_record(work: dict[str, Any]) -> Record:

@@ -27,4 +27,4 @@ def found(
     except BadRecord:
         return []
     record = replace(record, source=source, paper_id=f"{source}:{record.source_id or record.doi or record.title}")
-    return [Found(record, fields.web_address(open_url or ""), tuple(filter(None, issns)))]
+    return [Found(record, fields.web_address(open_url or ""), fields.issns(issns))]

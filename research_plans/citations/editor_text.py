@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
-from research_plans.citations import markup, typed
+from research_plans.citations import markup, typed_sources
 from research_plans.values import Study
 from shamra import text
 
@@ -75,20 +75,20 @@ def typed_citations(markdown: str, own_words: str = "") -> tuple[tuple[int, int]
     content = re.sub("[\u00a0\u200e\u200f]", " ", content)
 
     def is_a_date_of_publication(name: str, year: str) -> bool:
-        return typed.is_past(year) and not typed.is_planned_date(name, year, own_words)
+        return typed_sources.is_past(year) and not typed_sources.is_planned_date(name, year, own_words)
 
     def cites(bracket: re.Match[str]) -> bool:
-        works = map(typed.author_and_year, re.split("[;؛]", bracket["round"] or bracket["square"]))
+        works = map(typed_sources.author_and_year, re.split("[;؛]", bracket["round"] or bracket["square"]))
         return any(work and is_a_date_of_publication(*work) for work in works)
 
-    spans = [line.span() for line in re.finditer(r".+", content) if typed.LIST_ENTRY.match(line[0])]
-    spans += [found.span() for found in typed.BRACKETED.finditer(content) if cites(found)]
-    for found in typed.NARRATIVE.finditer(content):
+    spans = [line.span() for line in re.finditer(r".+", content) if typed_sources.LIST_ENTRY.match(line[0])]
+    spans += [found.span() for found in typed_sources.BRACKETED.finditer(content) if cites(found)]
+    for found in typed_sources.NARRATIVE.finditer(content):
         if is_a_date_of_publication(found["name"] or found["arabic"], found["year"]):
             spans.append(found.span())
-    for pattern in (_UNLINKED_MARKER, typed.ADDRESS, typed.IN_PROSE, typed.NUMBERED):
+    for pattern in (_UNLINKED_MARKER, typed_sources.ADDRESS, typed_sources.IN_PROSE, typed_sources.NUMBERED):
         spans += [found.span() for found in pattern.finditer(content) if not found.groupdict().get("quantity")]
-    spans += [found.span() for found in typed.UNDATED_TEAM.finditer(markdown) if content[found.start()] != "_"]
+    spans += [found.span() for found in typed_sources.UNDATED_TEAM.finditer(markdown) if content[found.start()] != "_"]
     apart: list[tuple[int, int]] = []
     for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
         start += markdown[start] == " "

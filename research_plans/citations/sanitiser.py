@@ -10,7 +10,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from discovery.values import bare_doi
-from research_plans.citations import markup, own_facts, typed
+from research_plans.citations import markup, own_facts, typed_sources
 from research_plans.values import Draft, Notice, Study
 from shamra import text
 
@@ -77,15 +77,15 @@ class _Sanitiser:
             content = re.sub(rf"(?<![\w@])(?<!@ ){key}\b", f"@{key}", content)  # Restores a missing @.
         steps: list[tuple[re.Pattern[str], Callable[[re.Match[str]], str]]] = [
             (markup.BLANK, self.blank),
-            (typed.LINK, self.link),
-            (typed.ADDRESS, self.address),
+            (typed_sources.LINK, self.link),
+            (typed_sources.ADDRESS, self.address),
             (_LOOSE_MARKER, self.marker),
             (_BARE_KEY, self.bare_key),
-            (typed.NARRATIVE, self.narrative),
-            (typed.BRACKETED, self.bracketed),
-            (typed.IN_PROSE, self.if_certain),
-            (typed.UNDATED_TEAM, self.typed_source),
-            (typed.NUMBERED, self.if_certain),
+            (typed_sources.NARRATIVE, self.narrative),
+            (typed_sources.BRACKETED, self.bracketed),
+            (typed_sources.IN_PROSE, self.if_certain),
+            (typed_sources.UNDATED_TEAM, self.typed_source),
+            (typed_sources.NUMBERED, self.if_certain),
         ]
         for pattern, replace in steps:
             content = pattern.sub(replace, content)
@@ -99,13 +99,13 @@ class _Sanitiser:
         lines, kept, under = content.split("\n"), [], ""
         for at, line in enumerate(lines):
             following = next((later for later in lines[at + 1 :] if later.strip()), "")
-            heading = typed.LIST_HEADING.fullmatch(line)
+            heading = typed_sources.LIST_HEADING.fullmatch(line)
             if heading and not heading["entry"]:
                 under = "references"
-            elif typed.SOURCES_HEADING.fullmatch(line) and _could_be_an_entry(following):
+            elif typed_sources.SOURCES_HEADING.fullmatch(line) and _could_be_an_entry(following):
                 under = "sources"
             elif line.strip() and (
-                typed.LIST_ENTRY.match(line)
+                typed_sources.LIST_ENTRY.match(line)
                 or (under == "references" and not line.startswith("#"))
                 or ((under or heading) and _could_be_an_entry(line))
             ):
@@ -117,7 +117,7 @@ class _Sanitiser:
 
     def blank(self, found: re.Match[str]) -> str:
         """A blank says what is missing. It is no place to suggest a source from memory."""
-        if not typed.names_a_source(found["blank"]) or found["blank"] in self.own_words:
+        if not typed_sources.names_a_source(found["blank"]) or found["blank"] in self.own_words:
             return found[0]
         self.warn("typed_citation", found["blank"])
         return _source_needed()
@@ -139,10 +139,10 @@ class _Sanitiser:
         return next(matches, None)
 
     def may_stay(self, found: re.Match[str]) -> bool:
-        return self.can_mark or typed.has_an_acronym(found)
+        return self.can_mark or typed_sources.has_an_acronym(found)
 
     def if_certain(self, found: re.Match[str]) -> str:
-        return self.typed_source(found) if typed.is_certain(found) else found[0]
+        return self.typed_source(found) if typed_sources.is_certain(found) else found[0]
 
     def typed_source(self, found: re.Match[str]) -> str:
         if found[0].strip(" ()<>") in self.own_words:
@@ -183,28 +183,28 @@ class _Sanitiser:
 
     def narrative(self, found: re.Match[str]) -> str:
         name = found["name"] or found["arabic"]
-        if found[0] in self.own_words or not typed.is_past(found["year"]):
+        if found[0] in self.own_words or not typed_sources.is_past(found["year"]):
             return found[0]
-        if typed.is_planned_date(name, found["year"], self.own_words):
+        if typed_sources.is_planned_date(name, found["year"], self.own_words):
             return found[0]
         if key := self.study_by(name, found["year"]):
             return markup.marker([key], narrative=True)
-        if not typed.is_certain(found) and self.may_stay(found):
+        if not typed_sources.is_certain(found) and self.may_stay(found):
             return found[0]
         self.warn("typed_citation", found[0])
-        if typed.names_an_author(found) and not typed.has_an_acronym(found):
+        if typed_sources.names_an_author(found) and not typed_sources.has_an_acronym(found):
             return _source_needed()
         return f"{found[0].rpartition('(')[0].strip()} {_source_needed()}".lstrip()
 
     def bracketed(self, found: re.Match[str]) -> str:
         kept, keys, flagged = [], [], False
         for part in re.split("[;؛]", found["round"] or found["square"]):
-            cited = None if part.strip() in self.own_words else typed.author_and_year(part)
-            if not cited or typed.is_planned_date(*cited, self.own_words):
+            cited = None if part.strip() in self.own_words else typed_sources.author_and_year(part)
+            if not cited or typed_sources.is_planned_date(*cited, self.own_words):
                 kept.append(part.strip())
             elif key := self.study_by(*cited):
                 keys.append(key)
-            elif not typed.is_certain_in_brackets(part, *cited) and self.may_stay(found):
+            elif not typed_sources.is_certain_in_brackets(part, *cited) and self.may_stay(found):
                 kept.append(part.strip())
             else:
                 self.warn("typed_citation", part)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 
-from research_plans.citations import blank_patterns, editor_text, markup, own_facts, typed
+from research_plans.citations import blank_patterns, editor_text, markup, own_facts, typed_sources
 from research_plans.citations.claims import FUTURE
 from research_plans.values import Check
 from shamra import text
@@ -28,8 +28,10 @@ _STATISTICS = re.compile(
 # Matched against the text as written.
 _CLAUSE_END = re.compile(r"[,;،؛] ")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
-_SAYS = re.compile(rf"\b{typed.SAYS}|{typed.ARABIC_SAYS}\b")
-_SOMEONE_SAYS = re.compile(rf"\b[A-Z][a-z]+ {typed.SAYS}|{typed.ARABIC_SAYS} (?:\w+ ){{1,3}}(?:عام|سنة) \d")
+_SAYS = re.compile(rf"\b{typed_sources.SAYS}|{typed_sources.ARABIC_SAYS}\b")
+_SOMEONE_SAYS = re.compile(
+    rf"\b[A-Z][a-z]+ {typed_sources.SAYS}|{typed_sources.ARABIC_SAYS} (?:\w+ ){{1,3}}(?:عام|سنة) \d"
+)
 _NAME_OR_FIGURE = re.compile(r"(?<=\S )[^\W_a-z]")
 _CELL = re.compile(r"[^|\s](?:\\\||[^|])*+")
 
@@ -105,7 +107,7 @@ def _clauses_of_fact(sentence: str) -> list[str]:
     """Returns the clauses, before any future tense, that give a percentage or report a finding in a dated sentence."""
     if sentence.endswith(("?", "؟")):
         return []
-    is_dated = any(map(typed.is_past, _YEAR.findall(text.western_digits(sentence))))
+    is_dated = any(map(typed_sources.is_past, _YEAR.findall(text.western_digits(sentence))))
 
     def is_a_fact(clause: str) -> bool:
         has_a_share = _PERCENTAGE.search(folded := text.fold(clause)) and not _STATISTICS.search(folded)

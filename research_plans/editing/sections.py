@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from research_plans import limits
-from research_plans.citations import editor_text, markup, statements, typed
+from research_plans.citations import editor_text, markup, statements, typed_sources
 from research_plans.editing import evidence, jobs, known_claims, versions
 from research_plans.editing.locks import edit_conflict, lock_section, present, retry_on_conflict, unchanged
 from research_plans.editing.versions import Checked
@@ -185,18 +185,18 @@ def _cited(markdown: str, start: int, end: int, paper: Evidence) -> str:
     if not written:
         return f" {marker}"
     surnames = {word for author in record.authors for word in text.words(author.family)}
-    if not markup.BLANK.fullmatch(written) and (bracket := typed.BRACKETED.fullmatch(written)):
+    if not markup.BLANK.fullmatch(written) and (bracket := typed_sources.BRACKETED.fullmatch(written)):
         parts = [part.strip() for part in re.split("[;؛]", bracket["round"] or bracket["square"])]
-        if works := [part for part in parts if typed.author_and_year(part)]:
+        if works := [part for part in parts if typed_sources.author_and_year(part)]:
             chosen = max(works, key=lambda part: (bool(surnames & set(text.words(part))), str(record.year) in part))
-            rest = [*typed.other_parts(chosen), *(part for part in parts if part != chosen)]
+            rest = [*typed_sources.other_parts(chosen), *(part for part in parts if part != chosen)]
             return f"{marker} ({'; '.join(rest)})" if rest else marker
     opens = start in {span[0] for span in markup.sentence_spans(markdown)} or markdown.endswith("دراسة ", 0, start)
-    if (named := typed.NARRATIVE.match(markdown, start)) and named.end() == end:
-        is_author = opens or typed.names_an_author(named) or surnames & set(text.words(written))
+    if (named := typed_sources.NARRATIVE.match(markdown, start)) and named.end() == end:
+        is_author = opens or typed_sources.names_an_author(named) or surnames & set(text.words(written))
         cited = as_subject if is_author else f"{written.rpartition('(')[0].strip()} {marker}"
-        return f"{cited} ({after})" if (after := typed.after_the_year(named)) else cited
-    return as_subject if opens or typed.UNDATED_TEAM.match(written) else marker
+        return f"{cited} ({after})" if (after := typed_sources.after_the_year(named)) else cited
+    return as_subject if opens or typed_sources.UNDATED_TEAM.match(written) else marker
 
 
 @retry_on_conflict

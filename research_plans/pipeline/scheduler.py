@@ -45,6 +45,7 @@ class Scheduler:
     def __init__(self, lease: Lease, project: Project) -> None:
         self.lease, self.project, self.inbox = lease, project, parallel.Inbox()
         self.promised: set[Result] = set()  # By the steps that have started. One that fails is not tried again.
+        self.streaming: set[Result] = set()
         self.writer: SectionWriter | None = None
 
     @cached_property
@@ -62,13 +63,14 @@ class Scheduler:
         return tasks + self.writer.possible(busy or bool(tasks))
 
     def due_steps(self) -> Iterator[Task[Any]]:
-        project, has = self.project, stored(self.project)
+        project, has = self.project, stored(self.project) | self.streaming
         for step in STEPS:
             if not step.needs <= has or step.gives & (has | self.promised):
                 continue
             llm = self.llm if project.mode == Project.Mode.AGENTS else None
             if step.when(project, llm):
                 self.promised |= step.gives
+                self.streaming |= step.streams
                 save, outline = partial(self.save, step), [section.brief for section in project.sections.all()]
                 early = partial(self.inbox.post, save)
                 given = Given(project, llm, project.studies(), project.findings(), outline, self.lease, early)

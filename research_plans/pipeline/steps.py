@@ -5,7 +5,7 @@ on the run's own thread, in one transaction.
 """
 
 from collections.abc import Callable, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
@@ -52,8 +52,9 @@ class Step:
     gives: Set[Result]
     does: Callable[[Given], Any]
     saves: Callable[[Project, Any], None]
-    when: Callable[[Project, Gateway | None], bool] = field(default=lambda project, llm: True)
-    groups: Callable[[Project], Sequence[Sequence[Brief]]] = field(default=lambda project: [()])
+    streams: Set[Result] = frozenset()  # What later steps need not wait for, once this one has started.
+    when: Callable[[Project, Gateway | None], bool] = lambda project, llm: True
+    groups: Callable[[Project], Sequence[Sequence[Brief]]] = lambda project: [()]
 
 
 def stored(project: Project) -> set[Result]:
@@ -195,9 +196,23 @@ QUERIES, PAPERS, ANALYSIS, QUESTIONS, DESIGN, BRIEFS = Result
 STEPS = (
     Step(needs=set(), gives={QUERIES}, does=choose_queries, saves=save_queries),
     Step(needs={QUERIES}, gives={PAPERS}, does=search, saves=save_papers),
-    Step(needs={PAPERS}, gives={DESIGN, ANALYSIS}, does=design_and_analyse, saves=save_both, when=_gains_by_one_call),
+    Step(
+        needs={PAPERS},
+        gives={DESIGN, ANALYSIS},
+        does=design_and_analyse,
+        saves=save_both,
+        when=_gains_by_one_call,
+        streams={ANALYSIS},
+    ),
     Step(needs={PAPERS}, gives={ANALYSIS}, does=analyse, saves=save_analysis),
     Step(needs={PAPERS, ANALYSIS}, gives={QUESTIONS}, does=ask, saves=save_questions, when=_stops_at_questions),
     Step(needs={PAPERS, ANALYSIS}, gives={DESIGN}, does=design, saves=save_design, when=_goes_further),
-    Step(needs={PAPERS, DESIGN}, gives={BRIEFS}, does=brief, saves=save_briefs, when=_goes_further, groups=_unbriefed),
+    Step(
+        needs={PAPERS, ANALYSIS, DESIGN},
+        gives={BRIEFS},
+        does=brief,
+        saves=save_briefs,
+        when=_goes_further,
+        groups=_unbriefed,
+    ),
 )

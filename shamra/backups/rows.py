@@ -7,7 +7,7 @@ from itertools import islice
 from django.apps import apps
 from django.core.management.color import no_style
 from django.db import connections, transaction
-from django.db.models import Model
+from django.db.models import ExpressionWrapper, F, Field, JSONField, Model
 
 from shamra.accounts.models import RestoredGrant
 from shamra.providers.models import ApiKey
@@ -42,6 +42,11 @@ def _snapshot(alias: str) -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
+def _as_stored(field: Field) -> str | ExpressionWrapper:
+    """JSON is copied as it is, so that a backup never depends on what the dataclasses make of it."""
+    return ExpressionWrapper(F(field.name), JSONField()) if isinstance(field, JSONField) else field.attname
+
+
 def replace_rows(source: str, target: str) -> None:
     """Replace all of the target's rows with the source's, in one transaction."""
     connection = connections[target]
@@ -53,9 +58,7 @@ def replace_rows(source: str, target: str) -> None:
             columns = ", ".join(quote(str(field.column)) for field in fields)
             insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
             # Not bulk_create, which would put today's date in every `auto_now` field.
-            rows = (
-                model._base_manager.using(source).order_by().values_list(*(f.attname for f in fields)).iterator(BATCH)
-            )
+            rows = model._base_manager.using(source).order_by().values_list(*map(_as_stored, fields)).iterator(BATCH)
             while batch := list(islice(rows, BATCH)):
                 values = [
                     [f.get_db_prep_save(v, connection) for f, v in zip(fields, row, strict=True)] for row in batch

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from django.apps import apps
 from django.db import models
 from django.db.models.fields.json import KeyTransform
 
@@ -34,3 +35,11 @@ class _TypedJSONField(models.JSONField):
 def typed_json(**options: Any) -> Any:
     """A JSONField that is read as the type of its annotation: `warnings: list[Notice] = typed_json(default=list)`."""
     return _TypedJSONField(encoder=Encoder, **options)
+
+
+def warm() -> None:
+    """Builds every column's validator now, so that forked workers share them."""
+    for model in apps.get_models():
+        for field in model._meta.fields:
+            if isinstance(field, _TypedJSONField):
+                stored.adapter(model.__annotations__[field.name])

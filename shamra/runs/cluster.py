@@ -34,12 +34,14 @@ def main(name: str, workers: int) -> None:
     from django.conf import settings
     from django.utils.module_loading import import_string
 
+    from shamra.database import fields
     from shamra.llm import client
     from shamra.runs import queue
 
     for handler in settings.SHAMRA_RUN_HANDLERS.values():
         import_string(handler)
     client.warm()
+    fields.warm()
     lower_priority(workers)
     gc.freeze()  # Otherwise each worker's garbage collector would touch, and so copy, the shared memory.
 

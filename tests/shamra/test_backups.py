@@ -1,5 +1,6 @@
 """What a restore does to access. The backup's database is a copy of the test's own, so nothing has to be migrated."""
 
+import json
 import sqlite3
 from contextlib import closing, nullcontext
 from itertools import count
@@ -7,9 +8,12 @@ from itertools import count
 import pytest
 from django.contrib.auth.models import Group, Permission, User
 from django.db import connection, connections, transaction
+from django.db.models import TextField
+from django.db.models.functions import Cast
 from django.test import Client
 from django.utils import timezone
 
+from discovery.models import Acquisition
 from research_plans.collaboration import members
 from research_plans.models import Link, Membership, Project
 from shamra.accounts import passwords, services
@@ -171,3 +175,10 @@ def test_a_backup_is_of_one_moment_and_keeps_no_writer_waiting(back_up, shared, 
         saved = Group.objects.using(alias).count()
         assert saved == User.groups.through.objects.using(alias).count() <= 1
     assert Group.objects.count() > len(backed_up())
+
+
+def test_json_that_no_dataclass_accepts_is_still_backed_up_and_restored(user, back_up):
+    odd = {"record": {"title": "Whales"}, "issns": [12345678], "unknown": True}
+    Acquisition.objects.create(owner=user, found=odd)
+    restore(back_up())
+    assert json.loads(Acquisition.objects.values_list(Cast("found", TextField()), flat=True).get()) == odd

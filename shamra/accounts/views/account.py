@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from shamra import text
 from shamra.access import user_of
-from shamra.accounts import passwords, repeats, services
+from shamra.accounts import double_clicks, passwords, services
 from shamra.accounts.forms import ConfirmedForm, EmailForm, PasswordChangeForm, TokenForm
 from shamra.accounts.models import ApiToken
 from shamra.accounts.submissions import Submission, render_with_secret
@@ -22,14 +22,18 @@ from shamra.errors import BadInput
 
 def password(request: HttpRequest) -> HttpResponse:
     if not (user := request.user).is_authenticated:  # The first of two clicks may have renewed the session.
-        return _password_is_saved(request) if repeats.signs_in(request) else redirect_to_login(request.get_full_path())
+        return (
+            _password_is_saved(request)
+            if double_clicks.signs_in(request)
+            else redirect_to_login(request.get_full_path())
+        )
     first_time = not user.has_usable_password()
     form = (SetPasswordForm if first_time else PasswordChangeForm)(user, request.POST or None)
     if form.is_valid() and passwords.replace(user, form.cleaned_data["new_password1"], keep_tokens=first_time):
         update_session_auth_hash(request, user)
         return _password_is_saved(request)
     if form.is_valid() or form.has_error("old_password"):
-        if repeats.signs_in(request):
+        if double_clicks.signs_in(request):
             return _password_is_saved(request)
         if form.is_valid():
             form.add_error(None, _("Your password has just been changed elsewhere."))

@@ -19,7 +19,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_GET
 
 from shamra import text, views
-from shamra.accounts import passwords, rate_limits, repeats, services
+from shamra.accounts import double_clicks, passwords, rate_limits, services
 from shamra.accounts.forms import SignInForm, SignUpForm
 from shamra.accounts.services import WelcomeTokens, owner
 from shamra.database import locks
@@ -87,14 +87,14 @@ def _has_just_joined(request: HttpRequest) -> bool:
     if request.method != "POST":  # They have gone back to their invitation.
         return newcomers.filter(pk=request.user.pk or 0).exists()
     name = User.normalize_username(text.one_line(request.POST.get("username", "")))
-    return newcomers.filter(username=name).exists() and repeats.signs_in(request)
+    return newcomers.filter(username=name).exists() and double_clicks.signs_in(request)
 
 
 def form_expired(request: HttpRequest, reason: str = "") -> HttpResponse:
     """Accept a double click whose CSRF token the first click's sign-in made stale. It never switches the user."""
     name = User.normalize_username(request.POST.get("username", "").strip())
     route = request.resolver_match and request.resolver_match.view_name
-    if route in SIGNING_IN and name == request.user.get_username() and repeats.signs_in(request):
+    if route in SIGNING_IN and name == request.user.get_username() and double_clicks.signs_in(request):
         return redirect(SignIn(request=request).get_success_url())
     return views.form_expired(request, reason)
 
@@ -125,6 +125,6 @@ class ResetPassword(auth.PasswordResetConfirmView):
         return redirect("plans")
 
     def render_to_response(self, context: dict[str, Any], **options: Any) -> HttpResponse:
-        if not self.validlink and repeats.signs_in(self.request):
+        if not self.validlink and double_clicks.signs_in(self.request):
             return redirect("plans")
         return super().render_to_response(context, **options)

@@ -182,3 +182,15 @@ def test_a_half_that_the_model_left_out_is_asked_for_alone(api, model, given, mi
     plan = api.generate().json()
     assert plan["analysis"] and api.get(f"/api/v1/plans/{plan['id']}/design/").json()["aims"]
     assert len(model.asked_for(missing)) == 1 and not model.asked_for(given)
+
+
+def test_a_retry_has_the_analysis_before_it_asks_for_briefs(api, model):
+    model.rule = lambda request: error(401, "No") if request.task == "briefs" else None
+    api.generate()
+    assert Project.objects.get().status == "failed"
+    Project.objects.update(analysis=None)
+    model.rule, asked = lambda request: None, len(model.requests)
+    assert api.finish(api.post(f"/api/v1/plans/{Project.objects.get().pk}/retry/"))["status"] == "done"
+    analysis, *later = model.requests[asked:]
+    briefs = [request for request in later if request.task == "briefs"]
+    assert analysis.task == "analysis" and any(Project.objects.get().analysis[0].text in r.message for r in briefs)

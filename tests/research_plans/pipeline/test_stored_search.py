@@ -8,7 +8,11 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from discovery.models import Hit, Search
+from discovery.searches import storage
+from research_plans import services
 from research_plans.models import Project
+from research_plans.pipeline.from_search import ChosenPapers
+from shamra.errors import Problem
 from tests.conftest import ENGLISH_TOPIC, Api, add_papers, codes, work_off
 from tests.fakes import Raw, atom, work
 from tests.research_plans.conftest import browser_of
@@ -150,3 +154,53 @@ def test_what_a_plan_said_of_its_sources_before_the_upgrade_is_kept(api, pages, 
     assert "only some" in now["warnings"][0]["message"] and "arXiv failed" in now["warnings"][1]["message"]
     page = pages.get(f"/plans/{plan['id']}/search/").text
     assert all(f"<bdi>{query}</bdi>" in page for query in "abcde") and "examined: 9" in page and "language: 2" in page
+
+
+@pytest.mark.parametrize("title", ["Whale song in two winters", "Notes from the gulf in two winters"])
+@pytest.mark.parametrize("good", ["library", "openalex"])
+def test_a_longer_abstract_that_is_off_the_topic_does_not_displace_the_papers_own(api, openalex, title, good):
+    own, notice = "Whale song fell by 40%.", "Sign in to read this article. We use cookies to improve this site."
+    if good == "library":
+        add_papers({"title": title, "doi": "10.5555/a", "abstract": own})
+    second = [work(2, title, own, doi="10.5555/a")] if good == "openalex" else []
+    openalex.works = [work(1, title, notice, doi="10.5555/a"), *second]
+    [cited] = outline(api)[0]["references"]
+    assert (cited["source"], cited["abstract"]) == (good, own)
+
+
+def test_google_scholars_shortened_details_reach_no_reference(api, world):
+    title = "Whale song and ship noise in the harbours of northern Oman"
+    author = [{"author": {"display_name": "Anna Sample"}}]
+    world.openalex.works = [work(1, title, ABOUT.format("Oman"), authorships=author)]
+    about = {"summary": "A Sample, B Other - Available at SSRN 123, 2021 - example.org"}
+    results = [{"title": title, "result_id": "x", "publication_info": about}]
+    world.google_scholar.rule = lambda request: Raw({"organic_results": results})
+    plan, search = outline(api, sources=["openalex", "google_scholar"])
+    assert search.results.get().found_in and search.hits.filter(duplicate_of__isnull=False).exists()
+    assert [(paper["authors"], paper["venue"]) for paper in plan["references"]] == [(["Sample, Anna"], None)]
+
+
+def test_an_issn_that_is_a_number_stops_nothing(api, openalex):
+    place = {"source": {"display_name": "Sea Notes", "issn": [12345678, None]}}
+    openalex.works = [work(1, "Whale song", ABOUT.format("Oman"), primary_location=place)]
+    assert len(outline(api)[0]["references"]) == 1 and api.search("whale song")["status"] == "done"
+
+
+def test_a_plan_from_a_search_that_was_deleted_meanwhile_is_refused(api, user, library):
+    search = api.search("flipped classroom")["id"]
+    chosen = ChosenPapers(user, search)
+    api.delete(f"/api/v1/searches/{search}/")
+    with pytest.raises(Problem, match="deleted"):
+        services.initiate(user, services.PlanRequest(chosen.title, mode="evidence"), "page", chosen=chosen)
+    assert not Project.objects.exists()
+
+
+def test_a_deletion_that_is_interrupted_is_finished_later(api, library, monkeypatch):
+    plan, search = outline(api, ENGLISH_TOPIC)
+    with monkeypatch.context() as patch:
+        patch.setattr(storage, "remove", lambda search: None)
+        api.delete(f"/api/v1/plans/{plan['id']}/")
+    assert api.get(f"/api/v1/searches/{search.pk}/").status_code == 404 and Hit.objects.exists()
+    Search.objects.update(hidden_at=timezone.now() - timedelta(minutes=2))
+    outline(api)
+    assert not Search.objects.filter(pk=search.pk).exists()
