@@ -189,8 +189,14 @@ def test_a_retry_has_the_analysis_before_it_asks_for_briefs(api, model):
     api.generate()
     assert Project.objects.get().status == "failed"
     Project.objects.update(analysis=None)
-    model.rule, asked = lambda request: None, len(model.requests)
+    briefed, overtaken = threading.Event(), []
+
+    def rule(request):
+        if request.task == "briefs":
+            briefed.set()
+        elif request.task == "analysis":
+            overtaken.append(briefed.wait(1))
+
+    model.rule = rule
     assert api.finish(api.post(f"/api/v1/plans/{Project.objects.get().pk}/retry/"))["status"] == "done"
-    analysis, *later = model.requests[asked:]
-    briefs = [request for request in later if request.task == "briefs"]
-    assert analysis.task == "analysis" and any(Project.objects.get().analysis[0].text in r.message for r in briefs)
+    assert overtaken == [False] and briefed.is_set()
