@@ -15,6 +15,7 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AddField("search", "for_plan", models.BooleanField(default=False)),
         migrations.AddField("search", "wordings", models.JSONField(default=list)),
+        migrations.AddField("sourcequery", "asked", models.TextField(blank=True, default="")),
         migrations.AddField("sourcequery", "round", models.PositiveSmallIntegerField(default=1)),
         migrations.AddField("sourcequery", "repeated", models.PositiveIntegerField(default=0)),
         migrations.RunPython(number_rounds, migrations.RunPython.noop),

@@ -111,7 +111,8 @@ class SourceQuery(Row):
     source = models.CharField(max_length=200)  # A source's name, or a file's.
     role = models.CharField(max_length=10, default="database")  # Or `meaning`, `fallback`, `file`, `citations`.
     round = models.PositiveSmallIntegerField(default=1)  # The queries of a round are sent before any of the next.
-    query = models.TextField(blank=True)
+    asked = models.TextField(blank=True, default="")  # One of a plan's queries, in plain words.
+    query = models.TextField(blank=True)  # In the source's own syntax.
     limits = models.TextField(blank=True)
     translation = models.TextField(blank=True)
     status = models.CharField(max_length=10, default="running")

@@ -72,7 +72,7 @@ def _ask(lease: Lease, search: Search, role: str, sources: Sequence[str], querie
             asked.append((name, "meaning", Query(search.query, FROM_THE_LIBRARY, wants="meaning")))
         asked += [(name, role, Query(query, FROM_THE_LIBRARY, wants="best")) for query in queries]
     number = rounds.next_number(search)
-    rows = [SourceQuery(search=search, source=name, role=role, round=number) for name, role, _query in asked]
+    rows = [SourceQuery(search=search, source=name, role=role, round=number, asked=q.text) for name, role, q in asked]
     with lease.writing():
         SourceQuery.objects.bulk_create(rows)
     rounds.ask(lease, search, {row: query for row, (_name, _role, query) in zip(rows, asked, strict=True)})
@@ -90,7 +90,7 @@ def summary_of(search: Search, *, by_meaning: int) -> Search:
     """For a plan that starts from a user's search, which may change or be deleted: what it had asked by then."""
     summary = _new(search.owner_id, search.query, parent=storage.locked(search), hidden="summary")
     summary.save()
-    copied = search.source_queries.values("source", "query", "status", "retrieved", "error", "detail")
+    copied = search.source_queries.values("source", "asked", "query", "status", "retrieved", "error", "detail")
     rows = [SourceQuery(search=summary, **row) for row in copied]
     if by_meaning:
         rows.append(SourceQuery(search=summary, source="library", role="meaning", repeated=by_meaning))

@@ -48,12 +48,15 @@ def frame(search: Search, tab: str) -> dict[str, Any]:
     queries = list(search.source_queries.all())
     has_failures = any(row.error and row.role != "citations" for row in queries)
     bad_statuses = ("failed", "truncated") if search.is_systematic else ("failed",)
+    # A plan's many queries would push its results off the screen, and the plan has already told of their failures.
+    news = [row for row in queries if not row.asked or "unchained" in dict(row.warnings)]
     return {
         "search": search,
         "tab": tab,
         "submission": uuid4(),
         "sources": [(row, notices.label(row), notices.outcome(row), notices.warnings(row)) for row in queries],
-        "troubled": any(row.status in bad_statuses or row.warnings for row in queries),
+        "troubled": any(row.status in bad_statuses or row.warnings for row in news),
+        "has_failures": has_failures,
         "can_retry": search.status == "done" and has_failures and not search.for_plan,
         "failure": problem_of(search.run) if search.run else None,
         "no_workers": search.is_busy and not workers_are_alive(),

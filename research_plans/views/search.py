@@ -15,7 +15,7 @@ def by_source(project: Project) -> list[dict[str, Any]]:
     for row in project.source_queries:
         source = sources.setdefault(row.source, {"label": registry.label(row.source), "retrieved": 0, "queries": []})
         source["retrieved"] += row.retrieved
-        source["queries"] += [row.query] if row.query and row.role != "meaning" else []
+        source["queries"] += [row.asked or row.query] if row.query and row.role != "meaning" else []
     return list(sources.values())
 
 

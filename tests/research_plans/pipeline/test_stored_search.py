@@ -41,7 +41,7 @@ def test_it_opens_from_its_plan_and_is_not_among_the_users_searches(api, pages, 
 
 
 @pytest.mark.database
-def test_its_strategy_gives_each_round_and_accounts_for_every_record(api, world):
+def test_its_strategy_gives_each_round_and_accounts_for_every_record(api, pages, world):
     world.openalex.works = [work(1, "Whale song and ship noise", ABOUT.format("Oman"))]
     world.arxiv.rule = lambda request: atom("Whale song under ship noise")
     _plan, search = outline(api, "Whale song and ship noise in harbours")
@@ -51,6 +51,7 @@ def test_its_strategy_gives_each_round_and_accounts_for_every_record(api, world)
     assert [one[1:] for one in asked if one[0] == "arxiv"] == [(2, 1, 0), (2, 0, 1)]
     assert detail["flow"]["databases"]["identified"] == sum(one[2] for one in asked) == search.hits.count()
     strategy = api.get(f"/api/v1/searches/{search.pk}/strategy.md").text
+    assert "all:whale" in strategy and "Some queries failed" in pages.get(search.get_absolute_url()).text
     assert "Round 2" in strategy and "not counted again: 1" in strategy
     assert all(f"```\n{request.query['search']}\n```" in strategy for request in world.openalex.requests)
 
@@ -204,3 +205,9 @@ def test_a_deletion_that_is_interrupted_is_finished_later(api, library, monkeypa
     Search.objects.update(hidden_at=timezone.now() - timedelta(minutes=2))
     outline(api)
     assert not Search.objects.filter(pk=search.pk).exists()
+
+
+def test_the_questions_page_gives_the_queries_in_plain_words(api, pages, world):
+    world.arxiv.rule = lambda request: atom("Whale song")
+    page = pages.get(f"/plans/{api.initiate('Whale song', mode='evidence').json()['project_id']}/questions/").text
+    assert "<strong>arXiv</strong>" in page and "<bdi>Whale song</bdi>" in page and "all:" not in page
