@@ -31,8 +31,11 @@ def explain(code: str, detail: str) -> str:
     return str(WARNINGS[code]) % {"detail": problem.message if (problem := of_stored(detail)) else detail}
 
 
-def search(query: str, scope: Scope, limit: int, *, by_meaning: bool = True) -> Results:
-    """Finds papers by DOI, or by words and meaning. Raises a Problem if the cluster cannot answer."""
+def search(query: str, scope: Scope, limit: int, *, in_order: bool = True) -> Results:
+    """Finds papers by DOI, or by words and meaning. Raises a Problem if the cluster cannot answer.
+
+    Without `in_order` it gives just BM25's best, which is quicker, for a caller that will judge them itself.
+    """
     results = Results()
     if (doi := fields.bare_doi(query)) and len(query.split()) <= 2:
         # The owner is checked here: in the query, SQLite would choose that index and read the whole library.
@@ -41,10 +44,12 @@ def search(query: str, scope: Scope, limit: int, *, by_meaning: bool = True) -> 
         return Results([(paper_id, 1.0) for paper_id in _visible(holders[:900], scope)][:limit])
     terms = query_terms(query)
     hits = _matches(terms, scope, limit, results) if terms else []
+    if not in_order:
+        return Results(hits, results.warnings)
     first = Paper.objects.filter(pk__in=[paper_id for paper_id, _score in hits[: rerank.DEPTH]])
     stems = {paper.pk: " ".join(stems_of(paper)).split() for paper in first}
     results.hits = rerank.reranked(hits, terms, stems)
-    if by_meaning and settings.SHAMRA_EMBEDDER and terms:
+    if settings.SHAMRA_EMBEDDER and terms:
         near = nearness(query, scope, results, also=[paper_id for paper_id, _score in hits])
         exact = bool(hits) and set(terms) <= set(stems.get(results.hits[0][0], ()))
         results.hits = semantic.blended(results.hits, near, first_is_exact=exact)[:limit]

@@ -93,7 +93,7 @@ class GapView:
             return 0
         with suppress(Problem):
             query = search.asked
-            hits = index.search(" ".join(query.words), scope, 1000, by_meaning=False).hits
+            hits = index.search(" ".join(query.words), scope, 1000, in_order=False).hits
             # The older papers are scored too, since relevance weighs each word by how many records have it.
             found = matching(query, records_of(scope.papers().filter(pk__in=[paper_id for paper_id, _score in hits])))
             return sum(int(record.paper_id) > search.newest_paper and query.admits(record) for record in found)

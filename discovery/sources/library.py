@@ -39,7 +39,7 @@ class Library:
             scope = Scope(self.user_id, year_from=query.year_from, year_to=query.year_to)
             most = query.limit if query.wants == "best" else min(MOST_JUDGED, 300 + 3 * query.limit)
             try:
-                results = search.search(wording, scope, most, by_meaning=False)
+                results = search.search(wording, scope, most, in_order=False)
             except Problem as problem:
                 raise SourceError(problem.code) from None
             records = [record for record, _ in with_records(results.hits)]
