@@ -1,6 +1,14 @@
 """Failures that a user can read and act on. Pages, the API and commands each render them their own way."""
 
-from typing import Any
+from typing import Any, NotRequired, TypedDict
+
+
+class ErrorJson(TypedDict):
+    success: bool
+    error_code: str
+    message: str
+    remediation: str
+    retry_after_seconds: NotRequired[int]
 
 
 class Problem(Exception):
@@ -17,8 +25,10 @@ class Problem(Exception):
         super().__init__(f"{self.message} {self.remediation}".strip())
 
     def as_json(self) -> dict[str, Any]:
-        body = {"success": False, "error_code": self.code, "message": self.message, "remediation": self.remediation}
-        return body if self.retry_after is None else {**body, "retry_after_seconds": self.retry_after}
+        body = ErrorJson(success=False, error_code=self.code, message=self.message, remediation=self.remediation)
+        if self.retry_after is not None:
+            body["retry_after_seconds"] = self.retry_after
+        return dict(body)
 
 
 class BadInput(Problem):

@@ -8,17 +8,15 @@ from django.utils.translation import gettext as _
 from rest_framework import exceptions, serializers, views
 from rest_framework.response import Response
 
+from shamra.api.shapes import fields_of
 from shamra.database import outages
-from shamra.errors import BadInput, Problem
+from shamra.errors import BadInput, ErrorJson, Problem
 from shamra.runs.failures import EXPLANATIONS
 
 
 class ErrorSerializer(serializers.Serializer):
-    success = serializers.BooleanField()
-    error_code = serializers.CharField()
-    message = serializers.CharField()
-    remediation = serializers.CharField()
-    retry_after_seconds = serializers.IntegerField(required=False)
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return fields_of(ErrorJson)
 
 
 def invalid_input(errors: Any) -> BadInput:

@@ -14,11 +14,11 @@ from datetime import datetime
 from functools import cache
 from operator import attrgetter
 from types import SimpleNamespace, UnionType
-from typing import Annotated, Any, get_args, get_origin, get_type_hints, is_typeddict
+from typing import Annotated, Any, NotRequired, get_args, get_origin, get_type_hints, is_typeddict
 
 from rest_framework import serializers as s
 
-from shamra.api.errors import ErrorSerializer
+from shamra.errors import ErrorJson
 
 Json = dict[str, Any]
 Reader = Callable[[Any], Any]
@@ -55,7 +55,7 @@ class Fallible(Shape):
         return subject.problem.as_json() if subject.problem else {}
 
     def get_fields(self) -> dict[str, s.Field]:
-        optional = {name: type(one)(required=False) for name, one in ErrorSerializer().fields.items()}
+        optional = {name: type(one)(required=False) for name, one in fields_of(ErrorJson).items()}
         return optional | super().get_fields()
 
 
@@ -75,6 +75,8 @@ def _drf_field(hint: Any, **options: Any) -> Any:
     origin, inner = get_origin(hint), get_args(hint)
     if origin is Annotated:
         return _drf_field(inner[0], help_text=inner[1])
+    if origin is NotRequired:
+        return _drf_field(inner[0], required=False)
     if origin is UnionType:
         return _drf_field(inner[0], allow_null=True, **options)
     if origin in (list, dict):
