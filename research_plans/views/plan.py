@@ -18,6 +18,8 @@ def plan(request: HttpRequest, project: Project) -> HttpResponse:
     if project.awaits_user:
         return redirect(project.goal, project.pk)
     rendering = page_cache.get_or_render(project) if project.is_busy else page_cache.render_plan(project)
+    if rendering.project.awaits_user:  # The run ended after the plan was first read.
+        return redirect(rendering.project.goal, project.pk)
     fresh = news.of(user_of(request), project)
     margins = threads.margins(project)
     if fresh.since:
@@ -28,6 +30,10 @@ def plan(request: HttpRequest, project: Project) -> HttpResponse:
     return page_cache.personalise(request, render(request, f"research_plans/{page}.html", context))
 
 
+def _needs_another_page(project: Project, stage: str) -> bool:
+    return project.awaits_user or bool(stage and not stage.startswith(plan_state.layout(project)))
+
+
 @login_required
 def live(request: HttpRequest, id: int) -> HttpResponse:
     """What changed after `since`, as out-of-band swaps: 204 for nothing, 286 to end the polling."""
@@ -35,9 +41,11 @@ def live(request: HttpRequest, id: int) -> HttpResponse:
     revision, _, stage = since.partition(":")
     if since == plan_state.position(project) and plan_state.is_changing(project):
         return HttpResponse(status=204)
-    if project.awaits_user or (stage and not stage.startswith(plan_state.layout(project))):
+    if _needs_another_page(project, stage):
         return HttpResponseClientRefresh()
     rendering = page_cache.get_or_render(project)
+    if _needs_another_page(rendering.project, stage):  # Rendering reads the plan again, and it may have moved on.
+        return HttpResponseClientRefresh()
     # The last poll sends every section, since the last citation can turn an earlier 2020 into 2020a.
     seen = int(revision) if rendering.project.is_busy and revision.isdecimal() and len(revision) < 12 else -1
     if rendering.is_changing and (since == rendering.position or seen > rendering.project.revision):

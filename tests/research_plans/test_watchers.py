@@ -9,10 +9,11 @@ from django.db.models import F
 from django.http import HttpResponse
 from django.test import Client
 
-from research_plans import middleware
+from research_plans import middleware, services
 from research_plans.models import Project
 from research_plans.views import page_cache
 from shamra.runs.models import Run
+from tests.conftest import work_off
 
 
 @pytest.fixture
@@ -93,3 +94,12 @@ def test_a_poll_that_cannot_get_the_lock_gets_204_until_its_holder_is_stuck(rf, 
         released.set()
     assert [reply.status_code for reply in (*replies, slow.result())] == [204, 200, 200, 200]
     assert replies[0]["Retry-After"] == "1"
+
+
+@pytest.mark.parametrize("page", ["", "live/"])
+def test_a_run_that_ends_during_a_request_still_leads_to_the_questions(user, pages, library, monkeypatch, page):
+    project = services.initiate(user, services.PlanRequest("Whale song", mode="evidence"), "page")
+    render = page_cache.get_or_render
+    monkeypatch.setattr(page_cache, "get_or_render", lambda seen: work_off() or render(seen))
+    reply = pages.get(f"/plans/{project.pk}/{page}")
+    assert reply.get("HX-Refresh") == "true" if page else reply.get("Location") == f"/plans/{project.pk}/questions/"
