@@ -14,7 +14,13 @@ LONGEST_SECTION = 40_000
 LONGEST_COMMENT = 4000
 LONGEST_INSTRUCTION = 1000
 MOST_CITATIONS = 300  # In a section.
-MOST_EVIDENCE = 300
+FEWEST_PAPERS, MOST_PAPERS = 5, 100  # That a plan may ask its search for.
+MOST_EVIDENCE = 300  # With those that the user adds.
+
+
+def papers_for(words: int) -> int:
+    """15 for 2,500 words, and one more for each further 250."""
+    return 5 + round(words / 250)
 
 
 def valid_title(typed: str) -> str:

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from discovery.models import Holders, Search, SourceQuery
 from discovery.values import DoiCheck, Record
+from research_plans import limits
 from research_plans.models import roles
 from research_plans.models.templates import Policy
 from research_plans.outlines.templates import DEFAULT_WORDS, SectionTemplate, Template, shipped
@@ -61,6 +62,7 @@ class Project(Row):
     cover = models.JSONField(default=dict)  # By the id of the template's field.
     style = models.CharField(max_length=20, default="apa")
     words = models.PositiveIntegerField(default=DEFAULT_WORDS)
+    papers = models.PositiveSmallIntegerField(null=True, blank=True)  # Null leaves their number to the length.
     sources = models.JSONField(default=list)  # Empty for every enabled source.
 
     search_plan: SearchPlan | None = typed_json(null=True, blank=True)
@@ -167,6 +169,10 @@ class Project(Row):
         return Topic(self.title, self.description, self.language, self.researcher if self.language == "ar" else "")
 
     @property
+    def papers_wanted(self) -> int:
+        return self.papers or limits.papers_for(self.words)
+
+    @property
     def keywords(self) -> list[str]:
         return self.search_plan.keywords if self.search_plan else []
 
@@ -250,7 +256,11 @@ class Evidence(Row):
     handle = models.CharField(max_length=60, blank=True, default="")  # In the editor. See editing/evidence.py.
     record: Record = typed_json()
     relevance = models.FloatField(null=True, blank=True)
+    reason = models.TextField(blank=True, default="")  # A few words on why it is relevant, in the plan's language.
+    closest = models.BooleanField(default=False)  # Among the existing studies that are closest to the planned one.
+    difference = models.TextField(blank=True, default="")  # How the planned study differs from it, if it is closest.
     included = models.BooleanField(default=True)
+    by_user = models.BooleanField(default=False)  # The user ticked, unticked or added it, so no search changes that.
     corrections = models.JSONField(null=True, blank=True)  # To its reference, never its title, abstract or DOI.
     doi_check: DoiCheck | None = typed_json(null=True, blank=True)  # Once the paper is cited.
 
