@@ -31,11 +31,6 @@ GENERIC = frozenset(
 # These name a subject in a topic only together with another word, as in التنمية المستدامة or "software development".
 WEAK = frozenset(text.terms("development developing application تنمية تحسين تطوير"))
 
-_ENGLISH_PLACE = re.compile(r"\b(?:in|among|at|from|across) (?:the |[a-z]+ )?((?:[A-Z][a-z]+ ?){1,3})")
-_ARABIC_PLACE = re.compile(
-    r"\b[بل]?(?:مدينة|محافظة|ولاية|منطقة|دولة|سلطنة|إمارة|جمهورية) \w+|\b(?:في |ب)المملكة(?: العربية)? \w+"
-    r"|\bب?(?:ال)?(?:سعودي|أردن|جزائر|مغرب|عراق|كويت|سودان|يمن|إمارات|بحرين|مصر|سور[يى]|لبنان|تونس|ليبي|فلسطين|قطر)(?:ي?ة|ي|ا)?\b"
-)
 _CLAUSE_BREAK = re.compile(r"[^\w\s'’\u064b-\u065f\u0670-]|\n| - ")
 _JOINED_AND = re.compile(r"^و(?=ال)")
 
@@ -50,13 +45,6 @@ def subject_terms(content: str) -> list[str]:
     """The distinct stems that name a subject. A topic made of general words alone keeps those."""
     every = list(dict.fromkeys(text.terms(content)))
     return [term for term in every if term not in GENERIC and not term.isdigit()] or every
-
-
-def place_terms(topic: str) -> set[str]:
-    """The stems that say where a study is set. Capitals tell nothing in a title that is all in title case."""
-    sentence_case = any(word.islower() and text.terms(word) for word in topic.split())
-    places = [*(_ENGLISH_PLACE.findall(topic) if sentence_case else ()), *_ARABIC_PLACE.findall(topic)]
-    return set(text.terms(" ".join(places)))
 
 
 def runs(content: str, clitics: Clitics | None = None) -> Iterator[list[tuple[str, str]]]:

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from discovery.ranking import phrases
+from discovery.ranking import concepts, phrases
 from discovery.records.record import Record
 from shamra import text
 
@@ -45,7 +45,7 @@ def _scores(documents: Sequence[_Document], wording: str) -> list[float]:
     weights = {term: min(HEAVIEST_TERM, 1 + math.log((commonest + 1) / (holders[term] + 1))) for term in terms}
     weights = {term: weight / 2 if term in phrases.WEAK else weight for term, weight in weights.items()}
     # A thesis names its place, but builds on studies from anywhere.
-    weights |= dict.fromkeys(phrases.place_terms(wording) & set(terms), 0.3)
+    weights |= dict.fromkeys(concepts.incidental_terms(wording) & set(terms), 0.3)
     total = sum(weights.values())
 
     def score(document: _Document) -> float:
