@@ -13,7 +13,7 @@ from discovery.models import Search
 from discovery.reports.gaps import GapView
 from discovery.searches import services as searches
 from discovery.searches import storage
-from discovery.searches.for_plans import Retrieved, find_papers, summary_of
+from discovery.searches.for_plans import Candidates, PlanSearch, summary_of
 from discovery.searches.for_plans import release as release_search
 from discovery.searches.notices import about_failures
 from discovery.serializers import ChosenHitsSerializer, PaperSerializer

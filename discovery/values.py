@@ -4,9 +4,10 @@ Plans import discovery only from here, from services.py and from its models.
 """
 
 from discovery.matching.pairs import same_work
-from discovery.ranking import phrases
+from discovery.ranking import grades, phrases, reasons
 from discovery.ranking.concepts import Concepts, concepts_in, incidental_terms
-from discovery.ranking.relevance import by_words
+from discovery.ranking.relevance import best_for_each, by_words, clear_matches, telling_words
+from discovery.ranking.selection import distinct, is_one_study
 from discovery.records.fields import bare_doi
 from discovery.records.names import Name
 from discovery.records.record import DoiCheck, Record, in_script_of, title_says_retracted

@@ -251,7 +251,10 @@ def _forget_research(project: Project) -> None:
     _release_search(project)
     project.search_plan = project.search = project.analysis = None
     project.summary = ""
-    project.evidence.filter(included=True).delete()  # The rest tell the next search what was unticked.
+    project.gap_test = None
+    # What the user added stays, and the unticked papers tell the next search what was unticked.
+    project.evidence.filter(included=True, relevance__isnull=False).delete()
+    project.evidence.filter(included=False).update(by_user=False)
 
 
 def _release_search(project: Project) -> None:
@@ -260,7 +263,8 @@ def _release_search(project: Project) -> None:
 
 
 def _forget_outline(project: Project) -> None:
-    project.design, project.outline_edits = None, ""
+    project.design, project.gap_test, project.outline_edits = None, None, ""
+    project.evidence.update(closest=False, difference="")
     project.warnings = [notice for notice in project.warnings if notice.code not in ("narrowed", "standard_briefs")]
     project.sections.all().delete()
 
@@ -269,6 +273,6 @@ def _copy_research(earlier: Project, origin: str) -> Project:
     names = (*CHOICES, *RESEARCH_FIELDS, "template_copy", "mode", "questions", "summary")
     kept = {name: getattr(earlier, name) for name in names}
     project = Project.objects.create(owner_id=earlier.owner_id, origin=origin, **kept)
-    papers = earlier.evidence.values("key", "record", "corrections", "relevance", "included")
+    papers = earlier.evidence.values("key", "record", "corrections", "relevance", "reason", "included", "by_user")
     Evidence.objects.bulk_create(Evidence(project=project, **paper) for paper in papers)
     return project

@@ -23,6 +23,31 @@ class SearchPlan:
     queries: list[str]  # Most important first.
     wordings: list[str]  # Whole statements of the topic, against which relevance is judged.
     by_model: bool = False
+    answers: list[str] = field(default_factory=list)  # Those that narrow the topic, as they were when it was made.
+    focus: list[str] = field(default_factory=list)  # Statements of what the description and the answers narrow it to.
+    papers: int = 15  # How many were wanted when they were chosen, or 0 until they are.
+
+
+@dataclass(frozen=True)
+class GapTest:
+    """The search for studies that already answer a design. Its closest studies are marked in the evidence."""
+
+    statements: list[str]  # The final title, and each research question.
+    queries: list[str] = field(default_factory=list)  # The designer's, for those studies and for its theory and tools.
+    verdict: str = ""  # open, partly_answered or answered. Empty until it is tested.
+    nearest: str = ""  # The title of the study that comes nearest.
+    by_model: bool = False  # Otherwise only words were compared.
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A paper that a search puts into a plan's evidence."""
+
+    record: Record
+    relevance: float
+    reason: str = ""
+    closest: bool = False
+    difference: str = ""
 
 
 @dataclass(frozen=True)
@@ -31,6 +56,8 @@ class Study:
 
     key: str
     record: Record
+    closest: bool = False
+    difference: str = ""  # How the planned study differs from it, if it is among the closest.
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from discovery.gaps.report import GapReport
 from discovery.models.retractions import Holders
 from discovery.queries import boolean
 from discovery.queries.query import Query
+from discovery.ranking import reasons
 from discovery.records.record import OUTSIDE_SOURCES, Found, Record
 from shamra.database.fields import typed_json
 from shamra.database.models import Numbered, Row
@@ -35,6 +36,7 @@ class Search(Numbered):
     gap_topics = models.JSONField(default=list)  # The topics of the gap that this search tests.
     for_plan = models.BooleanField(default=False)  # A plan's search opens from the plan, and is not listed.
     wordings = models.JSONField(default=list)  # Statements of that plan's topic, against which relevance is judged.
+    focus = models.JSONField(default=list)  # Statements that narrow it: the student's answers, and the design.
     submission = models.CharField(max_length=64, blank=True)  # A digest of the form that asked for it.
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -87,7 +89,7 @@ class Search(Numbered):
         expression = boolean.parse_frozen(self.query) if self.is_systematic else None
         fresh = self.is_systematic or self.relation == "rerun"
         limits = self.limit, self.year_from, self.year_to, self.venue
-        return Query(self.query, *limits, expression, fresh, tuple(self.wordings))
+        return Query(self.query, *limits, expression, fresh, tuple(self.wordings), tuple(self.focus))
 
     @property
     def results(self) -> "models.QuerySet[Hit]":
@@ -109,7 +111,8 @@ class SourceQuery(Row):
 
     search = models.ForeignKey(Search, models.CASCADE, related_name="source_queries")
     source = models.CharField(max_length=200)  # A source's name, or a file's.
-    role = models.CharField(max_length=10, default="database")  # Or `meaning`, `fallback`, `file`, `citations`.
+    # Or `meaning`, `fallback`, `file`, `citations`; or `earlier`, for a query whose records were not kept.
+    role = models.CharField(max_length=10, default="database")
     round = models.PositiveSmallIntegerField(default=1)  # The queries of a round are sent before any of the next.
     asked = models.TextField(blank=True, default="")  # One of a plan's queries, in plain words.
     query = models.TextField(blank=True)  # In the source's own syntax.
@@ -141,6 +144,8 @@ class Hit(Numbered):
     on_topic = models.BooleanField(default=False)
     scores = models.JSONField(default=dict)
     tier = models.CharField(max_length=4, blank=True)
+    grade = models.PositiveSmallIntegerField(null=True, blank=True)  # By a model: see ranking/grades.py.
+    why = models.TextField(blank=True, default="")  # The model's few words on its grade.
 
     screening = models.CharField(max_length=14, blank=True)  # On title and abstract: `include` or `exclude`.
     full_text = models.CharField(max_length=14, blank=True)  # Then `include`, `exclude` or `not_retrieved`.
@@ -170,6 +175,14 @@ class Hit(Numbered):
     @property
     def record(self) -> Record:
         return self.found.record
+
+    @property
+    def relevance_reason(self) -> str:
+        if self.why or not self.on_topic:
+            return self.why
+        search = self.search
+        wordings = [" ".join(search.asked.words)] if search.is_systematic else search.wordings or [search.query]
+        return reasons.in_words(self.record, [*wordings, *search.focus], by_meaning=bool(self.found.nearness))
 
     @property
     def origins(self) -> list[str]:

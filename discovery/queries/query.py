@@ -11,6 +11,7 @@ from shamra import text
 
 LONGEST_WAIT = 10  # In seconds, since a user is waiting for the results.
 BRIEF_WAIT = 1  # For one of a plan's several queries, since the others can be asked meanwhile.
+_VOWEL_MARKS = re.compile("[\u0640\u064b-\u065f\u0670]")
 _CONFERENCE = re.compile(
     r"\b(?:conference|symposium|workshop|congress|proceedings(?! of the (?:nat|royal|ieee$)))|مؤتمر|ملتقى", re.I
 )
@@ -26,6 +27,7 @@ class Query:
     expression: boolean.Expression | None = None  # For a systematic search, which is never reworded.
     fresh: bool = False  # Ask again, even if the reply is cached.
     wordings: tuple[str, ...] = ()  # Statements of a plan's topic. Relevance is judged against them, and not the text.
+    focus: tuple[str, ...] = ()  # Statements that narrow that topic.
     # `all` pages through every match. `best` takes one page of a source's best. `meaning` asks the library's vectors.
     wants: Literal["all", "best", "meaning"] = "all"
 
@@ -40,6 +42,8 @@ class Query:
         content = self.text
         if self.expression:
             content = " ".join(term.words for term in boolean.terms_of(self.expression, wanted_only=True))
+        else:  # Sources index Arabic without its vowel marks, and match nothing with them.
+            content = _VOWEL_MARKS.sub("", content)
         written = [word for word in text.WORD.findall(content) if len(word) <= 40 and word not in OPERATORS]
         # In capitals, a function word is a name: WHO, IT, T cells, vitamin A.
         names = (

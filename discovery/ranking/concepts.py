@@ -253,8 +253,7 @@ def _as_term(chosen: list[Word], title: list[Word]) -> str:
         is_name = (
             id(word) in names
             or word.key in lists.NATIONALITIES | lists.PLACES | lists.PROPER
-            or (word.is_possessive
-            and word.key not in lists.PEOPLE)
+            or (word.is_possessive and word.key not in lists.PEOPLE)
         )
         if is_name or not (title_case or word is title[0] or word.opens_part):
             return written

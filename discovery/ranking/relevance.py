@@ -1,62 +1,154 @@
-"""How relevant a record is to a topic.
+"""How relevant each record is to a topic, with no model.
 
-Sources match on any word, or on full text that we cannot see, so their own order says little about relevance.
-Every record is judged here in the same way, by how much of the topic its title and abstract cover.
+A few records match the topic's words clearly, or the subject is not among them at all. Those that are like the clear
+matches are relevant too, whatever words they use.
 """
 
-import math
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
 
-from discovery.ranking import concepts, phrases
+import numpy as np
+
+from discovery.ranking import phrases
+from discovery.ranking.pool import Match, Numbers, Pool
 from discovery.records.record import Record
 from shamra import text
 
-LEAST_COVERAGE = 0.45  # Of the topic's subject words, each weighted by how rare it is among the records.
-HEAVIEST_TERM = 3.0  # One word that no paper mentions must not outweigh all the others.
-VARIANT_TRUST = 0.6  # A short variant of the topic is easier to cover than the topic, and must not crowd it out.
+# A record matches clearly with this evidence for each word of the topic, but no topic asks for more than the second:
+# a long title says much that no earlier paper shares.
+EVIDENCE_A_WORD, ENOUGH_EVIDENCE = 0.8, 3.8
+LONG_TOPIC = 7  # Words. In a shorter one, a word that no record treats is likely to be the very subject.
+NEAR_MISSES = 3  # The clear matches that such a topic keeps.
+COMPARED = 250  # The best records, which are compared with each other.
+NEIGHBOURS, BEST = 10, 5  # See `_with_neighbours`.
+LEAST_SHARE, LEAST_NARROWED = 0.25, 0.4  # Of the best score, to be on the topic, and on what narrows it.
+VARIANT_TRUST = 0.6  # A short variant of the topic is easier to match than the topic, and must not crowd it out.
+MEANING_TRUST = 0.85  # Puts the nearest in the other language a little under the best match in words.
+FOCUS_SHARE = 0.6  # Of a score, where the topic has been narrowed.
+FEWEST_WORDS = 3  # That can stand for a subject.
 
 
-class _Document:
-    def __init__(self, record: Record) -> None:
-        self.title = text.vocabulary(record.title)
-        sequence = text.terms(f"{record.text}\n{' '.join(record.keywords)}")
-        self.counts, self.pairs = Counter(sequence), set(pairwise(sequence))
+def by_words(
+    records: Sequence[Record], *wordings: str, focus: Sequence[str] = (), nearness: Sequence[float] = ()
+) -> list[float]:
+    """From 0 to 1 for each record, where 0 is off the topic. The first wording in each language counts in full.
 
-
-def by_words(records: Sequence[Record], *wordings: str) -> list[float]:
-    """From 0 to 1 for each record, where 0 is off the topic. The first wording in each language counts in full."""
-    documents, scores = [_Document(record) for record in records], [0.0] * len(records)
-    leading = {text.language_of(wording): wording for wording in reversed(wordings)}
+    `focus` are statements that narrow the topic. `nearness` is each record's cosine to the topic, or 0 if unknown.
+    """
+    if not records:
+        return []
+    pool, leading = Pool(records), _leading(wordings)
+    scores = np.zeros(len(records))
     for wording in wordings:
-        trust = 1.0 if wording in leading.values() else VARIANT_TRUST
-        scores = [max(best, trust * score) for best, score in zip(scores, _scores(documents, wording), strict=True)]
+        match = pool.match(wording)
+        if wording in leading.values():
+            is_own = [text.language_of(record.title) == text.language_of(wording) for record in records]
+            near = [cosine * own for cosine, own in zip(nearness, is_own, strict=False)]
+            scores = np.maximum(scores, _broad(pool, match, near))
+        else:
+            scores = np.maximum(scores, VARIANT_TRUST * match.score * _is_clear(match))
+    # Meaning alone can make a record relevant only in the other language, where words may tell nothing.
+    foreign = np.array([text.language_of(record.title) != text.language_of(wordings[0]) for record in records])
+    scores = np.maximum(_scaled(scores), MEANING_TRUST * foreign * _spread(nearness or [0] * len(pool)))
+    narrowed = [found for one in focus if (found := _narrowed(pool, leading, one, scores.any())).any()]
+    if narrowed:
+        narrow = (2 * np.max(narrowed, axis=0) + np.mean(narrowed, axis=0)) / 3
+        scores = (1 - FOCUS_SHARE) * scores + FOCUS_SHARE * narrow
+    return list(_scaled(scores).round(6).tolist())
+
+
+def best_for_each(records: Sequence[Record], wordings: Sequence[str], focus: Sequence[str]) -> list[list[Record]]:
+    """For each statement that narrows the topic, the records that bear on it, best first."""
+    pool, leading = Pool(records), _leading(wordings)
+    every = [_narrowed(pool, leading, statement, True) for statement in focus]
+    return [[records[at] for at in _best_first(scores) if scores[at]] for scores in every]
+
+
+def clear_matches(records: Sequence[Record], wording: str) -> list[Record]:
+    """The records that match the wording by their own words, best first."""
+    match = Pool(records).match(wording)
+    scores = match.score * _is_clear(match)
+    return [records[at] for at in _best_first(scores) if scores[at]]
+
+
+def telling_words(records: Sequence[Record], best: Sequence[Record]) -> list[str]:
+    """The words that most set the best records apart from the rest, to search again with, most telling first."""
+    spelt = Counter(word for record in best for word in text.WORD.findall(record.text.lower()))
+    by_stem = {" ".join(text.terms(word)): word for word, _count in reversed(spelt.most_common())}
+    return [by_stem[stem] for stem in Pool([*best, *records]).telling_terms(range(len(best))) if stem in by_stem]
+
+
+def _leading(wordings: Sequence[str]) -> dict[str, str]:
+    return {text.language_of(wording): wording for wording in reversed(wordings)}
+
+
+def _is_clear(match: Match) -> Numbers:
+    clear = (match.evidence >= min(EVIDENCE_A_WORD * match.size, ENOUGH_EVIDENCE)) & (match.score > 0)
+    clear &= match.held >= min(FEWEST_WORDS, match.size / 2 + 0.5)  # One phrase is not a topic of several.
+    if _lacks_its_subject(match):
+        clear[_best_first(match.score * clear)[NEAR_MISSES:]] = False
+    return clear.astype(float)
+
+
+def _lacks_its_subject(match: Match) -> bool:
+    return bool(match.untreated and match.size < LONG_TOPIC and match.held.max() < match.size)
+
+
+def _broad(pool: Pool, match: Match, nearness: Sequence[float]) -> Numbers:
+    clear = _is_clear(match)
+    if not clear.any() or _lacks_its_subject(match):
+        return match.score * clear
+    own = _scaled(match.score)
+    if any(nearness):
+        own = _scaled(own + _spread(nearness))
+    ranked = _with_neighbours(pool, own)
+    belongs = (ranked >= LEAST_SHARE) | (match.held == match.size)
+    # Scaled by how well the best match, so that a language whose best is poor does not rank it with the other's best.
+    return ranked * belongs * float(match.score.max())
+
+
+def _narrowed(pool: Pool, leading: dict[str, str], statement: str, is_covered: bool) -> Numbers:
+    """Scores the records that hold what the statement adds to the topic, and are on the topic or near it."""
+    if not (topic := leading.get(text.language_of(statement))):
+        alone = pool.match(statement)
+        return _scaled(alone.score * _is_clear(alone)) * (alone.size >= FEWEST_WORDS)
+    broad, added = pool.match(topic), pool.match(statement, without=phrases.subject_terms(topic))
+    if not added.size:  # It only repeats the topic.
+        return _scaled(broad.score * _is_clear(broad)) / FEWEST_WORDS
+    # An answer often names several things, of which a close study may have only one.
+    holds = added.evidence >= min(EVIDENCE_A_WORD * added.size, 1 + added.size / 3, ENOUGH_EVIDENCE)
+    if not (holds & (broad.coverage >= (0.5 if is_covered else 0.75))).any():
+        return np.zeros(len(pool))
+    own = _scaled(added.score * np.sqrt(broad.score))
+    ranked = _with_neighbours(pool, own)
+    # The study that the statement describes must lead, even if none is like it. One word narrows less than several.
+    return np.array((own + ranked) / 2 * holds * (ranked >= LEAST_NARROWED) * min(1, added.size / FEWEST_WORDS))
+
+
+def _with_neighbours(pool: Pool, own: Numbers) -> Numbers:
+    """Averages each record's score with its neighbours', and then adds its likeness to the best few."""
+    among = _best_first(own)[:COMPARED]
+    alike = pool.similarities(among)
+    np.fill_diagonal(alike, 0)
+    nearest = np.where(alike >= np.sort(alike)[:, -min(NEIGHBOURS, len(among))][:, None], alike, 0)
+    around = nearest @ own[among] / nearest.sum(axis=1).clip(1e-9)
+    smoothed = _scaled(own[among] + np.where(nearest.any(axis=1), around, own[among]))
+    np.fill_diagonal(alike, alike.max(axis=1))  # One of the best is as like itself as it is like its nearest.
+    best = _best_first(smoothed)[:BEST]
+    ranked = _scaled(smoothed + _scaled(alike[:, best] @ smoothed[best]))
+    scores = own * ranked.min()  # For those that were not compared.
+    scores[among] = ranked
     return scores
 
 
-def _scores(documents: Sequence[_Document], wording: str) -> list[float]:
-    terms = phrases.subject_terms(wording)
-    pairs = {pair for run in phrases.runs(wording) for pair in pairwise(" ".join(stem for _, stem in run).split())}
-    holders = {term: sum(term in document.counts for document in documents) for term in terms}
-    commonest = max(holders.values(), default=0)
-    if not commonest:
-        return [0.0] * len(documents)
-    weights = {term: min(HEAVIEST_TERM, 1 + math.log((commonest + 1) / (holders[term] + 1))) for term in terms}
-    weights = {term: weight / 2 if term in phrases.WEAK else weight for term, weight in weights.items()}
-    # A thesis names its place, but builds on studies from anywhere.
-    weights |= dict.fromkeys(concepts.incidental_terms(wording) & set(terms), 0.3)
-    total = sum(weights.values())
+def _spread(nearness: Sequence[float]) -> Numbers:
+    """Cosines lie close together, so they are measured from just under the lowest that is known."""
+    return _scaled((np.array(nearness) - 0.95 * min(filter(None, nearness), default=0)).clip(0))
 
-    def score(document: _Document) -> float:
-        held = [term for term in terms if term in document.counts]
-        coverage = sum(weights[term] for term in held) / total
-        phrased = len(pairs & document.pairs) / len(pairs) if pairs else coverage
-        # Scattered words are weaker proof than the topic's own phrases.
-        if coverage < LEAST_COVERAGE + (0 if phrased else 0.2) or len(held) < min(2, len(terms)):
-            return 0.0
-        emphasis = sum(weights[term] * (1 - 0.6 ** document.counts[term]) for term in held) / total
-        in_title = sum(weights[term] for term in held if term in document.title) / total
-        return 0.3 * coverage + 0.25 * emphasis + 0.25 * phrased + 0.2 * in_title
 
-    return [score(document) for document in documents]
+def _scaled(scores: Numbers) -> Numbers:
+    return scores / (scores.max(initial=0) or 1)
+
+
+def _best_first(scores: Numbers) -> list[int]:
+    return list(np.argsort(-scores, kind="stable").tolist())

@@ -12,7 +12,6 @@ from shamra import text
 TIERS = {"A*": 1.0, "A": 0.8, "B": 0.55, "C": 0.3, "Q1": 1.0, "Q2": 0.75, "Q3": 0.5, "Q4": 0.25}
 MUCH_CITED = 50  # Citations a year that earn the full score.
 HALF_LIFE = 7  # In years. A paper of this age earns half the score for recency.
-MEANING_TRUST = 0.85  # Puts a close cosine a little under a good match in words.
 Scores = dict[str, float | None]
 
 
@@ -26,8 +25,8 @@ def relevances(found: Sequence[Found], query: Query) -> list[float]:
             for record in records
         ]
     else:
-        in_words = by_words(records, *query.wordings or [query.text])
-        scores = [max(score, MEANING_TRUST * item.nearness) for score, item in zip(in_words, found, strict=True)]
+        nearness = [item.nearness for item in found]
+        scores = by_words(records, *query.wordings or [query.text], focus=query.focus, nearness=nearness)
     best = max(scores, default=0) or 1
     return [score / best for score in scores]
 

@@ -50,7 +50,7 @@ def flow_of(search: Search) -> Flow:
     """The database groups and counts the hits by their outcome, so that no hit is loaded."""
     groups = search.hits.order_by().values(*FIELDS, copy=Q(duplicate_of__isnull=False), listed=Q(rank__isnull=False))
     hits, queries = list(groups.annotate(count=Count("*"))), list(search.source_queries.all())
-    databases = _arm([query for query in queries if query.role != "citations"], hits)
+    databases = _arm([query for query in queries if query.role not in ("citations", "earlier")], hits)
     chained = [query for query in queries if query.role == "citations"]
     citations = _arm(chained, hits) if chained else None
     if all(arm.included is None for arm in (databases, citations) if arm):

@@ -32,6 +32,7 @@ class HitSerializer(PaperSerializer):
         dict[str, float | None], lambda hit: {name: score for name, score in hit.scores.items() if name != "total"}
     )
     on_topic = field(bool)
+    relevance_reason = field(str | None)
     preprint = field(bool, lambda hit: hit.record.type == "preprint")
     open_access_url = field(str | None, "found.open_url")
     found_in = field(list[str])

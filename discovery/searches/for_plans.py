@@ -1,7 +1,8 @@
-"""The search behind a plan: several short queries to each source, judged together against the plan's topic."""
+"""The search behind a plan. It goes on in rounds for as long as the plan narrows, and every round merges into it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
 from functools import partial
 
 from django.conf import settings
@@ -11,79 +12,168 @@ from django.utils import timezone
 
 from discovery.models import Search, SourceQuery
 from discovery.queries.query import Query
-from discovery.ranking.selection import select
+from discovery.ranking.selection import is_one_study
 from discovery.records.record import Record
 from discovery.searches import rounds, storage
 from discovery.searches.steps import Steps
 from discovery.sources import registry
+from discovery.sources.answers import ABOUT_ONE_QUERY
+from discovery.sources.protocol import CitationIndex
 from shamra.database import locks
 from shamra.runs.leases import Lease
 
-REMOTE_QUERIES = 5  # Without a key, OpenAlex allows a hundred searches a day.
+# Records a query: the library's for the whole title, which fill the pool, and for any other; and other sources'.
+WIDE, FROM_THE_LIBRARY, FROM_OTHERS = 200, 40, 50
 FALLBACK_QUERIES = 2  # arXiv allows one request in three seconds.
-FROM_THE_LIBRARY, FROM_OTHERS = 80, 50  # Records a query.
+SEEDS = {"openalex": 5}  # It takes them all in one request. Any other source gets one, and two requests.
+REST_AFTER_FAILING = timedelta(minutes=10)
 WEIGHTS = {"relevance": 1, "citations": 0, "venue_tier": 0, "recency": 0}  # A plan needs the closest, not the famous.
 
 
 @dataclass(frozen=True)
-class Retrieved:
-    search: Search  # Hidden until `show` is called, and swept away if it never is.
-    papers: dict[Record, float]  # Best first, each with its relevance.
+class Candidates:
+    relevance: dict[Record, float]  # The works on the topic that can be cited, best first.
+    others: list[Record]  # Those off the topic, among which may be its theory or its instrument.
+    retracted: list[Record]
+    by_meaning: set[Record]
+
+    def may_cite(self, record: Record) -> bool:
+        return not any(is_one_study(record, retracted) for retracted in self.retracted)
+
+
+class PlanSearch:
+    def __init__(self, lease: Lease, search: Search) -> None:
+        self.lease, self.search = lease, search
+        self.since = timezone.now() - REST_AFTER_FAILING
+
+    @classmethod
+    def begin(cls, lease: Lease, owner_id: int, title: str, sources: list[str]) -> "PlanSearch":
+        """The search is hidden until `show` is called, and swept away if it never is."""
+        storage.sweep(lease.writing)
+        search = _new(owner_id, title, sources=sources, run=lease.run, hidden="storing", hidden_at=timezone.now())
+        with lease.writing():
+            search.save()
+        return cls(lease, search)
+
+    @classmethod
+    def resume(cls, lease: Lease, search_id: int, sources: list[str], *, is_shared: bool) -> "PlanSearch":
+        """Goes on with a plan's search. One that another plan has too, or that is only a summary, is copied first."""
+        search = Search.objects.get(pk=search_id)
+        if not (is_shared or search.hidden):
+            with lease.writing():  # What an interrupted round left.
+                search.source_queries.filter(status="running").exclude(role="citations").delete()
+            return cls(lease, search)
+        own = cls.begin(lease, search.owner_id, search.query, sources)
+        if search.hidden:
+            Steps(lease, own.search).save(parent_id=search.parent_id)
+        for row in search.source_queries.exclude(status="running"):
+            records = list(storage.packed_in(row))
+            row.pk, row.search = None, own.search
+            row.role = "earlier" if search.hidden and row.role != "meaning" else row.role
+            with lease.writing():
+                row.save()
+            storage.insert(row, records, lease.writing)
+        return own
 
     def show(self) -> None:
         """Call it in the transaction that gives the plan its papers."""
-        self.search.hidden, self.search.hidden_at, self.search.run = "", None, None
-        self.search.ranked_at = timezone.now()
-        self.search.save()
+        shown = {"hidden": "", "hidden_at": None, "run_id": None} if self.search.hidden else {}
+        Search.objects.filter(pk=self.search.pk).update(**shown, ranked_at=timezone.now())
+        vars(self.search).update(shown)
 
+    def forget_failures(self) -> None:
+        """For a user who asks to search again: every source is tried, and what failed is sent again."""
+        self.since = timezone.now()
+        with self.lease.writing():
+            self.search.source_queries.filter(status="failed", retrieved=0).exclude(role="earlier").delete()
 
-def find_papers(
-    lease: Lease, owner_id: int, wordings: Sequence[str], queries: Sequence[str], sources: list[str], wanted: int
-) -> Retrieved:
-    """For a plan's run. The title leads the `wordings`, and the most important query comes first."""
-    storage.sweep(lease.writing)
-    search = _new(owner_id, wordings[0], wordings=list(wordings), sources=sources, run=lease.run)
-    search.hidden, search.hidden_at = "storing", timezone.now()
-    with lease.writing():
-        search.save()
-    try:
-        _ask(lease, search, "database", registry.first_asked(sources), queries)
-        papers = _choose(lease, search, wanted)
-        if (fallback := registry.fallback(sources)) and rounds.needs_fallback(search, len(papers), wanted):
-            _ask(lease, search, "fallback", fallback, queries[:FALLBACK_QUERIES])
-            papers = _choose(lease, search, wanted)
-    except Exception:
-        storage.remove(search)
-        raise
-    return Retrieved(search, papers)
+    def ask(self, of_library: Sequence[str], of_others: Sequence[str], *, fresh: bool = False) -> bool:
+        """One round, most important query first. Returns whether any was sent: none is twice, unless `fresh`."""
+        asked = {
+            name: of_library if name == "library" else of_others for name in registry.first_asked(self.search.sources)
+        }
+        return self._ask("database", asked, fresh)
+
+    def fall_back(self, queries: Sequence[str], found: int, wanted: int) -> bool:
+        """Asks the fallback sources if too little was found. Returns whether any was asked."""
+        if not rounds.needs_fallback(self.search, found, wanted):
+            return False
+        names = registry.fallback(self.search.sources)
+        asked = {name: [query for query in queries if registry.takes(name, query)][:FALLBACK_QUERIES] for name in names}
+        return self._ask("fallback", asked)
+
+    def follow(self, best: Sequence[Record]) -> bool:
+        """Adds the references and the citers of the best papers, once. Returns whether a source had any to give."""
+        steps, rows = Steps(self.lease, self.search), self.search.source_queries
+        if rows.filter(role="citations").exclude(status="running").exists():
+            return False
+        usable = set(registry.first_asked(self.search.sources)) - self._resting()
+        for name in registry.citation_indexes():
+            source = registry.build(name, self.search.owner_id)
+            assert isinstance(source, CitationIndex)
+            if name in usable and (seeds := list(filter(source.can_chain, best))[: SEEDS.get(name, 1)]):
+                steps.follow(source, seeds, rounds.next_number(self.search), 2 * FROM_OTHERS)
+                return True
+        return False
+
+    def rank(self, wordings: Sequence[str], focus: Sequence[str]) -> Candidates:
+        """The title leads the `wordings`."""
+        steps = Steps(self.lease, self.search)
+        steps.save(wordings=list(wordings), focus=list(focus))
+        steps.rank()
+        return self.candidates()
+
+    def candidates(self) -> Candidates:
+        """As they were last ranked."""
+        hits = list(self.search.hits.filter(Q(duplicate_of=None) | Q(received__record__retracted=True)))
+        usable = [hit for hit in hits if hit.record.is_citable and not hit.record.retracted and not hit.duplicate_of]
+        ranked = sorted((hit for hit in usable if hit.rank), key=lambda hit: hit.rank or 0)
+        return Candidates(
+            {hit.record: hit.scores["relevance"] for hit in ranked},
+            [hit.record for hit in usable if not hit.rank],
+            [hit.record for hit in hits if hit.record.retracted],
+            {hit.record for hit in ranked if hit.found.nearness},
+        )
+
+    def asked_outside(self) -> set[str]:
+        answered = self.search.source_queries.exclude(source="library").exclude(status="failed")
+        return set(answered.values_list("asked", flat=True))
+
+    def _resting(self) -> set[str]:
+        """The sources whose last query failed a short while ago, or used up today's allowance."""
+        last = {row.source: row for row in self.search.source_queries.exclude(source="library").exclude(role="earlier")}
+        today = timezone.now().replace(hour=0, minute=0, second=0)  # Allowances renew at midnight UTC.
+        failed = (row for row in last.values() if row.error and row.error not in ABOUT_ONE_QUERY)
+        return {
+            row.source for row in failed if row.searched_at > (today if row.error == "budget_spent" else self.since)
+        }
+
+    def _ask(self, role: str, wordings: Mapping[str, Sequence[str]], fresh: bool = False) -> bool:
+        search, resting, number = self.search, self._resting(), rounds.next_number(self.search)
+        answered = search.source_queries.exclude(status="failed").exclude(role="earlier")
+        sent = set() if fresh else set(answered.values_list("source", "role", "asked"))
+        rows, due = [], []
+        for name in (name for name in wordings if name not in resting):
+            for its_role, query in self._queries(name, role, wordings[name]):
+                if (name, its_role, query.text) not in sent and registry.takes(name, query.text):
+                    rows.append(SourceQuery(search=search, source=name, role=its_role, round=number, asked=query.text))
+                    due.append(replace(query, fresh=fresh))
+        with self.lease.writing():
+            SourceQuery.objects.bulk_create(rows)
+        rounds.ask(self.lease, search, dict(zip(rows, due, strict=True)))
+        return bool(due)
+
+    def _queries(self, name: str, role: str, wordings: Sequence[str]) -> Iterator[tuple[str, Query]]:
+        title = self.search.query
+        if name == "library" and settings.SHAMRA_EMBEDDER:
+            yield "meaning", Query(title, WIDE, wants="meaning")  # First: a paper is stored once, with its nearness.
+        for wording in dict.fromkeys(filter(None, wordings)):
+            limit = FROM_OTHERS if name != "library" else WIDE if wording == title else FROM_THE_LIBRARY
+            yield role, Query(wording, limit, wants="best")
 
 
 def _new(owner_id: int, title: str, **values: object) -> Search:
-    return Search(owner_id=owner_id, query=title, limit=FROM_THE_LIBRARY, weights=WEIGHTS, for_plan=True, **values)
-
-
-def _ask(lease: Lease, search: Search, role: str, sources: Sequence[str], queries: Sequence[str]) -> None:
-    asked: list[tuple[str, str, Query]] = []
-    for name in sources:
-        if name != "library":
-            asked += [(name, role, Query(query, FROM_OTHERS, wants="best")) for query in queries[:REMOTE_QUERIES]]
-            continue
-        if settings.SHAMRA_EMBEDDER:  # First, because a paper is stored once, and must keep its nearness in meaning.
-            asked.append((name, "meaning", Query(search.query, FROM_THE_LIBRARY, wants="meaning")))
-        asked += [(name, role, Query(query, FROM_THE_LIBRARY, wants="best")) for query in queries]
-    number = rounds.next_number(search)
-    rows = [SourceQuery(search=search, source=name, role=role, round=number, asked=q.text) for name, role, q in asked]
-    with lease.writing():
-        SourceQuery.objects.bulk_create(rows)
-    rounds.ask(lease, search, {row: query for row, (_name, _role, query) in zip(rows, asked, strict=True)})
-
-
-def _choose(lease: Lease, search: Search, wanted: int) -> dict[Record, float]:
-    Steps(lease, search).rank()
-    hits = list(search.hits.filter(Q(rank__isnull=False) | Q(received__record__retracted=True)).order_by("rank"))
-    relevance = {hit.record: hit.scores["relevance"] for hit in hits if hit.rank and hit.record.is_citable}
-    retracted = [hit.record for hit in hits if hit.record.retracted]
-    return {record: relevance[record] for record in select(relevance, retracted, wanted)}
+    return Search(owner_id=owner_id, query=title, limit=WIDE, weights=WEIGHTS, for_plan=True, **values)
 
 
 def summary_of(search: Search, *, by_meaning: int) -> Search:
@@ -103,7 +193,6 @@ def release(search_id: int | None, is_needed: Callable[[], bool]) -> None:
 
     The search is hidden at once, and its hits go afterwards. If that is interrupted, a later sweep finishes it.
     """
-    row = Search.objects.filter(pk=search_id or 0)
-    if (search := locks.rows(row).first()) and not is_needed():
-        row.update(hidden="deleting", hidden_at=timezone.now())
+    if (search := locks.rows(Search.objects.filter(pk=search_id or 0)).first()) and not is_needed():
+        storage.hide(search)
         transaction.on_commit(partial(storage.remove, search))

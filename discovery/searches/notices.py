@@ -20,6 +20,7 @@ WARNINGS = {
     "shortfall": gettext_lazy(
         "Records skipped because they had no title, were repeated or missing, or were not studies: %(detail)s."
     ),
+    "english_only": gettext_lazy("This source has no Arabic, so it was not asked. Search it in English."),
     "no_brackets": gettext_lazy("This source may ignore brackets."),
     "no_operators": gettext_lazy("This source has no operators or phrases, so any of the words can match."),
     "full_text": gettext_lazy("This source also searches full texts, so a term may not be in the title or abstract."),
@@ -37,6 +38,7 @@ def label(query: SourceQuery) -> str:
         "meaning": _("%(source)s (by meaning)"),
         "fallback": _("%(source)s (fallback)"),
         "citations": _("%(source)s (citations)"),
+        "earlier": _("%(source)s (earlier search)"),
         "file": _("%(source)s (file)"),
     }
     return roles.get(query.role, "%(source)s") % {"source": name}

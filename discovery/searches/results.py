@@ -11,7 +11,7 @@ from discovery.gaps.report import having_all
 from discovery.matching.groups import group
 from discovery.matching.merge import merge
 from discovery.models import Hit, Search
-from discovery.ranking import scores
+from discovery.ranking import grades, scores
 from discovery.ranking.relevance import by_words
 from discovery.records.record import Found, Record
 from discovery.searches import venues
@@ -106,9 +106,8 @@ def _merged(copies: Sequence[Hit], wordings: Sequence[str]) -> Found:
 
 def _rank(search: Search, works: list[tuple[Hit, Found]]) -> None:
     found, year = [item for _, item in works], timezone.now().year
-    for (hit, item), relevance, tier in zip(
-        works, scores.relevances(found, search.asked), venues.tiers_of(found), strict=True
-    ):
+    relevances = grades.applied(scores.relevances(found, search.asked), [hit.grade for hit, _ in works])
+    for (hit, item), relevance, tier in zip(works, relevances, venues.tiers_of(found), strict=True):
         hit.on_topic, hit.tier = relevance > 0, tier
         hit.scores = scores.scores_of(item.record, relevance, tier, search.weights, year)
     hits = [hit for hit, _ in works]

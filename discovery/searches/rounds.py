@@ -58,7 +58,10 @@ def gather(
         """Adds to what an earlier attempt brought, which may have been screened since."""
         started = timezone.now()
         fill(rows, [awaited[row] for row in rows])
-        held = list(Hit.objects.filter(source_query__in=rows).values_list("source_query", "received__record__paper_id"))
+        # A plan's rounds ask one source many times, and each of its records is stored once.
+        earlier = search.source_queries.filter(source=rows[0].source) if rows[0].asked else rows
+        hits = Hit.objects.filter(source_query__in=earlier)
+        held = list(hits.values_list("source_query", "received__record__paper_id"))
         seen = {paper_id for _row, paper_id in held}
         for row in rows:
             answer, own = awaited[row], {paper_id for holder, paper_id in held if holder == row.pk}

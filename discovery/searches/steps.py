@@ -9,6 +9,7 @@ from django.utils import timezone
 from discovery.gaps import contradictions
 from discovery.gaps.report import MOST_ANALYSED, analyse
 from discovery.models import Search, SourceQuery
+from discovery.ranking import grades
 from discovery.records.record import Record
 from discovery.searches import results, rounds, storage
 from discovery.searches.services import give_up_on_sources
@@ -39,6 +40,7 @@ def advance(lease: Lease) -> None:
     if search.seeds and not steps.stopped:
         steps.chain()
     if not search.for_plan:
+        steps.grade()
         steps.report_gaps()
     if steps.stopped:
         leases.cancel(lease.run)
@@ -108,9 +110,9 @@ class Steps:
                 SourceQuery.objects.filter(pk=last.pk).update(warnings=list(warnings.items()))
             self.save(seeds=[])
 
-    def follow(self, source: CitationIndex, seeds: list[Record], number: int) -> bool:
+    def follow(self, source: CitationIndex, seeds: list[Record], number: int, most: int = MOST_CHAINED) -> bool:
         """Follows the seeds' citations in both directions. Returns False if the source failed or withheld any."""
-        query = self.query if self.search.is_systematic else replace(self.query, limit=MOST_CHAINED)
+        query = self.query if self.search.is_systematic else replace(self.query, limit=most)
         is_forward = {self.row_for(source.name, seeds, forward, number): forward for forward in (True, False)}
 
         def fill(rows: rounds.Rows, answers: Sequence[Answer]) -> None:
@@ -128,6 +130,27 @@ class Steps:
         with self.lease.writing():
             rows.filter(status="failed").update(status="running", error="", detail="")
             return rows.last() or rows.create(search=self.search, round=number, **values)
+
+    @property
+    def may_use_a_model(self) -> bool:
+        return bool(current.model() and self.lease.run.arguments.get("with_model", True))
+
+    def grade(self) -> None:
+        """With the results in view, a model grades the best. A systematic search leaves all judging to its screener."""
+        search = self.search
+        if search.is_systematic or self.stopped or search.gaps or not self.may_use_a_model:
+            return
+        if not (best := [hit for hit in search.results.filter(on_topic=True)[: grades.GRADED] if not hit.grade]):
+            return
+        asked = metered_model(self.lease, None), search.query, [hit.record for hit in best], search.language
+        try:
+            graded = parallel.call(self.lease, partial(grades.grade, *asked, parallel.together))
+        except ModelError:  # The ranking by words stands. The gap report will name the model's failure.
+            return
+        for hit, grade in zip(best, graded, strict=True):
+            hit.grade, hit.why = grade.level, grade.why
+        storage.update(best, ["grade", "why"], self.lease.writing)
+        self.rank()
 
     def report_gaps(self) -> None:
         search = self.search

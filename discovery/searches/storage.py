@@ -138,12 +138,17 @@ def once_stored(search: Search) -> Search | None:
     return None
 
 
+def hide(search: Search) -> None:
+    """Marks it as being deleted, so that a sweep finishes the work if `remove` does not."""
+    Search.objects.filter(pk=search.pk).update(hidden="deleting", hidden_at=timezone.now(), submission="")
+
+
 def remove(search: Search, writing: Writing = brief) -> None:
     row = Search.objects.filter(pk=search.pk)
     with transaction.atomic():
         if (current := locks.rows(row).first()) and current.run and current.run.kind == "search":
             leases.cancel(current.run)
-        row.update(hidden="deleting", hidden_at=timezone.now(), submission="")
+        hide(search)
     Search.objects.filter(parent=search.pk).update(parent=None)
     for ids in in_groups(list(Hit.objects.filter(search=search.pk).values_list("pk", flat=True)), MOST_ROWS):
         with writing():

@@ -13,6 +13,7 @@ from django.db import connection
 from discovery.queries.query import Query
 from discovery.queries.tokenizer import OPERATORS
 from discovery.records.record import Found
+from discovery.sources import registry
 from discovery.sources.protocol import Page, Source, SourceError, Wording
 
 logger = logging.getLogger(__name__)
@@ -73,7 +74,8 @@ def ask(source: Source, query: Query, answer: Answer | None = None) -> Answer:
     filling = answer or Answer(source.name)
 
     def pages() -> Iterator[Page]:
-        filling.wording = source.wording(query)
+        is_readable = query.expression or registry.takes(source.name, query.text)
+        filling.wording = source.wording(query) if is_readable else Wording("", ["english_only"])
         filling.warnings = [(code, "") for code in dict.fromkeys(filling.wording.warnings)]
         if not query.expression and set(OPERATORS) & set(query.text.split()):
             filling.warnings.append(("plain_words", ""))

@@ -11,12 +11,12 @@ from discovery.models import Paper
 from discovery.queries import boolean
 from discovery.queries.query import Query
 from discovery.ranking import relevance
-from discovery.records.record import Found, Record
+from discovery.records.record import Found, Record, in_script_of
 from discovery.sources.protocol import Page, SourceError, Wording, unsupported
 from shamra.batches import in_groups
 from shamra.errors import Problem
 
-MOST_BY_MEANING = 30
+MOST_BY_MEANING, MOST_NEAR = 30, 60  # In the other script, and in the query's own.
 MOST_JUDGED = 1500
 
 
@@ -47,17 +47,27 @@ class Library:
                 yield Page(list(map(Found, records)), more=len(records) == most, warnings=results.warnings)
                 return
             found = list(map(Found, matching(query, records)))
-        found += [item for item in self._across_scripts(wording, results) if query.admits(item.record)]
-        yield Page(found, len({item.record.paper_id for item in found}), warnings=results.warnings)
+        near = self._near(wording, results)
+        if query.wants == "all":  # Meaning only reorders what words found in the query's script.
+            matched = {item.record.paper_id for item in found}
+            near = [
+                item for item in near if item.record.paper_id in matched or not in_script_of(wording, [item.record])
+            ]
+        found = list({item.record.paper_id: item for item in [*found, *near] if query.admits(item.record)}.values())
+        yield Page(found, len(found), warnings=results.warnings)
 
-    def _across_scripts(self, topic: str, results: search.Results) -> list[Found]:
-        """Papers on the topic that share no words with it, being in the other script. `results` gets any warnings."""
+    def _near(self, topic: str, results: search.Results) -> list[Found]:
+        """The papers that are nearest in meaning, with their cosines. `results` gets any warnings."""
         if not settings.SHAMRA_EMBEDDER:
             return []
-        near = search.nearness(topic, Scope(self.user_id), results, [], self.project_id).other_script
-        close = [hit for hit in near.items() if hit[1] >= settings.SHAMRA_EMBEDDING_CUTOFF]
-        best = with_records(sorted(close, key=lambda hit: -hit[1])[:MOST_BY_MEANING])
-        return [Found(record, nearness=cosine) for record, cosine in best]
+        near = search.nearness(topic, Scope(self.user_id), results, [], self.project_id)
+        cutoff, best = settings.SHAMRA_EMBEDDING_CUTOFF, []
+        for side, least, most in (
+            (near.other_script, cutoff, MOST_BY_MEANING),
+            (near.same_script, cutoff / 2, MOST_NEAR),
+        ):
+            best += sorted((hit for hit in side.items() if hit[1] >= least), key=lambda hit: -hit[1])[:most]
+        return [Found(record, nearness=cosine) for record, cosine in with_records(best)]
 
 
 def matching(query: Query, records: Iterable[Record]) -> list[Record]:

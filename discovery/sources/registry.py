@@ -14,10 +14,12 @@ from discovery.sources.openalex import OpenAlex
 from discovery.sources.protocol import Source
 from discovery.sources.pubmed import PubMed
 from discovery.sources.semantic_scholar import SemanticScholar
+from shamra import text
 from shamra.providers import current
 
 FIRST, FALLBACK = ("library", "openalex", "semantic_scholar"), ("arxiv", "crossref")
 CITATION_INDEXES = ("openalex", "semantic_scholar", "pubmed")
+ENGLISH_ONLY = ("arxiv", "pubmed")
 SERVICES: dict[str, Callable[[], Source]] = {
     service.name: service for service in (OpenAlex, SemanticScholar, Arxiv, Crossref, PubMed, GoogleScholar)
 }
@@ -72,3 +74,8 @@ def fallback(chosen: Sequence[str] = ()) -> list[str]:
 def build(name: str, user_id: int, project_id: int | None = None) -> Source:
     """`project_id` is for the usage log, where search by meaning calls a model."""
     return Library(user_id, project_id) if name == "library" else SERVICES[name]()
+
+
+def takes(name: str, query: str) -> bool:
+    """Whether the source could hold anything in the query's language."""
+    return name not in ENGLISH_ONLY or text.language_of(query) != "ar"

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from research_plans.agents.judge import Judge, Together, in_turn
+from research_plans.agents.judge import Judge, in_turn
 from research_plans.citations import statements, support
 from research_plans.citations.claims import Claim, claims_in
 from research_plans.values import Check, Study
 from shamra.llm.failures import HALTS_THE_WORK, ModelError
-from shamra.llm.protocol import LLM
+from shamra.llm.protocol import LLM, Together
 
 Name = tuple[str, str]  # A check's key and claim.
 

@@ -20,7 +20,7 @@ from shamra.batches import in_groups
 from shamra.llm import schemas
 from shamra.llm.failures import Cause, ModelError
 from shamra.llm.prompts import Prompt, as_data, fenced
-from shamra.llm.protocol import LLM, Json
+from shamra.llm.protocol import LLM, Json, Together
 
 CLAIMS_PER_CALL = 10  # A call's time grows with its output, so claims are spread over parallel calls.
 SENTENCES_PER_CALL, NOMINATED_PER_CALL = 80, 20
@@ -41,7 +41,6 @@ _SECOND_READING = schemas.record(
 )
 _NOTHING_UNSTATED = {"unstated": "", "verdict": "paraphrase"}
 
-Together = Callable[[Sequence[Callable[[], Any]]], list[Any]]  # Makes several calls, in parallel if it can.
 Opinions = dict[Claim, support.Opinion | ModelError]
 Readings = dict[str, str | ModelError]  # By sentence.
 Answers = tuple[Opinions, Readings]

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, astuple
 from pathlib import Path
 
+from discovery.values import Record
 from research_plans.citations import abstracts, markup
 from research_plans.values import RESEARCHERS, UNDECIDED, Brief, Finding, Question, Study, StudyDesign, Topic
 from shamra import text
@@ -40,19 +41,40 @@ def of_student(topic: Topic, questions: Sequence[Question]) -> str:
     return joined(fenced("answers", answers), f"The student is a {who}. {voice}")
 
 
-def of_papers(studies: Sequence[Study]) -> tuple[Excerpt, ...]:
+def of_papers(studies: Sequence[Study], length: int = LONGEST_ABSTRACT, about: str = "") -> tuple[Excerpt, ...]:
     """Authors are left out, because a model that never sees a name cannot type a plausible citation of it."""
-    return tuple(Excerpt("paper", _title_line(study), _abstract(study)) for study in studies)
+    return tuple(Excerpt("paper", _title_line(study), digest(study.record, length, about)) for study in studies)
 
 
-def _abstract(study: Study) -> str:
-    return text.shorten(" ".join(abstracts.without_notices(study.record)), LONGEST_ABSTRACT) or "(no abstract)"
-
-
-def of_numbered_papers(studies: Sequence[Study]) -> tuple[Excerpt, ...]:
+def of_numbered_papers(records: Sequence[Record], length: int, about: str) -> tuple[Excerpt, ...]:
     """For a reply that names many papers: a number takes a third of the time that a key does."""
-    numbered = enumerate(studies, start=1)
-    return tuple(Excerpt("paper", f"Paper {number}: {_title(study)}", _abstract(study)) for number, study in numbered)
+    numbered = enumerate(records, start=1)
+    return tuple(Excerpt("paper", f"Paper {at}: {_title(one)}", digest(one, length, about)) for at, one in numbered)
+
+
+def digest(record: Record, length: int, about: str = "") -> str:
+    """The abstract in `length` characters. If it is longer, its sentences on the study itself and on `about` stay."""
+    sentences, wanted = abstracts.without_notices(record), text.vocabulary(about)
+
+    def worth(at: int) -> float:
+        words = set(text.terms(sentences[at]))
+        cues = abstracts.ABOUT_ITSELF, abstracts.FINDING, abstracts.THEORY, abstracts.GAP
+        tells = sum(abstracts.has(cue, sentences[at]) for cue in cues) + any(word.isdigit() for word in words)
+        return min(tells, 2) + 2 * len(words & wanted) / (1 + len(words)) ** 0.5 + at / len(sentences)
+
+    kept, room = [], length
+    for at in sorted(range(len(sentences)), key=worth, reverse=True):
+        # A long sentence is cut rather than passed over: some abstracts are little else.
+        if len(sentences[at]) < room or room > length / 2:
+            kept.append((at, text.shorten(sentences[at], room)))
+            room -= len(kept[-1][1]) + 1
+    return " ".join(sentence for _at, sentence in sorted(kept)) or "(no abstract)"
+
+
+def of_closest(studies: Sequence[Study]) -> str:
+    """The keys are ours, so only the differences are escaped."""
+    lines = [f"- {markup.marker([study.key])} {as_data(study.difference)}" for study in studies if study.closest]
+    return joined(prompt_text("closest"), "\n".join(["<closest>", *lines, "</closest>"])) if lines else ""
 
 
 def of_gists(studies: Sequence[Study]) -> tuple[Excerpt, ...]:
@@ -60,12 +82,12 @@ def of_gists(studies: Sequence[Study]) -> tuple[Excerpt, ...]:
 
 
 def _title_line(study: Study) -> str:
-    return f"{markup.marker([study.key])} {_title(study)}"
+    return f"{markup.marker([study.key])} {_title(study.record)}"
 
 
-def _title(study: Study) -> str:
-    year = f", {study.record.year}" if study.record.year else ""
-    return f"{as_data(text.shorten(study.record.title, 300))}{year}"
+def _title(record: Record) -> str:
+    year = f", {record.year}" if record.year else ""
+    return f"{as_data(text.shorten(record.title, 300))}{year}"
 
 
 def of_analysis(analysis: Sequence[Finding], with_keys: bool = False) -> str:

@@ -3,7 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from discovery.values import by_words, in_script_of, phrases
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from discovery.values import phrases
 from research_plans.agents import material, retrieval
 from research_plans.citations import markup, sanitiser
 from research_plans.outlines import answers
@@ -14,9 +17,10 @@ from shamra.llm import schemas
 from shamra.llm.prompts import Prompt, as_data
 from shamra.llm.protocol import LLM, Json
 
-BRIEFS_PER_CALL = 4  # A call's time grows with its output, so the briefs are spread over parallel calls.
-PAPERS_PER_SECTION = 6
-FEW_PAPERS = 4
+BRIEFS_PER_CALL = 3  # A call's time grows with its output, so the briefs are spread over parallel calls.
+PAPERS_PER_SECTION, FEWEST_REVIEWED, MOST_GISTS = 5, 20, 40
+WORDS_A_PAPER = {"some": 60, "all": 15}  # A longer section gets one more paper for each so many of its words.
+READ_FOR_THE_DESIGN, DIGEST = 12, 450  # Papers, and characters of each.
 
 _SENTENCE = schemas.string(500)
 _AIM = schemas.record(question=_SENTENCE, objective=_SENTENCE, instrument=_SENTENCE, analysis=_SENTENCE)
@@ -26,6 +30,7 @@ DESIGN = schemas.record(
     problem=_SENTENCE,
     variables=_SENTENCE,
     aims=schemas.array(_AIM, 2, 4),
+    queries=schemas.array(schemas.string(80), 0, 4),
     **dict.fromkeys(("hypotheses", "approach", "population", "sample", "setting", "framework"), _SENTENCE),
     procedure=schemas.string(800),
     risks=_SENTENCE,
@@ -50,42 +55,34 @@ def design_from_answers(topic: Topic, questions: Sequence[Question]) -> StudyDes
 
 
 def design_study(
-    llm: LLM, topic: Topic, questions: Sequence[Question], analysis: Sequence[Finding], purpose: str = ""
-) -> StudyDesign:
-    """`purpose` names the kind of plan, which tells a doctorate from a master's."""
-    context = material.joined(material.of_topic(topic, questions), material.of_analysis(analysis))
-    instructions = material.instructions(topic.language, "papers", "design")
-    prompt = Prompt("design", instructions, context, request=_design_request(topic, purpose))
-    return _design_in(llm.fill(prompt, DESIGN), topic, questions)
-
-
-def design_and_analyse(
     llm: LLM,
     topic: Topic,
     questions: Sequence[Question],
     studies: Sequence[Study],
-    purpose: str,
-    on_design: Callable[[StudyDesign], None],
-) -> tuple[StudyDesign, list[Finding]]:
-    """One call for a plan that skips the questions, so abstracts are sent once. `on_design` lets work start early."""
+    purpose: str = "",
+    on_aims: Callable[[StudyDesign, list[str]], None] = lambda design, queries: None,
+) -> tuple[StudyDesign, list[str]]:
+    """Returns the design, and its designer's queries. `on_aims` gets their first part, so the gap's test starts early.
+
+    `purpose` names the kind of plan, which tells a doctorate from a master's.
+    """
+    own_words, arrived = material.own_words(topic, questions), {}
+
+    def read(reply: Json) -> tuple[StudyDesign, list[str]]:
+        queries = [sanitiser.plain(query, topic.language, own_words) for query in reply.pop("queries")]
+        return _design_in(reply, topic, questions), list(filter(None, queries))
 
     def on_field(name: str, given: Json) -> None:
-        if name == "design":
-            on_design(_design_in(given, topic, questions))
+        arrived[name] = given
+        if name == "queries" and "aims" in arrived:
+            on_aims(*read(schemas.conform(arrived, DESIGN)))
 
+    papers = material.of_numbered_papers([study.record for study in studies[:READ_FOR_THE_DESIGN]], DIGEST, own_words)
+    instructions = material.instructions(topic.language, "papers", "design")
     prompt = Prompt(
-        "design_and_analysis",
-        material.instructions(topic.language, "papers", "design", "analysis"),
-        material.of_topic(topic, questions),
-        material.of_numbered_papers(studies),
-        f"{_design_request(topic, purpose)} Give its `design` first, and then your `analysis` of the papers.",
+        "design", instructions, material.of_topic(topic, questions), papers, _design_request(topic, purpose)
     )
-    reply = llm.fill(prompt, schemas.record(design=DESIGN, analysis=retrieval.ANALYSIS), on_field)
-    # If the model left out the design or the analysis, that part gets a call of its own.
-    analysis = retrieval.findings_in(reply["analysis"], topic, studies) or retrieval.analyse(llm, topic, studies)
-    if not schemas.has_content(reply["design"]):
-        return design_study(llm, topic, questions, analysis, purpose), analysis
-    return _design_in(reply["design"], topic, questions), analysis
+    return read(llm.fill(prompt, DESIGN, on_field))
 
 
 def _design_request(topic: Topic, purpose: str) -> str:
@@ -120,13 +117,15 @@ def _fits_as_title(title: str, topic: Topic) -> bool:
     return translated or len(subject & text.vocabulary(title)) >= len(subject) / 4
 
 
-def outgrows_the_evidence(design: StudyDesign, topic: Topic, studies: Sequence[Study]) -> bool:
-    """Whether the design narrowed the topic to something that the papers, found for the broad one, hardly cover."""
-    subject = design.title.partition(":")[0]  # A subtitle names the approach, which no paper need share.
-    comparable = in_script_of(subject, (study.record for study in studies))
-    if topic.title in (design.title, subject) or len(comparable) <= len(studies) / 2:
-        return False
-    return sum(map(bool, by_words(comparable, subject))) < min(FEW_PAPERS, len(comparable))
+def brief_from_design(brief: Brief, template: SectionTemplate, design: StudyDesign, language: str) -> Brief | None:
+    """A section that only sets out the aims needs no model to retype them. Returns None for any other."""
+    parts = set(template.rests_on)
+    if template.evidence != "none" or not design.aims or not set() < parts <= {"question", "objective", "hypotheses"}:
+        return None
+    points = [(aim.objective if "objective" in parts else "") or aim.question for aim in design.aims]
+    with translation.override(language):
+        notes = _("Follows the design's research questions.")
+    return replace(brief, key_points=[text.shorten(point, 200) for point in points], grounding_notes=notes)
 
 
 def brief_groups(outline: Sequence[Brief], templates: Mapping[str, SectionTemplate]) -> list[list[Brief]]:
@@ -139,7 +138,7 @@ def brief_groups(outline: Sequence[Brief], templates: Mapping[str, SectionTempla
     groups = []
     for wanted in (True, False):
         alike = [brief for brief in written if _is_on_the_literature(templates[brief.id]) == wanted]
-        calls = -(-len(alike) // BRIEFS_PER_CALL)
+        calls = -(-len(alike) // (BRIEFS_PER_CALL + wanted))
         groups += [alike[at::calls] for at in range(calls)]
     return groups
 
@@ -166,15 +165,16 @@ def write_briefs(
     drawn_on = {category for template in own.values() for category in template.draws_on}
     findings = [finding for finding in analysis if on_the_literature or finding.category in drawn_on]
     # Until the analysis is there, the gist of each paper stands in for it.
-    papers = material.of_gists(studies) if on_the_literature and not analysis else ()
+    papers = material.of_gists(studies[:MOST_GISTS]) if on_the_literature and not analysis else ()
     choosing = [slug for slug, template in own.items() if template.evidence == "some" and (findings or papers)]
     schema = schemas.record(**{brief.id: _brief_schema(brief.id in choosing) for brief in group})
     rivals = [slug for slug, other in templates.items() if _is_on_the_literature(other) == on_the_literature]
     context = material.of_design(design), material.of_outline(outline, set(rivals) - set(own))
+    closest = material.of_closest(studies) if any(template.argues_the_gap for template in own.values()) else ""
     prompt = Prompt(
         "briefs",
         material.instructions(language, "briefs"),
-        material.joined(*context, material.of_analysis(findings, True)),
+        material.joined(*context, material.of_analysis(findings, True), closest),
         papers,
         f"Write in {material.LANGUAGES[language]} the briefs of these sections, given with their rules:\n{wanted}",
     )
@@ -210,19 +210,37 @@ def _brief_schema(with_papers: bool) -> Json:
     )
 
 
+def subject_of(brief: Brief, template: SectionTemplate, design: StudyDesign) -> str:
+    """A brief is too short to name every method, so the design's words are added to find papers that used it."""
+    choices = [said for name, said in design.parts().items() if name in template.rests_on]
+    return " ".join([brief.description, *brief.key_points, brief.grounding_notes, *choices])
+
+
 def evidence_for(
     brief: Brief, template: SectionTemplate, design: StudyDesign, analysis: Sequence[Finding], studies: Sequence[Study]
 ) -> list[Study]:
-    """Picks a section's papers: those in its brief, then those the analysis links to it, then the most similar."""
-    if template.evidence != "some":
-        return list(studies) if template.evidence == "all" else []
-    # A brief is too short to name every method, so the design's words are added to find papers that used it.
-    choices = [said for name, said in design.parts().items() if name in template.rests_on]
-    wanted = text.vocabulary(" ".join([brief.description, *brief.key_points, brief.grounding_notes, *choices]))
+    """Picks a section's share of the papers, which come best first. A review gets as many as it has room to discuss.
+
+    Any other gets the closest studies if it argues the gap, then those in its brief, then those that the analysis
+    links to it, then the most similar.
+    """
+    if template.evidence == "none":
+        return []
+    room = brief.word_target // WORDS_A_PAPER[template.evidence]
+    if template.evidence == "all":
+        return list(studies[: max(FEWEST_REVIEWED, room)])
+    wanted = text.vocabulary(subject_of(brief, template, design))
     related = {key for finding in analysis if finding.category in template.draws_on for key in finding.keys}
 
-    def fit(study: Study) -> tuple[bool, bool, float]:
+    def fit(study: Study) -> tuple[bool, bool, bool, float]:
         words = text.vocabulary(study.record.text)
-        return study.key in brief.evidence_keys, study.key in related, len(words & wanted) / (1 + len(words)) ** 0.5
+        likeness = len(words & wanted) / (1 + len(words)) ** 0.5
+        return (
+            study.closest and template.argues_the_gap,
+            study.key in brief.evidence_keys,
+            study.key in related,
+            likeness,
+        )
 
-    return sorted(studies, key=fit, reverse=True)[: max(PAPERS_PER_SECTION, brief.word_target // 80)]
+    closest = sum(study.closest for study in studies) if template.argues_the_gap else 0
+    return sorted(studies, key=fit, reverse=True)[: max(PAPERS_PER_SECTION, closest + 2, room)]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from research_plans.agents import material, timeline
+from research_plans.agents import material, planner, timeline
 from research_plans.citations import markup, sanitiser
 from research_plans.outlines.templates import SectionTemplate
 from research_plans.review.defects import SHORTEST_SHARE, Inspector, in_wrong_language
@@ -14,6 +14,11 @@ from shamra.llm.failures import Cause, ModelError
 from shamra.llm.prompts import Excerpt, Prompt, as_data, fenced
 from shamra.llm.protocol import LLM
 
+TO_REVIEW, TO_DRAW_ON = 1500, 1000  # Characters of each abstract.
+NOT_NEW = {  # By the gap test's verdict.
+    "partly_answered": "Earlier studies answer part of these questions, so do not call the subject unstudied.",
+    "answered": "An earlier study answers these questions, so present this one as extending it, never as new.",
+}
 OPENING_LENGTH = 240  # Characters of each earlier section that a writer sees. An abstract's writer sees all.
 
 
@@ -29,6 +34,7 @@ class WritingContext:
     typed: str = ""  # What the researcher has written into the outline and the sections.
     citing: Collection[str] = ()  # The sections that draw on the papers, and so could say the same things.
     written_by_model: bool = True  # False for an evidence outline, whose text no model writes.
+    gap: str = ""  # The verdict of the gap test.
 
     def for_prompt(self, cites: bool) -> str:
         topic = material.of_topic(self.topic, self.questions)
@@ -71,14 +77,17 @@ def write_section(
     With a `task`, which holds the earlier text and what to do with it, this is a rewrite.
     """
     language = context.topic.language
-    excerpts = (*material.of_papers(evidence), *_written_sections(finished, whole=template.form == "summary"))
+    excerpts = (
+        *_papers(context, brief, template, evidence, whole=bool(task)),
+        *_written_sections(finished, whole=template.form == "summary"),
+    )
     cites = bool(evidence) or template.evidence != "none"
     citing = ("papers", "citing", "arabic_citing") if language == "ar" else ("papers", "citing")
     rules = ("prose", *citing) if cites else ("prose", "not_citing")
     instructions = material.instructions(language, "writer", *(() if template.form == "timeline" else rules))
 
     def attempt(operation: str, remark: str = "") -> Draft:
-        request = _request(context, brief, template, task, remark, bool(evidence))
+        request = _request(context, brief, template, task, remark, evidence)
         prompt = Prompt(operation, instructions, context.for_prompt(cites), excerpts, request)
         if template.form == "timeline":
             return _timeline(llm, prompt, context, brief)
@@ -102,15 +111,27 @@ def write_section(
     return replace(draft, notices=[*draft.notices, *(Notice(code) for code, found in faults.items() if found)])
 
 
+def _papers(
+    context: WritingContext, brief: Brief, template: SectionTemplate, evidence: Sequence[Study], *, whole: bool
+) -> tuple[Excerpt, ...]:
+    """A first draft gets the part of each abstract that bears on it. A rewrite may be asked about any part."""
+    if whole:
+        return material.of_papers(evidence)
+    about = planner.subject_of(brief, template, context.design)
+    return material.of_papers(evidence, TO_REVIEW if template.evidence == "all" else TO_DRAW_ON, about)
+
+
 def _request(
-    context: WritingContext, brief: Brief, template: SectionTemplate, task: str, remark: str, has_papers: bool
+    context: WritingContext, brief: Brief, template: SectionTemplate, task: str, remark: str, evidence: Sequence[Study]
 ) -> str:
     language = context.topic.language
     points = "\n".join([brief.description, *(f"- {point}" for point in brief.key_points), brief.grounding_notes])
     warning = "There are no papers, so describe no studies: say what must be searched for and shown, and leave blanks."
     return material.joined(
         f"Your section: {brief.title}\n{template.rules(context.design)}",
-        warning if template.evidence != "none" and not has_papers else "",
+        warning if template.evidence != "none" and not evidence else "",
+        material.of_closest(evidence) if template.argues_the_gap else "",
+        NOT_NEW.get(context.gap, "") if template.form != "timeline" else "",
         fenced("brief", points),
         task,
         remark,

@@ -82,6 +82,8 @@ def _uses(document: Document, history: list[Contribution]) -> Iterator[str]:
         yield _("An embedding model helped to find the literature.")
     if project.has_queries_by_model:
         yield _("The model proposed the search terms.")
+    if UsageLog.objects.filter(project_id=project.pk, operation__in=("relevance", "gap"), success=True).exists():
+        yield _("The model judged which papers are relevant, and which come closest to the study.")
     if project.analysis:
         yield _("The model summarised the abstracts that were found.")
     if project.mode == Project.Mode.AGENTS and project.design:

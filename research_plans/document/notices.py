@@ -20,6 +20,10 @@ MESSAGES = {
         "Few of the papers are about the narrower final title, so the gap may only be a gap in this search. "
         "Search again with that title before you rely on it."
     ),
+    "already_studied": gettext_lazy(
+        "This study seems to have been done already: “%(detail)s”. Read it, and then change your questions or say "
+        "what yours adds."
+    ),
     "standard_briefs": gettext_lazy(
         "The model's notes for some sections were unreadable, so the template's instructions were used."
     ),
@@ -66,6 +70,8 @@ def about_research(project: Project, studies: Sequence[Study]) -> list[Caution]:
     cautions = [caution(notice) for notice in project.warnings]
     if not project.search_id:
         return cautions
+    if project.gap_test and project.gap_test.verdict == "answered":
+        cautions.insert(0, caution(Notice("already_studied", project.gap_test.nearest)))
     cautions += [Caution(code, message) for code, message in about_failures(project.source_queries)]
     if not studies:
         cautions.append(Caution("no_evidence", f"{why_no_papers(project)} " + _("The plan cites nothing.")))

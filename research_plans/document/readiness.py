@@ -94,7 +94,12 @@ class Report:
         return [
             (_("Follows the template"), _("sections, length, language, repetition"), "", self._template),
             (_("Precise title"), _("length, and the study's variables"), _("clarity"), self._title),
-            (_("Evidenced, original problem"), _("citations, and similar titles"), _("novelty"), self._problem),
+            (
+                _("Evidenced, original problem"),
+                _("citations, similar titles, and the closest studies"),
+                _("novelty"),
+                self._problem,
+            ),
             (_("Aligned"), _("an objective, an instrument and an analysis for each question"), _("fit"), self._aims),
             (_("Terms and scope"), _("a definition, and limits of people, place and time"), _("adequacy"), self._scope),
             (_("Critical literature"), _("number, recency, languages, commentary"), _("synthesis"), self._literature),
@@ -181,6 +186,14 @@ class Report:
                 address = reverse("source", args=[self.project.pk, study.key])
                 message = _("A paper has nearly your title. Say how your study differs.")
                 yield Item("similar_title", message, address, excerpt=study.record.title)
+        cited = set(markup.cited_keys(part.markdown)) if part and written else set()
+        for paper in (paper for paper in self.document.evidence.values() if paper.closest and paper.key not in cited):
+            if written or paper not in self.cited:
+                address = reverse("source", args=[self.project.pk, paper.key])
+                message = _("The problem statement does not cite this study, which is among the closest to yours.")
+                yield Item("closest_uncited", message, address, excerpt=paper.record.title)
+        if (test := self.project.gap_test) and test.verdict == "answered":
+            yield self._item("already_studied", notices.caution(Notice("already_studied", test.nearest)).message)
         if any(notice.code == "narrowed" for notice in self.project.warnings):
             yield self._item("narrowed", notices.caution(Notice("narrowed")).message, anchor="topic")
 

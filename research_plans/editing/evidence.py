@@ -1,6 +1,6 @@
 """Adds papers to a plan's evidence, and gives each the handle by which the editor cites it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -8,12 +8,13 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from discovery.services import hits_of, papers_of
-from discovery.values import Record, same_work
+from discovery.values import Record, is_one_study, same_work
 from research_plans import limits
 from research_plans.agents import retrieval
 from research_plans.citations import editor_text
 from research_plans.editing.locks import lock_editable, locked
 from research_plans.models import Evidence, Project
+from research_plans.values import Choice
 from shamra.errors import BadInput
 
 
@@ -30,14 +31,32 @@ def handles(project: Project) -> dict[str, str]:
     return named
 
 
-def set_papers(project: Project, relevance: Mapping[Record, float]) -> None:
-    """Replaces the evidence with what a search found. A paper that was unticked before stays unticked."""
-    unticked = set(project.evidence.values_list("key", flat=True))
-    project.evidence.all().delete()
-    Evidence.objects.bulk_create(
-        Evidence(project=project, key=key, record=record, relevance=relevance[record], included=key not in unticked)
-        for key, record in zip(retrieval.keys_for(list(relevance)), relevance, strict=True)
-    )
+def set_papers(project: Project, chosen: Sequence[Choice], *, is_final: bool = True) -> None:
+    """Before the writing, replaces the papers that the user has not settled. One that is unticked stays unticked."""
+    replaced = [paper for paper in project.evidence.all() if not paper.by_user and (is_final or paper.included)]
+    project.evidence.filter(pk__in=[paper.pk for paper in replaced]).delete()
+    for paper in replaced:
+        paper.pk = None  # It is stored again in its new place.
+    add_papers(project, chosen, replaced)
+
+
+def add_papers(project: Project, chosen: Sequence[Choice], earlier: Sequence[Evidence] = ()) -> list[Evidence]:
+    """Adds those that the plan lacks, while it has room, and returns them. Any that `earlier` had keep their keys."""
+    held, new = list(project.evidence.all()), list[Evidence]()
+    for choice in chosen:
+        if (paper := holder_of(choice.record, held)) and choice.closest:
+            project.evidence.filter(pk=paper.pk).update(closest=True, difference=choice.difference)
+        elif not paper and len(held) + len(new) < limits.MOST_EVIDENCE:
+            [key] = retrieval.keys_for([choice.record], [other.key for other in (*held, *earlier, *new)])
+            paper = holder_of(choice.record, earlier) or Evidence(project=project, key=key, record=choice.record)
+            paper.relevance, paper.reason = choice.relevance, choice.reason
+            paper.closest, paper.difference = choice.closest, choice.difference
+            new += [paper] * all(paper is not other for other in new)
+    return Evidence.objects.bulk_create(new)
+
+
+def holder_of(record: Record, papers: Sequence[Evidence]) -> Evidence | None:
+    return next((paper for paper in papers if is_one_study(paper.record, record)), None)
 
 
 def from_library(user: User, project: Project, paper_id: int) -> Evidence:

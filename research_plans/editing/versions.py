@@ -42,7 +42,8 @@ def context_of(project: Project) -> WritingContext:
     said = "\n".join(dict.fromkeys([project.outline_edits, *typed]))
     citing = [section.id for section in project.plan_template.sections if section.evidence != "none"]
     given = project.topic, project.asked, project.study_design, [section.brief for section in sections]
-    return WritingContext(*given, project.studies(), said, citing, project.mode != Project.Mode.EVIDENCE)
+    gap = project.gap_test.verdict if project.gap_test else ""
+    return WritingContext(*given, project.studies(), said, citing, project.mode != Project.Mode.EVIDENCE, gap)
 
 
 def checker_of(context: WritingContext, llm: Gateway | None = None) -> Checker:

@@ -15,6 +15,7 @@ class Job(Row):
         CHECK = "check"
         REVIEW = "review"
         REWRITE = "rewrite"
+        SEARCH = "search"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     run = models.OneToOneField(Run, models.CASCADE, related_name="+")
@@ -27,6 +28,7 @@ class Job(Row):
     redoes = models.ForeignKey("Proposal", models.SET_NULL, null=True, blank=True, related_name="+")
     finished_parts = models.JSONField(default=list)  # So that a resumed run pays for none twice.
     version = models.ForeignKey(SectionVersion, models.SET_NULL, null=True, blank=True, related_name="+")
+    found = models.JSONField(default=list)  # The keys of the papers that a search added.
     dismissed = models.BooleanField(default=False)
 
     @property

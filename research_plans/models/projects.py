@@ -14,7 +14,7 @@ from research_plans import limits
 from research_plans.models import roles
 from research_plans.models.templates import Policy
 from research_plans.outlines.templates import DEFAULT_WORDS, SectionTemplate, Template, shipped
-from research_plans.values import RESEARCHERS, Finding, Notice, Question, SearchPlan, Study, StudyDesign, Topic
+from research_plans.values import RESEARCHERS, Finding, GapTest, Notice, Question, SearchPlan, Study, StudyDesign, Topic
 from shamra.database.fields import typed_json
 from shamra.database.models import Row
 from shamra.errors import Problem
@@ -71,6 +71,7 @@ class Project(Row):
     questions: list[Question] | None = typed_json(null=True, blank=True)
     summary = models.TextField(blank=True)
     design: StudyDesign | None = typed_json(null=True, blank=True)
+    gap_test: GapTest | None = typed_json(null=True, blank=True)
     outline_edits = models.TextField(blank=True)  # What the user typed in the outline. A model may state it as fact.
     not_citations = models.JSONField(default=list)  # Typed text and marked sentences that the user dismissed.
     warnings: list[Notice] = typed_json(default=list)
@@ -189,7 +190,7 @@ class Project(Row):
 
     @cached_property
     def source_queries(self) -> list[SourceQuery]:
-        """The queries that found the plan's papers, without any later citation chaining."""
+        """The queries that found the plan's papers, without those that follow citations."""
         return list(SourceQuery.objects.filter(search=self.search_id or 0).exclude(role="citations"))
 
     @property
@@ -223,7 +224,11 @@ class Project(Row):
         return "\n".join([self.title, self.description, *(question.answer for question in self.asked)])
 
     def studies(self) -> list[Study]:
-        return [evidence.study for evidence in self.evidence.all() if evidence.included]
+        """The ticked papers: the closest studies, those that the user added, and then the most relevant."""
+        ticked = (evidence for evidence in self.evidence.all() if evidence.included)
+        return [
+            e.study for e in sorted(ticked, key=lambda e: (not e.closest, -(2 if e.relevance is None else e.relevance)))
+        ]
 
     def findings(self) -> list[Finding]:
         """The analysis, without what rests only on papers that were unticked."""
@@ -278,7 +283,8 @@ class Evidence(Row):
     @property
     def study(self) -> Study:
         record = self.record.corrected(self.corrections)
-        return Study(self.key, replace(record, retracted=True) if self.doi_status == "retracted" else record)
+        record = replace(record, retracted=True) if self.doi_status == "retracted" else record
+        return Study(self.key, record, self.closest, self.difference)
 
     @property
     def doi_status(self) -> str:

@@ -39,6 +39,10 @@ class SectionTemplate:
     by_method: dict[str, str] = field(default_factory=dict)  # Further instructions, by the kind of study.
     guidance: Wording = field(default_factory=dict)
 
+    @property
+    def argues_the_gap(self) -> bool:
+        return self.evidence == "all" or (self.evidence == "some" and "gaps" in self.draws_on)
+
     def rules(self, design: StudyDesign) -> str:
         return " ".join(f"{self.instructions} {self.method_rules(design)}".split())
 

@@ -1,14 +1,17 @@
 """Starts a plan on what a search found, instead of searching again."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from django.contrib.auth.models import User
 from django.shortcuts import get_object_or_404
 
 from discovery.services import searches_of, subject_of, summary_of
-from research_plans.agents import retrieval
+from research_plans.agents import queries
+from research_plans.agents.choosing import Chooser
 from research_plans.editing import evidence
 from research_plans.models import Project
+from research_plans.values import Choice
 from shamra import text
 
 MOST_CHOSEN, MOST_WEIGHED = 30, 200
@@ -38,14 +41,16 @@ class ChosenPapers:
                 *sorted(rest, key=lambda hit: (hit.full_text != "include", not hit.record.abstract)),
             ]
         usable = [hit for hit in dict.fromkeys(hits) if hit.record.is_citable and not hit.record.retracted]
-        self.hits = usable[: MOST_CHOSEN if hit_ids else retrieval.PAPERS]
+        self.hits = usable[: MOST_CHOSEN if hit_ids else 15]
         self.left_out = len(hits) - len(self.hits) if hit_ids else 0
 
     def apply_to(self, project: Project) -> None:
         """Stores the results of the plan's first two steps, so that its run skips them."""
         search = summary_of(self.search, by_meaning=sum(bool(hit.found.nearness) for hit in self.hits))
-        plan = retrieval.plan_search_by_statistics(project.topic)
+        plan = replace(queries.by_statistics(project.topic), papers=project.papers_wanted)
         papers = {hit.record: hit.scores["relevance"] for hit in self.hits}
-        plan = retrieval.with_enough_keywords(plan, project.topic, list(papers))
-        evidence.set_papers(project, papers)
-        project.store(search_plan=plan, search=search)
+        chooser = Chooser(project.topic, plan, papers)
+        chosen = [Choice(hit.record, papers[hit.record], chooser.reason(hit.record, hit.why)) for hit in self.hits]
+        evidence.set_papers(project, chosen)
+        project.evidence.update(by_user=True)
+        project.store(search_plan=queries.with_enough_keywords(plan, project.topic, list(papers)), search=search)

@@ -10,7 +10,7 @@ from typing import Any
 
 from research_plans.models import Project
 from research_plans.pipeline.sections import SectionWriter
-from research_plans.pipeline.steps import STEPS, Given, Result, Step, stored
+from research_plans.pipeline.steps import BEFORE_WRITING, STEPS, Given, Result, Step, stored
 from research_plans.values import Notice
 from shamra.llm.gateway import Gateway
 from shamra.providers import current
@@ -45,7 +45,6 @@ class Scheduler:
     def __init__(self, lease: Lease, project: Project) -> None:
         self.lease, self.project, self.inbox = lease, project, parallel.Inbox()
         self.promised: set[Result] = set()  # By the steps that have started. One that fails is not tried again.
-        self.streaming: set[Result] = set()
         self.writer: SectionWriter | None = None
 
     @cached_property
@@ -54,23 +53,23 @@ class Scheduler:
 
     def possible(self, busy: bool) -> list[Task[Any]]:
         """The tasks that can start now, and have not yet."""
-        project, tasks = self.project, list(self.due_steps())
-        if project.goal != Project.Goal.PLAN or not {Result.PAPERS, Result.DESIGN} <= stored(project):
+        project, has = self.project, stored(self.project)
+        tasks = list(self.due_steps(has))
+        if project.goal != Project.Goal.PLAN or not has >= BEFORE_WRITING:
             return tasks
         if self.writer is None:
             llm = None if project.mode == Project.Mode.EVIDENCE else self.llm
             self.writer = SectionWriter(self.lease, project, llm, self.inbox)
         return tasks + self.writer.possible(busy or bool(tasks))
 
-    def due_steps(self) -> Iterator[Task[Any]]:
-        project, has = self.project, stored(self.project) | self.streaming
+    def due_steps(self, has: set[Result]) -> Iterator[Task[Any]]:
+        project = self.project
         for step in STEPS:
             if not step.needs <= has or step.gives & (has | self.promised):
                 continue
             llm = self.llm if project.mode == Project.Mode.AGENTS else None
             if step.when(project, llm):
                 self.promised |= step.gives
-                self.streaming |= step.streams
                 save, outline = partial(self.save, step), [section.brief for section in project.sections.all()]
                 early = partial(self.inbox.post, save)
                 given = Given(project, llm, project.studies(), project.findings(), outline, self.lease, early)
@@ -78,5 +77,6 @@ class Scheduler:
 
     def save(self, step: Step, result: object) -> None:
         step.saves(self.project, result)
+        self.promised -= step.gives & {Result.GAP}  # It is due again if the design has changed under it.
         if self.writer and Result.BRIEFS in step.gives:
             self.writer.read_briefs()

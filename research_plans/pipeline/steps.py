@@ -5,36 +5,38 @@ on the run's own thread, in one transaction.
 """
 
 from collections.abc import Callable, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
 
-from discovery.services import Retrieved, find_papers
-from research_plans.agents import clarifier, planner, retrieval
-from research_plans.editing import evidence
+from research_plans.agents import clarifier, gap, planner, queries, retrieval
 from research_plans.editing.outline import chosen_at_first, set_sections
 from research_plans.models import Project, Section
 from research_plans.outlines.answers import standard_questions
-from research_plans.values import Brief, Finding, Notice, Question, SearchPlan, Study, StudyDesign
+from research_plans.pipeline import research
+from research_plans.values import Brief, Finding, GapTest, Notice, Question, SearchPlan, Study, StudyDesign
 from shamra.llm.failures import Cause, ModelError
 from shamra.llm.gateway import Gateway
 from shamra.runs.leases import Lease
 
-ROOMY_CONTEXT = 12_000  # Tokens, for the abstracts, the design and the analysis at once.
+ENOUGH_TO_DESIGN = 8  # Papers from the first look.
 
 
 class Result(Enum):
     QUERIES = auto()
+    FIRST_LOOK = auto()
     PAPERS = auto()
     ANALYSIS = auto()
     QUESTIONS = auto()
+    AIMS = auto()  # The first part of the design.
     DESIGN = auto()
+    GAP = auto()
     BRIEFS = auto()
 
 
 @dataclass(frozen=True)
 class Given:
-    """What a step works from. Its thread reads no rows, which would hold a connection during a whole model call."""
+    """What a step works from. Only a search reads rows on its thread, where they hold a connection."""
 
     project: Project
     llm: Gateway | None  # Only a full plan uses a model before the writing.
@@ -46,50 +48,63 @@ class Given:
     group: Sequence[Brief] = ()  # For the step that is done once for each group of sections.
 
 
+@dataclass(frozen=True)
+class Designed:
+    design: StudyDesign
+    queries: list[str]
+    is_whole: bool = True
+
+
 @dataclass(frozen=True, eq=False)
 class Step:
     needs: Set[Result]
     gives: Set[Result]
     does: Callable[[Given], Any]
     saves: Callable[[Project, Any], None]
-    streams: Set[Result] = frozenset()  # What later steps need not wait for, once this one has started.
     when: Callable[[Project, Gateway | None], bool] = lambda project, llm: True
     groups: Callable[[Project], Sequence[Sequence[Brief]]] = lambda project: [()]
 
 
 def stored(project: Project) -> set[Result]:
     """Briefs are never among them: that step asks only for those that are missing."""
+    plan, test = project.search_plan, research.due_test(project)
+    # Once a design rests on the papers, only a change of the answers, which drops that design, searches again.
+    is_current = plan and (project.design or plan.answers == queries.narrowing(project.asked))
+    are_chosen = plan and plan.papers and (project.design or plan.papers == project.papers_wanted)
     has = {
-        Result.QUERIES: project.search_plan is not None or project.search_id,
-        Result.PAPERS: project.search_id,
+        Result.QUERIES: is_current,
+        Result.FIRST_LOOK: project.search_id,
+        Result.PAPERS: is_current and are_chosen and project.search_id,
         Result.ANALYSIS: project.analysis is not None or project.mode != Project.Mode.AGENTS,
         Result.QUESTIONS: project.questions is not None,
+        Result.AIMS: test,
         Result.DESIGN: project.design is not None,
+        Result.GAP: test and test.verdict,
     }
-    return {result for result, is_stored in has.items() if is_stored}
+    results = {result for result, is_stored in has.items() if is_stored}
+    has_text = Result.GAP not in results and project.sections.exclude(current=None).exists()
+    return results | {Result.QUERIES, Result.FIRST_LOOK, Result.PAPERS, Result.GAP} if has_text else results
 
 
 def choose_queries(given: Given) -> SearchPlan:
-    topic = given.project.topic
-    return retrieval.plan_search(given.llm, topic) if given.llm else retrieval.plan_search_by_statistics(topic)
+    said = given.project.topic, given.project.asked
+    return queries.by_model(given.llm, *said) if given.llm else queries.by_statistics(*said)
 
 
 def save_queries(project: Project, plan: SearchPlan) -> None:
     project.store(search_plan=plan)
 
 
-def search(given: Given) -> tuple[Retrieved, SearchPlan]:
-    project, plan = given.project, given.project.search_plan
-    assert plan
-    found = find_papers(given.lease, project.owner_id, plan.wordings, plan.queries, project.sources, retrieval.PAPERS)
-    return found, retrieval.with_enough_keywords(plan, project.topic, list(found.papers))
+def look(given: Given) -> research.Round:
+    return research.first_look(given.lease, given.project)
 
 
-def save_papers(project: Project, result: tuple[Retrieved, SearchPlan]) -> None:
-    found, plan = result
-    found.show()
-    evidence.set_papers(project, found.papers)
-    project.store(search=found.search, search_plan=plan)
+def search(given: Given) -> research.Round:
+    return research.find_papers(given.lease, given.project, given.llm)
+
+
+def test_gap(given: Given) -> research.Round:
+    return research.test_gap(given.lease, given.project, given.llm)
 
 
 def analyse(given: Given) -> list[Finding]:
@@ -111,34 +126,30 @@ def save_questions(project: Project, result: tuple[list[Question], str]) -> None
     project.store(questions=result[0], summary=result[1])
 
 
-def design(given: Given) -> StudyDesign:
+def design(given: Given) -> Designed:
     project = given.project
     if not given.llm:
-        return planner.design_from_answers(project.topic, project.asked)
-    return planner.design_study(given.llm, project.topic, project.asked, given.findings, _purpose(project))
+        return Designed(planner.design_from_answers(project.topic, project.asked), [])
+
+    def on_aims(first_part: StudyDesign, its_queries: list[str]) -> None:
+        given.save_early(Designed(first_part, its_queries, is_whole=False))
+
+    return Designed(
+        *planner.design_study(given.llm, project.topic, project.asked, given.studies, _purpose(project), on_aims)
+    )
 
 
-def save_design(project: Project, design: StudyDesign) -> None:
-    """The first that arrives stands, since sections may already be following it."""
-    if project.design is None:
-        with_agents = project.mode == Project.Mode.AGENTS
-        if with_agents and planner.outgrows_the_evidence(design, project.topic, project.studies()):
-            project.warn(Notice("narrowed"))
-        set_sections(project, chosen_at_first(project, design), to_brief=with_agents)
-        project.store(design=design)
-
-
-def design_and_analyse(given: Given) -> tuple[StudyDesign, list[Finding] | None]:
-    """One streamed call, so that the abstracts are read once, and the work goes on while the analysis arrives."""
-    assert given.llm
-    material = given.project.topic, given.project.asked, given.studies, _purpose(given.project)
-    return planner.design_and_analyse(given.llm, *material, lambda design: given.save_early((design, None)))
-
-
-def save_both(project: Project, result: tuple[StudyDesign, list[Finding] | None]) -> None:
-    save_design(project, result[0])
-    if result[1] is not None:
-        save_analysis(project, result[1])
+def save_design(project: Project, designed: Designed) -> None:
+    test = GapTest(gap.statements_of(designed.design), designed.queries)
+    if not project.gap_test or project.gap_test.statements != test.statements:
+        project.store(gap_test=test)
+    if not designed.is_whole:
+        return
+    set_sections(project, chosen_at_first(project, designed.design), to_brief=project.mode == Project.Mode.AGENTS)
+    project.store(design=designed.design)
+    material = [(s.brief, project.section_templates[s.slug]) for s in project.sections.filter(briefed=False)]
+    briefs = (planner.brief_from_design(*section, designed.design, project.language) for section in material)
+    save_briefs(project, (list(filter(None, briefs)), True))
 
 
 def brief(given: Given) -> tuple[Sequence[Brief], bool]:
@@ -179,11 +190,15 @@ def _goes_further(project: Project, llm: Gateway | None) -> bool:
     return project.goal != Project.Goal.QUESTIONS
 
 
-def _gains_by_one_call(project: Project, llm: Gateway | None) -> bool:
-    """One call at a time gains nothing by overlapping, and a small model does better with one task."""
-    if not llm or llm.at_once == 1 or (llm.dialect.context or ROOMY_CONTEXT) < ROOMY_CONTEXT:
-        return False
-    return _goes_further(project, llm) and bool(project.studies())
+def _hurries(project: Project, llm: Gateway | None) -> bool:
+    """Nobody reads the outline of a plan that is written straight away. One call at a time gains nothing by overlap."""
+    return project.goal == Project.Goal.PLAN and bool(llm and llm.at_once != 1)
+
+
+def _designs_at_first_look(project: Project, llm: Gateway | None) -> bool:
+    """Unless the topic has been narrowed: the design must then see what the search for that finds."""
+    is_narrowed = project.description or queries.narrowing(project.asked)
+    return _hurries(project, llm) and not is_narrowed and project.evidence.count() >= ENOUGH_TO_DESIGN
 
 
 def _unbriefed(project: Project) -> list[list[Brief]]:
@@ -191,28 +206,19 @@ def _unbriefed(project: Project) -> list[list[Brief]]:
     return planner.brief_groups(unbriefed, project.section_templates)
 
 
-QUERIES, PAPERS, ANALYSIS, QUESTIONS, DESIGN, BRIEFS = Result
+QUERIES, FIRST_LOOK, PAPERS, ANALYSIS, QUESTIONS, AIMS, DESIGN, GAP, BRIEFS = Result
+BEFORE_WRITING = {PAPERS, DESIGN, GAP}
+_BRIEFS = Step(needs={PAPERS, DESIGN}, gives={BRIEFS}, does=brief, saves=save_briefs, when=_hurries, groups=_unbriefed)
 # A step starts once all that it needs is stored, unless something that it gives is stored or on its way.
 STEPS = (
+    Step(needs=set(), gives={FIRST_LOOK}, does=look, saves=research.save_papers),
     Step(needs=set(), gives={QUERIES}, does=choose_queries, saves=save_queries),
-    Step(needs={QUERIES}, gives={PAPERS}, does=search, saves=save_papers),
-    Step(
-        needs={PAPERS},
-        gives={DESIGN, ANALYSIS},
-        does=design_and_analyse,
-        saves=save_both,
-        when=_gains_by_one_call,
-        streams={ANALYSIS},
-    ),
+    Step(needs={FIRST_LOOK, QUERIES}, gives={PAPERS}, does=search, saves=research.save_papers),
+    Step(needs={FIRST_LOOK}, gives={DESIGN}, does=design, saves=save_design, when=_designs_at_first_look),
+    Step(needs={PAPERS}, gives={DESIGN}, does=design, saves=save_design, when=_goes_further),
     Step(needs={PAPERS}, gives={ANALYSIS}, does=analyse, saves=save_analysis),
     Step(needs={PAPERS, ANALYSIS}, gives={QUESTIONS}, does=ask, saves=save_questions, when=_stops_at_questions),
-    Step(needs={PAPERS, ANALYSIS}, gives={DESIGN}, does=design, saves=save_design, when=_goes_further),
-    Step(
-        needs={PAPERS, ANALYSIS, DESIGN},
-        gives={BRIEFS},
-        does=brief,
-        saves=save_briefs,
-        when=_goes_further,
-        groups=_unbriefed,
-    ),
+    Step(needs={PAPERS, AIMS}, gives={GAP}, does=test_gap, saves=research.save_gap, when=_goes_further),
+    _BRIEFS,
+    replace(_BRIEFS, needs={ANALYSIS, *BEFORE_WRITING}, when=_goes_further),
 )

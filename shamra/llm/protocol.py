@@ -1,12 +1,13 @@
 """The interface through which agents call a model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from shamra.llm.prompts import Prompt
 
 Json = dict[str, Any]
+Together = Callable[[Sequence[Callable[[], Any]]], list[Any]]  # Makes several calls, in parallel if it can.
 
 
 @dataclass(frozen=True)

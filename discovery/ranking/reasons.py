@@ -1,0 +1,44 @@
+"""Says, with no model, why a paper was found relevant: which of the topic's concepts it names."""
+
+from collections.abc import Iterator, Sequence
+
+from django.utils.translation import gettext as _
+
+from discovery.ranking import concepts, phrases
+from discovery.records.record import Record
+from shamra import text
+
+MOST_NAMED = 4
+
+
+def in_words(record: Record, wordings: Sequence[str], *, by_meaning: bool = False) -> str:
+    """In the active language."""
+    in_title = list(named_in(record.title, wordings))
+    said = text.vocabulary(" ".join(in_title))
+    rest = " ".join([record.abstract, *record.keywords])
+    elsewhere = [name for name in named_in(rest, wordings) if not text.vocabulary(name) <= said]
+    places = (_("In its title: %(words)s."), in_title), (_("In its abstract: %(words)s."), elsewhere)
+    if found := [message % {"words": _(", ").join(names[:MOST_NAMED])} for message, names in places if names]:
+        return " ".join(found)
+    return _("Close to the topic in meaning.") if by_meaning else _("Uses the same terms as the closest papers.")
+
+
+def concepts_of(wording: str) -> list[str]:
+    about = concepts.concepts_in(wording)
+    return [name for name in (*about.phenomena, about.population) if name] or [wording]
+
+
+def named_in(content: str, wordings: Sequence[str]) -> Iterator[str]:
+    """Each concept of the wordings that the text names, or else the stretches of it that it does. None repeats."""
+    held, said = text.vocabulary(content), set[str]()
+    for concept in (concept for wording in wordings for concept in concepts_of(wording)):
+        whole = [concept] if set(phrases.subject_terms(concept)) <= held else _stretches(concept, held)
+        for name in whole:
+            if (terms := set(text.terms(name)) - phrases.GENERIC - phrases.WEAK) - said:
+                said |= terms
+                yield name
+
+
+def _stretches(concept: str, held: frozenset[str]) -> list[str]:
+    marked = (word if text.terms(word) and set(text.terms(word)) <= held else "\n" for word in concept.split())
+    return [stretch.strip() for stretch in " ".join(marked).split("\n") if stretch.strip()]

@@ -1,0 +1,84 @@
+"""Chooses the papers that a plan rests on, among those that its search found relevant."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from django.utils import translation
+
+from discovery.values import Record, best_for_each, distinct, grades, reasons
+from research_plans.agents.judge import in_turn
+from research_plans.citations import abstracts, sanitiser
+from research_plans.values import Choice, SearchPlan, Topic
+from shamra import text
+from shamra.llm.protocol import LLM, Together
+
+_OVERVIEW = re.compile(r"\b(review|meta-analysis|survey of|a survey|overview)\b|مراجعه|دراسه نظريه|اطار مفاهيمي")
+_INSTRUMENT = re.compile(r"\b(psychometric|scale development|validation of an? |measuring )|سيكومتري|بناء مقياس|تقنين")
+FEWEST_TO_COVER = 10  # Papers. With fewer, every place goes to the closest.
+
+
+@dataclass(frozen=True)
+class Chooser:
+    topic: Topic
+    plan: SearchPlan
+    relevance: Mapping[Record, float]  # Best first.
+    by_meaning: Collection[Record] = ()
+    llm: LLM | None = None
+    together: Together = in_turn
+
+    def choose(self, wanted: int, settled: Sequence[Record], retracted: Sequence[Record] = ()) -> list[Choice]:
+        """The papers to go with those that the user has `settled`, which are not among them.
+
+        Those may leave no room, so a study of what the student has since narrowed the topic to gets in beyond it.
+        """
+        room = max(0, wanted - len(settled))
+        beyond = max(0, wanted // 2 - room) if self.plan.focus else 0
+        if not room + beyond:
+            return []
+        most = max(grades.GRADED, wanted * 3 // 2) if self.llm else 2 * wanted
+        shortlist = distinct(_with_abstracts_first(self.relevance), most, unlike=[*settled, *retracted])
+        graded = dict(zip(shortlist, self._graded(shortlist), strict=True))
+        scores = grades.applied([self.relevance[record] for record in shortlist], [g.level for g in graded.values()])
+        relevance = {record: score for record, score in zip(shortlist, scores, strict=True) if score}
+        ranked = _with_abstracts_first(dict(sorted(relevance.items(), key=lambda item: -item[1])))
+        chosen = _covering(ranked, room)
+        if beyond:
+            narrowed = set().union(*best_for_each(list(self.relevance), self.plan.wordings, self.plan.focus))
+            close = (one for one in ranked if one not in chosen and graded[one].level != grades.BACKGROUND)
+            chosen += [one for one in close if one in narrowed or graded[one].level == grades.CLOSE][:beyond]
+        return [Choice(record, relevance[record], self.reason(record, graded[record].why)) for record in chosen]
+
+    def _graded(self, records: Sequence[Record]) -> list[grades.Grade]:
+        if not self.llm:
+            return [grades.Grade()] * len(records)
+        subject = "\n".join([self.topic.title, text.shorten(self.topic.description, 600), *self.plan.answers])
+        shown = [replace(record, abstract=" ".join(abstracts.without_notices(record))) for record in records]
+        return grades.grade(self.llm, subject, shown, self.topic.language, self.together)
+
+    def reason(self, record: Record, by_model: str = "") -> str:
+        with translation.override(self.topic.language):
+            wordings = [*self.plan.focus, *self.plan.wordings]
+            in_words = reasons.in_words(record, wordings, by_meaning=record in self.by_meaning)
+        return sanitiser.plain(by_model, self.topic.language) or in_words
+
+
+def _with_abstracts_first(records: Collection[Record]) -> list[Record]:
+    """Without an abstract a paper can back no claim, so it only fills what room is left."""
+    return sorted(records, key=lambda record: not record.abstract)
+
+
+def _covering(ranked: Sequence[Record], room: int) -> list[Record]:
+    """The best, except that a committee also looks for a review, a theory and an instrument.
+
+    If they lack one of those, a paper that has it and only just missed a place takes the last.
+    """
+    needs = (
+        lambda record: abstracts.has(_OVERVIEW, record.title),
+        lambda record: abstracts.has(abstracts.THEORY, record.text),
+        lambda record: abstracts.has(_INSTRUMENT, record.title),
+    )
+    near = ranked[: room * 3 // 2] if room >= FEWEST_TO_COVER else []
+    needed = [record for has in needs if (record := next(filter(has, near), None))]
+    kept = list(dict.fromkeys([*needed, *ranked]))[:room]
+    return [record for record in ranked if record in kept]

@@ -1,0 +1,130 @@
+"""The rounds of a plan's search. Each merges into the one search, and leaves what the user has settled as it is."""
+
+from dataclasses import dataclass, replace
+
+from discovery.services import Candidates, PlanSearch, release_search
+from research_plans.agents import gap, queries
+from research_plans.agents.choosing import Chooser
+from research_plans.editing import evidence
+from research_plans.models import Project
+from research_plans.values import Choice, GapTest, SearchPlan
+from shamra.llm.gateway import Gateway
+from shamra.runs import parallel
+from shamra.runs.leases import Lease
+
+# Queries to each outside source in the first round, in a later one, and for the gap. With one narrowing that makes 14
+# at most: without a key, OpenAlex allows a hundred searches a day.
+FIRST, LATER, FOR_THE_GAP = 3, 3, 5
+
+
+@dataclass(frozen=True)
+class Round:
+    search: PlanSearch
+    chosen: list[Choice]
+    plan: SearchPlan | None = None  # None for the first round, whose papers are only a first look.
+    test: GapTest | None = None
+
+
+def first_look(lease: Lease, project: Project) -> Round:
+    """With the user's own words, so that it need not wait for a model."""
+    plan = queries.by_statistics(project.topic, project.asked)
+    search = PlanSearch.begin(lease, project.owner_id, project.title, project.sources)
+    search.ask(queries.for_library(plan), plan.queries[:FIRST])
+    found = search.rank(plan.wordings, plan.focus)
+    return Round(search, _choose(project, _chooser(project, plan, found), found))
+
+
+def find_papers(lease: Lease, project: Project, llm: Gateway | None) -> Round:
+    """Asks the plan's queries and what the best papers teach, follows their citations, and has the model judge."""
+    plan, search = project.search_plan, _resume(lease, project)
+    assert plan
+    found, asked = search.candidates(), search.asked_outside()
+    learnt, phrase = queries.learnt_from(project.title, list(found.relevance), found.others)
+    unasked, phrase = [query for query in plan.queries if query not in asked], "" if phrase in asked else phrase
+    search.ask([*queries.for_library(plan), learnt], [*unasked[: LATER - bool(phrase)], phrase])
+    found = search.rank(plan.wordings, plan.focus)
+    if search.fall_back(plan.queries, len(found.relevance), project.papers_wanted):
+        found = search.rank(plan.wordings, plan.focus)
+    if search.follow(list(found.relevance)):
+        found = search.rank(plan.wordings, plan.focus)
+    chosen = _choose(project, _chooser(project, plan, found, llm), found)
+    plan = queries.with_enough_keywords(plan, project.topic, [choice.record for choice in chosen])
+    return Round(search, chosen, replace(plan, papers=project.papers_wanted))
+
+
+def save_papers(project: Project, result: Round) -> None:
+    before = {study.key for study in project.studies()}
+    evidence.set_papers(project, result.chosen, is_final=bool(result.plan))
+    _keep(project, result.search)
+    if result.plan:
+        is_outdated = {study.key for study in project.studies()} - before
+        project.store(search_plan=result.plan, analysis=None if is_outdated else project.analysis)
+
+
+def due_test(project: Project) -> GapTest | None:
+    """The gap test of the design as it stands, or of its first part while the rest is arriving."""
+    test = project.gap_test
+    if project.design and (not test or test.statements != gap.statements_of(project.design)):
+        return GapTest(gap.statements_of(project.design), test.queries if test else [])
+    return test
+
+
+def test_gap(lease: Lease, project: Project, llm: Gateway | None, search: PlanSearch | None = None) -> Round:
+    """Searches for the final title and each research question. `chosen` are the closest studies, and other finds."""
+    test, search = due_test(project), search or _resume(lease, project)
+    plan = project.search_plan or queries.by_statistics(project.topic, project.asked)
+    assert test
+    narrower = [statement for statement in test.statements if statement != project.title]
+    outside = [queries.on_topic(project.title, statement) for statement in test.statements]
+    search.ask([project.title, *narrower, *test.queries], [*outside, *test.queries][:FOR_THE_GAP])
+    found = search.rank(plan.wordings, [*plan.focus, *narrower])
+    held = [paper.record for paper in project.evidence.all() if not paper.is_in_doubt]
+    ranked = [record for record in dict.fromkeys([*found.relevance, *held]) if found.may_cite(record)]
+    outcome = gap.test(llm, project.topic, plan, test, ranked, list(filter(found.may_cite, found.others)))
+    chooser = _chooser(project, plan, found)
+    chosen = [
+        Choice(record, found.relevance.get(record, 0), chooser.reason(record), record in outcome.closest, difference)
+        for record, difference in (outcome.closest | dict.fromkeys(outcome.useful, "")).items()
+    ]
+    nearest = next((record.title for record in outcome.closest), "")
+    return Round(
+        search, chosen, plan, replace(test, verdict=outcome.verdict, nearest=nearest, by_model=outcome.by_model)
+    )
+
+
+def save_gap(project: Project, result: Round, *, makes_room: bool = True) -> None:
+    """A new paper takes the place of the least relevant one that nobody has chosen, if the plan has its number."""
+    _keep(project, result.search)
+    due = due_test(project)
+    if not (result.test and due and due.statements == result.test.statements):
+        return  # The designer started again meanwhile, and wrote other questions.
+    project.evidence.update(closest=False, difference="")
+    added = evidence.add_papers(project, result.chosen)
+    if makes_room and (excess := min(len(added), project.evidence.count() - project.papers_wanted)) > 0:
+        spare = project.evidence.filter(by_user=False, closest=False).exclude(pk__in=[paper.pk for paper in added])
+        project.evidence.filter(pk__in=list(spare.order_by("relevance").values_list("pk", flat=True)[:excess])).delete()
+    project.store(gap_test=result.test)
+
+
+def _resume(lease: Lease, project: Project) -> PlanSearch:
+    if not project.search_id:
+        return PlanSearch.begin(lease, project.owner_id, project.title, project.sources)
+    is_shared = Project.objects.filter(search=project.search_id, pk__lt=project.pk).exists()
+    return PlanSearch.resume(lease, project.search_id, project.sources, is_shared=is_shared)
+
+
+def _keep(project: Project, search: PlanSearch) -> None:
+    search.show()
+    earlier = project.search_id
+    project.store(search=search.search)
+    if earlier != project.search_id:
+        release_search(earlier, Project.objects.filter(search=earlier or 0).exists)
+
+
+def _chooser(project: Project, plan: SearchPlan, found: Candidates, llm: Gateway | None = None) -> Chooser:
+    return Chooser(project.topic, plan, found.relevance, found.by_meaning, llm, parallel.together)
+
+
+def _choose(project: Project, chooser: Chooser, found: Candidates) -> list[Choice]:
+    settled = [paper.record for paper in project.evidence.all() if paper.by_user]
+    return chooser.choose(project.papers_wanted, settled, found.retracted)
