@@ -71,6 +71,8 @@ class Record:
     source_id: str = ""
     paper_id: str = ""
     degree: str = ""  # Of a thesis: masters or doctoral.
+    other_title: str = ""  # The title and the abstract in the work's other language, where it has two.
+    other_abstract: str = ""
 
     @property
     def text(self) -> str:
