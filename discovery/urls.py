@@ -5,7 +5,7 @@ from discovery.api import duplicates as duplicates_api
 from discovery.api import imports as imports_api
 from discovery.api import papers as papers_api
 from discovery.api import searches as searches_api
-from discovery.views import duplicates, imports, library, papers, reports, screening, searches
+from discovery.views import duplicates, harvests, imports, library, papers, reports, screening, searches
 
 search_pages = [
     path("", searches.results, name="search"),
@@ -49,6 +49,9 @@ urlpatterns = [
     path("library/imports/", imports.history, name="imports"),
     path("library/imports/<int:pk>/", imports.report, name="import"),
     path("library/imports/<int:pk>/progress/", imports.progress, name="import-progress"),
+    path("library/harvests/", harvests.harvests, name="harvests"),
+    path("library/harvests/<int:pk>/", harvests.harvest, name="harvest"),
+    path("library/harvests/<int:pk>/remove/", harvests.remove, name="remove-harvest"),
     path("library/duplicates/", duplicates.review, name="duplicates"),
     path("library/duplicates/<int:pk>/", duplicates.decide, name="decide-duplicate"),
     path("library/copies/<int:pk>/unlink/", duplicates.unlink, name="unlink-copy"),

@@ -18,6 +18,7 @@ COMMANDS = (
     "plan",
     "search",
     "import",
+    "harvest",
     "library",
     "dedupe",
     "venues",

@@ -67,6 +67,7 @@ SHAMRA_RUN_HANDLERS = {
     "plan": "research_plans.pipeline.scheduler.advance",
     "plan_job": "research_plans.pipeline.job_steps.advance",
     "import": "discovery.library.uploads.advance",
+    "harvest": "discovery.harvesting.passes.advance",
     "search": "discovery.searches.steps.advance",
     "index": "discovery.indexes.upkeep.send_changes",
     "embed": "discovery.indexes.upkeep.embed",

@@ -124,8 +124,8 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         body = json.dumps(reply.body) if isinstance(reply.body, dict | tuple) else reply.body
-        for piece in [body] if isinstance(body, str) else body:
-            self.wfile.write(piece.encode())
+        for piece in [body] if isinstance(body, str | bytes) else body:
+            self.wfile.write(piece if isinstance(piece, bytes) else piece.encode())
 
     do_POST = do_GET
 

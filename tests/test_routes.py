@@ -27,7 +27,7 @@ ROUTES = {
         usage/ settings/ settings/delete/
         searches/systematic/ searches/queue/ searches/queue/export.<extension> library/ library/export/ library/imports/
         library/papers/new/ library/duplicates/ library/delete/ api/v1/plans/ api/v1/searches/ api/v1/papers/
-        api/v1/imports/""",
+        api/v1/imports/ library/harvests/ library/harvests/<pk>/ library/harvests/<pk>/remove/""",
     ("stranger", "-"): """api/v1/templates/ api/v1/usage/ api/v1/schema/ api/v1/docs/ api/v1/acquisitions/
         api/v1/acquisitions/export.<extension> api/v1/papers/export.<extension> api/v1/duplicates/""",
     ("-", "stranger"): "plans/estimate/ api/v1/estimate/ library/duplicates/<pk>/ api/v1/invitations/<token>/ api/playground/research-plan/initiate api/playground/research-plan/generate",
@@ -65,8 +65,9 @@ RULES = {route: rule for rule, routes in ROUTES.items() for route in routes.spli
 # Where one request differs from its route's rule.
 EXCEPTIONS = {(PLAN_API, "delete"): "owner", (f"{PLAN_API}comments/<comment>/", "delete"): "owner"}
 
-# Refusals that are not about access: a spent link, closed sign-up, the administrators' page, an owner who cannot leave, and a gap that this search lacks.
+# Refusals that are not about access: a spent link, closed sign-up, the administrators' pages, an owner who cannot leave, and a gap that this search lacks.
 SPENT = {(route, person, 403) for person in PEOPLE for route in ("welcome/<token>/", "sign-up/", "connect-a-model/")}
+SPENT |= {(route, person, 403) for person in PEOPLE for route in RULES if route.startswith("library/harvests/")}
 SPENT |= {(f"{PLAN}leave/", "owner", 403), (f"{SEARCH_API}gaps/<gap>/test/", "owner", 404)}
 
 
@@ -132,6 +133,7 @@ def world(api, model, user, django_user_model):
         "links": links["reader"]["id"],
         "hits": search["papers"][0]["hit_id"],
         "gaps": 0,
+        "harvests": 0,
     }
 
     def address(route, **others):

@@ -68,6 +68,8 @@ class TypedPaperSerializer(serializers.Serializer):
     doi = serializers.CharField(**OPTIONAL)
     url = serializers.CharField(**OPTIONAL)
     abstract = serializers.CharField(**OPTIONAL)
+    other_title = serializers.CharField(**OPTIONAL)
+    other_abstract = serializers.CharField(**OPTIONAL)
     retracted = serializers.BooleanField(required=False)
 
 

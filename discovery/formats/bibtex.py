@@ -114,6 +114,8 @@ def _entry(kind: str, key: str, found: dict[str, str]) -> Entry:
     values = {
         "title": ": ".join(filter(None, [first("title"), first("subtitle")])),
         "abstract": first("abstract"),
+        "other_title": first("other_title"),
+        "other_abstract": first("other_abstract"),
         "year": first("year", "date"),
         "type": "preprint" if on_arxiv and kind in ("misc", "online") else kind,
         "degree": first("type"),
@@ -170,6 +172,8 @@ def write(records: Iterable[Record]) -> Iterator[str]:
             {"thesis": "school", "report": "institution"}.get(record.type, "publisher"): record.publisher,
             "language": record.language,
             "abstract": record.abstract,
+            "other_title": record.other_title,
+            "other_abstract": record.other_abstract,
             "annote": "; ".join(notes_for(record)),  # Not `note`, which styles print.
         }
         keywords = map(latex.from_text, record.keywords)

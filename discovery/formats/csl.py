@@ -77,6 +77,7 @@ def write(records: Iterable[Record]) -> Iterator[str]:
 
 def item_of(record: Record, number: int) -> dict[str, Any]:
     keywords = "; ".join(record.keywords)
+    other = {"other_title": record.other_title, "other_abstract": record.other_abstract}
     item = {
         "id": f"shamra-{record.paper_id or number}",  # Must be unique, which the source's id need not be.
         "type": _TYPES.get(record.type, record.type),
@@ -97,6 +98,6 @@ def item_of(record: Record, number: int) -> dict[str, Any]:
         # A lone keyword with a comma would be read as two.
         "keyword": f"{keywords};" if len(record.keywords) == 1 and re.search("[,،]", keywords) else keywords,
         "note": "\n".join(notes_for(record)),
-        "custom": {"source_id": record.source_id or None},
+        "custom": {"source_id": record.source_id or None} | {name: value for name, value in other.items() if value},
     }
     return {name: value for name, value in item.items() if value}

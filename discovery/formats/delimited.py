@@ -18,6 +18,7 @@ from shamra import text
 COLUMNS = (
     *("source_id", "title", "authors", "year", "hijri_year", "type", "venue", "volume", "issue", "pages", "publisher"),
     *("doi", "url", "language", "keywords", "citations", "retracted", "fictional", "abstract", "degree"),
+    *("other_title", "other_abstract"),
 )
 MOST_LINES_A_ROW = 500  # A longer row is taken to have an unclosed quote.
 csv.field_size_limit(2**28)

@@ -66,6 +66,8 @@ def to_record(entry: Entry) -> Record:
         entry.faults.append(BadRecord("field_dropped", field=name, value=known(name)))
 
     title, abstract = _title(given.get("title", "")), known("abstract")
+    other_title, other_abstract = known("other_title"), known("other_abstract")
+    abstract = "" if _NO_ABSTRACT.fullmatch(abstract) else abstract
     year, hijri_year = fields.years(f"{known('year')} / {known('hijri_year')}")
     if known("year") and not year and not _UNDATED.search(known("year")):
         drop("year")
@@ -83,7 +85,9 @@ def to_record(entry: Entry) -> Record:
     degree = vocabulary.degree(known("thesis degree") or known("degree") or known("type"))
     record = Record(
         title=title,
-        abstract="" if _NO_ABSTRACT.fullmatch(abstract) else abstract,
+        abstract=abstract or other_abstract,  # A plan reads `abstract`, so a lone one goes there in any language.
+        other_title="" if other_title == title else other_title,
+        other_abstract=other_abstract if abstract and abstract != other_abstract else "",
         authors=tuple(filter(_is_a_name, authors)),
         year=year,
         hijri_year=hijri_year,

@@ -40,6 +40,7 @@ MESSAGES = {
     "not_an_object": _("The line is not a JSON object. Put one record on each line."),
     "bad_bibtex": _("The BibTeX entry cannot be read near “%(near)s”. Check its braces, quotes and commas."),
     "bad_xml": _("The XML is damaged here, so this record cannot be read."),
+    "bad_identifier": _("The record's identifier is missing, or is longer than 500 characters."),
     "open_quote": _("A quotation mark in this row is never closed."),
     "extra_cells": _("The row has more cells than there are headings. Put quotes around text that holds “%(mark)s”."),
     "bad_field": _("The field “%(field)s” cannot be read: %(value)s"),

@@ -34,8 +34,8 @@ def _entry(given: dict[str, Any]) -> Entry:
             best[name] = min(best.get(name, (rank, value)), (rank, value), key=lambda ranked: ranked[0])
     chosen = {name: value for name, (_, value) in best.items()}
     ignored = [key for key, value in filled.items() if not (f := vocabulary.field_of(key)) or chosen[f[0]] != value]
-    if isinstance(custom := given.get("custom"), dict) and "source_id" in custom:
-        chosen["source_id"] = custom["source_id"]
+    if isinstance(custom := given.get("custom"), dict):
+        chosen |= {name: custom[name] for name in ("source_id", "other_title", "other_abstract") if name in custom}
     entry = Entry({}, notes=note if isinstance(note := given.get("note"), str) else "", ignored=ignored)
     if given.get("type") == "article" and ("issued" in given or "custom" in given):
         chosen["type"] = "article" if "venue" in chosen else "preprint"  # CSL's word for a preprint.

@@ -9,6 +9,7 @@ from discovery.formats.files import Text
 from discovery.records import fields
 from discovery.records.names import Name, unambiguous
 from discovery.records.record import Record
+from shamra import text
 
 OPENING = re.compile(r"^[ \t\ufeff]*TY[ \t\xa0]*-(?:[ \t\xa0]|[A-Z]{3}|$)", re.IGNORECASE | re.MULTILINE)
 # With fewer than two spaces only a known tag counts, since a wrapped line may start with "UK - ".
@@ -49,6 +50,8 @@ def _entry(tags: tagged.Tags) -> Entry:
     values = {
         "title": tags.first(*titles),
         "abstract": " ".join(abstract),
+        "other_title": tags.first("TT"),
+        "other_abstract": _other_abstract(tags),
         "year": next((date for date in dates if fields.years(date)[0]), tags.first("PY", "Y1").strip("/")),
         "type": kind,
         "degree": tags.first("M3"),
@@ -66,6 +69,12 @@ def _entry(tags: tagged.Tags) -> Entry:
     return Entry(values, [_author(line) for line in authors], tags.lines("KW"), "\n".join(tags.lines("N1")))
 
 
+def _other_abstract(tags: tagged.Tags) -> str:
+    """Many databases repeat AB in N2, so N2 is a translation only in another script or beside a translated title."""
+    first, second = tags.first("AB"), tags.first("N2")
+    return second if first and (tags.first("TT") or text.language_of(first) != text.language_of(second)) else ""
+
+
 def _author(written: str) -> str | Name:
     """EndNote ends an organisation's name with a comma, and doubles the commas inside it."""
     if written.endswith(",") and "," not in written[:-1].replace(",,", ""):
@@ -81,6 +90,7 @@ def write(records: Iterable[Record]) -> Iterator[str]:
             ("TY", _TYPES[record.type]),
             ("ID", record.source_id),
             ("TI", record.title),
+            ("TT", record.other_title),
             *(("AU", unambiguous(a) if a.given else a.family.replace(",", ",,") + ",") for a in record.authors),
             ("PY", record.year),
             ("T2", record.venue),
@@ -93,6 +103,7 @@ def write(records: Iterable[Record]) -> Iterator[str]:
             ("UR", record.url),
             ("LA", record.language),
             ("AB", record.abstract),
+            ("N2", record.other_abstract),
             *(("KW", keyword) for keyword in record.keywords),
             *(("N1", note) for note in notes_for(record)),
         ]

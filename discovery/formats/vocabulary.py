@@ -22,6 +22,8 @@ _HEADINGS = {
     "hijri_year": "hijri year, سنة النشر الهجرية, السنة الهجرية, العام الهجري, التاريخ الهجري",
     "abstract": "abstract, abstract note, AB, summary, text, résumé, الملخص, المستخلص, الخلاصة, ملخص البحث, "
     "ملخص الدراسة",
+    "other_title": "other title, translated title, العنوان المترجم, العنوان باللغة الأخرى",
+    "other_abstract": "other abstract, translated abstract, الملخص المترجم, الملخص باللغة الأخرى",
     "venue": "venue, journal, source title, publication title, journal name, journal title, journal/book, SO, "
     "container title, secondary title, publication, booktitle, conference, conference name, proceedings title, revue, "
     "published in, publication name, publication venue, publication source, source name, periodical, المجلة, "

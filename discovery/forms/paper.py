@@ -58,6 +58,8 @@ class PaperForm(forms.Form):
     doi = _text("doi", direction="ltr")
     url = _text("url", direction="ltr")
     abstract = _text("abstract", rows=3, help_text=_("A plan can cite only what the abstract says."))
+    other_title = _text("other_title", rows=1)
+    other_abstract = _text("other_abstract", rows=3)
     keywords = _text("keywords", help_text=_("Separate them with semicolons."))
     retracted = forms.BooleanField(label=_("This work has been retracted"), required=False)
     # What the form showed when it was opened. An import may have filled fields since, which were not typed over.

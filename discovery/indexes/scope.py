@@ -11,7 +11,7 @@ MOST_TERMS = 64
 TITLE_WEIGHT = 2
 SHARED = 0  # The owner's id that an index stores for a paper of the shared library.
 Hits = list[tuple[int, float]]
-Stems = tuple[str, str]  # The title's stems, and those of the abstract, keywords and authors.
+Stems = tuple[str, str]  # The titles' stems, and those of the abstracts, keywords and authors.
 
 
 @dataclass(frozen=True)
@@ -60,5 +60,5 @@ def query_terms(query: str) -> list[str]:
 
 def stems_of(paper: Paper) -> Stems:
     names = (f"{author.family} {author.given}" for author in paper.authors[:20])
-    body = " ".join([paper.abstract, *paper.keywords, *names])
-    return " ".join(text.terms(paper.title)), " ".join(text.terms(body))
+    body = " ".join([paper.abstract, paper.other_abstract, *paper.keywords, *names])
+    return " ".join(text.terms(f"{paper.title} {paper.other_title}")), " ".join(text.terms(body))

@@ -14,6 +14,7 @@ from discovery.formats.import_report import ImportReport
 from discovery.indexes import search, upkeep, vectors
 from shamra.commands import ShamraCommand
 from shamra.errors import Problem
+from shamra.runs.dispatcher import workers_are_alive
 from shamra.runs.execution import wait_for
 
 PROBLEMS_SHOWN = 20
@@ -42,6 +43,16 @@ class LibraryCommand(ShamraCommand):
             self.say(":".join(str(part) for part in (report.file, problem["line"]) if part) + f": {problem['message']}")
         if (more := len(problems) - PROBLEMS_SHOWN) > 0:
             self.say(_("More problems, listed by --json: %(count)s") % {"count": more})
+
+    def make_searchable(self) -> None:
+        """The papers are stored by now, so a failure here is only a warning."""
+        try:
+            if upkeep.unsent() and (cluster := upkeep.cluster()):
+                cluster.catch_up(upkeep.BRIEF_SECONDS)
+            if not workers_are_alive():
+                self.embed_waiting_papers()
+        except Problem as problem:
+            self.say(str(problem))
 
     def embed_waiting_papers(self) -> None:
         """Uses the same run as the workers, so that no paper is paid for twice."""

@@ -3,7 +3,7 @@
 import hashlib
 import json
 
-from discovery.matching.profiles import Profile
+from discovery.matching.profiles import Profile, origin
 from discovery.records.record import Record
 from shamra import stored
 
@@ -17,6 +17,11 @@ def fingerprint(record: Record, owner_id: int | None) -> int:
 
 def stored_keys(profile: Profile, owner_id: int | None) -> list[int]:
     return [_hashed(key, owner_id) for key in profile.match_keys()]
+
+
+def origin_key(repository: str, identifier: str) -> int:
+    """The key of the shared paper that holds a harvested record."""
+    return _hashed(origin(repository, identifier), None)
 
 
 def _hashed(key: str, owner_id: int | None) -> int:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 
-from discovery.matching.titles import Title
+from discovery.matching.titles import Title, title_of
 from discovery.records import fields, limits
 from discovery.records.record import Record
+from shamra import text
 
 
 def merge(records: Sequence[Record]) -> Record:
@@ -19,15 +20,26 @@ def merge(records: Sequence[Record]) -> Record:
     titled = max(records, key=lambda record: (Title(record.title).written == record.title, not record.title.isupper()))
     keywords = {word.casefold(): word for record in reversed(records) for word in record.keywords}
     in_order = dict.fromkeys(word.casefold() for record in records for word in record.keywords)
+    script = text.language_of(titled.title)
+    other_title, abstract, other_abstract = _in_two_languages(records, titled)
+
+    def in_script(written: str) -> bool:
+        return bool(written) and text.language_of(written) == script
+
     return replace(
         reduce(Record.filled_from, records),
         title=titled.title,
         language=titled.language,
         authors=max(
-            (record.authors for record in records), key=lambda names: (len(names), _fullness(str(names[:200])))
+            (record.authors for record in records),
+            key=lambda names: (len(names), bool(names) and in_script(str(names[0])), _fullness(str(names[:200]))),
         ),
-        abstract=max((record.abstract for record in records), key=len),
-        venue=max((record.venue for record in records), key=lambda venue: (_fullness(venue), len(venue))),
+        abstract=abstract,
+        other_title=other_title,
+        other_abstract=other_abstract,
+        venue=max(
+            (record.venue for record in records), key=lambda venue: (in_script(venue), _fullness(venue), len(venue))
+        ),
         year=place.year,
         hijri_year=next((hijri for hijri in hijri_years if place.year in fields.gregorian_span(hijri)), None),
         volume=place.volume,
@@ -37,6 +49,30 @@ def merge(records: Sequence[Record]) -> Record:
         citations=max((record.citations for record in records if record.citations is not None), default=None),
         fictional=any(record.fictional for record in records),
     )
+
+
+def _in_two_languages(records: Sequence[Record], titled: Record) -> tuple[str, str, str]:
+    """The other title, the longest abstract in the language of `titled`, and the longest in the other."""
+    script = text.language_of(titled.title)
+    titles, own, other = [], [], []
+    for record in records:
+        turned = text.language_of(record.title) != script or (
+            _same(record.title, titled.other_title) or _same(record.other_title, titled.title)
+        )
+        titles.append(record.title if turned else record.other_title)
+        own.append(record.other_abstract if turned else record.abstract)
+        other.append(record.abstract if turned else record.other_abstract)
+    scripts = {abstract: text.language_of(abstract) for abstract in own + other if abstract}
+    best = max(scripts, key=lambda one: (scripts[one] == script, one in own, len(one)), default="")
+    translations = [one for one in scripts if scripts[one] != scripts[best]]
+    # The script cannot tell French from English, so there it counts which title an abstract came with.
+    if not translations and (best in own and script != "ar" and not any(map(text.is_arabic, titles))):
+        translations = [one for one in other if one != best]
+    return next(filter(None, titles), ""), best, max(translations, key=len, default="")
+
+
+def _same(title: str, other: str) -> bool:
+    return bool(title and other) and title_of(title).key == title_of(other).key
 
 
 def _fullness(written: str) -> int:

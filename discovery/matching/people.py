@@ -10,11 +10,14 @@ from discovery.records.names import Name, parse_names
 from shamra import text
 
 _PARTICLES = frozenset(text.words("van von de der den da del di dos la le al el bin abu jr عبد أبو بن بنت ابن آل"))
-_HONORIFIC = re.compile(r"^(?:(?:أ\. ?)?د[./]|الدكتورة?\b|الأستاذة?\b|(?:Dr|Prof)\b\.?) ?")
+HONORIFIC = re.compile(r"^(?:(?:أ\. ?)?د[./]|الدكتورة?\b|الأستاذة?\b|(?:Dr|Prof)\b\.?) ?")
 _UNNAMED = frozenset(("anonymous", "anon", "unknown", "مجهول"))
 _OPTIONAL_LETTERS = re.compile("^ال(?=..)|(?<=[aou])e")  # Müller, Mueller and Muller are one name.
 _ARTICLE = re.compile("^[ae]l(?=....)")  # Alharbi and Al-Harbi are one name.
 _SUPERVISOR = re.compile(r"\((?:مشرف|المشرف|إشراف|supervisor|advis[eo]r)", re.IGNORECASE)
+# The consonants that survive transliteration. Letters that writers swap for each other get one value.
+_SOUNDS = str.maketrans("بتثجخدذرزسشصضطظغفقكلمنڤگpvqcg", "bttjkddrzsssdtdjfkklmnfjbfkkj")
+_UNSOUNDED = re.compile("[^btjkdrzsflmn]")
 MOST_COMPARED = 8  # The first authors are enough, and databases cut long lists short.
 
 
@@ -25,7 +28,7 @@ class Person:
 
 
 def name_words(written: str) -> list[str]:
-    written = "" if written == "null" else _HONORIFIC.sub("", written)  # Some exports write "null" for no name.
+    written = "" if written == "null" else HONORIFIC.sub("", written)  # Some exports write "null" for no name.
     words = text.words(re.sub(r"['’ʼ]|\b(?:عبد|أبو|ابو) ", lambda part: part[0].strip("'’ʼ "), written))
     return [_OPTIONAL_LETTERS.sub("", word) for word in words if word not in _PARTICLES] or words
 
@@ -47,6 +50,22 @@ def same_people(mine: list[Person], theirs: list[Person]) -> bool | None:
         return None
     return any(
         _mostly_listed_in(fewer, more) for fewer, more in ((mine, theirs), (theirs, mine)) if len(fewer) <= len(more)
+    )
+
+
+def sound_alike(one: Person, other: Person) -> bool:
+    """Whether one name may be the other in another script, as "Al-Falani, Salim" is «الفلاني، سالم»."""
+    family, given, their_family, their_given = map(_consonants, (one.family, one.given, other.family, other.given))
+    if len(family) > 1 and family == their_family:
+        return not (given and their_given) or given[0] == their_given[0]
+    whole = given + family
+    orders = (their_given + their_family, their_family + their_given)
+    return len(whole) > 2 and any(fuzz.ratio(whole, theirs) >= 85 for theirs in orders)
+
+
+def _consonants(words: list[str]) -> str:
+    return re.sub(
+        r"(.)\1+", r"\1", _UNSOUNDED.sub("", "".join(words).replace("ch", "s").replace("dj", "j").translate(_SOUNDS))
     )
 
 

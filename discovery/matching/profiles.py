@@ -1,6 +1,7 @@
 """Normalises a record's fields for comparison. Each comparison gives True, False, or None for unknown."""
 
 import re
+from dataclasses import replace
 from functools import cached_property
 
 from discovery.matching import people
@@ -10,6 +11,12 @@ from shamra import text
 
 _VENUE_FILLERS = frozenset(text.words("proceedings proc annual conference conf journal j official مجلة"))
 _PUBLISHER_FILLERS = frozenset(text.terms("university univ press publishers publishing inc ltd جامعة دار للنشر"))
+_LANGUAGE_SUFFIX = re.compile(r"[_:/.-](?:ar|en|fr)$")
+
+
+def origin(repository: str, identifier: str) -> str:
+    """Names a harvested work. A repository may give it a record for each language, as `x_ar` and `x_en`."""
+    return f"o {repository} {_LANGUAGE_SUFFIX.sub('', identifier)}" if repository else ""
 
 
 def _numbers(written: str) -> list[str]:
@@ -28,6 +35,20 @@ class Profile:
         self.record = record
         self.title = title_of(record.title)
         self.volume, self.issues = next(iter(_numbers(record.volume)), ""), set(_numbers(record.issue))
+
+    @property
+    def origin(self) -> str:
+        return origin(self.record.repository, self.record.source_id)
+
+    @cached_property
+    def translated(self) -> "list[Profile]":
+        """The record as its other language gives it, if it has one."""
+        if not (record := self.record).other_title:
+            return []
+        abstract = record.other_abstract or record.abstract
+        return [
+            Profile(replace(record, title=record.other_title, abstract=abstract, other_title="", other_abstract=""))
+        ]
 
     @cached_property
     def authors(self) -> list[people.Person]:
@@ -67,7 +88,8 @@ class Profile:
         if page:
             keys.append(f"p {page} {self.volume or record.year} {self.first_family or title[:10]}")
             keys.append(f"s {self.pages} {self.volume} {record.year}")
-        return keys
+        keys += [key for other in self.translated for key in other.match_keys()[:2] if key not in keys]
+        return [*keys, self.origin] if record.repository else keys
 
     def same_authors(self, other: "Profile") -> bool | None:
         return people.same_people(self.authors, other.authors)

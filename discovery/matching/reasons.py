@@ -9,6 +9,7 @@ LINKED = {
     "authors": _("Same title and authors, and nothing conflicts."),
     "abstract": _("Same title and abstract."),
     "id": _("Same title and the same id in its file, and nothing conflicts."),
+    "translation": _("The repository gives them as one work in two languages."),
     "person": _("Merged on review."),
 }
 DOUBTFUL = {

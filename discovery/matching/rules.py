@@ -4,13 +4,15 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 
-from discovery.matching.people import same_people
+from discovery.matching.people import same_people, sound_alike
 from discovery.matching.profiles import Profile
 from discovery.matching.titles import Likeness
 from discovery.records.fields import gregorian_span
 from shamra import text
 
 _STANDALONE_TYPES = ("thesis", "book", "preprint", "report")
+# Two copies of one record may differ in where they came from, and in whether its translation came along.
+_NOT_COMPARED = ("source_id", "paper_id", "source", "repository", "other_title", "other_abstract")
 DISTINCTIVE_WORDS = 4  # A shorter title may be a recurring column's: "Editorial", "Book reviews".
 FRONT_PAGES = 5  # Editorials and other columns tend to start within an issue's first pages.
 UNIQUE_LETTERS = 45  # Authors hardly give a title this long to two studies.
@@ -37,7 +39,17 @@ UNRELATED = Judgement(Verdict.DIFFERENT)
 
 
 def judge(one: Profile, other: Profile) -> Judgement:
-    return _Pair(one, other).judgement()
+    if one.origin and one.origin == other.origin and one.record.source_id != other.record.source_id:
+        return Judgement(Verdict.SAME, "translation")
+    if not (one.translated or other.translated):
+        return _Pair(one, other).judgement()
+    pairs = (_Bilingual(mine, theirs) for mine in (one, *one.translated) for theirs in (other, *other.translated))
+    # The likest titles decide. Of two that are equally unlike, those in one script say more.
+    return max(pairs, key=lambda pair: (pair.title, _one_script(*(r.title for r in pair.records)))).judgement()
+
+
+def _one_script(one: str, other: str) -> bool:
+    return text.language_of(one) == text.language_of(other)
 
 
 class _Pair:
@@ -71,6 +83,10 @@ class _Pair:
     @cached_property
     def abstract(self) -> bool | None:
         return self.one.same_abstract(self.other)
+
+    @property
+    def same_publisher(self) -> bool | None:
+        return self.one.same_publisher(self.other)
 
     @property
     def distinctive(self) -> bool:
@@ -152,7 +168,7 @@ class _Pair:
         first, second = self.records
         if first.source_id != second.source_id and not (first.abstract or first.doi or self.distinctive or self.pages):
             return False
-        return first == replace(second, source_id=first.source_id, paper_id=first.paper_id, source=first.source)
+        return first == replace(second, **{name: getattr(first, name) for name in _NOT_COMPARED})
 
     def _under_one_doi(self) -> Judgement:
         """A supplement gives one DOI to many abstracts, and a book to its chapters, so the rest must agree too."""
@@ -193,7 +209,7 @@ class _Pair:
             return "issue"
         if self._types_conflict():
             return "type"
-        if not any(record.venue for record in self.records) and self.one.same_publisher(self.other) is False:
+        if not any(record.venue for record in self.records) and self.same_publisher is False:
             return "venue"  # A thesis or a report has only its institution.
         if self.venue is False and not self._venue_renamed():
             return "venue"
@@ -227,7 +243,8 @@ class _Pair:
                 return "pages"
             if self.authors and (self.distinctive or self._not_a_column() or self.same_span):
                 return "authors"
-            if self.records[0].source_id and self.records[0].source_id == self.records[1].source_id:
+            first, second = self.records
+            if first.source_id and (first.source_id, first.repository) == (second.source_id, second.repository):
                 return "id"  # The same row, sent again with a gap filled.
             if self.abstract and (self.authors or self.one.repeats_abstract(self.other)):
                 return "abstract"
@@ -252,3 +269,22 @@ class _Pair:
         if self.authors is False:
             return self.in_one_place and self.distinctive
         return bool(self.authors) and (self.distinctive or self.cited_alike)
+
+
+class _Bilingual(_Pair):
+    """A pair in which a record has two titles. Its names and venue are in one script, which may not be the other's."""
+
+    @cached_property
+    def authors(self) -> bool | None:
+        same = super().authors
+        if same is None and self.one.authors and self.other.authors:
+            return sound_alike(self.one.authors[0], self.other.authors[0]) or None
+        return same
+
+    @cached_property
+    def venue(self) -> bool | None:
+        return super().venue if _one_script(*(record.venue for record in self.records)) else None
+
+    @property
+    def same_publisher(self) -> bool | None:
+        return super().same_publisher if _one_script(*(record.publisher for record in self.records)) else None

@@ -1,3 +1,4 @@
+from discovery.models.harvests import Harvest, HarvestedRecord
 from discovery.models.imports import Import, ImportFile, UploadChunk
 from discovery.models.indexes import Embedding, IndexChange, VectorSpace
 from discovery.models.papers import RECORD_FIELDS, Copy, MatchKey, Pair, Paper

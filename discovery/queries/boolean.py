@@ -184,6 +184,8 @@ def _parts(record: Record, name: str) -> Iterator[str]:
             initials = "".join(word[0] for word in text.words(author.given))
             yield f"{author.given} {author.family} {author.given}"
             yield from (f"{author.family} {some}" for some in (initials, initials[:1], " ".join(initials)))
+    elif name in ("title", "abstract"):
+        yield from filter(None, (getattr(record, name), getattr(record, f"other_{name}")))
     else:
         yield from record.keywords if name == "keywords" else [getattr(record, name)]
 

@@ -30,4 +30,6 @@ FIELDS: dict[str, Any] = {
     "keywords": _("Keywords"),
     "citations": _("Times cited"),
     "abstract": _("Abstract"),
+    "other_title": _("Title in the other language"),
+    "other_abstract": _("Abstract in the other language"),
 }

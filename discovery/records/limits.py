@@ -10,6 +10,7 @@ from shamra import text
 # In characters. The largest collaborations list about 15,000 authors.
 LONGEST = {"title": 2000, "abstract": 50_000, "authors": 400_000, "keywords": 20_000, "venue": 1000, "publisher": 1000}
 LONGEST |= {"volume": 300, "issue": 300, "pages": 300, "source_id": 1000, "doi": 300, "url": 4000}
+LONGEST |= {"other_title": LONGEST["title"], "other_abstract": LONGEST["abstract"]}
 MOST_AUTHORS = 20_000
 WHOLE_OR_NOTHING = ("doi", "url")  # These are dropped, not cut, since a cut link leads somewhere else.
 ELLIPSIS = "…"
@@ -63,4 +64,5 @@ def _how_many_fit(sizes: list[int], room: int) -> int:
 def size_of(record: Record) -> int:
     """A record's rough size in characters. An author counts as 50, since names are slow to process."""
     listed = 50 * len(record.authors) + sum(map(len, record.keywords))
-    return len(record.title) + len(record.abstract) + len(record.venue) + listed
+    texts = (record.title, record.abstract, record.other_title, record.other_abstract, record.venue)
+    return sum(map(len, texts)) + listed

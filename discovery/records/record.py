@@ -32,6 +32,8 @@ class PaperJson(TypedDict):
     publisher: str | None
     doi: str | None
     abstract: str | None
+    other_title: Annotated[str | None, "The title in the work's other language."]
+    other_abstract: str | None
     url: str | None
     degree: Annotated[str | None, "Of a thesis: masters or doctoral."]
     venue_tier: str | None
@@ -73,6 +75,7 @@ class Record:
     degree: str = ""  # Of a thesis: masters or doctoral.
     other_title: str = ""  # The title and the abstract in the work's other language, where it has two.
     other_abstract: str = ""
+    repository: str = ""  # The OAI-PMH address that it was harvested from, which knows it by `source_id`.
 
     @property
     def text(self) -> str:

@@ -85,7 +85,7 @@ class Service:
             raise
 
     def _send(self, url: str, params: dict[str, Any]) -> tuple[httpx.Response, bytes]:
-        headers = {"User-Agent": f"Shamra/{__version__}" + (f" (mailto:{self.contact})" if self.contact else "")}
+        headers = {"User-Agent": _user_agent()}
         if self.key and self.key_in == "api_key":
             params = params | {"api_key": self.key}
         elif self.key:
@@ -116,6 +116,31 @@ class Service:
             raise SourceError("unreachable") from None
         # Some services echo the key. A very short one would match by chance.
         return response, bytes(body).replace(self.key.encode(), b"...") if len(self.key) > 7 else bytes(body)
+
+
+def fetch(url: str, *, interval: float, timeout: float) -> tuple[int, Mapping[str, str], bytes]:
+    """One request, in its host's turn, that follows no redirect. The body is as it was sent, perhaps compressed."""
+    headers = {b"User-Agent": _user_agent().encode(), b"Accept-Encoding": b"gzip"}
+    try:
+        _wait_turn(httpx.URL(url).host, interval)
+        deadline, body = time.monotonic() + timeout, bytearray()
+        with httpx.stream("GET", url, headers=headers, timeout=timeout, verify=_certificates()) as response:
+            for piece in response.iter_raw():
+                body += piece
+                if len(body) > LARGEST_REPLY:
+                    raise SourceError("too_large")
+                if time.monotonic() > deadline:
+                    raise SourceError("timeout")
+    except httpx.TimeoutException:
+        raise SourceError("timeout") from None
+    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+        raise SourceError("certificate" if "CERTIFICATE_VERIFY_FAILED" in str(error) else "unreachable") from None
+    return response.status_code, response.headers, bytes(body)
+
+
+def _user_agent() -> str:
+    contact = settings.SHAMRA_CONTACT_EMAIL
+    return f"Shamra/{__version__}" + (f" (mailto:{contact})" if contact else "")
 
 
 @functools.cache

@@ -26,7 +26,7 @@ def paper(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "paper": found,
         "record": found.record,
-        "rows": [row for row in rows_of(found.record) if row.name not in ("title", "abstract")],
+        "rows": [row for row in rows_of(found.record) if not row.name.endswith(("title", "abstract"))],
         "copies": copies,
         "may_change": access.may_change(user, found),
         "doubtful": pairs.filter(first=found).exists() or pairs.filter(second=found).exists(),

@@ -1,7 +1,7 @@
 """Locks for a transaction that checks something and then acts on it. Call these inside `atomic`.
 
 SQLite runs one transaction at a time, so they matter only on PostgreSQL. To avoid deadlocks, always lock in this order:
-a user; a plan, a search or an import; a library; a run; the month's spending.
+a user; a plan, a search, an import or a harvest; a library; a run; the month's spending.
 """
 
 from typing import TypeVar

@@ -118,10 +118,14 @@ def explained(code: str, detail: str = "", payer: object = "") -> Problem:
         message = _OTHERS_BUDGET % {"payer": payer}
     status = 409 if code == "cancelled" else 402 if code in _NO_MONEY else 502 if code.startswith("model_") else 500
     words, _newline, names = detail.partition("\n")
-    if words and translation.get_language_bidi():
-        words = f"\u2068{words}\u2069"  # Isolated, or its final punctuation would jump in an Arabic line.
+    words = isolated(words)
     offer = _("Its models include: %(names)s.") % {"names": names} if names else ""
     return Problem(code, f"{message} ({words})" if words else message, f"{offer} {remediation}".strip(), status=status)
+
+
+def isolated(words: str) -> str:
+    """A server's words, set apart so that their final punctuation does not jump in an Arabic line."""
+    return f"\u2068{words}\u2069" if words and translation.get_language_bidi() else words
 
 
 def of_stored(failure: str) -> Problem | None:

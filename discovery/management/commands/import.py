@@ -5,14 +5,11 @@ from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from discovery.indexes import upkeep
 from discovery.library.services import ImportReport, import_file
 from discovery.management.terminal import LibraryCommand, opened
 from shamra import text
 from shamra.accounts.services import acting_user
 from shamra.commands import file_problem
-from shamra.errors import Problem
-from shamra.runs.dispatcher import workers_are_alive
 
 
 class Command(LibraryCommand):
@@ -53,13 +50,3 @@ class Command(LibraryCommand):
 
     def show_progress(self, read: int) -> None:
         self.say_progress(_("Records read: %(count)s") % {"count": read})
-
-    def make_searchable(self) -> None:
-        """The papers are stored by now, so a failure here is only a warning."""
-        try:
-            if upkeep.unsent() and (cluster := upkeep.cluster()):
-                cluster.catch_up(upkeep.BRIEF_SECONDS)
-            if not workers_are_alive():
-                self.embed_waiting_papers()
-        except Problem as problem:
-            self.say(str(problem))

@@ -1,0 +1,1 @@
+"""Fills the shared library from OAI-PMH repositories. Pages and the command go through services.py."""
