@@ -12,7 +12,7 @@ from discovery.records import fields
 from discovery.records.names import Name, name_of, parse_names
 from shamra import text
 
-_TITLE_JOINT = re.compile(r" [=/|–—-] |\s*\n\s*|: ")
+_TITLE_JOINT = re.compile(r" [=/|–—-] |\n|: ")
 FEWEST_TITLE_WORDS, FEWEST_ABSTRACT_WORDS = 4, 15  # Anything shorter in another script is a term or a quotation.
 MOST_VALUES = 50  # Titles, abstracts or names that are compared with each other.
 

@@ -10,7 +10,10 @@ _LATER = _("What was read is kept. Harvest again later, and it will go on from t
 _ADDRESS = _("Check the address. A journal's usually ends in /oai, and a DSpace repository's in /oai/request.")
 _TELL_THEM = _("What was read is kept. Try again later, or tell whoever runs the repository.")
 EXPLANATIONS = {
-    "repository_unreachable": (_("The repository could not be reached."), _LATER),
+    "repository_unreachable": (
+        _("The repository could not be reached."),
+        _("Check the address and the network. What was read is kept, and the next harvest goes on from there."),
+    ),
     "repository_timeout": (_("The repository took too long to answer."), _LATER),
     "repository_certificate": (_("The repository's security certificate cannot be trusted."), _TELL_THEM),
     "repository_busy": (_("The repository asks to be left alone until %(detail)s."), _LATER),

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django_htmx.http import HttpResponseClientRefresh
+from django_htmx.http import HttpResponseClientRefresh, reselect, retarget
 
 from discovery.harvesting import failures, reports, services
 from discovery.models import Harvest
@@ -63,7 +63,8 @@ def harvest(request: HttpRequest, pk: int) -> HttpResponse:
     if not (found := Harvest.objects.select_related("run").filter(pk=pk).first()):  # Removed in another tab.
         return HttpResponseClientRefresh() if request.headers.get("HX-Request") else redirect("harvests")
     if request.headers.get("HX-Request") and not action:
-        return render(request, "discovery/partials/harvest.html", {"card": _shown(found)})
+        response = render(request, "discovery/partials/harvest.html", {"card": _shown(found)})
+        return response if found.is_busy else reselect(retarget(response, f"#card-{pk}"), f"#card-{pk}")
     if action in ("again", "full"):
         services.again(user, found, full=action == "full")
     elif action == "stop":

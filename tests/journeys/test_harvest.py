@@ -1,13 +1,10 @@
 import json
 import signal
 
-import pytest
-
 from tests.discovery.harvesting.repository import Repository
 from tests.journeys.conftest import until
 
 
-@pytest.mark.database
 def test_a_harvest_that_was_interrupted_goes_on_after_a_restore(shamra, install, tmp_path):
     repository = Repository()
     repository.fill(3)

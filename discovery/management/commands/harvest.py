@@ -81,7 +81,7 @@ class Command(LibraryCommand):
                     line = _("Records read: %(count)s") % {"count": harvest.progress.read}
                     if harvest.is_resting:
                         line = _("The repository has asked for a pause. The harvest will go on by itself.")
-                    if line != said:
+                    if line != said and (harvest.progress.read or harvest.is_resting):
                         self.say(said := line)
             connection.close()
 
