@@ -55,22 +55,26 @@ def _drop_indexes() -> None:
             send(config, "DELETE", f"/{index}")
 
 
-def load() -> None:
+def load(*names: str) -> None:
+    """Imports these files of the test data, or else both corpora. They are embedded if that is configured."""
     start()
+    from discovery.indexes import vectors
     from discovery.library.services import import_file
 
-    for name in ("english", "arabic_with_placeholders"):
-        with Path(data(), "corpora", f"{name}.jsonl.gz").open("rb") as file:
-            import_file(file, name, owner_id=None)
+    for name in names or ("corpora/english", "corpora/arabic_with_placeholders"):
+        with Path(data(), f"{name}.jsonl.gz").open("rb") as file:
+            import_file(file, Path(name).name, owner_id=None)
+    while vectors.embed_some():
+        pass
 
 
-def evidence_for(title: str) -> list[str]:
-    """The ids in the corpus of the papers that a plan with no model rests on."""
+def evidence_for(title: str, mode: str = "evidence") -> list[str]:
+    """The ids in the corpus of the papers that a plan has when it asks its questions."""
     from research_plans import services
     from research_plans.models import Project
     from shamra.accounts.services import owner
     from shamra.runs.execution import execute_here
 
-    project = services.initiate(owner(), services.PlanRequest(title, mode="evidence"), Project.Origin.API)
+    project = services.initiate(owner(), services.PlanRequest(title, mode=mode), Project.Origin.API)
     execute_here(project.run_id or 0)
     return [study.record.source_id for study in project.studies()]

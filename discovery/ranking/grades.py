@@ -61,6 +61,7 @@ def _grade_some(llm: LLM, topic: str, records: Sequence[Record], language: str) 
 
 
 def _summary(record: Record, topic: str) -> str:
+    record = record.as_read_in(text.language_of(topic))
     title = text.shorten(text.one_line(record.title), LONGEST_TITLE)
     return f"{title} | {text.one_line(_most_telling(record, topic))}".removesuffix(" | ")
 

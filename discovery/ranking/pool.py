@@ -35,7 +35,8 @@ def _counted(title: str, body: str) -> Counter[str]:
 
 
 def counts_of(record: Record) -> Counter[str]:
-    return _counted(record.title, " ".join([record.abstract, *record.keywords]))
+    body = [record.abstract, record.other_abstract, *record.keywords]
+    return _counted(f"{record.title} {record.other_title}", " ".join(body))
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,10 @@ class Match:
 class Pool:
     def __init__(self, records: Sequence[Record]) -> None:
         self.counts = list(map(counts_of, records))
-        lengths = np.array([counts.total() for counts in self.counts], float)
+        # A record that says everything in two languages is no longer than one that says it once.
+        lengths = np.array(
+            [c.total() / (1 + bool(r.other_abstract)) for r, c in zip(records, self.counts, strict=True)]
+        )
         self.damping = K1 * (1 - B + B * lengths / (lengths.mean() if lengths.any() else 1))
 
     def __len__(self) -> int:

@@ -13,9 +13,9 @@ MOST_NAMED = 4
 
 def in_words(record: Record, wordings: Sequence[str], *, by_meaning: bool = False) -> str:
     """In the active language."""
-    in_title = list(named_in(record.title, wordings))
+    in_title = list(named_in(f"{record.title} {record.other_title}", wordings))
     said = text.vocabulary(" ".join(in_title))
-    rest = " ".join([record.abstract, *record.keywords])
+    rest = " ".join([record.abstract, record.other_abstract, *record.keywords])
     elsewhere = [name for name in named_in(rest, wordings) if not text.vocabulary(name) <= said]
     places = (_("In its title: %(words)s."), in_title), (_("In its abstract: %(words)s."), elsewhere)
     if found := [message % {"words": _(", ").join(names[:MOST_NAMED])} for message, names in places if names]:

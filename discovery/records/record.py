@@ -81,6 +81,12 @@ class Record:
     def text(self) -> str:
         return f"{self.title}\n{self.abstract}"
 
+    def as_read_in(self, language: str) -> "Record":
+        """With its title and abstract in that language, if it has them in two. It is for comparing, never citing."""
+        if not self.other_title or text.language_of(self.other_title) != language:
+            return self
+        return replace(self, title=self.other_title, abstract=self.other_abstract or self.abstract, language=language)
+
     @property
     def link(self) -> str:
         if self.doi:

@@ -107,6 +107,7 @@ def _terms(statement: str) -> set[str]:
 
 def _seems_the_same(record: Record, statements: Sequence[str]) -> bool:
     """It has nearly the same title, or it has nearly all that the answers add to the topic, and most of the topic."""
+    record = record.as_read_in(text.language_of(statements[0]))
     title, theirs, held = _terms(statements[0]), _terms(record.title), text.vocabulary(record.text)
     if added := set().union(*map(_terms, statements[1:])) - title:
         return len(added) >= 4 and len(added & held) >= 0.8 * len(added) and 2 * len(title & held) >= len(title)
@@ -114,6 +115,7 @@ def _seems_the_same(record: Record, statements: Sequence[str]) -> bool:
 
 
 def _difference(record: Record, statements: Sequence[str]) -> str:
+    record = record.as_read_in(text.language_of(statements[0]))
     if not (comparable := [statement for statement in statements if in_script_of(statement, [record])]):
         return _("It is in another language, so its words could not be compared with yours.")
     held = text.vocabulary(" ".join([record.text, *record.keywords]))

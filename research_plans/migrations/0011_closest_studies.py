@@ -1,7 +1,9 @@
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def mark_the_users_papers(apps, schema_editor):
+def mark_the_users_papers(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """A paper that no search scored was added by hand."""
     papers = apps.get_model("research_plans", "Evidence").objects.using(schema_editor.connection.alias)
     papers.filter(models.Q(included=False) | models.Q(relevance=None)).update(by_user=True)
