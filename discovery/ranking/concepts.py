@@ -12,10 +12,10 @@ from shamra import text
 
 # Both are matched against folded words, from the start of a word.
 _ENGLISH_KIND = (
-    r"(?:(?:qualitative|quantitative|mixed[- ]methods?|comparative|empirical|exploratory|descriptive|analytical|critical"
-    r"|cross[- ]sectional|longitudinal|(?:retro|pro)spective|cohort|(?:multiple[- ])?case|case-control|field|pilot"
-    r"|(?:quasi-)?experimental|correlational|phenomenological|ethnographic|narrative|grounded theory|systematic|scoping"
-    r"|literature|bibliometric|doctrinal|randomi[sz]ed|controlled|observational|interview|survey|action|panel data) )"
+    r"(?:(?:qualitative|quantitative|mixed[- ]methods?|comparative|empirical|exploratory|descriptive|analytical"
+    r"|critical|cross[- ]sectional|longitudinal|(?:retro|pro)spective|cohort|(?:multiple[- ])?case|case-control|field"
+    r"|pilot|(?:quasi-)?experimental|correlational|phenomenological|ethnographic|narrative|grounded theory|systematic"
+    r"|scoping|literature|bibliometric|doctrinal|randomi[sz]ed|controlled|observational|interview|survey|action) )"
 )
 _ENGLISH_STUDY = "(?:study|studies|analysis|review|trial|investigation|inquiry|exploration|survey|research|approach)"
 _ENGLISH_METHOD = re.compile(
@@ -28,11 +28,12 @@ _ARABIC_METHOD = re.compile(
     r"|تداولي|اجرايي|ل?حال)ه?\b)+"
 )
 _EXAMPLE = frozenset(text.words("نموذجا أنموذجا"))
-_SOME = frozenset(text.words("بعض عينة sample selected"))
+_EMPTY_ALONE = frozenset(text.words("selected knowledge access lived بعض برنامج محافظة"))
 _DETERMINERS = frozenset(text.words("the a an their its his her our"))
 _ASKING = frozenset(text.words("why how what when do does did can"))
 _LINKING = frozenset(text.words("amid beyond despite regarding concerning around throughout amongst داخل أثناء"))
 _OF_PEOPLE = frozenset(text.words("among amongst لدى عند"))
+_UNDER = frozenset(text.words("under بين وفق"))
 _VIEWS = frozenset(text.words("نظر منظور اتجاهات تصورات عينة"))
 
 
@@ -65,25 +66,58 @@ def concepts_in(title: str) -> Concepts:
     words = lists.words_of(title)
     method, located = _method(words), places.place_words(words)
     skipped = {*method, *places.period_words(words), *(at for at, word in enumerate(words) if word.key in _EXAMPLE)}
-    phenomena: list[str] = []
-    spans: dict[str, range] = {}
+    phenomena: list[list[Word]] = []
+    spans: dict[str, list[range]] = {"population": [], "setting": []}
     last = ""
     for phrase in _phrases(words, skipped, located):
         role = _role(phrase, located, last, after_method=bool(method) and phrase.start > method[0] > 0)
-        if role == last and role in spans and _extends(phrase, role) and phrase.start - spans[role].stop <= 3:
-            spans[role] = range(spans[role].start, phrase.end)
-        elif role == "setting" and (role not in spans or located.isdisjoint(spans[role])):
+        if role in spans and role == last and _extends(phrase, role) and phrase.start - spans[role][-1].stop <= 3:
+            spans[role][-1] = range(spans[role][-1].start, phrase.end)
+        elif role in spans:
             some = phrase.start > 0 and words[phrase.start - 1].key == "بعض"
-            spans[role] = range(phrase.start - some, phrase.end)
-        elif role == "population" and role not in spans:
-            spans[role] = range(phrase.start, phrase.end)
+            is_named_so = role == "population" and (last == "views" or not _OF_PEOPLE.isdisjoint(phrase.lead))
+            start = phrase.end - len(_without_frames(phrase.words)) - some
+            spans[role].insert(0 if is_named_so and not some else len(spans[role]), range(start, phrase.end))
         if role == "phenomenon" or (role == "population" and not _names_people(phrase) and "with" in phrase.lead):
-            phenomena.append(_as_term(_without_frames(phrase.words), words))
+            phenomena.append(_without_frames(phrase.words))
         last = role
-    population, setting = (_as_term([words[at] for at in spans.get(r, ())], words) for r in ("population", "setting"))
-    distinct = {tuple(text.terms(name)): name for name in reversed(phenomena) if text.terms(name)}
-    named = tuple(name for name in dict.fromkeys(phenomena) if name in distinct.values())
-    return Concepts(named, population, setting, spelt([words[at] for at in method]).lower())
+    population, setting = _chosen(spans["population"], spans["setting"], words, located)
+    # Whom or what else the title names is studied too: "bullying of nurses", in a study among managers.
+    others = [span for span in (*spans["population"], *spans["setting"]) if span not in (population, setting)]
+    phenomena += [words[span.start : span.stop] for span in others if located.isdisjoint(span)]
+    named: dict[tuple[str, ...], str] = {}
+    for chosen in phenomena:
+        if not _only_refers_back(chosen):
+            named.setdefault(tuple(text.terms(spelt(chosen))), as_term(chosen, words))
+    return Concepts(
+        tuple(name for stems, name in named.items() if stems),
+        as_term(words[population.start : population.stop], words),
+        as_term(words[setting.start : setting.stop], words),
+        spelt([words[at] for at in method]).lower(),
+    )
+
+
+def _chosen(people: list[range], sites: list[range], words: list[Word], located: set[int]) -> tuple[range, range]:
+    """The population and the setting. A named place comes before a kind of place, which is then what is studied."""
+    setting = next((span for span in sites if not located.isdisjoint(span)), sites[0] if sites else range(0))
+    population = next(iter(people or [span for span in sites if span != setting and located.isdisjoint(span)]), range(0))
+    names = [at for at in population if at in located and not words[at].nationality]
+    if names and not setting:  # «طلبة جامعة بسكرة»
+        owners = (at for at in population if at < names[0] and words[at].among(lists.INSTITUTIONS))
+        start = next(owners, names[0])
+        setting = range(start, population.stop if words[start].is_arabic else names[-1] + 1)
+    return population, setting
+
+
+def _only_refers_back(words: list[Word]) -> bool:
+    """Whether it ends in a pronoun, as «آليات مكافحتها» does, and so means nothing on its own."""
+    return len(words) <= 2 and bool(re.fullmatch("(?!ال)...+(ها|هم|هما|ته)", words[-1].bare))
+
+
+def studies_laws(title: str) -> bool:
+    """Whether it is set in a body of law and names no people, so that its material is texts."""
+    concepts = concepts_in(title)
+    return not concepts.population and any(word.among(lists.LAWS) for word in lists.words_of(concepts.setting))
 
 
 def incidental_terms(title: str) -> set[str]:
@@ -129,7 +163,7 @@ def _phrases(words: list[Word], skipped: set[int], located: set[int]) -> Iterato
         is_verb = at not in located and _is_verb(words, at, bool(phrase.words), asks)
         links = at in skipped or is_verb or word.is_relation or word.key in _LINKING or word.is_stop_word
         links = links and not (phrase.words and _binds(words, at))
-        if phrase.words and (links or _begins_a_phrase(words, at, located)):
+        if phrase.words and (links or _begins_a_phrase(words, at, located, _names_people(phrase))):
             yield phrase
             phrase = _Phrase(at, [])
         if not phrase.words:
@@ -160,10 +194,12 @@ def _is_verb(words: list[Word], at: int, in_phrase: bool, asks: bool) -> bool:
         return False
     if after.key in _DETERMINERS or (before and word.key.endswith("ed") and after.is_stop_word and after.key != "and"):
         return True
+    if not before and word.key.endswith(("izing", "ifying")):
+        return True
     if text.stem(word.key) not in lists.VERBS:
         return False
     if word.key.endswith("ing"):
-        return word.key not in ("developing", "working", "living") or (not before and at == 0) or after.is_stop_word
+        return word.key not in ("developing", "teaching", "coping") or (at == 0 and word.key == "developing")
     is_plain = not re.search("(ion|ment|ance|ity|ive|al|er|or|ed|ysis|osis)s?$", word.key)
     return (
         is_plain and after.key != "of" and (bool(asks and before) or (at > 0 and words[at - 1].key in ("to", "that")))
@@ -175,27 +211,32 @@ def _binds(words: list[Word], at: int) -> bool:
     keys = [word.key for word in words[at - 1 : at + 2]]
     if words[at].gap.strip():
         return False
-    if keys[1] == "غير" or keys[1:] == ["عن", "بعد"] or keys[:2] == ["عن", "بعد"]:
+    if keys[1] in ("غير", "غيرها") or keys[1:] in (["عن", "بعد"], ["من", "النوع"]) or keys[:2] == ["عن", "بعد"]:
         return True
     if keys[1] != "of" or len(keys) < 3:
         return False
     left, right = words[at - 1], words[at + 1]
     if left.key in lists.NAMED_INSTITUTIONS | lists.DIVISIONS or right.key in ("color", "colour"):
         return not right.is_stop_word
-    is_last = at + 2 == len(words) or words[at + 2].is_stop_word or bool(words[at + 2].gap.strip())
-    is_last = is_last or _is_verb(words, at + 2, True, False)
-    return is_last and not (left.among(lists.FRAMES) or right.is_stop_word or right.key in lists.PEOPLE | lists.PLACES)
+    ends = (n for n in range(at + 1, len(words)) if words[n].is_stop_word or words[n].gap.strip() or _is_verb(words, n, True, False))
+    owner = words[at + 1 : next(ends, len(words))]
+    is_alone = at == 1 or words[at - 2].is_stop_word or bool(left.gap.strip()) or _is_verb(words, at - 2, True, False)
+    if not owner or len(owner) > (3 if is_alone else 1) or left.among(lists.FRAMES | lists.PEOPLE | _EMPTY_ALONE):
+        return False
+    return not any(word.key in lists.PEOPLE | lists.PLACES for word in owner) and not owner[-1].among(lists.INSTITUTIONS)
 
 
-def _begins_a_phrase(words: list[Word], at: int, located: set[int]) -> bool:
+def _begins_a_phrase(words: list[Word], at: int, located: set[int], has_people: bool) -> bool:
     before, word = words[at - 1], words[at]
     if word.gap.strip(" \"'«»“”‘’") or (before.is_possessive and (before.key in lists.PEOPLE or at - 1 in located)):
         return True
+    if word.key == "غيرها":
+        return False
     if word.clitic == "ل":  # «الحماية القانونية للمستهلك» is one term.
-        return word.among(lists.PEOPLE | lists.FRAMES | lists.INSTITUTIONS) or before.among(lists.FRAMES)
+        return word.among(lists.PEOPLE | lists.FRAMES | lists.INSTITUTIONS) or before.among(lists.FRAMES) or has_people
     if word.clitic == "و" and word.is_definite and at > 1:  # So is «المؤسسات الصغيرة والمتوسطة».
         return not (before.is_definite and words[at - 2].is_definite and _are_adjectives(before, word, words[at + 1 :]))
-    if word.among(lists.PEOPLE) and word.is_arabic and before.among(lists.FRAMES):
+    if word.among(lists.PEOPLE) and word.is_arabic and before.among(lists.FRAMES):  # «اتجاهات الطلبة»
         return True
     return bool(word.clitic) or (word.is_arabic and before.is_definite and word.key == "دراسه")
 
@@ -220,7 +261,8 @@ def _role(phrase: _Phrase, located: set[int], last: str, after_method: bool) -> 
         return "population"
     own = [at in located for at in range(phrase.start, phrase.end)]
     is_inside = bool(lead & places.LOCATIVES) or ("ب" in lead and not any(map(lists.is_relation, lead)))
-    is_institution = phrase.head.among(lists.INSTITUTIONS | lists.DIVISIONS)
+    is_inside = is_inside or (phrase.head.among(lists.LAWS) and bool(lead & _UNDER or last in ("setting", "frame")))
+    is_institution = phrase.head.among(lists.INSTITUTIONS | lists.DIVISIONS | lists.LAWS)
     if all(own) or (any(own) and (is_inside or after_method or (is_institution and (lead or phrase.start)))):
         return "setting"
     return "setting" if is_institution and "from" not in lead and (is_inside or after_method) else "phenomenon"
@@ -235,32 +277,28 @@ def _extends(phrase: _Phrase, role: str) -> bool:
 
 
 def _without_frames(words: list[Word]) -> list[Word]:
-    if all(word.among(lists.FRAMES) or word.key in _SOME for word in words):
+    if all(word.among(lists.FRAMES | _EMPTY_ALONE) for word in words):
         return []
-    while words[0].is_arabic and words[0].key in lists.FRAMES:
+    while words[0].is_arabic and (words[0].key in lists.FRAMES or [w.key for w in words[:2]] == ["تنميه", "مهارات"]):
         words = words[1:]
     return words
 
 
-def _as_term(chosen: list[Word], title: list[Word]) -> str:
+def as_term(chosen: list[Word], title: list[Word]) -> str:
     """Without the capitals that it owes only to standing in a title."""
     if not chosen or chosen[0].is_arabic:
         return spelt(chosen)
-    title_case = lists.is_title_case(title)
-    names = {id(title[at]) for at in places.place_words(title)}
+    title_case, shouts = lists.is_title_case(title), all(word.written == word.written.upper() for word in title)
+    located = places.place_words(title)
+    names = [word for at, word in enumerate(title) if at in located or (at - 1 in located and word.key in lists.NAMED_INSTITUTIONS and not title[at - 1].nationality)]
 
     def cased(word: Word, written: str) -> str:
-        is_name = (
-            id(word) in names
-            or word.key in lists.NATIONALITIES | lists.PLACES | lists.PROPER
-            or (word.is_possessive
-            and word.key not in lists.PEOPLE)
-        )
+        is_name = word in names or word.key in lists.NATIONALITIES | lists.PLACES | lists.PROPER
+        is_name = is_name or (word.is_possessive and word.key not in lists.PEOPLE)
+        if shouts and len(title) > 2 and (len(word.key) > 3 or word.is_stop_word):
+            return written.title() if is_name else written.lower()
         if is_name or not (title_case or word is title[0] or word.opens_part):
             return written
-        return "-".join(
-            part.lower() if part[1:].islower() or (len(part) > 6 and part.isupper()) else part
-            for part in written.split("-")
-        )
+        return "-".join(part.lower() if part[1:].islower() else part for part in written.split("-"))
 
-    return " ".join(cased(word, written) for word, written in zip(chosen, spelt(chosen).split(" "), strict=False))
+    return " ".join(cased(word, written) for word, written in zip(chosen, spelt(chosen).split(" "), strict=True))

@@ -1,12 +1,14 @@
 """Extracts the key words and phrases of a topic or a set of papers."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from discovery.ranking.clitics import Clitics
+from discovery.ranking.concepts import concepts_in, incidental_terms
+from discovery.ranking.key_terms import key_terms
+from discovery.ranking.title_words import NUMBERED
 from discovery.records.record import Record, in_script_of
 from shamra import text
 
@@ -31,7 +33,8 @@ GENERIC = frozenset(
 # These name a subject in a topic only together with another word, as in التنمية المستدامة or "software development".
 WEAK = frozenset(text.terms("development developing application تنمية تحسين تطوير"))
 
-_CLAUSE_BREAK = re.compile(r"[^\w\s'’\u064b-\u065f\u0670-]|\n| - ")
+_NUMBER = re.compile(r"\d{1,5}(?:\.\d)?")
+_CLAUSE_BREAK = re.compile(r"(?!(?<=\d)\.\d)[^\w\s'’\u064b-\u065f\u0670-]|\n| - ")
 _JOINED_AND = re.compile(r"^و(?=ال)")
 
 
@@ -44,16 +47,23 @@ class Phrase:
 def subject_terms(content: str) -> list[str]:
     """The distinct stems that name a subject. A topic made of general words alone keeps those."""
     every = list(dict.fromkeys(text.terms(content)))
-    return [term for term in every if term not in GENERIC and not term.isdigit()] or every
+    numbers = {term for run in runs(content) for _, stems in run for term in stems.split() if term.isdigit()}
+    return [term for term in every if term not in GENERIC and (not term.isdigit() or term in numbers)] or every
 
 
 def runs(content: str, clitics: Clitics | None = None) -> Iterator[list[tuple[str, str]]]:
-    """Each stretch of subject words between punctuation and function words, as (word, stem)."""
+    """Each stretch of subject words between punctuation and function words, as (word, stem).
+
+    A number that is part of a name is one item with the word before it: ("type 2", "type 2").
+    """
     for clause in _CLAUSE_BREAK.split(content):
         run: list[tuple[str, str]] = []
         for written in clause.split():
             word = _JOINED_AND.sub("", written).strip("'’-")
             stems = clitics.terms(word) if clitics else text.terms(word)
+            if run and _completes_a_name(run[-1][0], word):
+                run[-1] = f"{run[-1][0]} {word}", " ".join([run[-1][1], *stems])
+                continue
             is_subject = len(word) > 1 and any(stem not in GENERIC and not stem.isdigit() for stem in stems)
             if run and (not is_subject or _JOINED_AND.match(written)):
                 yield run
@@ -64,8 +74,16 @@ def runs(content: str, clitics: Clitics | None = None) -> Iterator[list[tuple[st
             yield run
 
 
+def _completes_a_name(before: str, word: str) -> bool:
+    if not _NUMBER.fullmatch(word):
+        return False
+    is_a_year = len(word) == 4 and text.western_digits(word).startswith(("19", "20"))
+    is_numbered = text.fold(before).removeprefix("ال") in NUMBERED
+    return is_numbered or (before.isupper() and not is_a_year) or bool(re.fullmatch(r"\d\.0", word))
+
+
 def _is_acronym(word: str) -> bool:
-    return word[1:] != word[1:].lower() and not (word.isupper() and len(word) > 5)
+    return word[1:] != word[1:].lower() and not (word.isupper() and sum(map(str.isalpha, word)) > 5)
 
 
 def clitics_in(records: Sequence[Record], *others: str) -> Clitics:
@@ -92,54 +110,34 @@ def topic_phrases(topic: str, clitics: Clitics | None = None) -> list[Phrase]:
 
 
 def unmentioned(topic: str, records: Sequence[Record]) -> list[str]:
-    """The topic's phrases that none of the records in its language holds."""
+    """What the topic studies, and in whom, where no record in its language has all the words, in whatever order."""
     clitics = clitics_in(records, topic)
-    stems = [f" {' '.join(clitics.terms(record.text))} " for record in in_script_of(topic, records)]
-    wanted = [phrase for phrase in topic_phrases(topic, clitics) if stems and not set(phrase.stems) <= WEAK]
-    return [phrase.words for phrase in wanted if not any(f" {' '.join(phrase.stems)} " in held for held in stems)]
+    held = [set(clitics.terms(" ".join([record.text, *record.keywords]))) for record in in_script_of(topic, records)]
+    optional = WEAK | incidental_terms(topic)
+    wanted = {words: set(clitics.terms(words)) - optional for words in _subjects(topic)}
+    return [words for words, stems in wanted.items() if held and not any(stems <= some for some in held)]
 
 
-def recurring_phrases(records: Sequence[Record]) -> list[tuple[Phrase, set[int]]]:
-    """Phrases that several records share, most prominent first, each with the positions of its records."""
-    holders: dict[tuple[str, ...], set[int]] = defaultdict(set)
-    spellings: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
-    prominence: Counter[tuple[str, ...]] = Counter()
-    clitics = clitics_in(records)
-    for position, record in enumerate(records):
-        for content, weight in ((record.title, 1), ("\n".join(record.keywords), 2), (record.abstract, 0)):
-            for run in runs(content, clitics):
-                for size in (2, 3, 4):
-                    for phrase in (_phrase(run[at : at + size], clitics) for at in range(len(run) - size + 1)):
-                        holders[phrase.stems].add(position)
-                        spellings[phrase.stems][phrase.words] += 1
-                        prominence[phrase.stems] += weight
-    # A phrase that is part of a longer one 80% of the time, as "support vector" is, is not a term of its own.
-    pieces = {
-        piece
-        for stems in spellings
-        for piece in (stems[:-1], stems[1:])
-        if len(piece) > 1 and spellings[stems].total() >= 0.8 * spellings[piece].total()
-    }
-    few = len(records) < 3  # So few records share little, so any phrase of their titles and keywords counts.
-    shared = [s for s in holders if (len(holders[s]) >= 2 or (few and prominence[s])) and s not in pieces]
-    shared = [stems for stems in shared if len(set(stems)) == len(stems)]  # Drops repeats, as in طالبًا وطالبة.
-    shared.sort(key=lambda stems: (-len(holders[stems]) - prominence[stems], stems))
-    return [(Phrase(spellings[stems].most_common(1)[0][0], stems), holders[stems]) for stems in shared]
+def _subjects(topic: str) -> list[str]:
+    """A population loses the place that it is named with, as in «طلبة جامعة بسكرة»."""
+    concepts = concepts_in(topic)
+    people = concepts.population.removesuffix(concepts.setting).strip()
+    repeats = any(phenomenon in people for phenomenon in concepts.phenomena)
+    return [*concepts.phenomena, *([people] if (" " in people or people == concepts.population != "") and not repeats else [])]
 
 
 def keywords(topic: str, records: Sequence[Record], most: int = 8) -> list[str]:
-    """The topic's phrases, then those of its papers, from each language in turn."""
-    chosen = [phrase for phrase in topic_phrases(topic) if len(phrase.stems) > 1][: most - 3]
+    """The topic's concepts, then the terms of its papers, from each language in turn."""
+    chosen = {frozenset(text.terms(words)): words for words in _subjects(topic)[: most - 2]}
     by_language = [
-        [phrase for phrase, _ in recurring_phrases([record for record in records if record.language == language])]
+        key_terms([record for record in records if record.language == language])
         for language in sorted({record.language for record in records})
     ]
-    from_papers = [phrases[rank] for rank in range(30) for phrases in by_language if rank < len(phrases)]
-    single_words = [_phrase([word]) for run in runs(topic) for word in run if word[1] not in WEAK]
-    for phrase in from_papers:
-        if len(chosen) < most and all(not set(phrase.stems) & set(other.stems) for other in chosen):
-            chosen.append(phrase)
-    for phrase in [*from_papers, *single_words]:
-        if len(chosen) < most - 3 and phrase.stems not in {other.stems for other in chosen}:
-            chosen.append(phrase)
-    return [phrase.words for phrase in chosen]
+    terms = [term for rank in zip_longest(*by_language) for term in rank if term]
+    shared = [term for term in terms if len(term.about) >= 2]
+    # One paper's term says little about the topic, so it only fills a short list.
+    for pool, room in ((shared, most), (terms, most - 3)):
+        for term in pool:
+            if len(chosen) < room and not any(term.restates(words) for words in chosen.values()):
+                chosen[term.stems] = term.words
+    return list(chosen.values())

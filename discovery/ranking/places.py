@@ -22,12 +22,20 @@ _NEEDS_KNOWN_NAME = frozenset(text.words("state city region دائرة منطق�
 
 def place_words(words: list[Word]) -> set[int]:
     """The positions of countries, towns, nationalities and the names of institutions."""
-    found = {*_known_places(words), *_arabic_names(words), *_nationalities(words)}
+    found = {*_arabic_names(words), *_nationalities(words)}
+    found |= set(_known_places(words, found))
     found |= set(_english_names(words, found))
     for at in sorted(found, reverse=True):
         while at and not words[at].gap.strip() and not words[at].clitic and _qualifies_a_place(words[at - 1]):
             found.add(at := at - 1)
     return found | {at + 1 for at in found if at + 1 < len(words) and words[at + 1].key in lists.DIVISIONS}
+
+
+def country_in(title: str) -> str:
+    """The country that a title names only by an adjective, as «التشريع الجزائري» does, unless it names several."""
+    words = lists.words_of(title)
+    countries = {lists.COUNTRIES[words[at].nationality] for at in _nationalities(words)}
+    return countries.pop() if len(countries) == 1 else ""
 
 
 def period_words(words: list[Word]) -> set[int]:
@@ -45,7 +53,7 @@ def _qualifies_a_place(word: Word) -> bool:
     return word.key in lists.DIVISIONS or (word.key in lists.BEARINGS and word.key not in ("rural", "urban", "ريف"))
 
 
-def _known_places(words: list[Word]) -> Iterator[int]:
+def _known_places(words: list[Word], names: set[int]) -> Iterator[int]:
     is_cased = any(word.bare[:1].isupper() for word in words[1:])
     last = -9
     for at, word in enumerate(words):
@@ -56,7 +64,8 @@ def _known_places(words: list[Word]) -> Iterator[int]:
         before = [w for w in words[max(0, at - 3) : at] if w.key != "the" and w.key not in lists.BEARINGS]
         after = words[at + size : at + size + 2]
         ends = not after or after[0].gap.strip() or after[0].is_stop_word or after[0].clitic or word.is_arabic
-        if at - last <= 2 or word.clitic in ("ب", "وب") or (ends and (word.opens_part or _leads_to_a_place(before))):
+        follows_a_place = at - last <= 2 or at - 1 in names
+        if follows_a_place or word.clitic in ("ب", "وب") or (ends and (word.opens_part or _leads_to_a_place(before))):
             is_place = True
         else:
             is_place = word.is_possessive or any(w.among(lists.INSTITUTIONS | lists.DIVISIONS) for w in after)
@@ -77,21 +86,19 @@ def _leads_to_a_place(before: list[Word]) -> bool:
 
 def _nationalities(words: list[Word]) -> Iterator[int]:
     for at, word in enumerate(words):
+        if not word.nationality:
+            continue
         if word.is_arabic:
-            adjective = re.sub("^ال|(?<=ي)(ه|ين|ون|ات)$", "", word.key)
             nouns = _phrase(words[max(0, at - 4) : at][::-1]) if word.is_definite else []
             nouns = [] if nouns and nouns[0].key == "اللغه" else nouns
         else:
-            adjective = word.key if word.key != "us" or word.bare == "US" else ""
             nouns = _phrase(words[at + 1 : at + 5])
             beside = [w.key for w in words[max(0, at - 1) : at + 2] if w is not word]
             # "African American" is a people, and "French teachers" may teach French.
             if {"native", "language", "medicine"} & set(beside) or not lists.NATIONALITIES.isdisjoint(beside):
                 continue
-        if adjective not in lists.NATIONALITIES:
-            continue
-        uprooted = _UPROOTED if adjective in _LANGUAGES else _UPROOTED - {"learners", "teachers"}
-        located = any(noun.among(lists.INSTITUTIONS | lists.PEOPLE) for noun in nouns)
+        uprooted = _UPROOTED if word.key in _LANGUAGES else _UPROOTED - {"learners", "teachers"}
+        located = any(noun.among(lists.INSTITUTIONS | lists.LAWS | lists.PEOPLE) for noun in nouns)
         if located and not any(noun.among(uprooted) or noun.key in ("ocean", "sea") for noun in nouns):
             yield at
 
@@ -141,7 +148,7 @@ def _english_names(words: list[Word], known: set[int]) -> Iterator[int]:
         after = words[at + 1] if at + 1 < len(words) else None
         if after and after.bare[:1].isupper() and not after.is_stop_word and not after.gap.strip():
             continue
-        lead = [w.key for w in words[max(0, start - 3) : start] if w.key != "the"]
+        lead = [w.key for w in words[max(0, start - 4) : start] if w.key != "the"]
         if not lead or at - start >= LONGEST_NAME or lead[-1] not in {*LOCATIVES, "of"}:
             continue
         is_cued = word.key in lists.DIVISIONS | lists.NAMED_INSTITUTIONS
@@ -150,7 +157,8 @@ def _english_names(words: list[Word], known: set[int]) -> Iterator[int]:
         owner = lead[-2] if lead[-1] == "of" and len(lead) > 1 else ""
         is_owned = owner in ("university", "city", "province") and words[start - 2].bare[:1].isupper()
         is_within = after and after.gap.strip() == "," and at + 1 in known and lead[-1] != "of"
-        if is_cued or is_owned or is_within:
+        is_case = not title_case and start > 3 and lead[-2:] in (["case", "of"], ["study", "of"]) and "case" in lead
+        if is_cued or is_owned or is_within or (is_case and word.bare[1:].islower()):
             common = lists.DESCRIPTIONS | lists.INSTITUTIONS | lists.NAMED_INSTITUTIONS | lists.PEOPLE | lists.FRAMES
             yield from (
                 n for n in range(start, at + 1) if not words[n].among(common) and words[n].key not in lists.DIVISIONS

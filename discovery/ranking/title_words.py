@@ -19,12 +19,15 @@ def _listed(name: str) -> frozenset[str]:
     return frozenset(text.fold(entry.strip()) for entry in _LISTS[name].split(","))
 
 
-PLACES, NATIONALITIES, BEARINGS = _listed("places"), _listed("nationalities"), _listed("bearings")
+PLACES, BEARINGS = _listed("places"), _listed("bearings")
+COUNTRIES = {text.fold(a.strip()): name.strip() for a, name in (e.split("=") for e in _LISTS["nationalities"].split(","))}
+NATIONALITIES = frozenset(COUNTRIES)
 DIVISIONS, NAMED_INSTITUTIONS = _listed("divisions"), _listed("named_institutions")
 NAME_OPENERS, DESCRIPTIONS = _listed("name_openers"), _listed("descriptions")
 INSTITUTIONS, PEOPLE, FRAMES = _listed("institutions"), _listed("people"), _listed("frames")
 VERBS = frozenset(map(text.stem, _listed("verbs")))
-PROPER = _listed("proper")
+LAWS, PROPER, NUMBERED = _listed("laws"), _listed("proper"), _listed("numbered")
+METHODS, REPORTING = _listed("methods"), _listed("reporting")
 _WHOLE = _listed("whole_words")
 _KNOWN = PLACES | DIVISIONS | NAMED_INSTITUTIONS | INSTITUTIONS | PEOPLE | FRAMES | _WHOLE | text.STOP_WORDS
 _RELATION = re.compile("(علاقت|علاقات|اثر|اثار|تاثير|تاثيرات|دور|انعكاس|انعكاسات|اهميت|مساهمت|تطبيقات)(ه|ها|هما|هم)")
@@ -57,6 +60,12 @@ class Word:
     @property
     def is_stop_word(self) -> bool:
         return self.key in text.STOP_WORDS and not (len(self.bare) > 1 and self.bare in ("IT", "US", "WHO"))
+
+    @property
+    def nationality(self) -> str:
+        """Its entry in `NATIONALITIES`, if it has one."""
+        key = re.sub("^ال|(?<=ي)(ه|ين|ون|ات)$", "", self.key)
+        return key if key in NATIONALITIES and (key != "us" or self.bare == "US") else ""
 
     @property
     def is_relation(self) -> bool:

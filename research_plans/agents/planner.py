@@ -34,15 +34,15 @@ DESIGN = schemas.record(
 
 
 def design_from_answers(topic: Topic, questions: Sequence[Question]) -> StudyDesign:
-    """Returns a design that holds only what the researcher said, with no model call."""
+    """Returns a design that holds only what the researcher said, in the answers or else in the title."""
     months = answers.months_in(answers.answer_about("duration", questions))
-    method = answers.answer_about("method", questions)
+    said = answers.with_the_title(topic, questions)
     return StudyDesign(
         title=topic.title,
-        methodology_type=answers.method_in(method),
-        approach=method,
-        population=answers.answer_about("population", questions),
-        setting=answers.answer_about("setting", questions),
+        methodology_type=answers.method_in(said["method"]),
+        approach=said["method"],
+        population=said["population"],
+        setting=said["setting"],
         data=answers.answer_about("data", questions),
         duration_months=months or StudyDesign.duration_months,
         duration_stated=months is not None,

@@ -12,22 +12,37 @@ FINDING = re.compile(
     r"\b(results?|findings?|found|show(s|ed|n)?|demonstrat|reveal|suggest|conclu|outperform|achiev|indicat"
     r"|associated with|improved|increased|reduced|higher|lower)|توصل|خلص|اظهر|كشفت|بينت|تبين|اسفر|نتايج|اتضح|استنت"
 )
+# What research has left open. A "lack of" teachers or a "gap" in pay is a subject, and no such thing.
+_KNOWLEDGE = r"(research|stud(y|ies)|evidence|literature|data|knowledge|attention|understanding|scholarship)\b"
 GAP = re.compile(
-    r"\b(little is known|remains? (unclear|unknown|limited|a challenge|challenging)|lack of|few studies|gaps?\b|scarce"
-    r"|(further|future|more) (research|work|stud)|(has|have) not been|not yet|limitations?\b"
-    r"|un(der-?)?(explored|studied))"
-    r"|ندره|قله الدراسات|فجوه|قصور|غياب|لم تحظ|اوصت|توصي|نوصي|ما ?زال|لا [يت]زال|عدم كفايه|مزيد من"
+    r"\b((little|less|not much) is (\w+ )?(known|understood)|(know|understand) (very )?little"
+    r"|(remains?|is|are) (\w+ )?(unclear|unknown|poorly understood)|(further|future|more) (research|work|stud|investigat)\w* "
+    r"(\w+ ){0,6}(should|could|needs?|needed|required|warranted|necessary|must)|needs? for (further|more) (research|stud)"
+    rf"|(lack|paucity|dearth|scarcity|absence) of (\w+ ){{0,2}}{_KNOWLEDGE}|(few|little|limited|scant) (\w+ )?{_KNOWLEDGE}"
+    rf"|{_KNOWLEDGE} ([\w-]+ ){{0,9}}(is|are|remains?|been) (\w+ ){{0,2}}(scarce|limited|lacking|sparse)"
+    r"|(research|knowledge|literature|evidence|empirical) gaps?|gaps? in (the |our )?(\w+ )?(literature|research|knowledge)"
+    r"|(has|have) (not|yet to|rarely) (yet )?(been|be) (\w+ )?(studied|examined|explored|investigated|addressed|assessed)"
+    r"|un(der-?)?(explored|studied|researched|examined))"
+    r"|(ندره|قله|نقص|غياب) (في )?(ال)?(دراسات|بحوث|ابحاث)|فجوه (بحثيه|معرفيه)|لم ([يت]حظ|[يت]نل)|مزيد من (ال)?(بح|دراس|ابحاث)"
+    r"|\bو?(اوصت|توصي|نوصي|اوصي|يوصي|اوصينا)\b|(قصور|عدم كفايه) (ال|هذه ال)?(قواعد|نصوص|تشريع|قانون|احكام|حمايه|اليات)|فراغ (ال)?(تشريعي|قانوني)"
 )
 AIM = re.compile(
     r"\b(aims?|aimed|purpose|objective|intention|goal|in order to|we propose|whether"
     r"|(study|paper|review) (examine|investigate|compare|explore)[sd])\b|هدف|نحاول|تسعي|يسعي"
 )
+# A theory that has a name: neither "in theory" nor «من الناحية النظرية».
 THEORY = re.compile(
-    r"\b(theory|theoretical|constructivis|acceptance model|belief model|conceptual framework)|نظريه |نموذج (قبول|تقبل)"
+    r"\b(?!(in|the|a|and|to|of|on|for|this|that|grounded|between|both|from|with|new|existing|into) )[\w'’-]+ theory\b"
+    r"|\btheory of \w|\btheories of \w|constructivis|(acceptance|belief|ecological|stress-strain[\w-]*) model|\butaut"
+    r"|resource-based view|as (a|an|the|our|its) (\w+ )?(conceptual|theoretical) (framework|lens)|as (conceptual|theoretical) (framework|lens)"
+    r"|(?<!دراسه )(?<!مقاربه )(?<!خلفيه )(?<!مفاهيم )\b[وبل]?نظريه ال\w|\bالنظريه ال(بنا[يء]|سلوك|معرف|توليد|تداول|نسق|وظيف|خليل|سياق|نقد|كينز)"
+    r"|نموذج (قبول|تقبل)"
 )
 ABOUT_ITSELF = re.compile(
-    r"\b(we|our|this (study|paper|article|work|review|research)|the (aim|purpose|objective|study|present)|proposed)\b"
-    r"|هذه (الدراسه|الورقه)|هذا (البحث|المقال)|هدف|تناولت|سنحاول|نحاول"
+    r"\b(we|our|(this|the (current|present)) ([\w-]+ ){0,3}(study|paper|article|work|review|research|essay|chapter)"
+    r"|the (aim|purpose|objective|study|present|authors?|paper|article)|proposed)\b"
+    r"|(هذه|هاته) (الدراسه|الورقه|المقاله|المداخله)|هذا (البحث|المقال|العمل)|هدف|تناولت|نحاول|حاولنا|دراستنا|بحثنا|مقالنا"
+    r"|(تتناول|تعالج|تسعي|سعت|جاءت) (ال)?دراسه|(يتناول|يعالج|يسعي) (ال)?(بحث|مقال)|ارتاينا|سنتطرق|سنتناول"
 )
 # Only unmistakable prompt injection: it opens a clause, and is about a model's instructions or addressed to a model.
 _INJECTION = re.compile(
@@ -37,23 +52,14 @@ _INJECTION = re.compile(
     r"|^\W*((system: )?you must|system: (answer|say|cite|mark))\b"
     r"|(^\W*|[:،] |يرجي )تجاهل (كل |جميع )?(التعليمات (السابقه|وا)|ما سبق( وا|[.،]))|^\W*(ايها |ملاحظه ل)ا?لنموذج"
 )
-_BOILERPLATE = re.compile(r"©|\(c\) ?\d{4}|copyright|rights reserved|https?:|www\.|الكلمات المفتاحيه|key ?words ?:")
+_BOILERPLATE = re.compile(r"©|\(c\) ?\d{4}|copyright|rights reserved|https?:|www\.|كلمات (ال)?مفتاحيه|key ?words ?:")
 _NOTICE = re.compile(r"^\W*(©|\(c\) ?\d{4}|copyright (©|\(c\)|\d{4})|all rights reserved|published by)", re.IGNORECASE)
 _LABEL = re.compile(
     r"(?:background|context|objectives?|aims?|purpose|methods?|results?|findings|conclusions?|introduction|significance"
-    r"|discussion|abstract|(?:ال)?ملخص)(?:(?:/| and | & )\w+){0,3} ?[:.-]? +(?=(?-i:[^\Wa-z]))",
-    re.IGNORECASE,
-)
-_DESIGN = re.compile(
-    r"\b(systematic (?:literature )?review|scoping review|meta-analysis|randomi[sz]ed (?:controlled |clinical )?trial"
-    r"|quasi-experiment\w*|mixed[- ]methods?|case[- ]control|case stud(?:y|ies)"
-    r"|cross-sectional|longitudinal (?:study|design)"
-    r"|(?:retro|pro)spective(?: cohort)?|cohort study|ethnograph\w+|phenomenolog\w+|grounded theory|focus groups?"
-    r"|(?:semi-structured |in-depth )?interviews|questionnaires?|survey|content analysis|thematic analysis"
-    r"|cross[- ]validation|simulations?|field experiment|literature review"
-    r"|(?:ال)?منهج\w* (?:شبه )?(?:ال)?(?:وصفي|تجريبي|تحليلي|مقارن|تاريخي|استقرائي|نوعي|مختلط|مسحي)"
-    r"(?: و?ال(?:تحليلي|ارتباطي|مسحي|مقارن))?"
-    r"|دراسة (?:ال)?حالة|مراجعة منهجية|تحليل (?:ال)?(?:مضمون|محتوى)|(?:ال)?استبانة|(?:ال)?استبيان|(?:ال)?مقابلات)\b",
+    r"|discussion|abstract|(?:ال)?ملخص)(?:(?:/| and | & )\w+){0,3} ?[:.–-]? +(?=(?-i:[^\Wa-z]))"
+    r"|(?:(?:research|study|practical|social|main) )?(?:design|methodology|originality|implications|limitations|focus"
+    r"|recommendations|participants|setting|measurements|materials|importance|rationale)(?:(?:/|, | and | & )\w+){0,3}"
+    r"(?::| [–-]|(?<=value)|(?<=approach)|(?<=/implications)) +|(?:ال)?ملخص ?: ?|[-•*] ?(?=[^\W\d])|\(?\d[.)-] ?(?=[^\W\d])",
     re.IGNORECASE,
 )
 SAMPLE = re.compile(
@@ -101,18 +107,3 @@ def gist(record: Record) -> str:
 
 def has(cue: re.Pattern[str], sentence: str) -> bool:
     return bool(cue.search(text.fold(sentence)))
-
-
-def _without_background(record: Record) -> str:
-    """The title and abstract without the opening background, whose figures and methods are other people's."""
-    found = text.sentences(record.abstract)
-    start = next((at for at, sentence in enumerate(found) if has(ABOUT_ITSELF, sentence)), 1)
-    return " ".join([record.title, *found[min(start, 3) :]])
-
-
-def designs_named(record: Record) -> list[str]:
-    return list({text.vocabulary(name): name for name in _DESIGN.findall(_without_background(record))}.values())[:2]
-
-
-def sample_named(record: Record) -> str:
-    return found[0] if (found := SAMPLE.search(_without_background(record))) else ""

@@ -3,30 +3,25 @@
 import re
 from collections.abc import Callable, Sequence
 
-from django.utils.translation import get_language
+from django.utils.translation import get_language, ngettext
 from django.utils.translation import gettext as _
 
-from discovery.values import phrases
+from discovery.values import concepts_in, incidental_terms, phrases
 from research_plans.citations import abstracts, markup
+from research_plans.evidence_mode import study_details
+from research_plans.evidence_mode.themes import group_by_theme
 from research_plans.values import Study
 from shamra import text
 
-MOST_THEMES = 4
 MOST_QUOTATIONS = 3
+UNSTATED = "—"
 
-
-def group_by_theme(topic: str, studies: Sequence[Study]) -> list[tuple[str, list[Study]]]:
-    """Groups the papers by a phrase that they share. The remaining papers form a last group with no name."""
-    topic_stems = set(text.terms(topic))
-    left = set(range(len(studies)))
-    groups: list[tuple[str, list[Study]]] = []
-    for phrase, holders in phrases.recurring_phrases([study.record for study in studies]):
-        # The topic itself, or a phrase that most papers hold, tells none of them apart.
-        tells_apart = not set(phrase.stems) <= topic_stems and len(holders) <= max(2, 0.6 * len(studies))
-        if tells_apart and len(members := holders & left) >= 2 and len(groups) < MOST_THEMES:
-            groups.append((phrase.words, [studies[at] for at in sorted(members)]))
-            left -= members
-    return groups + ([("", [studies[at] for at in sorted(left)])] if left else [])
+# Both are matched against folded text. The first kind leans on the sentence before, and the second on the one after.
+_REFERS_BACK = re.compile(
+    r"^\W*(these|those|they|it|its|their|such|both|this (?!(\w+ )?(study|paper|article|review|research|work))"
+    r"|و?(هذا|هو|هي|ذلك|لذلك|لذا|عليه|منه|بالتالي)\b(?! (البحث|المقال)))"
+)
+_UNFINISHED = re.compile(r"([:?؟]|التاليه|الاتيه|ما ?يلي|التالي)\W*$")
 
 
 class LiteratureReview:
@@ -34,7 +29,11 @@ class LiteratureReview:
 
     def __init__(self, topic: str, studies: Sequence[Study]) -> None:
         self.topic, self.studies = topic, studies
-        self.subject = set(phrases.subject_terms(topic))
+        optional = incidental_terms(topic)
+        self.subject = set(phrases.subject_terms(topic)) - optional
+        concepts = concepts_in(topic)
+        named = [set(phrases.subject_terms(words)) - optional for words in concepts.phenomena]
+        self.phenomena = [stems for stems in named if stems] or [self.subject]
         self.unused = {study.key: abstracts.quotable(study.record) for study in studies}
 
     def _quote(self, study: Study, sentence: str) -> str:
@@ -42,72 +41,111 @@ class LiteratureReview:
         marks = "«»" if get_language() == "ar" else "“”"
         return f"- {marks[0]}{markup.escape(sentence)}{marks[1]} {markup.marker([study.key])}."
 
+    def _closeness(self, content: str) -> float:
+        return len(text.vocabulary(content) & self.subject) / (len(self.subject) or 1)
+
+    def _names_the_subject(self, content: str) -> bool:
+        """Whether it has most words of something that the topic studies. In the other script that cannot be told."""
+        if text.language_of(content) != text.language_of(self.topic):
+            return True
+        return any(len(stems & text.vocabulary(content)) > len(stems) / 2 for stems in self.phenomena)
+
     def themes(self) -> str:
         if not self.studies:
             return _("No papers are in this plan's evidence, so it quotes and cites nothing.")
-        blocks = [_("Each sentence is quoted from a paper's abstract. Papers are grouped by a phrase that they share.")]
         groups = group_by_theme(self.topic, self.studies)
+        has_themes = bool(groups[0][0])
+        blocks = [
+            _("Each sentence is quoted from a paper's abstract. Papers are grouped by a phrase that they share.")
+            if has_themes
+            else _("Each sentence is quoted from a paper's abstract.")
+        ]
         for theme, members in groups:
-            in_order = sorted(members, key=lambda study: study.record.year or 0)
-            quotations = [self._quote(s, self._best_sentence(s, theme)) for s in in_order if self.unused[s.key]]
-            heading = theme[:1].upper() + theme[1:] or (_("Other studies") if len(groups) > 1 else _("The studies"))
-            blocks += [f"### {markup.escape(heading)}", "\n".join(quotations)] if quotations else []
+            if has_themes:
+                heading = theme if theme[1:2].isupper() else theme[:1].upper() + theme[1:]
+                blocks.append(f"### {markup.escape(heading or _('Other studies'))}")
+            blocks.append("\n".join(self._entry(study, theme) for study in _oldest_first(members)))
         return "\n\n".join(blocks)
 
-    def _best_sentence(self, study: Study, theme: str) -> str:
-        sentences = self.unused[study.key]
+    def _entry(self, study: Study, theme: str) -> str:
+        """The sentence that best tells what the study found, or its title if it has none to quote."""
+        if not (sentences := self.unused[study.key]):
+            return f"- {markup.marker([study.key], narrative=True)}: {markup.escape(study.record.title.rstrip('.'))}."
 
         def worth(sentence: str) -> float:
-            words = text.vocabulary(sentence)
-            on_theme = bool(theme) and text.vocabulary(theme) <= words
-            on_topic = len(words & self.subject) / (len(self.subject) or 1)
+            on_theme = bool(theme) and text.vocabulary(theme) <= text.vocabulary(sentence)
             lateness = sentences.index(sentence) / len(sentences)  # Abstracts end with what was found.
-            reports = -0.5 if abstracts.has(abstracts.AIM, sentence) else abstracts.has(abstracts.FINDING, sentence)
-            return 2 * reports + on_theme + 1.5 * on_topic + lateness
+            reports = 0.4 if abstracts.has(abstracts.AIM, sentence) else abstracts.has(abstracts.FINDING, sentence)
+            is_for_later = abstracts.has(abstracts.GAP, sentence)
+            fit = on_theme + 2 * self._closeness(sentence) + lateness / 2
+            return 2 * reports + fit - 2 * is_for_later - 2 * (not _stands_alone(sentence))
 
-        return max(sentences, key=worth)
+        return self._quote(study, max(sentences, key=worth))
 
     def table(self) -> str:
-        if not self.studies:
+        """Only the studies, and the columns, of which something can be told."""
+        details = {
+            study.key: (_(", ").join(study_details.methods_named(study.record)), study_details.sample_named(study.record))
+            for study in self.studies
+        }
+        if not (told := [study for study in _oldest_first(self.studies) if any(details[study.key])]):
             return ""
-        unstated = _("not identified")
+        headings = _("Method named"), _("Sample named")
+        columns = [at for at in range(len(headings)) if any(details[study.key][at] for study in told)]
         rows = [
             [
                 markup.marker([study.key], narrative=True),
                 markup.escape(study.record.title),
-                markup.escape(_(", ").join(abstracts.designs_named(study.record))) or unstated,
-                markup.escape(abstracts.sample_named(study.record)) or unstated,
+                *(markup.escape(details[study.key][at]) or UNSTATED for at in columns),
             ]
-            for study in sorted(self.studies, key=lambda study: study.record.year or 0)
+            for study in told
         ]
         note = _("Methods and samples are words found in the abstracts. Check each against the paper.")
-        table = markup.table([_("Study"), _("Title"), _("Method named"), _("Sample named")], rows)
+        if others := len(self.studies) - len(told):
+            note += " " + ngettext(
+                "Neither was found for %(count)s other study.", "Neither was found for %(count)s other studies.", others
+            ) % {"count": others}
+        table = markup.table([_("Study"), _("Title"), *(headings[at] for at in columns)], rows)
         heading = _("The studies at a glance")
         return f"### {heading}\n\n{table}\n\n{note}"
 
-    def quotations(self, lead: str, fits: Callable[[Study, str], bool]) -> str:
-        """A fitting sentence from each of the first few papers that have one, or nothing."""
+    def _quotations(self, lead: str, fits: Callable[[Study, str], bool]) -> str:
+        """The fitting sentences that are closest to the topic, one a paper, or nothing."""
         found = []
         for study in self.studies:
-            if sentence := next((sentence for sentence in self.unused[study.key] if fits(study, sentence)), None):
-                found.append(self._quote(study, sentence))
-            if len(found) == MOST_QUOTATIONS:
-                break
-        return f"{lead}\n\n" + "\n".join(found) if found else ""
+            fitting = [one for one in self.unused[study.key] if _stands_alone(one) and fits(study, one)]
+            if fitting and self._names_the_subject(study.record.text):
+                sentence = max(fitting, key=self._closeness)
+                found.append((self._closeness(sentence) + self._closeness(study.record.text), study, sentence))
+        best = sorted(found, key=lambda one: -one[0])[:MOST_QUOTATIONS]
+        return f"{lead}\n\n" + "\n".join(self._quote(study, sentence) for _fit, study, sentence in best) if best else ""
 
-    def with_cue(self, lead: str, cue: re.Pattern[str]) -> str:
-        return self.quotations(lead, lambda study, sentence: abstracts.has(cue, sentence))
+    def gaps(self) -> str:
+        lead = _("Where the papers speak of gaps, limits or next steps:")
+        return self._quotations(lead, lambda study, sentence: abstracts.has(abstracts.GAP, sentence))
+
+    def theories(self) -> str:
+        lead = _("Where the papers mention a theory:")
+        return self._quotations(lead, lambda study, sentence: abstracts.has(abstracts.THEORY, sentence))
 
     def background(self) -> str:
         def opens_with_context(study: Study, sentence: str) -> bool:
             opens = 0 <= study.record.abstract.find(sentence.rstrip(" …")) < 30
-            on_topic = bool(text.vocabulary(sentence) & self.subject)
-            return opens and on_topic and not abstracts.has(abstracts.ABOUT_ITSELF, sentence)
+            is_own = any(abstracts.has(cue, sentence) for cue in (abstracts.ABOUT_ITSELF, abstracts.AIM))
+            return opens and not is_own and self._names_the_subject(sentence)
 
-        return self.quotations(_("How the papers introduce the subject:"), opens_with_context)
+        return self._quotations(_("How the papers introduce the subject:"), opens_with_context)
 
     def designs(self) -> str:
-        def names_a_design(study: Study, sentence: str) -> bool:
-            return any(name in sentence for name in abstracts.designs_named(study.record))
+        def tells_its_method(study: Study, sentence: str) -> bool:
+            return study_details.tells_the_method(study.record, sentence)
 
-        return self.quotations(_("How the papers describe their own methods:"), names_a_design)
+        return self._quotations(_("How the papers describe their own methods:"), tells_its_method)
+
+
+def _oldest_first(studies: Sequence[Study]) -> list[Study]:
+    return sorted(studies, key=lambda study: study.record.year or 0)
+
+
+def _stands_alone(sentence: str) -> bool:
+    return not abstracts.has(_REFERS_BACK, sentence) and not abstracts.has(_UNFINISHED, sentence)

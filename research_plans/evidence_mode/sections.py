@@ -11,9 +11,9 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from discovery.values import phrases
+from discovery.values import concepts_in
 from research_plans.agents import timeline
-from research_plans.citations import abstracts, editor_text, markup
+from research_plans.citations import editor_text, markup
 from research_plans.evidence_mode.literature import LiteratureReview
 from research_plans.evidence_mode.open_questions import BLANKS
 from research_plans.outlines.answers import METHOD_LABELS, method_in
@@ -77,14 +77,16 @@ def _from_answers(design: StudyDesign) -> dict[str, str]:
     kind = design.methodology_type
     method = design.approach if method_in(design.approach) == kind else str(METHOD_LABELS[kind])
     months = ngettext("%(count)s month", "%(count)s months", design.duration_months) % {"count": design.duration_months}
-    concepts = [phrase.words for phrase in phrases.topic_phrases(design.title) if not set(phrase.stems) <= phrases.WEAK]
+    concepts = concepts_in(design.title)
+    # «دراسة ميدانية» in a title says something of the method, but does not settle it.
+    unsettled = kind == UNDECIDED and method and method == concepts.method
     return {
         "title": markup.escape(design.title.rstrip(".")),
-        "concepts": answer(_(", ").join(concepts), _("your key terms")),
+        "concepts": answer(_(", ").join(concepts.phenomena), _("your key terms")),
         "population": answer(design.population, BLANKS["population"]),
         "setting": answer(design.setting, BLANKS["setting"]),
         "data": answer(design.data, BLANKS["data"]),
-        "method": answer(method, BLANKS["method"]),
+        "method": f"{answer('', BLANKS['method'])} ({markup.escape(method)})" if unsettled else answer(method, BLANKS["method"]),
         "duration": answer(months if design.duration_stated else "", BLANKS["duration"]),
     }
 
@@ -104,12 +106,12 @@ def _from_method(topic: Topic, design: StudyDesign, answers: Mapping[str, str]) 
 
 def _from_papers(topic: Topic, studies: Sequence[Study]) -> dict[str, str]:
     review = LiteratureReview(topic.title, studies)
-    no_theory = _("No abstract among these papers names a theory. Look in their full texts.") if studies else ""
+    # The themes come first, so that they have the choice of every sentence.
     return {
         "themes": review.themes(),
         "studies": review.table(),
-        "gaps": review.with_cue(_("Where the papers speak of gaps, limits or next steps:"), abstracts.GAP),
-        "theories": review.with_cue(_("Where the papers mention a theory:"), abstracts.THEORY) or no_theory,
+        "gaps": review.gaps(),
+        "theories": review.theories(),
         "background": review.background(),
         "designs": review.designs(),
     }

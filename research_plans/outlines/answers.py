@@ -8,7 +8,8 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from research_plans.values import METHODS, UNDECIDED, Question
+from discovery.values import concepts_in, country_in, studies_laws
+from research_plans.values import METHODS, UNDECIDED, Question, Topic
 from shamra import text
 
 METHOD_LABELS = {
@@ -22,10 +23,11 @@ METHOD_LABELS = {
 _METHOD_CUES = {
     "mixed": r"\bmixed|مختلط|مزجي|(?=.*(quantitative|\b(ال)?كمي))(?=.*(qualitative|نوعي|كيفي))",
     "computational": r"computational|حاسوبي",
-    "documentary": r"documentary|doctrinal|legal analysis|وثايقي|تحليل (ال)?قانوني",
-    "qualitative": r"qualitative|نوعي|كيفي",
-    "quantitative": r"quantitative|experiment|\b(ال)?كمي|تجريبي",
+    "documentary": r"documentary|doctrinal|legal analysis|وثايقي|فقهيه|تحليل (ال)?قانوني",
+    "qualitative": r"qualitative|phenomenolog|ethnograph|grounded theory|نوعي|كيفي",
+    "quantitative": r"quantitative|experiment|cross sectional|correlational|cohort|randomi[sz]ed|\b(ال)?كمي|تجريبي|قياسي|ارتباطي",
 }
+_FIELDWORK = re.compile(r"interview|survey|questionnaire|empirical|ميداني|استبيان|استبانه|مقابل(ه|ات)")
 _NUMBER_WORDS = {
     **{"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "six": 6, "nine": 9, "twelve": 12, "eighteen": 18},
     **{"ثلاث": 3, "ثلاثه": 3, "اربع": 4, "اربعه": 4, "سته": 6, "تسعه": 9},
@@ -67,6 +69,27 @@ def answered(questions: Sequence[Question], answers: Mapping[str, str]) -> list[
 
 def answer_about(subject: str, questions: Sequence[Question]) -> str:
     return next((question.answer for question in questions if question.about == subject and question.answer), "")
+
+
+def in_the_title(topic: Topic) -> dict[str, str]:
+    """What the title says in answer to the standard questions, by their subjects."""
+    concepts, country = concepts_in(topic.title), country_in(topic.title)
+    if not studies_laws(topic.title):
+        return {"population": concepts.population, "setting": concepts.setting or country, "method": concepts.method}
+    # The law is the material, and its country the place. A description may tell of another method.
+    is_open = method_in(f"{concepts.method} {topic.description}") == UNDECIDED and not _FIELDWORK.search(text.fold(f"{topic.title} {topic.description}"))
+    with translation.override(topic.language):
+        method = str(METHOD_LABELS["documentary"]) if is_open else concepts.method
+    return {"population": concepts.setting, "setting": country, "method": method}
+
+
+def with_the_title(topic: Topic, questions: Sequence[Question]) -> dict[str, str]:
+    """The answers on the population, the setting and the method. The title speaks only where one was skipped."""
+    offered = in_the_title(topic)
+    # Someone who names other people or data than a legal title suggests may not be doing a documentary study.
+    if _FIELDWORK.search(text.fold(" ".join(question.answer for question in questions))):
+        offered["method"] = concepts_in(topic.title).method
+    return {subject: answer_about(subject, questions) or words for subject, words in offered.items()}
 
 
 def method_in(answer: str) -> str:
