@@ -7,7 +7,7 @@ from discovery.matching.pairs import same_work
 from discovery.ranking import phrases
 from discovery.ranking.concepts import Concepts, concepts_in, incidental_terms, studies_laws
 from discovery.ranking.key_terms import Term, key_terms
-from discovery.ranking.places import country_in
+from discovery.ranking.places import country_in, period_in
 from discovery.ranking.relevance import by_words
 from discovery.records.fields import bare_doi
 from discovery.records.names import Name

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from discovery.ranking import places
 from discovery.ranking import title_words as lists
+from discovery.ranking.capitals import Capitals
 from discovery.ranking.title_words import Word, spelt
 from shamra import text
 
@@ -85,14 +86,15 @@ def concepts_in(title: str) -> Concepts:
     # Whom or what else the title names is studied too: "bullying of nurses", in a study among managers.
     others = [span for span in (*spans["population"], *spans["setting"]) if span not in (population, setting)]
     phenomena += [words[span.start : span.stop] for span in others if located.isdisjoint(span)]
+    as_in_prose = Capitals(words).as_in_prose
     named: dict[tuple[str, ...], str] = {}
     for chosen in phenomena:
         if not _only_refers_back(chosen):
-            named.setdefault(tuple(text.terms(spelt(chosen))), as_term(chosen, words))
+            named.setdefault(tuple(text.terms(spelt(chosen))), as_in_prose(chosen))
     return Concepts(
         tuple(name for stems, name in named.items() if stems),
-        as_term(words[population.start : population.stop], words),
-        as_term(words[setting.start : setting.stop], words),
+        as_in_prose(words[population.start : population.stop]),
+        as_in_prose(words[setting.start : setting.stop]),
         spelt([words[at] for at in method]).lower(),
     )
 
@@ -100,7 +102,9 @@ def concepts_in(title: str) -> Concepts:
 def _chosen(people: list[range], sites: list[range], words: list[Word], located: set[int]) -> tuple[range, range]:
     """The population and the setting. A named place comes before a kind of place, which is then what is studied."""
     setting = next((span for span in sites if not located.isdisjoint(span)), sites[0] if sites else range(0))
-    population = next(iter(people or [span for span in sites if span != setting and located.isdisjoint(span)]), range(0))
+    population = next(
+        iter(people or [span for span in sites if span != setting and located.isdisjoint(span)]), range(0)
+    )
     names = [at for at in population if at in located and not words[at].nationality]
     if names and not setting:  # «طلبة جامعة بسكرة»
         owners = (at for at in population if at < names[0] and words[at].among(lists.INSTITUTIONS))
@@ -111,13 +115,18 @@ def _chosen(people: list[range], sites: list[range], words: list[Word], located:
 
 def _only_refers_back(words: list[Word]) -> bool:
     """Whether it ends in a pronoun, as «آليات مكافحتها» does, and so means nothing on its own."""
-    return len(words) <= 2 and bool(re.fullmatch("(?!ال)...+(ها|هم|هما|ته)", words[-1].bare))
+    last = words[-1].bare
+    has_pronoun = re.fullmatch("(?!ال)...+(ها|هم|هما|ته)", last) or (
+        last[-1:] == "ه" and words[-1].key[:-1] in lists.FRAMES
+    )
+    return len(words) <= 2 and bool(has_pronoun)
 
 
 def studies_laws(title: str) -> bool:
     """Whether it is set in a body of law and names no people, so that its material is texts."""
     concepts = concepts_in(title)
-    return not concepts.population and any(word.among(lists.LAWS) for word in lists.words_of(concepts.setting))
+    words = lists.words_of(concepts.setting)
+    return bool(words) and not concepts.population and words[0 if words[0].is_arabic else -1].among(lists.LAWS)
 
 
 def incidental_terms(title: str) -> set[str]:
@@ -200,7 +209,7 @@ def _is_verb(words: list[Word], at: int, in_phrase: bool, asks: bool) -> bool:
         return False
     if word.key.endswith("ing"):
         return word.key not in ("developing", "teaching", "coping") or (at == 0 and word.key == "developing")
-    is_plain = not re.search("(ion|ment|ance|ity|ive|al|er|or|ed|ysis|osis)s?$", word.key)
+    is_plain = word.among(lists.PLAIN_VERBS)
     return (
         is_plain and after.key != "of" and (bool(asks and before) or (at > 0 and words[at - 1].key in ("to", "that")))
     )
@@ -218,12 +227,18 @@ def _binds(words: list[Word], at: int) -> bool:
     left, right = words[at - 1], words[at + 1]
     if left.key in lists.NAMED_INSTITUTIONS | lists.DIVISIONS or right.key in ("color", "colour"):
         return not right.is_stop_word
-    ends = (n for n in range(at + 1, len(words)) if words[n].is_stop_word or words[n].gap.strip() or _is_verb(words, n, True, False))
+    ends = (
+        n
+        for n in range(at + 1, min(len(words), at + 6))
+        if words[n].is_stop_word or words[n].gap.strip() or _is_verb(words, n, True, False)
+    )
     owner = words[at + 1 : next(ends, len(words))]
     is_alone = at == 1 or words[at - 2].is_stop_word or bool(left.gap.strip()) or _is_verb(words, at - 2, True, False)
     if not owner or len(owner) > (3 if is_alone else 1) or left.among(lists.FRAMES | lists.PEOPLE | _EMPTY_ALONE):
         return False
-    return not any(word.key in lists.PEOPLE | lists.PLACES for word in owner) and not owner[-1].among(lists.INSTITUTIONS)
+    return not any(word.key in lists.PEOPLE | lists.PLACES for word in owner) and not owner[-1].among(
+        lists.INSTITUTIONS
+    )
 
 
 def _begins_a_phrase(words: list[Word], at: int, located: set[int], has_people: bool) -> bool:
@@ -261,8 +276,14 @@ def _role(phrase: _Phrase, located: set[int], last: str, after_method: bool) -> 
         return "population"
     own = [at in located for at in range(phrase.start, phrase.end)]
     is_inside = bool(lead & places.LOCATIVES) or ("ب" in lead and not any(map(lists.is_relation, lead)))
-    is_inside = is_inside or (phrase.head.among(lists.LAWS) and bool(lead & _UNDER or last in ("setting", "frame")))
-    is_institution = phrase.head.among(lists.INSTITUTIONS | lists.DIVISIONS | lists.LAWS)
+    # In English a law may be a law of nature.
+    is_law = phrase.head.among(lists.LAWS) and (phrase.head.is_arabic or any(own) or "under" in lead)
+    is_inside = is_inside or (is_law and bool(lead & _UNDER or last in ("setting", "frame")))
+    is_institution = (
+        is_law
+        or phrase.head.among(lists.INSTITUTIONS)
+        or (phrase.head.is_arabic and phrase.head.key in lists.DIVISIONS and any(own))
+    )
     if all(own) or (any(own) and (is_inside or after_method or (is_institution and (lead or phrase.start)))):
         return "setting"
     return "setting" if is_institution and "from" not in lead and (is_inside or after_method) else "phenomenon"
@@ -282,23 +303,3 @@ def _without_frames(words: list[Word]) -> list[Word]:
     while words[0].is_arabic and (words[0].key in lists.FRAMES or [w.key for w in words[:2]] == ["تنميه", "مهارات"]):
         words = words[1:]
     return words
-
-
-def as_term(chosen: list[Word], title: list[Word]) -> str:
-    """Without the capitals that it owes only to standing in a title."""
-    if not chosen or chosen[0].is_arabic:
-        return spelt(chosen)
-    title_case, shouts = lists.is_title_case(title), all(word.written == word.written.upper() for word in title)
-    located = places.place_words(title)
-    names = [word for at, word in enumerate(title) if at in located or (at - 1 in located and word.key in lists.NAMED_INSTITUTIONS and not title[at - 1].nationality)]
-
-    def cased(word: Word, written: str) -> str:
-        is_name = word in names or word.key in lists.NATIONALITIES | lists.PLACES | lists.PROPER
-        is_name = is_name or (word.is_possessive and word.key not in lists.PEOPLE)
-        if shouts and len(title) > 2 and (len(word.key) > 3 or word.is_stop_word):
-            return written.title() if is_name else written.lower()
-        if is_name or not (title_case or word is title[0] or word.opens_part):
-            return written
-        return "-".join(part.lower() if part[1:].islower() else part for part in written.split("-"))
-
-    return " ".join(cased(word, written) for word, written in zip(chosen, spelt(chosen).split(" "), strict=True))

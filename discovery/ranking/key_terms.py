@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from discovery.ranking import concepts
 from discovery.ranking import title_words as lists
+from discovery.ranking.capitals import Capitals
 from discovery.ranking.clitics import Clitics
 from discovery.ranking.title_words import Word
 from discovery.records.record import Record
@@ -20,7 +21,9 @@ LONGEST_TERM = 4
 LONGEST_TITLE, LONGEST_ABSTRACT, MOST_KEYWORDS = 300, 3000, 15  # As much of a record as is read.
 IN_TITLE, AS_KEYWORD, REPEATED, MENTIONED = 4, 3, 2, 1
 
-_KEYWORDS = re.compile(r"(?:(?:ال)?كلمات (?:ال)?(?:مفتاحي[ةه]|دالة|مفاتيح)|key ?words) ?:(.*)", re.IGNORECASE | re.DOTALL)
+_KEYWORDS = re.compile(
+    r"(?:(?:ال)?كلمات (?:ال)?(?:مفتاحي[ةه]|دالة|مفاتيح)|key ?words) ?:(.*)", re.IGNORECASE | re.DOTALL
+)
 _AIM = re.compile(r"\b(aims?|aimed|purpose|objective)\b|هدف|هذه (الدراسه|الورقه)|هذا (البحث|المقال)")
 _CLAUSES = re.compile(r"[.,;:!?()،؛؟\n]")
 _DECORATION = re.compile("[\u0640\u064b-\u065f\u0670]|</?[a-z]{1,6}>")
@@ -52,15 +55,19 @@ class Term:
         return mine <= theirs or theirs <= mine
 
     def is_part_of(self, other: str) -> bool:
-        return _unabbreviated(self.words, other) <= _unabbreviated(other, self.words)
+        """Whether it adds nothing to the other but a word such as "models" or «قطاع»."""
+        added = _unabbreviated(self.words, other) - _unabbreviated(other, self.words)
+        empty = [word.key for word in lists.words_of(self.words) if word.among(_COMMONPLACE)]
+        return added <= set(text.terms(" ".join(empty)))
 
 
 def _unabbreviated(phrase: str, other: str) -> set[str]:
     """The phrase's stems, with each acronym replaced by the words of the other phrase that it stands for."""
     phrase, other = (re.sub(r"(?<=[A-Z]{2})s\b", "", words) for words in (phrase, other))
     stems, spelt_out = set(text.terms(phrase)), text.terms(other)
-    for acronym in re.findall(r"\b[A-Z]{2,5}\b", phrase):
-        if (at := "".join(stem[0] for stem in spelt_out).find(acronym.lower())) >= 0:
+    for acronym in re.findall(r"\b[A-Z]{1,5}\b", phrase):
+        at = "".join(stem[0] for stem in spelt_out).find(acronym.lower())
+        if at >= 0 and (len(acronym) > 1 or (at and spelt_out[at - 1] in stems)):  # As in "soil C".
             stems = stems - set(text.terms(acronym)) | set(spelt_out[at : at + len(acronym)])
     return stems
 
@@ -73,7 +80,9 @@ class _Paper:
         if listed := _KEYWORDS.search(self.abstract):  # Many journals print them at the end of the abstract.
             self.abstract = self.abstract[: listed.start()]
             self.keywords += re.split(r"[،؛,;./]| - ", listed[1])
-        self.keywords = [self._as_in_prose(keyword.partition("(")[0].strip()[:80]) for keyword in self.keywords[:MOST_KEYWORDS]]
+        self.keywords = [
+            self._as_in_prose(keyword.partition("(")[0].strip()[:80]) for keyword in self.keywords[:MOST_KEYWORDS]
+        ]
 
     def _as_in_prose(self, keyword: str) -> str:
         """Some databases give keywords in capitals, with hyphens for spaces."""
@@ -111,7 +120,10 @@ def key_terms(records: Sequence[Record]) -> list[Term]:
         for piece in (term.stems - {stem} for stem in term.stems)
         if len(term.weights) >= max(2, 0.8 * len(weights.get(piece, ())))
     }
-    return sorted((term for term in terms if term.stems not in pieces), key=lambda term: (-term.prominence, -len(term.stems), term.words))
+    return sorted(
+        (term for term in terms if term.stems not in pieces),
+        key=lambda term: (-term.prominence, -len(term.stems), term.words),
+    )
 
 
 def _is_a_term(stems: Stems, weights: dict[int, int], chosen: int) -> bool:
@@ -124,18 +136,26 @@ def _weights(paper: _Paper, clitics: Clitics) -> dict[Stems, int]:
     def phrases(content: str) -> Iterator[Stems]:
         for stems in map(clitics.terms, _CLAUSES.split(content)):
             for size in range(1, LONGEST_TERM + 1):
-                yield from (frozenset(stems[at : at + size]) for at in range(len(stems) - size + 1) if len(set(stems[at : at + size])) == size)
+                yield from (
+                    frozenset(stems[at : at + size])
+                    for at in range(len(stems) - size + 1)
+                    if len(set(stems[at : at + size])) == size
+                )
 
     weights = {stems: min(count, REPEATED) for stems, count in Counter(phrases(paper.abstract)).items()}
     aims = " ".join(filter(lambda sentence: _AIM.search(text.fold(sentence)), text.sentences(paper.abstract)))
     weights |= dict.fromkeys(phrases(aims), REPEATED)
-    return weights | dict.fromkeys(phrases("\n".join(paper.keywords)), AS_KEYWORD) | dict.fromkeys(phrases(paper.title), IN_TITLE)
+    return (
+        weights
+        | dict.fromkeys(phrases("\n".join(paper.keywords)), AS_KEYWORD)
+        | dict.fromkeys(phrases(paper.title), IN_TITLE)
+    )
 
 
 def _candidates(paper: _Paper, nouns: set[str]) -> Iterator[tuple[str, int]]:
     for keyword in paper.keywords:
         if _names_a_subject(words := lists.words_of(keyword)):
-            yield concepts.as_term(words, words), AS_KEYWORD
+            yield Capitals(words).as_in_prose(words), AS_KEYWORD
     # A title that is only the abstract's opening words was chosen by nobody.
     if not paper.abstract.startswith(paper.title[:40]):
         title = concepts.concepts_in(paper.title)
@@ -146,7 +166,7 @@ def _candidates(paper: _Paper, nouns: set[str]) -> Iterator[tuple[str, int]]:
     for run in _runs(paper.abstract):
         for words in _arabic_phrases(run, nouns) if run[0].is_arabic else _english_phrases(run):
             if _names_a_subject(words) and not any(word.among(lists.REPORTING) or word.nationality for word in words):
-                yield lists.spelt(words) if run[0].is_arabic else concepts.as_term(words, words), MENTIONED
+                yield Capitals(words).as_in_prose(words), MENTIONED
 
 
 def _names_a_subject(words: list[Word]) -> bool:
@@ -156,14 +176,20 @@ def _names_a_subject(words: list[Word]) -> bool:
         return False
     is_vague = words[-1].among(lists.FRAMES) and words[-1].key.endswith("s")  # As "fire effects" is.
     names = [word for word in words if not word.among(_COMMONPLACE) and not word.key.isdigit()]
-    return bool(names) and not is_vague and " ".join(word.key for word in names).replace("-", " ").removeprefix("north ") not in lists.PLACES
+    return (
+        bool(names)
+        and not is_vague
+        and " ".join(word.key for word in names).replace("-", " ").removeprefix("north ") not in lists.PLACES
+    )
 
 
 def _runs(content: str) -> Iterator[list[Word]]:
     """The stretches between function words, punctuation and clitics."""
     run: list[Word] = []
     for word in lists.words_of(content):
-        is_content = not text.is_stop_word(word.key) and (len(word.key) > 1 or word.bare.isupper()) and not word.key[0].isdigit()
+        is_content = (
+            not text.is_stop_word(word.key) and (len(word.key) > 1 or word.bare.isupper()) and not word.key[0].isdigit()
+        )
         has_clitic = word.clitic and word.key != "المتوسطه"  # «الصغيرة والمتوسطة»
         if run and (not is_content or word.gap.strip() or has_clitic or word.is_arabic != run[0].is_arabic):
             yield run
@@ -185,10 +211,11 @@ def _arabic_phrases(run: list[Word], nouns: set[str]) -> Iterator[list[Word]]:
     end = next((at for at in range(start, len(run)) if not run[at].is_definite), len(run))
     for first in {max(0, start - 1), start}:
         for last in {end, min(end, first + 2)}:
-            if 2 <= len(words := run[first:last]) <= LONGEST_TERM and _is_noun_phrase(words, nouns):
-                # In «قانون العقوبات الخاص», the adjective belongs to the noun before.
-                if last == end or (words[0].is_definite and not run[last].clitic):
-                    yield words
+            words = run[first:last]
+            # In «قانون العقوبات الخاص», the adjective belongs to the first noun, so the phrase cannot stop before it.
+            is_whole = last == end or (run[first].is_definite and not run[last].clitic)
+            if is_whole and 2 <= len(words) <= LONGEST_TERM and _is_noun_phrase(words, nouns):
+                yield words
 
 
 def _is_noun_phrase(words: list[Word], nouns: set[str]) -> bool:

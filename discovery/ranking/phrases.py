@@ -123,7 +123,10 @@ def _subjects(topic: str) -> list[str]:
     concepts = concepts_in(topic)
     people = concepts.population.removesuffix(concepts.setting).strip()
     repeats = any(phenomenon in people for phenomenon in concepts.phenomena)
-    return [*concepts.phenomena, *([people] if (" " in people or people == concepts.population != "") and not repeats else [])]
+    return [
+        *concepts.phenomena,
+        *([people] if (" " in people or people == concepts.population != "") and not repeats else []),
+    ]
 
 
 def keywords(topic: str, records: Sequence[Record], most: int = 8) -> list[str]:
@@ -134,10 +137,15 @@ def keywords(topic: str, records: Sequence[Record], most: int = 8) -> list[str]:
         for language in sorted({record.language for record in records})
     ]
     terms = [term for rank in zip_longest(*by_language) for term in rank if term]
-    shared = [term for term in terms if len(term.about) >= 2]
+    shared = [term for term in terms if len(term.about) >= (2 if len(term.stems) > 1 else 4)]
+    terms = [term for term in terms if len(term.stems) > 1]
     # One paper's term says little about the topic, so it only fills a short list.
     for pool, room in ((shared, most), (terms, most - 3)):
         for term in pool:
-            if len(chosen) < room and not any(term.restates(words) for words in chosen.values()):
+            if (
+                len(chosen) < room
+                and not term.is_part_of(topic)
+                and not any(term.restates(words) for words in chosen.values())
+            ):
                 chosen[term.stems] = term.words
     return list(chosen.values())

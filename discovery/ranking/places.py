@@ -38,6 +38,13 @@ def country_in(title: str) -> str:
     return countries.pop() if len(countries) == 1 else ""
 
 
+def period_in(title: str) -> str:
+    """The years that a title says it covers, as "2000–2020"."""
+    words = lists.words_of(title)
+    years = [year for at in sorted(period_words(words)) for year in re.findall(r"\d{4}", words[at].key)]
+    return "–".join(years) if len(years) == 2 else ""
+
+
 def period_words(words: list[Word]) -> set[int]:
     """The positions of the years that a study covers. "Vision 2030" and «دستور 2020» are names."""
     years = {at for at, word in enumerate(words) if re.fullmatch(f"{_YEAR}(?:[-–/]{_YEAR})?", word.key)}
@@ -68,7 +75,9 @@ def _known_places(words: list[Word], names: set[int]) -> Iterator[int]:
         if follows_a_place or word.clitic in ("ب", "وب") or (ends and (word.opens_part or _leads_to_a_place(before))):
             is_place = True
         else:
-            is_place = word.is_possessive or any(w.among(lists.INSTITUTIONS | lists.DIVISIONS) for w in after)
+            is_place = word.is_possessive or any(
+                w.among(lists.INSTITUTIONS | lists.LAWS | lists.DIVISIONS) for w in after
+            )
             is_place = is_place or any(w.key in ("نموذجا", "انموذجا") for w in after)
         if is_place:
             yield from range(at, at + size)

@@ -20,12 +20,15 @@ def _listed(name: str) -> frozenset[str]:
 
 
 PLACES, BEARINGS = _listed("places"), _listed("bearings")
-COUNTRIES = {text.fold(a.strip()): name.strip() for a, name in (e.split("=") for e in _LISTS["nationalities"].split(","))}
+COUNTRIES = {
+    text.fold(a.strip()): name.strip() for a, name in (e.split("=") for e in _LISTS["nationalities"].split(","))
+}
 NATIONALITIES = frozenset(COUNTRIES)
 DIVISIONS, NAMED_INSTITUTIONS = _listed("divisions"), _listed("named_institutions")
 NAME_OPENERS, DESCRIPTIONS = _listed("name_openers"), _listed("descriptions")
 INSTITUTIONS, PEOPLE, FRAMES = _listed("institutions"), _listed("people"), _listed("frames")
-VERBS = frozenset(map(text.stem, _listed("verbs")))
+PLAIN_VERBS = _listed("verbs")
+VERBS = frozenset(map(text.stem, PLAIN_VERBS))
 LAWS, PROPER, NUMBERED = _listed("laws"), _listed("proper"), _listed("numbered")
 METHODS, REPORTING = _listed("methods"), _listed("reporting")
 _WHOLE = _listed("whole_words")

@@ -19,7 +19,7 @@ UNSTATED = "—"
 # Both are matched against folded text. The first kind leans on the sentence before, and the second on the one after.
 _REFERS_BACK = re.compile(
     r"^\W*(these|those|they|it|its|their|such|both|this (?!(\w+ )?(study|paper|article|review|research|work))"
-    r"|و?(هذا|هو|هي|ذلك|لذلك|لذا|عليه|منه|بالتالي)\b(?! (البحث|المقال)))"
+    r"|[^\W\dوai] |و?(هذا|هو|هي|ذلك|لذلك|لذا|عليه|منه|بالتالي)\b(?! (البحث|المقال)))"
 )
 _UNFINISHED = re.compile(r"([:?؟]|التاليه|الاتيه|ما ?يلي|التالي)\W*$")
 
@@ -62,8 +62,8 @@ class LiteratureReview:
         ]
         for theme, members in groups:
             if has_themes:
-                heading = theme if theme[1:2].isupper() else theme[:1].upper() + theme[1:]
-                blocks.append(f"### {markup.escape(heading or _('Other studies'))}")
+                heading = (theme if theme[1:2].isupper() else theme[:1].upper() + theme[1:]) or _("Other studies")
+                blocks.append(f"### {markup.escape(heading)}")
             blocks.append("\n".join(self._entry(study, theme) for study in _oldest_first(members)))
         return "\n\n".join(blocks)
 
@@ -85,7 +85,10 @@ class LiteratureReview:
     def table(self) -> str:
         """Only the studies, and the columns, of which something can be told."""
         details = {
-            study.key: (_(", ").join(study_details.methods_named(study.record)), study_details.sample_named(study.record))
+            study.key: (
+                _(", ").join(study_details.methods_named(study.record)),
+                study_details.sample_named(study.record),
+            )
             for study in self.studies
         }
         if not (told := [study for study in _oldest_first(self.studies) if any(details[study.key])]):
@@ -132,6 +135,7 @@ class LiteratureReview:
         def opens_with_context(study: Study, sentence: str) -> bool:
             opens = 0 <= study.record.abstract.find(sentence.rstrip(" …")) < 30
             is_own = any(abstracts.has(cue, sentence) for cue in (abstracts.ABOUT_ITSELF, abstracts.AIM))
+            is_own = is_own or sentence.startswith("To ")  # The aim of a structured abstract.
             return opens and not is_own and self._names_the_subject(sentence)
 
         return self._quotations(_("How the papers introduce the subject:"), opens_with_context)

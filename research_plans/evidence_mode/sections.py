@@ -11,7 +11,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from discovery.values import concepts_in
+from discovery.values import concepts_in, period_in
 from research_plans.agents import timeline
 from research_plans.citations import editor_text, markup
 from research_plans.evidence_mode.literature import LiteratureReview
@@ -25,6 +25,7 @@ from shamra import text
 SLOTS = (
     *("title", "concepts", "researcher", *BLANKS),
     *("verbs", "outputs", "risks", "question_patterns", "method_steps", "ethics", "timeline"),
+    *("period", "fieldwork", "operational_definition"),
     *("themes", "studies", "gaps", "theories", "background", "designs"),
 )
 _SLOT = re.compile(r"\{(\w+)\}")
@@ -86,7 +87,7 @@ def _from_answers(design: StudyDesign) -> dict[str, str]:
         "population": answer(design.population, BLANKS["population"]),
         "setting": answer(design.setting, BLANKS["setting"]),
         "data": answer(design.data, BLANKS["data"]),
-        "method": f"{answer('', BLANKS['method'])} ({markup.escape(method)})" if unsettled else answer(method, BLANKS["method"]),
+        "method": _(", ").join(answer(said, BLANKS["method"]) for said in ([method, ""] if unsettled else [method])),
         "duration": answer(months if design.duration_stated else "", BLANKS["duration"]),
     }
 
@@ -96,6 +97,8 @@ def _from_method(topic: Topic, design: StudyDesign, answers: Mapping[str, str]) 
     slots = {name: value.format_map(answers) for name, value in wording.items() if isinstance(value, str)}
     if cues.MINORS.search(text.fold(f"{design.title} {design.population}")):
         slots["ethics"] += f"\n{slots['minors']}"
+    if period := period_in(design.title):
+        slots |= {"period": period, "fieldwork": period}
     phases, done, months = [], 0, design.duration_months
     for name, activities, percent in wording["phases"]:
         first = min(months, round(done * months / 100) + 1)

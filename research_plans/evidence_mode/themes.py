@@ -47,7 +47,9 @@ def group_by_theme(topic: str, studies: Sequence[Study]) -> list[tuple[str, list
     for name, members in groups.items():
         members |= mentions[name] & left
         left -= members
-    return [(name, [studies[at] for at in sorted(members)]) for name, members in (groups | {"": left}).items() if members]
+    return [
+        (name, [studies[at] for at in sorted(members)]) for name, members in (groups | {"": left}).items() if members
+    ]
 
 
 def _glosses(term: Term, topic: str, studies: Sequence[Study]) -> bool:

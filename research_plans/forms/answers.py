@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from research_plans import limits
 from research_plans.forms.fields import TextField
 from research_plans.models import Project
+from research_plans.outlines.answers import in_the_title
 from shamra.forms import mark
 
 
@@ -19,6 +20,8 @@ class AnswersForm(forms.Form):
         self.questions, self.evidence = project.asked, list(project.evidence.all())
         self.initial["researcher"] = project.researcher
         self.rows: list[dict[str, Any]] = []
+        # A model reads the title for itself.
+        offered = in_the_title(project.topic) if project.mode == Project.Mode.EVIDENCE else {}
         for question in self.questions:
             is_option = question.answer in (question.options or [])
             self.fields[question.id] = TextField(question.question, limits.LONGEST_ANSWER, 1 if question.options else 2)
@@ -30,7 +33,8 @@ class AnswersForm(forms.Form):
                 self.fields[f"{question.id}-option"] = forms.ChoiceField(choices=choices, required=False)
                 self.initial[f"{question.id}-option"] = question.answer if is_option else ""
             option = self[f"{question.id}-option"] if question.options else None
-            self.rows.append({"question": question, "typed": self[question.id], "option": option})
+            row = {"question": question, "typed": self[question.id], "option": option}
+            self.rows.append(row | {"in_the_title": offered.get(question.about, "")})
         keys = [evidence.key for evidence in self.evidence]
         self.fields["papers"] = forms.MultipleChoiceField(choices=[(key, key) for key in keys], required=False)
         self.initial["papers"] = [evidence.key for evidence in self.evidence if evidence.included]

@@ -25,7 +25,8 @@ _METHOD_CUES = {
     "computational": r"computational|حاسوبي",
     "documentary": r"documentary|doctrinal|legal analysis|وثايقي|فقهيه|تحليل (ال)?قانوني",
     "qualitative": r"qualitative|phenomenolog|ethnograph|grounded theory|نوعي|كيفي",
-    "quantitative": r"quantitative|experiment|cross sectional|correlational|cohort|randomi[sz]ed|\b(ال)?كمي|تجريبي|قياسي|ارتباطي",
+    "quantitative": r"quantitative|experiment|cross sectional|correlational|cohort|randomi[sz]ed|\b(ال)?كمي|تجريبي"
+    "|قياسي|ارتباطي",
 }
 _FIELDWORK = re.compile(r"interview|survey|questionnaire|empirical|ميداني|استبيان|استبانه|مقابل(ه|ات)")
 _NUMBER_WORDS = {
@@ -77,7 +78,9 @@ def in_the_title(topic: Topic) -> dict[str, str]:
     if not studies_laws(topic.title):
         return {"population": concepts.population, "setting": concepts.setting or country, "method": concepts.method}
     # The law is the material, and its country the place. A description may tell of another method.
-    is_open = method_in(f"{concepts.method} {topic.description}") == UNDECIDED and not _FIELDWORK.search(text.fold(f"{topic.title} {topic.description}"))
+    is_open = method_in(f"{concepts.method} {topic.description}") == UNDECIDED and not _FIELDWORK.search(
+        text.fold(f"{topic.title} {topic.description}")
+    )
     with translation.override(topic.language):
         method = str(METHOD_LABELS["documentary"]) if is_open else concepts.method
     return {"population": concepts.setting, "setting": country, "method": method}

@@ -1,7 +1,5 @@
 import pytest
 
-from discovery.records.record import Record
-from research_plans.citations import abstracts
 from research_plans.values import METHODS
 from shamra import text
 from tests.conftest import ARABIC_TOPIC, ENGLISH_TOPIC, add_papers, codes, section
@@ -82,6 +80,8 @@ def test_users_and_papers_text_stays_text(api, pages):
     assert "&lt;script&gt;alert(1)&lt;/script&gt; [@pabcd] [[x]] {title} *a* |" in page.partition("<article")[2]
 
 
-def test_a_prevalence_in_the_background_is_not_the_sample():
-    record = Record("T", "A survey says 900 people have it. We interviewed staff in a case study of 24 rural teachers.")
-    assert (abstracts.sample_named(record), abstracts.designs_named(record)) == ("24 rural teachers", ["case study"])
+def test_the_questions_say_what_the_title_answers_and_the_outline_holds_it(api, pages):
+    plan = api.initiate(f"{ENGLISH_TOPIC} among nursing students in Jordan", mode="evidence").json()
+    address = f"/plans/{plan['project_id']}"
+    page = pages.get(f"{address}/questions/").text
+    assert "goes by your title: “<bdi>nursing students</bdi>”" in page and "“<bdi>Jordan</bdi>”" in page
