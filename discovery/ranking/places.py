@@ -15,7 +15,7 @@ _DATING = frozenset(text.words("in since from between during period منذ عا�
 _PERIOD = frozenset(text.words("period الفترة فترة الممتدة عام سنة"))
 _CASE = frozenset(text.words("case study حالة ميدانية تطبيقية"))
 # Their origin or language is what a study of these people is about.
-_UPROOTED = frozenset(text.words("refugees migrants immigrants speakers learners teachers لاجئين مهاجرين ناطقين"))
+_UPROOTED = frozenset(text.words("international refugees migrants immigrants speakers learners teachers لاجئين مهاجرين ناطقين"))
 _LANGUAGES = frozenset(text.words("Chinese French German Italian Japanese Korean Russian Spanish"))
 _NEEDS_KNOWN_NAME = frozenset(text.words("state city region دائرة منطقة إقليم دولة إمارة سلطنة مملكة جمهورية"))
 
@@ -34,7 +34,9 @@ def place_words(words: list[Word]) -> set[int]:
 def country_in(title: str) -> str:
     """The country that a title names only by an adjective, as «التشريع الجزائري» does, unless it names several."""
     words = lists.words_of(title)
-    countries = {lists.COUNTRIES[words[at].nationality] for at in _nationalities(words)}
+    # "South African" and "Latin American" are of other countries than their second words.
+    whole = (at for at in _nationalities(words) if not at or words[at - 1].key not in {*lists.BEARINGS, "latin"})
+    countries = {lists.COUNTRIES[words[at].nationality] for at in whole}
     return countries.pop() if len(countries) == 1 else ""
 
 

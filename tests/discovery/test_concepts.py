@@ -99,6 +99,7 @@ def test_no_word_of_real_computing_titles_is_incidental(shared_data):
 def test_a_country_and_a_period_are_read_only_where_there_is_one():
     assert country_in("الإفلاس في القانون المغربي") == "المغرب" and country_in("Debt among Kenyan farmers") == "Kenya"
     assert country_in("الإفلاس في القانون المغربي والقانون الفرنسي") == country_in("Debt among Syrian refugees") == ""
+    assert country_in("Debt among Latin American farmers") == country_in("Debt among Chinese international students") == ""
     assert (period_in("Inflation between 1990 and 2020"), period_in("Tourism and Vision 2030")) == ("1990–2020", "")
 
 
