@@ -272,7 +272,7 @@ def _role(phrase: _Phrase, located: set[int], last: str, after_method: bool) -> 
         return "views" if phrase.words[-1].key in _VIEWS else "frame"
     if _names_people(phrase) or lead & _OF_PEOPLE or (last == "views" and not lead - {"من"}):
         return "population"
-    if last == "population" and not phrase.opens_part and phrase.lead in (["with"], ["living", "with"]):
+    if last == "population" and not phrase.opens_part and phrase.lead in (["with"], ["living", "with"], ["who"]):
         return "population"
     own = [at in located for at in range(phrase.start, phrase.end)]
     is_inside = bool(lead & places.LOCATIVES) or ("ب" in lead and not any(map(lists.is_relation, lead)))
@@ -292,7 +292,7 @@ def _role(phrase: _Phrase, located: set[int], last: str, after_method: bool) -> 
 def _extends(phrase: _Phrase, role: str) -> bool:
     """Whether it goes on with the population or the setting before it: "parents of children with autism"."""
     joiners = {"of", "and", "the", "و"} | (
-        {"with", "living"} if role == "population" else {*places.LOCATIVES, "ب", "ل"}
+        {"with", "living", "who"} if role == "population" else {*places.LOCATIVES, "ب", "ل"}
     )
     return not phrase.opens_part and set(phrase.lead) <= joiners
 

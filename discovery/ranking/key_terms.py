@@ -224,4 +224,6 @@ def _is_noun_phrase(words: list[Word], nouns: set[str]) -> bool:
         return False
     if not first.is_definite:  # A verb never takes the article, and a noun seldom goes without it everywhere.
         return first.key in nouns or first.bare.endswith(("ة", "ات"))
+    if first.key.removeprefix("ال") in ("عربي", "اسلامي") or first.nationality:  # These only ever follow a noun.
+        return False
     return not (first.bare.endswith(("ة", "ات")) and second.key.endswith("ي"))  # Its adjective must agree with it.

@@ -10,12 +10,14 @@ from shamra import text
 LONGEST_NAME = 4
 LOCATIVES = frozenset(text.words("in at across within throughout from في داخل"))
 
-_YEAR = r"(?:19|20)\d\d[مه]?"
+_YEAR = r"(?:1[3-9]|20)\d\d[مه]?"
 _DATING = frozenset(text.words("in since from between during period منذ عام سنة الفترة للفترة فترة من بين خلال"))
 _PERIOD = frozenset(text.words("period الفترة فترة الممتدة عام سنة"))
 _CASE = frozenset(text.words("case study حالة ميدانية تطبيقية"))
 # Their origin or language is what a study of these people is about.
-_UPROOTED = frozenset(text.words("international refugees migrants immigrants speakers learners teachers لاجئين مهاجرين ناطقين"))
+_UPROOTED = frozenset(
+    text.words("international refugees migrants immigrants speakers learners teachers لاجئين مهاجرين ناطقين")
+)
 _LANGUAGES = frozenset(text.words("Chinese French German Italian Japanese Korean Russian Spanish"))
 _NEEDS_KNOWN_NAME = frozenset(text.words("state city region دائرة منطقة إقليم دولة إمارة سلطنة مملكة جمهورية"))
 

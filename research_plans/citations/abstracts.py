@@ -17,14 +17,16 @@ FINDING = re.compile(
 _KNOWLEDGE = r"(research|stud(y|ies)|evidence|literature|data|knowledge|attention|understanding|scholarship)\b"
 GAP = re.compile(
     r"\b((little|less|not much) is (\w+ )?(known|understood)|(know|understand) (very )?little"
-    r"|(remains?|is|are) (\w+ )?(unclear|unknown|poorly understood)|(further|future|more) (research|work|stud"
+    r"|(remains?|is|are) (\w+ )?(unclear|poorly understood)|(remains?|largely|still) unknown|(further|future"
+    r"|more) (research|work|stud"
     r"|investigat)\w* "
     r"(\w+ ){0,6}(should|could|needs?|needed|required|warranted|necessary|must)|needs? for (further|more) (research"
     r"|stud)"
     rf"|(lack|paucity|dearth|scarcity|absence) of (\w+ ){{0,2}}{_KNOWLEDGE}|(few|little|limited"
     rf"|scant) (\w+ )?{_KNOWLEDGE}"
     rf"|{_KNOWLEDGE} ([\w-]+ ){{0,9}}(is|are|remains?|been) (\w+ ){{0,2}}(scarce|limited|lacking|sparse)"
-    r"|(research|knowledge|literature|evidence|empirical) gaps?|gaps? in (the |our )?(\w+ )?(literature|research"
+    r"|(?<!this )(?<!these )(research|knowledge|literature|evidence|empirical) gaps?|gaps? in (the "
+    r"|our )?(\w+ )?(literature|research"
     r"|knowledge)"
     r"|(has|have) (not|yet to|rarely) (yet )?(been|be) (\w+ )?(studied|examined|explored|investigated|addressed"
     r"|assessed)"
@@ -41,7 +43,8 @@ AIM = re.compile(
 # A theory that has a name: neither "in theory" nor «من الناحية النظرية».
 THEORY = re.compile(
     r"\b(?!(in|the|a|and|to|of|on|for|this|that|grounded|between|both|from|with|new|existing|into) )[\w'’-]+ theory\b"
-    r"|\btheory of \w|\btheories of \w|constructivis|(acceptance|belief|ecological|stress-strain[\w-]*) model|\butaut"
+    r"|\btheory of \w|\btheories of \w|constructivis\w+ (?!grounded)|(acceptance|belief|ecological"
+    r"|stress-strain[\w-]*) model|\butaut"
     r"|resource-based view|as (a|an|the|our|its) (\w+ )?(conceptual|theoretical) (framework|lens)|as (conceptual"
     r"|theoretical) (framework|lens)"
     r"|(?<!دراسه )(?<!مقاربه )(?<!خلفيه )(?<!مفاهيم )\b[وبل]?نظريه ال\w|\bالنظريه ال(بنا[يء]|سلوك|معرف|توليد|تداول|نسق"
@@ -71,7 +74,8 @@ _LABEL = re.compile(
     r"|(?=(?-i:[A-Z][a-z])))"
     r"|(?:design/methodology/approach|originality/value)(?=(?-i:[A-Z]))"
     r"|(?:(?:research|study|practical|social|main) )?(?:design|methodology|originality|implications|limitations|focus"
-    r"|recommendations|participants|setting|measurements|materials|importance|rationale)(?:(?:/|, | and | & )\w+){0,3}"
+    r"|theoretical framework|recommendations|participants|setting|measurements|materials|importance|rationale)(?:(?:/"
+    r"|, | and | & )\w+){0,3}"
     r"(?::| [–-]|(?<=value)|(?<=approach)|(?<=/implications)) +|(?:ال)?ملخص ?: ?|[-•*] ?(?=[^\W\d])"
     r"|\(?\d[.)-] ?(?=[^\W\d])",
     re.IGNORECASE,
@@ -107,7 +111,7 @@ def without_notices(record: Record) -> list[str]:
 def quotable(record: Record) -> list[str]:
     """The abstract's sentences without their labels. A very long one is cut at a clause, and marked so."""
     found = []
-    for sentence in chain.from_iterable(map(_statements, sentences(record))):
+    for sentence in chain.from_iterable(map(statements, sentences(record))):
         while label := _LABEL.match(sentence):
             sentence = sentence[label.end() :]
         if text.count_words(sentence) < FEWEST_WORDS or _BOILERPLATE.search(text.fold(sentence)):
@@ -120,7 +124,7 @@ def quotable(record: Record) -> list[str]:
     return found
 
 
-def _statements(sentence: str) -> list[str]:
+def statements(sentence: str) -> list[str]:
     """Many Arabic abstracts are one sentence, in which commas part the aim, the method and the findings."""
     parts = _RUN_ON.split(sentence)
     if text.count_words(sentence) > LONG_SENTENCE:

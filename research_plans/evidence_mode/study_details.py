@@ -154,7 +154,8 @@ _TOOK_PART = re.compile(r"\b(participat|sample|recruit|enrolled \d|completed|int
 
 def _own_sentences(record: Record) -> list[str]:
     """Leaves out the opening background and what is said of other studies, whose methods and figures are theirs."""
-    found = text.sentences(_unmarked(record.abstract[:LONGEST_ABSTRACT]))
+    sentences = text.sentences(_unmarked(record.abstract[:LONGEST_ABSTRACT]))
+    found = [statement for sentence in sentences for statement in abstracts.statements(sentence)]
     own = (at for at, one in enumerate(found) if _says_what_was_done(one))
     return [one for one in found[next(own, 1) :] if _is_own(one)]
 

@@ -24,6 +24,8 @@ READINGS = {
         ("industry 4.0", "job design"), "small firms", "Vietnam"
     ),
     "How remote work affects employee wellbeing": Concepts(("remote work", "employee wellbeing")),
+    "The mediating role of shame among women who smoke": Concepts(("shame",), "women who smoke"),
+    "التعليم القرآني في الجزائر 1830-1962": Concepts(("التعليم القرآني",), "", "الجزائر"),
     "Does microfinance empower women?": Concepts(("microfinance",), "women"),
     "THE EFFECT OF INFLATION ON SAVINGS IN GHANA (1990-2020)": Concepts(("inflation", "savings"), "", "Ghana"),
     "Feature importance in random forests": Concepts(("feature importance", "random forests")),
@@ -99,7 +101,9 @@ def test_no_word_of_real_computing_titles_is_incidental(shared_data):
 def test_a_country_and_a_period_are_read_only_where_there_is_one():
     assert country_in("الإفلاس في القانون المغربي") == "المغرب" and country_in("Debt among Kenyan farmers") == "Kenya"
     assert country_in("الإفلاس في القانون المغربي والقانون الفرنسي") == country_in("Debt among Syrian refugees") == ""
-    assert country_in("Debt among Latin American farmers") == country_in("Debt among Chinese international students") == ""
+    assert (
+        country_in("Debt among Latin American farmers") == country_in("Debt among Chinese international students") == ""
+    )
     assert (period_in("Inflation between 1990 and 2020"), period_in("Tourism and Vision 2030")) == ("1990–2020", "")
 
 

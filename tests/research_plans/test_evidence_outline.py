@@ -156,6 +156,8 @@ def test_only_concepts_that_no_paper_has_are_called_unmentioned():
         (abstracts.GAP, "Little is known about night shifts.", True),
         (abstracts.GAP, "There is a lack of longitudinal research on it.", True),
         (abstracts.GAP, "The lack of nurses widens the pay gap.", False),
+        (abstracts.GAP, "To fill this research gap, we built a tool.", False),
+        (abstracts.THEORY, "We used constructivist grounded theory.", False),
         (abstracts.GAP, "وأوصت الدراسة بتعديل النص.", True),
         (abstracts.GAP, "يؤدي غياب الأب إلى القلق.", False),
         (abstracts.THEORY, "We drew on self-determination theory.", True),
