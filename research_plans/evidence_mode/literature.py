@@ -16,12 +16,17 @@ from shamra import text
 MOST_QUOTATIONS = 3
 UNSTATED = "—"
 
-# Both are matched against folded text. The first kind leans on the sentence before, and the second on the one after.
+# Sentences that make no sense without the one before, or the one after.
 _REFERS_BACK = re.compile(
-    r"^\W*(these|those|they|it|its|their|such|both|this (?!(\w+ )?(study|paper|article|review|research|work))"
+    r"^\W*(these|those|they|he|she|it|its|their|such|both|this (?!(\w+ )?(study|paper|article|review|research|work))"
     r"|[^\W\dوai] |و?(هذا|هو|هي|ذلك|لذلك|لذا|عليه|منه|بالتالي)\b(?! (البحث|المقال)))"
 )
 _UNFINISHED = re.compile(r"([:?؟]|التاليه|الاتيه|ما ?يلي|التالي)\W*$")
+# It speaks of findings, but gives none.
+_ANNOUNCES = re.compile(
+    r"implications|(are|is) discussed|(presents?|reports?|discuss\w*) ([\w-]+ ){0,4}(findings|results)"
+)
+_FINDINGS_LABEL = re.compile(r"(Results|Findings|RESULTS|FINDINGS) ?[:.–-]? ?$")
 
 
 class LiteratureReview:
@@ -71,14 +76,17 @@ class LiteratureReview:
         """The sentence that best tells what the study found, or its title if it has none to quote."""
         if not (sentences := self.unused[study.key]):
             return f"- {markup.marker([study.key], narrative=True)}: {markup.escape(study.record.title.rstrip('.'))}."
+        # What comes before a paper first speaks of itself is background, whatever it says was "shown".
+        start = next((at for at, one in enumerate(sentences) if abstracts.has(abstracts.ABOUT_ITSELF, one)), 1)
 
         def worth(sentence: str) -> float:
             on_theme = bool(theme) and text.vocabulary(theme) <= text.vocabulary(sentence)
             lateness = sentences.index(sentence) / len(sentences)  # Abstracts end with what was found.
-            reports = 0.4 if abstracts.has(abstracts.AIM, sentence) else abstracts.has(abstracts.FINDING, sentence)
-            is_for_later = abstracts.has(abstracts.GAP, sentence)
+            is_for_later = sentences.index(sentence) < min(start, 3) or abstracts.has(abstracts.GAP, sentence)
+            is_for_later = is_for_later or study_details.tells_the_method(study.record, sentence)
+            reports = -1 if is_for_later else _reports(study, sentence)
             fit = on_theme + 2 * self._closeness(sentence) + lateness / 2
-            return 2 * reports + fit - 2 * is_for_later - 2 * (not _stands_alone(sentence))
+            return 2 * reports + fit - 2 * (not _stands_alone(sentence))
 
         return self._quote(study, max(sentences, key=worth))
 
@@ -149,6 +157,16 @@ class LiteratureReview:
 
 def _oldest_first(studies: Sequence[Study]) -> list[Study]:
     return sorted(studies, key=lambda study: study.record.year or 0)
+
+
+def _reports(study: Study, sentence: str) -> float:
+    """1 for a finding, and less for an aim, which at least says what the study is about."""
+    at = study.record.abstract.find(sentence[:40])
+    if _FINDINGS_LABEL.search(study.record.abstract, max(0, at - 20), at):
+        return 1
+    if abstracts.has(abstracts.AIM, sentence):
+        return 0.4
+    return abstracts.has(abstracts.FINDING, sentence) and not abstracts.has(_ANNOUNCES, sentence)
 
 
 def _stands_alone(sentence: str) -> bool:

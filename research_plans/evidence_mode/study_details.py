@@ -194,14 +194,10 @@ def methods_named(record: Record) -> list[str]:
 
 def tells_the_method(record: Record, sentence: str) -> bool:
     """Whether the sentence says how the study was done, rather than what its method showed."""
+    if not abstracts.has(_USES, sentence) or not _is_own(sentence) or abstracts.has(abstracts.FINDING, sentence):
+        return False
     named = {text.fold(name) for name in methods_named(record)}
-    has_one = any(text.fold(name) in named for _rank, name in _methods_in(_unmarked(sentence)))
-    return (
-        has_one
-        and abstracts.has(_USES, sentence)
-        and _is_own(sentence)
-        and not abstracts.has(abstracts.FINDING, sentence)
-    )
+    return any(text.fold(name) in named for _rank, name in _methods_in(_unmarked(sentence)))
 
 
 def _unmarked(content: str) -> str:

@@ -108,6 +108,15 @@ def test_a_paper_with_no_abstract_is_listed_by_its_title():
         )
 
 
+def test_a_study_is_quoted_for_what_it_found_and_not_for_its_background():
+    abstract = "Night shifts are shown to result in poor sleep. We asked the staff of one ward about rest. Staff with fixed rotas were the better rested."
+    with translation.override("en"):
+        assert (
+            "Night shifts are"
+            not in LiteratureReview("Night shifts and sleep", studies(Record("T", abstract))).themes()
+        )
+
+
 def test_two_wordings_of_a_term_are_one_theme_and_a_stock_phrase_is_none():
     stock = "We cut down the list. We cut down the rest. Copyright Example Press."
     found = themes(
