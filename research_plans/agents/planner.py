@@ -17,7 +17,7 @@ from shamra.llm import schemas
 from shamra.llm.prompts import Prompt, as_data
 from shamra.llm.protocol import LLM, Json
 
-BRIEFS_PER_CALL = 3  # A call's time grows with its output, so the briefs are spread over parallel calls.
+BRIEFS_PER_CALL = 4  # A call's time grows with its output, so the briefs are spread over parallel calls.
 PAPERS_PER_SECTION, FEWEST_REVIEWED, MOST_GISTS = 5, 20, 40
 WORDS_A_PAPER = {"some": 60, "all": 15}  # A longer section gets one more paper for each so many of its words.
 READ_FOR_THE_DESIGN, DIGEST = 12, 450  # Papers, and characters of each.
@@ -39,15 +39,15 @@ DESIGN = schemas.record(
 
 
 def design_from_answers(topic: Topic, questions: Sequence[Question]) -> StudyDesign:
-    """Returns a design that holds only what the researcher said, with no model call."""
+    """Returns a design that holds only what the researcher said, in the answers or else in the title."""
     months = answers.months_in(answers.answer_about("duration", questions))
-    method = answers.answer_about("method", questions)
+    said = answers.with_the_title(topic, questions)
     return StudyDesign(
         title=topic.title,
-        methodology_type=answers.method_in(method),
-        approach=method,
-        population=answers.answer_about("population", questions),
-        setting=answers.answer_about("setting", questions),
+        methodology_type=answers.method_in(said["method"]),
+        approach=said["method"],
+        population=said["population"],
+        setting=said["setting"],
         data=answers.answer_about("data", questions),
         duration_months=months or StudyDesign.duration_months,
         duration_stated=months is not None,
@@ -138,13 +138,14 @@ def brief_groups(outline: Sequence[Brief], templates: Mapping[str, SectionTempla
     groups = []
     for wanted in (True, False):
         alike = [brief for brief in written if _is_on_the_literature(templates[brief.id]) == wanted]
-        calls = -(-len(alike) // (BRIEFS_PER_CALL + wanted))
+        calls = -(-len(alike) // BRIEFS_PER_CALL)
         groups += [alike[at::calls] for at in range(calls)]
     return groups
 
 
 def _is_on_the_literature(template: SectionTemplate) -> bool:
-    return template.evidence != "none" and "procedure" not in template.rests_on
+    """The method and the theory cite too, but the design has settled what they cover."""
+    return template.evidence != "none" and not {"procedure", "framework"} & set(template.rests_on)
 
 
 def write_briefs(

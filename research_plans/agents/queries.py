@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import combinations, zip_longest
 
-from discovery.values import Record, concepts_in, incidental_terms, phrases, telling_words
+from discovery.values import Record, concepts_in, incidental_terms, key_terms, phrases, telling_words
 from research_plans.agents import material
 from research_plans.citations import markup, sanitiser
 from research_plans.values import Question, SearchPlan, Topic
@@ -103,7 +103,7 @@ def for_library(plan: SearchPlan) -> list[str]:
 def learnt_from(title: str, ranked: Sequence[Record], others: Sequence[Record]) -> tuple[str, str]:
     """What the best papers teach: their telling words for the library, and a phrase of theirs for other sources."""
     best, said = ranked[:BEST], text.vocabulary(title)
-    shared = (phrase for phrase, _holders in phrases.recurring_phrases(best) if not said & set(phrase.stems))
+    shared = (term for term in key_terms(best) if len(term.about) >= 2 and not said & term.stems)
     phrase = next((one.words for one in shared if text.language_of(one.words) == text.language_of(title)), "")
     return " ".join(telling_words([*ranked[BEST:], *others], best)[:TELLING]), phrase and on_topic(title, phrase)
 
