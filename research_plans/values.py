@@ -25,6 +25,7 @@ class SearchPlan:
     by_model: bool = False
     answers: list[str] = field(default_factory=list)  # Those that narrow the topic, as they were when it was made.
     focus: list[str] = field(default_factory=list)  # Statements of what the description and the answers narrow it to.
+    from_a_search: bool = False  # The user chose the papers in a search of their own, so no round adds to them.
     papers: int = 15  # How many were wanted when they were chosen, or 0 until they are.
 
 
@@ -48,6 +49,7 @@ class Choice:
     reason: str = ""
     closest: bool = False
     difference: str = ""
+    included: bool = True
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ EVIDENCE_A_WORD, ENOUGH_EVIDENCE = 0.8, 3.8
 LONG_TOPIC = 7  # Words. In a shorter one, a word that no record treats is likely to be the very subject.
 NEAR_MISSES = 3  # The clear matches that such a topic keeps.
 COMPARED = 250  # The best records, which are compared with each other.
+FEWEST_COMPARED = 50  # Among fewer, any record is another's neighbour, so each stands on its own words.
 NEIGHBOURS, BEST = 10, 5  # See `_with_neighbours`.
 LEAST_SHARE, LEAST_NARROWED = 0.25, 0.4  # Of the best score, to be on the topic, and on what narrows it.
 VARIANT_TRUST = 0.6  # A short variant of the topic is easier to match than the topic, and must not crowd it out.
@@ -91,7 +92,7 @@ def _is_clear(match: Match) -> Numbers:
 
 
 def _lacks_its_subject(match: Match) -> bool:
-    return bool(match.untreated and match.size < LONG_TOPIC and match.held.max() < match.size)
+    return bool(match.untreated and match.size < LONG_TOPIC and match.held.max(initial=0) < match.size)
 
 
 def _broad(pool: Pool, match: Match, nearness: Sequence[float]) -> Numbers:
@@ -103,6 +104,8 @@ def _broad(pool: Pool, match: Match, nearness: Sequence[float]) -> Numbers:
         own = _scaled(own + _spread(nearness))
     ranked = _with_neighbours(pool, own)
     belongs = (ranked >= LEAST_SHARE) | (match.held == match.size)
+    if len(pool) < FEWEST_COMPARED:
+        belongs = (clear > 0) | (match.coverage >= 0.5) | (_spread(nearness or [0] * len(pool)) > 0.8)
     # Scaled by how well the best match, so that a language whose best is poor does not rank it with the other's best.
     return ranked * belongs * float(match.score.max())
 
@@ -127,6 +130,8 @@ def _narrowed(pool: Pool, leading: dict[str, str], statement: str, is_covered: b
 
 def _with_neighbours(pool: Pool, own: Numbers) -> Numbers:
     """Averages each record's score with its neighbours', and then adds its likeness to the best few."""
+    if len(pool) < FEWEST_COMPARED:
+        return own
     among = _best_first(own)[:COMPARED]
     alike = pool.similarities(among)
     np.fill_diagonal(alike, 0)

@@ -81,6 +81,14 @@ class PlanSearch:
         Search.objects.filter(pk=self.search.pk).update(**shown, ranked_at=timezone.now())
         vars(self.search).update(shown)
 
+    @property
+    def is_new(self) -> bool:
+        """Whether it has yet to be ranked, as a copy has, or one whose ranking was interrupted."""
+        return not self.search.ranked_at
+
+    def discard(self) -> None:
+        storage.remove(self.search)
+
     def forget_failures(self) -> None:
         """For a user who asks to search again: every source is tried, and what failed is sent again."""
         self.since = timezone.now()

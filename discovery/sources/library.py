@@ -16,7 +16,7 @@ from discovery.sources.protocol import Page, SourceError, Wording, unsupported
 from shamra.batches import in_groups
 from shamra.errors import Problem
 
-MOST_BY_MEANING, MOST_NEAR = 30, 60  # In the other script, and in the query's own.
+MOST_BY_MEANING, MOST_NEAR = 30, 100  # In the other script, and in the query's own.
 MOST_JUDGED = 1500
 
 

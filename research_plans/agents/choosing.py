@@ -1,7 +1,7 @@
 """Chooses the papers that a plan rests on, among those that its search found relevant."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from django.utils import translation
@@ -36,18 +36,32 @@ class Chooser:
         beyond = max(0, wanted // 2 - room) if self.plan.focus else 0
         if not room + beyond:
             return []
+        ranked, graded = self._judged(wanted, [*settled, *retracted])
+        chosen = _covering(list(ranked), room)
+        if beyond:
+            chosen += [record for record in self._narrowed(ranked, graded) if record not in chosen][:beyond]
+        return [Choice(record, ranked[record], self.reason(record, graded[record].why)) for record in chosen]
+
+    def newcomers(self, wanted: int, held: Sequence[Record], retracted: Sequence[Record] = ()) -> list[Choice]:
+        """For a written plan: the papers that it lacks, and that would now be among its best."""
+        best = distinct(self.relevance, wanted)
+        chooser = replace(self, relevance={record: self.relevance[record] for record in best})
+        ranked, graded = chooser._judged(wanted, [*held, *retracted])
+        return [Choice(record, ranked[record], self.reason(record, graded[record].why)) for record in ranked]
+
+    def _judged(self, wanted: int, unlike: Sequence[Record]) -> tuple[dict[Record, float], dict[Record, grades.Grade]]:
+        """The best distinct papers with their relevance, best first, without those that the model rejects."""
         most = max(grades.GRADED, wanted * 3 // 2) if self.llm else 2 * wanted
-        shortlist = distinct(_with_abstracts_first(self.relevance), most, unlike=[*settled, *retracted])
+        shortlist = distinct(_with_abstracts_first(self.relevance), most, unlike)
         graded = dict(zip(shortlist, self._graded(shortlist), strict=True))
         scores = grades.applied([self.relevance[record] for record in shortlist], [g.level for g in graded.values()])
-        relevance = {record: score for record, score in zip(shortlist, scores, strict=True) if score}
-        ranked = _with_abstracts_first(dict(sorted(relevance.items(), key=lambda item: -item[1])))
-        chosen = _covering(ranked, room)
-        if beyond:
-            narrowed = set().union(*best_for_each(list(self.relevance), self.plan.wordings, self.plan.focus))
-            close = (one for one in ranked if one not in chosen and graded[one].level != grades.BACKGROUND)
-            chosen += [one for one in close if one in narrowed or graded[one].level == grades.CLOSE][:beyond]
-        return [Choice(record, relevance[record], self.reason(record, graded[record].why)) for record in chosen]
+        relevance = dict(sorted(zip(shortlist, scores, strict=True), key=lambda item: -item[1]))
+        return {record: relevance[record] for record in _with_abstracts_first(relevance) if relevance[record]}, graded
+
+    def _narrowed(self, ranked: Iterable[Record], graded: Mapping[Record, grades.Grade]) -> list[Record]:
+        in_words = set[Record]().union(*best_for_each(list(self.relevance), self.plan.wordings, self.plan.focus))
+        close = (record for record in ranked if graded[record].level != grades.BACKGROUND)
+        return [record for record in close if record in in_words or graded[record].level == grades.CLOSE]
 
     def _graded(self, records: Sequence[Record]) -> list[grades.Grade]:
         if not self.llm:

@@ -35,12 +35,14 @@ _PROCEDURE = text.vocabulary("""
     """)
 
 
-def narrowing(questions: Sequence[Question]) -> list[str]:
+def narrowing(topic: Topic, questions: Sequence[Question]) -> list[str]:
     """The answers that say more about the subject, whichever question they were given to."""
 
     def narrows(question: Question) -> bool:
         is_on_the_subject = question.about in ("population", "focus", "")
-        return len(_subject_words(question.answer, _PROCEDURE)) >= (1 if is_on_the_subject else 2)
+        return len(_subject_words(question.answer, _PROCEDURE | text.vocabulary(topic.title))) >= (
+            1 if is_on_the_subject else 2
+        )
 
     return [question.answer for question in questions if question.about != "duration" and narrows(question)]
 
@@ -51,7 +53,7 @@ def by_statistics(topic: Topic, questions: Sequence[Question] = ()) -> SearchPla
     arabic = text.language_of(topic.title) == "ar"
     other = " ".join(word for word in words if text.WORD.search(word) and text.is_arabic(word) != arabic)
     wordings = [topic.title, *([other] if 2 <= len(phrases.subject_terms(other)) <= 12 else [])]
-    about, answers = concepts_in(topic.title), narrowing(questions)
+    about, answers = concepts_in(topic.title), narrowing(topic, questions)
     named = [phrase.words for name in (*about.phenomena, about.population) for phrase in phrases.topic_phrases(name)]
     pairs = [" ".join(pair) for pair in combinations(named[:4], 2)]
     subject = short(" ".join(about.phenomena) if len(about.phenomena) > 1 else " ".join(named)) or short(topic.title)

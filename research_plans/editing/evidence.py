@@ -51,6 +51,7 @@ def add_papers(project: Project, chosen: Sequence[Choice], earlier: Sequence[Evi
             paper = holder_of(choice.record, earlier) or Evidence(project=project, key=key, record=choice.record)
             paper.relevance, paper.reason = choice.relevance, choice.reason
             paper.closest, paper.difference = choice.closest, choice.difference
+            paper.included &= choice.included
             new += [paper] * all(paper is not other for other in new)
     return Evidence.objects.bulk_create(new)
 

@@ -132,11 +132,13 @@ class LiteratureReview:
         return f"{lead}\n\n" + "\n".join(self._quote(study, sentence) for _fit, study, sentence in best) if best else ""
 
     def closest(self) -> str:
-        lines = [
-            f"- {markup.escape(study.record.title.rstrip('. '))} {markup.marker([study.key])}. {markup.escape(study.difference)}"
-            for study in self.studies
-            if study.closest
-        ]
+        """Each with what it set out to do, and the topic's words that it lacks."""
+        lines = []
+        for study in (study for study in self.studies if study.closest):
+            aim = next((one for one in self.unused[study.key] if abstracts.has(abstracts.AIM, one)), "")
+            lines.append(
+                f"{self._quote(study, aim) if aim else self._entry(study, '')} {markup.escape(study.difference)}"
+            )
         lead = _("The closest existing studies, by their words. Say how yours differs from each:")
         return "\n".join([lead, "", *lines]) if lines else ""
 

@@ -47,7 +47,7 @@ class ChosenPapers:
     def apply_to(self, project: Project) -> None:
         """Stores the results of the plan's first two steps, so that its run skips them."""
         search = summary_of(self.search, by_meaning=sum(bool(hit.found.nearness) for hit in self.hits))
-        plan = replace(queries.by_statistics(project.topic), papers=project.papers_wanted)
+        plan = replace(queries.by_statistics(project.topic), papers=project.papers_wanted, from_a_search=True)
         papers = {hit.record: hit.scores["relevance"] for hit in self.hits}
         chooser = Chooser(project.topic, plan, papers)
         chosen = [Choice(hit.record, papers[hit.record], chooser.reason(hit.record, hit.why)) for hit in self.hits]

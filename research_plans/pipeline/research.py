@@ -1,12 +1,14 @@
 """The rounds of a plan's search. Each merges into the one search, and leaves what the user has settled as it is."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from discovery.services import Candidates, PlanSearch, release_search
+from discovery.values import Record
 from research_plans.agents import gap, queries
 from research_plans.agents.choosing import Chooser
 from research_plans.editing import evidence
-from research_plans.models import Project
+from research_plans.models import Evidence, Project
 from research_plans.values import Choice, GapTest, SearchPlan
 from shamra.llm.gateway import Gateway
 from shamra.runs import parallel
@@ -15,11 +17,12 @@ from shamra.runs.leases import Lease
 # Queries to each outside source in the first round, in a later one, and for the gap. With one narrowing that makes 14
 # at most: without a key, OpenAlex allows a hundred searches a day.
 FIRST, LATER, FOR_THE_GAP = 3, 3, 5
+MOST_RESULTS = 200  # Of a user's own search, among which the closest studies are looked for.
 
 
 @dataclass(frozen=True)
 class Round:
-    search: PlanSearch
+    search: PlanSearch | None  # None if it is not to be kept.
     chosen: list[Choice]
     plan: SearchPlan | None = None  # None for the first round, whose papers are only a first look.
     test: GapTest | None = None
@@ -69,17 +72,34 @@ def due_test(project: Project) -> GapTest | None:
     return test
 
 
-def test_gap(lease: Lease, project: Project, llm: Gateway | None, search: PlanSearch | None = None) -> Round:
-    """Searches for the final title and each research question. `chosen` are the closest studies, and other finds."""
-    test, search = due_test(project), search or _resume(lease, project)
-    plan = project.search_plan or queries.by_statistics(project.topic, project.asked)
+def test_gap(lease: Lease, project: Project, llm: Gateway | None) -> Round:
+    """`chosen` are the closest studies, and other finds. Papers that the user chose in a search get none added."""
+    plan = project.search_plan
+    if not (plan and plan.from_a_search):
+        return _test_gap(project, plan, _resume(lease, project), llm)
+    search = PlanSearch.begin(lease, project.owner_id, project.title, ["library"])
+    results = [hit.record for hit in project.own_search.results[:MOST_RESULTS]] if project.own_search else []
+    tested = _test_gap(
+        project, None, search, llm, [record for record in results if record.is_citable and not record.retracted]
+    )
+    search.discard()
+    return Round(None, [replace(one, included=False) for one in tested.chosen if one.closest], plan, tested.test)
+
+
+def _test_gap(
+    project: Project, plan: SearchPlan | None, search: PlanSearch, llm: Gateway | None, also: Sequence[Record] = ()
+) -> Round:
+    """Searches for the final title and each research question."""
+    test, plan = due_test(project), plan or queries.by_statistics(project.topic, project.asked)
     assert test
     narrower = [statement for statement in test.statements if statement != project.title]
     outside = [queries.on_topic(project.title, statement) for statement in test.statements]
-    search.ask([project.title, *narrower, *test.queries], [*outside, *test.queries][:FOR_THE_GAP])
-    found = search.rank(plan.wordings, [*plan.focus, *narrower])
+    is_asked = search.ask(
+        [project.title, *plan.focus, *narrower, *test.queries], [*outside, *test.queries][:FOR_THE_GAP]
+    )
+    found = search.rank(plan.wordings, [*plan.focus, *narrower]) if is_asked or search.is_new else search.candidates()
     held = [paper.record for paper in project.evidence.all() if not paper.is_in_doubt]
-    ranked = [record for record in dict.fromkeys([*found.relevance, *held]) if found.may_cite(record)]
+    ranked = list(filter(found.may_cite, dict.fromkeys([*found.relevance, *held, *also])))
     outcome = gap.test(llm, project.topic, plan, test, ranked, list(filter(found.may_cite, found.others)))
     chooser = _chooser(project, plan, found)
     chosen = [
@@ -92,18 +112,46 @@ def test_gap(lease: Lease, project: Project, llm: Gateway | None, search: PlanSe
     )
 
 
-def save_gap(project: Project, result: Round, *, makes_room: bool = True) -> None:
+def search_again(lease: Lease, project: Project, llm: Gateway | None, words: str) -> tuple[Round, Round]:
+    """For a written plan: the papers that have appeared since, or that bear on `words`, and the gap test anew."""
+    plan = project.search_plan or queries.by_statistics(project.topic, project.asked)
+    search = _resume(lease, project)
+    search.forget_failures()
+    said = list(filter(None, [words]))
+    plan = replace(plan, focus=[*said, *plan.focus])
+    outside = [*(queries.on_topic(project.title, one) for one in said), *plan.queries]
+    search.ask(queries.for_library(plan), outside[:LATER], fresh=True)
+    asked = replace(plan, focus=said, answers=said) if said else plan
+    found = search.rank(asked.wordings, asked.focus)
+    held = [paper.record for paper in project.evidence.all()]
+    chosen = _chooser(project, asked, found, llm).newcomers(project.papers_wanted, held, found.retracted)
+    return Round(search, chosen), _test_gap(project, project.search_plan, search, llm)
+
+
+def save_gap(project: Project, result: Round, *, makes_room: bool = True) -> list[Evidence]:
     """A new paper takes the place of the least relevant one that nobody has chosen, if the plan has its number."""
     _keep(project, result.search)
     due = due_test(project)
     if not (result.test and due and due.statements == result.test.statements):
-        return  # The designer started again meanwhile, and wrote other questions.
+        return []  # The designer started again meanwhile, and wrote other questions.
     project.evidence.update(closest=False, difference="")
     added = evidence.add_papers(project, result.chosen)
-    if makes_room and (excess := min(len(added), project.evidence.count() - project.papers_wanted)) > 0:
-        spare = project.evidence.filter(by_user=False, closest=False).exclude(pk__in=[paper.pk for paper in added])
+    excess = min(len(added), project.evidence.filter(included=True).count() - project.papers_wanted)
+    if makes_room and excess > 0:
+        spare = project.evidence.filter(by_user=False, closest=False, included=True).exclude(
+            pk__in=[paper.pk for paper in added]
+        )
         project.evidence.filter(pk__in=list(spare.order_by("relevance").values_list("pk", flat=True)[:excess])).delete()
     project.store(gap_test=result.test)
+    return added
+
+
+def save_again(project: Project, result: tuple[Round, Round]) -> list[str]:
+    """Only adds, since any paper may be cited. Returns the keys of the new ones."""
+    project.refresh_from_db()
+    project.warnings = [notice for notice in project.warnings if notice.code != "narrowed"]
+    added = [*evidence.add_papers(project, result[0].chosen), *save_gap(project, result[1], makes_room=False)]
+    return [paper.key for paper in added]
 
 
 def _resume(lease: Lease, project: Project) -> PlanSearch:
@@ -113,7 +161,9 @@ def _resume(lease: Lease, project: Project) -> PlanSearch:
     return PlanSearch.resume(lease, project.search_id, project.sources, is_shared=is_shared)
 
 
-def _keep(project: Project, search: PlanSearch) -> None:
+def _keep(project: Project, search: PlanSearch | None) -> None:
+    if not search:
+        return
     search.show()
     earlier = project.search_id
     project.store(search=search.search)

@@ -60,7 +60,7 @@ class Step:
     needs: Set[Result]
     gives: Set[Result]
     does: Callable[[Given], Any]
-    saves: Callable[[Project, Any], None]
+    saves: Callable[[Project, Any], object]
     when: Callable[[Project, Gateway | None], bool] = lambda project, llm: True
     groups: Callable[[Project], Sequence[Sequence[Brief]]] = lambda project: [()]
 
@@ -69,8 +69,9 @@ def stored(project: Project) -> set[Result]:
     """Briefs are never among them: that step asks only for those that are missing."""
     plan, test = project.search_plan, research.due_test(project)
     # Once a design rests on the papers, only a change of the answers, which drops that design, searches again.
-    is_current = plan and (project.design or plan.answers == queries.narrowing(project.asked))
-    are_chosen = plan and plan.papers and (project.design or plan.papers == project.papers_wanted)
+    is_settled = plan and (project.design or plan.from_a_search)
+    is_current = plan and (is_settled or plan.answers == queries.narrowing(project.topic, project.asked))
+    are_chosen = plan and plan.papers and (is_settled or plan.papers == project.papers_wanted)
     has = {
         Result.QUERIES: is_current,
         Result.FIRST_LOOK: project.search_id,
@@ -197,7 +198,7 @@ def _hurries(project: Project, llm: Gateway | None) -> bool:
 
 def _designs_at_first_look(project: Project, llm: Gateway | None) -> bool:
     """Unless the topic has been narrowed: the design must then see what the search for that finds."""
-    is_narrowed = project.description or queries.narrowing(project.asked)
+    is_narrowed = project.description or queries.narrowing(project.topic, project.asked)
     return _hurries(project, llm) and not is_narrowed and project.evidence.count() >= ENOUGH_TO_DESIGN
 
 
