@@ -1,10 +1,10 @@
 """Findings that disagree. The model names sentences by number, so every passage shown is the paper's own."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
 from discovery.gaps.report import Gap, GapReport
+from discovery.ranking import phrases
 from discovery.records.record import Record
 from shamra import text
 from shamra.llm import prompts, schemas
@@ -14,7 +14,6 @@ from shamra.llm.protocol import LLM
 MOST_PAPERS = 40  # The best-ranked papers with an abstract, which the model reads in one call.
 LAST_SENTENCES = 4  # Only the end of each abstract is sent, since that is where it states its findings.
 LANGUAGES = {"en": "English", "ar": "Arabic"}
-_PUBLISHERS_NOTE = re.compile(r"©|\([Cc]\) [12]\d{3}|\bCopyright [12©(]|\(PsycI")
 _PAIR = schemas.record(first=schemas.string(12), second=schemas.string(12), subject=schemas.string(120))
 SCHEMA = schemas.record(contradictions=schemas.array(_PAIR, 0, 5))
 
@@ -26,7 +25,7 @@ def find(llm: LLM, papers: Mapping[int, Record], report: GapReport, query: str, 
     sentences: dict[str, tuple[int, str]] = {}
     excerpts = []
     for number, paper_id in enumerate(dict.fromkeys([*by_topic, *best]), start=1):
-        abstract = _PUBLISHERS_NOTE.split(papers[paper_id].abstract)[0]
+        abstract = phrases.without_notice(papers[paper_id].abstract)
         ending = [sentence for sentence in text.sentences(abstract) if len(sentence) < 700][-LAST_SENTENCES:]
         numbered = {f"{number}.{at}": sentence for at, sentence in enumerate(ending, start=1)}
         sentences |= {name: (paper_id, sentence) for name, sentence in numbered.items()}

@@ -20,7 +20,7 @@ GENERIC = frozenset(
     result finding aim objective purpose conclusion background method methodology review systematic literature show
     showed shown found present include including provide significant different various several many one two three
     first second important high higher low well compared comparison level perspective improving enhancing understanding
-    recent future need abstract author copyright reserved elsevier published ltd et al respectively total overall
+    recent future need abstract author reserved elsevier published ltd et al respectively total overall
     participants sample conducted used make made suggest identified affect across multiple potential main key
     دراسة بحث ورقة بحثية مقال مقالة أطروحة تحليل تحليلية ميدانية تطبيقية أثر تأثير دور فاعلية فعالية مدى واقع علاقة
     علاقته علاقتها استخدام باستخدام تحقيق لتحقيق نموذجا أنموذجا حالة ضوء ظل إطار وجهة نظر مقترح مستوى درجة هدف هدفت
@@ -35,6 +35,7 @@ WEAK = frozenset(text.terms("development developing application تنمية تح�
 
 _NUMBER = re.compile(r"\d{1,5}(?:\.\d)?")
 _CLAUSE_BREAK = re.compile(r"(?!(?<=\d)\.\d)[^\w\s'’\u064b-\u065f\u0670-]|\n| - ")
+_NOTICE = re.compile(r"(?:Copyright:? ?)?(?:©|\([Cc]\) ?[12]\d{3}|\(PsycI).*|\bCopyright [12]\d{3}.*")
 _JOINED_AND = re.compile(r"^و(?=ال)")
 
 
@@ -51,12 +52,17 @@ def subject_terms(content: str) -> list[str]:
     return [term for term in every if term not in GENERIC and (not term.isdigit() or term in numbers)] or every
 
 
+def without_notice(content: str) -> str:
+    """Without the publisher's notice that ends many abstracts, so that "copyright" is left to the papers about it."""
+    return _NOTICE.sub("", content)
+
+
 def runs(content: str, clitics: Clitics | None = None) -> Iterator[list[tuple[str, str]]]:
     """Each stretch of subject words between punctuation and function words, as (word, stem).
 
     A number that is part of a name is one item with the word before it: ("type 2", "type 2").
     """
-    for clause in _CLAUSE_BREAK.split(content):
+    for clause in _CLAUSE_BREAK.split(without_notice(content)):
         run: list[tuple[str, str]] = []
         for written in clause.split():
             word = _JOINED_AND.sub("", written).strip("'’-")
@@ -148,4 +154,7 @@ def keywords(topic: str, records: Sequence[Record], most: int = 8) -> list[str]:
                 and not any(term.restates(words) for words in chosen.values())
             ):
                 chosen[term.stems] = term.words
+    for phrase in topic_phrases(topic):
+        if len(chosen) < most - 3 and not set(phrase.stems) <= WEAK | incidental_terms(topic):
+            chosen.setdefault(frozenset(text.terms(phrase.words)), phrase.words)
     return list(chosen.values())

@@ -35,7 +35,7 @@ def _counted(title: str, body: str) -> Counter[str]:
 
 
 def counts_of(record: Record) -> Counter[str]:
-    body = [record.abstract, record.other_abstract, *record.keywords]
+    body = [*map(phrases.without_notice, (record.abstract, record.other_abstract)), *record.keywords]
     return _counted(f"{record.title} {record.other_title}", " ".join(body))
 
 
@@ -46,6 +46,7 @@ class Match:
     score: Numbers  # BM25, as a share of the highest that is possible.
     held: Numbers  # How many of the subject's words it holds.
     coverage: Numbers  # Their share of the subject, by weight.
+    studied: Numbers  # The share that it holds of the words for what is studied, as against in whom or where.
     evidence: Numbers  # About 1 for each word of the subject that it holds, and more for rare ones and for phrases.
     size: int  # The subject's words.
     untreated: int  # Those of them that no record mentions more than in passing.
@@ -78,7 +79,8 @@ class Pool:
         named = [term for term in phrases.subject_terms(wording) if term in times]
         subject = [term for term in named if term not in optional] or named
         about = concepts.concepts_in(wording)
-        of_whom = text.vocabulary(about.population) - text.vocabulary(" ".join(about.phenomena))
+        phenomena = text.vocabulary(" ".join(about.phenomena))
+        of_whom = text.vocabulary(about.population) - phenomena
         score, possible = np.zeros(len(self)), 0.0
         for name, held in times.items():
             weight = (MINOR if name not in subject else OF_WHOM if name in of_whom else 1) * math.log(
@@ -97,7 +99,9 @@ class Pool:
         for one, other in (pair for pair in pairs if set(pair) <= set(subject)):
             evidence += (times[f"{one} {other}"] > 0) * len(subject) * (weights[one] + weights[other]) / total / 4
         untreated = sum(times[term].max(initial=0) < 2 for term in subject)
-        return Match(score / (possible or 1), words, coverage, evidence, len(subject), untreated)
+        core = [times[term] > 0 for term in subject if term in phenomena - phrases.WEAK]
+        studied = np.mean(core, axis=0) if core else np.ones(len(self))
+        return Match(score / (possible or 1), words, coverage, studied, evidence, len(subject), untreated)
 
     @cached_property
     def _holders(self) -> Counter[str]:

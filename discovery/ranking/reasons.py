@@ -1,5 +1,6 @@
 """Says, with no model, why a paper was found relevant: which of the topic's concepts it names."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from django.utils.translation import gettext as _
@@ -9,13 +10,14 @@ from discovery.records.record import Record
 from shamra import text
 
 MOST_NAMED = 4
+_CLITIC = re.compile("^(?:لل|[وب]ال)")
 
 
 def in_words(record: Record, wordings: Sequence[str], *, by_meaning: bool = False) -> str:
     """In the active language."""
     in_title = list(named_in(f"{record.title} {record.other_title}", wordings))
     said = text.vocabulary(" ".join(in_title))
-    rest = " ".join([record.abstract, record.other_abstract, *record.keywords])
+    rest = " ".join([phrases.without_notice(record.abstract), record.other_abstract, *record.keywords])
     elsewhere = [name for name in named_in(rest, wordings) if not text.vocabulary(name) <= said]
     places = (_("In its title: %(words)s."), in_title), (_("In its abstract: %(words)s."), elsewhere)
     if found := [message % {"words": _(", ").join(names[:MOST_NAMED])} for message, names in places if names]:
@@ -41,4 +43,5 @@ def named_in(content: str, wordings: Sequence[str]) -> Iterator[str]:
 
 def _stretches(concept: str, held: frozenset[str]) -> list[str]:
     marked = (word if text.terms(word) and set(text.terms(word)) <= held else "\n" for word in concept.split())
-    return [stretch.strip() for stretch in " ".join(marked).split("\n") if stretch.strip()]
+    stretches = (_CLITIC.sub("ال", stretch.strip()) for stretch in " ".join(marked).split("\n"))
+    return [stretch for stretch in stretches if any(map(str.isalpha, stretch))]

@@ -19,13 +19,14 @@ from shamra import text
 EVIDENCE_A_WORD, ENOUGH_EVIDENCE = 0.8, 3.8
 LONG_TOPIC = 7  # Words. In a shorter one, a word that no record treats is likely to be the very subject.
 NEAR_MISSES = 3  # The clear matches that such a topic keeps.
+FEWEST_WHOLE = 5  # Records that have every word for what is studied.
 COMPARED = 250  # The best records, which are compared with each other.
 FEWEST_COMPARED = 50  # Among fewer, any record is another's neighbour, so each stands on its own words.
 NEIGHBOURS, BEST = 10, 5  # See `_with_neighbours`.
 LEAST_SHARE, LEAST_NARROWED = 0.25, 0.4  # Of the best score, to be on the topic, and on what narrows it.
 VARIANT_TRUST = 0.6  # A short variant of the topic is easier to match than the topic, and must not crowd it out.
 MEANING_TRUST = 0.85  # Puts the nearest in the other language a little under the best match in words.
-FOCUS_SHARE = 0.6  # Of a score, where the topic has been narrowed.
+FOCUS_SHARE = 0.7  # Of a score, where the topic has been narrowed.
 FEWEST_WORDS = 3  # That can stand for a subject.
 
 
@@ -102,7 +103,9 @@ def _broad(pool: Pool, match: Match, nearness: Sequence[float]) -> Numbers:
     own = _scaled(match.score)
     if any(nearness):
         own = _scaled(own + _spread(nearness))
-    ranked = _with_neighbours(pool, own)
+    # Where the whole subject has a literature, a cluster of papers on only its rarest word must not displace that.
+    whole = match.studied if (match.studied == 1).sum() >= FEWEST_WHOLE else 1
+    ranked = _scaled(_with_neighbours(pool, _scaled(own * whole)) * np.sqrt(whole))
     belongs = (ranked >= LEAST_SHARE) | (match.held == match.size)
     if len(pool) < FEWEST_COMPARED:
         belongs = (clear > 0) | (match.coverage >= 0.5) | (_spread(nearness or [0] * len(pool)) > 0.8)

@@ -15,6 +15,7 @@ from shamra.llm.protocol import LLM, Together
 
 _OVERVIEW = re.compile(r"\b(review|meta-analysis|survey of|a survey|overview)\b|مراجعه|دراسه نظريه|اطار مفاهيمي")
 _INSTRUMENT = re.compile(r"\b(psychometric|scale development|validation of an? |measuring )|سيكومتري|بناء مقياس|تقنين")
+NEAR_MISS = 0.85  # Of the relevance of the last paper that has a place.
 FEWEST_TO_COVER = 10  # Papers. With fewer, every place goes to the closest.
 
 
@@ -37,7 +38,7 @@ class Chooser:
         if not room + beyond:
             return []
         ranked, graded = self._judged(wanted, [*settled, *retracted])
-        chosen = _covering(list(ranked), room)
+        chosen = _covering(ranked, room)
         if beyond:
             chosen += [record for record in self._narrowed(ranked, graded) if record not in chosen][:beyond]
         return [Choice(record, ranked[record], self.reason(record, graded[record].why)) for record in chosen]
@@ -72,7 +73,7 @@ class Chooser:
 
     def reason(self, record: Record, by_model: str = "") -> str:
         with translation.override(self.topic.language):
-            wordings = [*self.plan.focus, *self.plan.wordings]
+            wordings = [*self.plan.wordings, *self.plan.focus]
             in_words = reasons.in_words(record, wordings, by_meaning=record in self.by_meaning)
         return sanitiser.plain(by_model, self.topic.language) or in_words
 
@@ -82,7 +83,7 @@ def _with_abstracts_first(records: Collection[Record]) -> list[Record]:
     return sorted(records, key=lambda record: not record.abstract)
 
 
-def _covering(ranked: Sequence[Record], room: int) -> list[Record]:
+def _covering(ranked: Mapping[Record, float], room: int) -> list[Record]:
     """The best, except that a committee also looks for a review, a theory and an instrument.
 
     If they lack one of those, a paper that has it and only just missed a place takes the last.
@@ -92,7 +93,8 @@ def _covering(ranked: Sequence[Record], room: int) -> list[Record]:
         lambda record: abstracts.has(abstracts.THEORY, record.text),
         lambda record: abstracts.has(_INSTRUMENT, record.title),
     )
-    near = ranked[: room * 3 // 2] if room >= FEWEST_TO_COVER else []
+    last = min(list(ranked.values())[:room], default=0)
+    near = [record for record in ranked if ranked[record] >= NEAR_MISS * last] if room >= FEWEST_TO_COVER else []
     needed = [record for has in needs if (record := next(filter(has, near), None))]
     kept = list(dict.fromkeys([*needed, *ranked]))[:room]
     return [record for record in ranked if record in kept]

@@ -1,6 +1,5 @@
 """Tests the gap before a plan claims it: finds the studies that are closest to the design, and says how it differs."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
@@ -56,22 +55,17 @@ def test(
     llm: LLM | None, topic: Topic, plan: SearchPlan, asked: GapTest, ranked: Sequence[Record], others: Sequence[Record]
 ) -> Outcome:
     """`ranked` are on the topic, best first. Among the `others` may be the design's theory or instrument."""
-    statements = [*asked.statements, *plan.focus]
-    by_statement = best_for_each(ranked, plan.wordings, statements)
-    votes: dict[Record, float] = defaultdict(float)
-    for place, record in (item for best in by_statement for item in enumerate(best[:READ])):
-        votes[record] += 1 / (2 + place)
-    nearest = sorted(votes, key=lambda record: -votes[record])
     if llm and ranked:
-        by_query = [clear_matches([*ranked, *others], query)[:2] for query in asked.queries]
-        in_turn = chain.from_iterable(zip_longest(nearest, ranked, *(best[:1] for best in by_statement), *by_query))
+        by_statement = [best[:2] for best in best_for_each(ranked, plan.wordings, [*asked.statements, *plan.focus])]
+        by_query = [clear_matches([*ranked, *others], query)[:1] for query in asked.queries]
+        in_turn = chain(ranked[:3], *zip_longest(*by_statement, *by_query), ranked)
         try:
             if outcome := _by_model(llm, topic, asked, distinct(filter(None, in_turn), READ)):
                 return outcome
         except ModelError as error:
             if error.cause in AFFECTS_EVERY_CALL:
                 raise
-    return _by_words(topic, [asked.statements[0], *plan.answers], distinct([*nearest, *ranked], CLOSEST_BY_WORDS))
+    return _by_words(topic, [asked.statements[0], *plan.answers], distinct(ranked, CLOSEST_BY_WORDS))
 
 
 def _by_model(llm: LLM, topic: Topic, asked: GapTest, records: Sequence[Record]) -> Outcome | None:
@@ -120,6 +114,7 @@ def _difference(record: Record, statements: Sequence[str]) -> str:
         return _("It is in another language, so its words could not be compared with yours.")
     held = text.vocabulary(" ".join([record.text, *record.keywords]))
     named = [name for one in comparable for name in (*reasons.concepts_of(one), concepts_in(one).setting)]
-    if absent := [name for name in dict.fromkeys(named) if name and not set(phrases.subject_terms(name)) <= held]:
-        return _("Its abstract does not speak of: %(words)s.") % {"words": _(", ").join(absent[:5])}
-    return _("Its abstract has all of your concepts. Read it to see what your study would add.")
+    terms = {name: set(phrases.subject_terms(name)) for name in named if name}
+    if absent := [name for name, own in terms.items() if 2 * len(own & held) <= len(own)]:
+        return _("Its abstract lacks words of yours: %(words)s.") % {"words": _(", ").join(absent[:5])}
+    return _("Its abstract uses the words of your topic. Read it to see what your study would add.")

@@ -39,10 +39,10 @@ def narrowing(topic: Topic, questions: Sequence[Question]) -> list[str]:
     """The answers that say more about the subject, whichever question they were given to."""
 
     def narrows(question: Question) -> bool:
-        is_on_the_subject = question.about in ("population", "focus", "")
-        return len(_subject_words(question.answer, _PROCEDURE | text.vocabulary(topic.title))) >= (
-            1 if is_on_the_subject else 2
-        )
+        # A bare name reads as a place only after a preposition.
+        said = f"{topic.title} {'في' if text.is_arabic(question.answer) else 'in'} " * (question.about == "setting")
+        added = _subject_words(said + question.answer, _PROCEDURE | text.vocabulary(topic.title))
+        return len(added) >= (1 if question.about in ("population", "focus", "") else 2)
 
     return [question.answer for question in questions if question.about != "duration" and narrows(question)]
 
@@ -61,7 +61,16 @@ def by_statistics(topic: Topic, questions: Sequence[Question] = ()) -> SearchPla
     bare = re.sub(r"\b(?:ال|لل)(?=\w{3})", "", subject)
     focus = [said for said in (topic.description, *answers) if _subject_words(said, _PROCEDURE) and said != other]
     narrowed = [on_topic(topic.title, said) for said in reversed(focus)]
-    queries = [*narrowed[:2], subject or topic.title, *wordings[1:], *pairs[:2], bare, *pairs[2:], *narrowed[2:]]
+    queries = [
+        *narrowed[:2],
+        subject or topic.title,
+        *wordings[1:],
+        *pairs[:2],
+        bare,
+        *map(short, focus),
+        *pairs[2:],
+        *named,
+    ]
     return SearchPlan([], _queries(queries), wordings, answers=answers, focus=focus, papers=0)
 
 
