@@ -9,6 +9,7 @@ from discovery.formats.writers import EXPORTS
 from discovery.forms import requests
 from discovery.forms.paper import PaperForm, typed
 from discovery.library.lists import LONGEST_QUERY, Listing
+from discovery.library.similar import like_paper, query_for
 from discovery.models import Search
 from discovery.reports.gaps import GapView
 from discovery.searches import services as searches

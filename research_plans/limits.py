@@ -13,6 +13,7 @@ FEWEST_WORDS, MOST_WORDS = 800, 10_000
 LONGEST_SECTION = 40_000
 LONGEST_COMMENT = 4000
 LONGEST_INSTRUCTION = 1000
+LONGEST_CLAIM = 1000  # To find a source for.
 MOST_CITATIONS = 300  # In a section.
 FEWEST_PAPERS, MOST_PAPERS = 5, 100  # That a plan may ask its search for.
 MOST_EVIDENCE = 300  # With those that the user adds.

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from discovery.services import release_search
 from research_plans import access
 from research_plans.document.plan import Document
-from research_plans.editing import cover, jobs, outline
+from research_plans.editing import cover, jobs, outline, papers
 from research_plans.editing.design import set_design
 from research_plans.editing.locks import locked, still_running
 from research_plans.models import Evidence, Policy, Project
@@ -31,7 +31,7 @@ from shamra.runs.models import Run
 
 RESEARCH_FIELDS = ("search_plan", "search_id", "analysis")
 CHOICES: tuple[str, ...] = ("title", "description", "language", "template", "style", "words", "sources")
-CHOICES += ("optional_sections", "researcher", "cover")
+CHOICES += ("papers", "optional_sections", "researcher", "cover")
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,7 @@ class PlanRequest:
     template: str | None = None
     style: str | None = None
     words: int | None = None
+    papers: int | None = None
     sources: list[str] | None = None
     optional_sections: list[str] | None = None
     researcher: str | None = None
@@ -88,12 +89,14 @@ def generate(user: User, request: PlanRequest, origin: str, project_id: int | No
     asked = [question for question in project.asked if question.question]
     asked = answers.with_wordings(asked or answers.standard_questions(project.language), request.wordings)
     project.questions = answers.answered(asked, request.answers)
+    _analyse_again_if_papers_were_added(project)
     return _start(project, Project.Goal.PLAN)
 
 
 def estimate(user: User, request: PlanRequest) -> estimates.Estimate:
     _apply(project := Project(owner=user), request)
-    return estimates.of_request(user.pk, project.plan_template, project.mode, project.language, project.words)
+    template = project.plan_template
+    return estimates.of_request(user.pk, template, project.mode, project.language, project.words, project.papers)
 
 
 @transaction.atomic
@@ -111,28 +114,39 @@ def reword(project: Project, request: PlanRequest, submission: UUID | None) -> P
         _forget_research(project)
         _forget_outline(project)
     project.questions, project.submission = questions, submission
+    project.words, project.papers = project.plan_template.words, None  # Unless the form still gives them.
     _apply(project, request)
     return _start(project, Project.Goal.QUESTIONS)
 
 
 @transaction.atomic
-def answer(project: Project, given: Mapping[str, str], included: Collection[str], researcher: str = "") -> None:
-    """Take the answers and the choice of papers, and go on to the outline. Quick mode has none, and writes at once."""
+def answer(
+    project: Project, given: Mapping[str, str], ticks: Mapping[str, bool], shown: Collection[str], researcher: str = ""
+) -> None:
+    """Take the answers and the choice of papers, and go on to the outline. Quick mode has none, and writes at once.
+
+    `ticks` are those that the user changed, by key. The rest of the papers that they were `shown` are accepted.
+    """
     project = locked(project)
     if project.is_busy or project.goal == Project.Goal.PLAN:
         return
     questions = answers.answered(project.asked, given)
-    if questions != project.questions or set(included) != {study.key for study in project.studies()}:
+    if papers.set_ticks(project, ticks) or questions != project.questions:
         _forget_outline(project)
     project.questions, project.researcher = questions, researcher or project.researcher
-    project.evidence.update(included=False)
-    project.evidence.filter(key__in=included).update(included=True)
+    project.evidence.filter(key__in=shown).update(by_user=True)
+    _analyse_again_if_papers_were_added(project)
     _start(project, Project.Goal.PLAN if project.mode == Project.Mode.QUICK else Project.Goal.OUTLINE)
 
 
 @transaction.atomic
 def accept_outline(
-    project: Project, design: StudyDesign, briefs: Sequence[Brief], edits: str, optional: Collection[str]
+    project: Project,
+    design: StudyDesign,
+    briefs: Sequence[Brief],
+    edits: str,
+    optional: Collection[str],
+    ticks: Mapping[str, bool],
 ) -> None:
     project = locked(project)
     if not project.outline_is_open:
@@ -144,6 +158,8 @@ def accept_outline(
         project.sections.filter(slug=brief.id).update(
             word_target=brief.word_target, description=brief.description, key_points=brief.key_points
         )
+    papers.set_ticks(project, ticks)
+    papers.hand_to_writers(project)
     _start(project, Project.Goal.PLAN)
 
 
@@ -247,6 +263,14 @@ def _mode(request: PlanRequest, earlier: str) -> str:
     return request.mode or by_switch or Project.Mode.AGENTS
 
 
+def _analyse_again_if_papers_were_added(project: Project) -> None:
+    """The design and the briefs know the papers only through the analysis."""
+    if project.analysis is not None and project.design is None:
+        analysed = {key for finding in project.analysis for key in finding.keys}
+        if any(study.added and study.key not in analysed for study in project.studies()):
+            project.analysis = None
+
+
 def _forget_research(project: Project) -> None:
     _release_search(project)
     project.search_plan = project.search = project.analysis = None
@@ -269,6 +293,6 @@ def _copy_research(earlier: Project, origin: str) -> Project:
     names = (*CHOICES, *RESEARCH_FIELDS, "template_copy", "mode", "questions", "summary")
     kept = {name: getattr(earlier, name) for name in names}
     project = Project.objects.create(owner_id=earlier.owner_id, origin=origin, **kept)
-    papers = earlier.evidence.values("key", "record", "corrections", "relevance", "included")
-    Evidence.objects.bulk_create(Evidence(project=project, **paper) for paper in papers)
+    copied = "key", "record", "corrections", "relevance", "included", "by_user", "reason", "closest", "difference"
+    Evidence.objects.bulk_create(Evidence(project=project, **paper) for paper in earlier.evidence.values(*copied))
     return project

@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from research_plans.api import comments as discuss_api
+from research_plans.api import evidence as evidence_api
 from research_plans.api import members as share_api
 from research_plans.api import plans as api
 from research_plans.api import playground
@@ -14,6 +15,7 @@ from research_plans.views import (
     downloads,
     members,
     new_plan,
+    papers,
     plan,
     plan_list,
     reviews,
@@ -51,6 +53,8 @@ plan_pages = [
     path("citations/<int:citation>/", citations.confirm_citation, name="stand-by"),
     path("picker/", citations.picker, name="picker"),
     path("cite/", citations.cite, name="cite"),
+    path("papers/", papers.offer, name="offer-papers"),
+    path("papers/add/", papers.add, name="add-papers"),
     path("readiness/", reviews.report, name="readiness"),
     path("suggestions/", reviews.suggestions, name="suggestions"),
     path("suggestions/<int:proposal>/", reviews.decide, name="decide"),
@@ -74,8 +78,10 @@ plan_api = [
     path("versions/", edit_api.Versions.as_view()),
     path("versions/<int:version>/", edit_api.VersionDetail.as_view()),
     path("versions/<int:version>/restore/", edit_api.VersionRestore.as_view()),
-    path("evidence/", edit_api.EvidenceList.as_view()),
-    path("evidence/<slug:key>/", edit_api.EvidenceDetail.as_view()),
+    path("evidence/", evidence_api.EvidenceList.as_view()),
+    path("evidence/<slug:key>/", evidence_api.EvidenceDetail.as_view()),
+    path("evidence/<slug:key>/similar/", evidence_api.Similar.as_view()),
+    path("find-source/", evidence_api.FindSource.as_view()),
     path("citations/<int:citation>/", edit_api.CitationDetail.as_view()),
     path("blanks/", edit_api.Blanks.as_view()),
     path("design/", edit_api.Design.as_view()),

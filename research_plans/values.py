@@ -31,6 +31,8 @@ class Study:
 
     key: str
     record: Record
+    handle: str = field(default="", compare=False)  # What the editor calls it, once that has been needed.
+    added: bool = field(default=False, compare=False)  # By the user, and not by a search.
 
 
 @dataclass(frozen=True)

@@ -43,8 +43,10 @@ ROUTES = {
     ("-", "viewer"): f"{PLAN}leave/",
     ("commenter", "commenter"): f"{PLAN}sections/<slug>/comment/",
     ("-", "commenter"): f"{PLAN}comments/<comment>/ {PLAN_API}comments/<comment>/replies/",
-    ("editor", "editor"): f"{PLAN}sections/<slug>/edit/ {PLAN}sections/<slug>/rewrite/ {PLAN}picker/ {PLAN}sources/<key>/correct/",
+    ("editor", "editor"): f"""{PLAN}sections/<slug>/edit/ {PLAN}sections/<slug>/rewrite/ {PLAN}picker/ {PLAN}sources/<key>/correct/
+        {PLAN}papers/ {PLAN_API}evidence/<key>/similar/ {PLAN_API}find-source/""",
     ("-", "editor"): f"""{PLAN}sections/<slug>/fits/ {PLAN}versions/<version>/restore/ {PLAN}citations/<citation>/ {PLAN}cite/
+        {PLAN}papers/add/
         {PLAN}suggestions/<proposal>/ {PLAN}jobs/ {PLAN}jobs/<job>/ {PLAN}comments/<comment>/revise/
         {PLAN_API}sections/<slug>/preview/ {PLAN_API}sections/<slug>/link/ {PLAN_API}sections/<slug>/rewrite/
         {PLAN_API}versions/<version>/restore/ {PLAN_API}evidence/<key>/ {PLAN_API}citations/<citation>/ {PLAN_API}check/

@@ -4,15 +4,17 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from research_plans.agents import material, planner, writer
-from research_plans.citations import markup
+from research_plans.agents import material, mentions, planner, writer
+from research_plans.citations import abstracts, markup
 from research_plans.outlines.templates import SectionTemplate
-from research_plans.values import Brief, Draft, Finding
+from research_plans.values import Brief, Draft, Finding, Study
 from shamra import text
 from shamra.llm.prompts import as_data, fenced
 from shamra.llm.protocol import LLM
 
 FEWEST_WORDS, MOST_WORDS = 20, 3000
+MOST_NAMED, MOST_ADDED = 12, 5
+MOST_IN_FULL = 12  # Of the papers that the section cites. The rest are shown by their most telling sentence.
 # Matched against folded text.
 _WORDS = re.compile(r"\b(by |بمقدار )?(\d{2,4})[ -]?(?:words?|كلمه)")
 _SHORTER = re.compile(r"\b(short(er|en)|concise|condense|trim|briefer|cut)\b|اقصر|اختص|اوجز|قصر|قلل|ايجاز")
@@ -57,7 +59,12 @@ def rewrite(
     words += length_asked(instruction, quoted) - quoted
     brief = replace(brief, word_target=words, description="", key_points=[], grounding_notes="")
     about = replace(brief, description=f"{instruction} {markdown}")
-    share = planner.evidence_for(about, template, context.design, analysis, citable)
+    found = mentions.find(instruction, citable)[:MOST_NAMED]
+    named, meaning = _named(instruction, found, citable, written)
+    # Not even a review gets every paper again, and a section that cites nothing gets some only if it is told to cite.
+    gets_a_share = template.evidence != "none" or (mentions.asks_for_citations(instruction) and not found)
+    sharing = replace(template, evidence="some" if gets_a_share else "none")
+    share = planner.evidence_for(about, sharing, context.design, analysis, citable)
     changes = "\n".join(f"- {name} was: {as_data(was)}" for name, was in (design_changes or {}).items())
     own = "\n".join(f"<sentence>{sentence}</sentence>" for sentence in own_sentences)
     task = material.joined(
@@ -67,7 +74,40 @@ def rewrite(
         own and f"The student wrote these. Keep each word for word, unless the change cannot be made so:\n{own}",
         passage and f"The instruction is about this passage. Leave the rest as it is.\n{fenced('sentence', passage)}",
         instruction and f"The student's instruction: {as_data(instruction)}",
+        meaning,
     )
     others = {title: other for title, other in written.items() if title != brief.title and template.form == "summary"}
-    evidence = [*cited, *(study for study in share if study not in cited)]
+    in_full = [*named, *_closest(cited, f"{instruction} {passage}")[:MOST_IN_FULL], *share]
+    evidence = list(dict.fromkeys(in_full)) + [_in_brief(study) for study in cited if study not in in_full]
     return writer.write_section(llm, context, brief, template, evidence, others, lambda so_far: None, task=task)
+
+
+def _named(
+    instruction: str, found: Sequence[mentions.Mention], studies: Sequence[Study], written: Mapping[str, str]
+) -> tuple[list[Study], str]:
+    """The papers that the instruction means, and a note that tells the model their keys."""
+    named = [study for mention in found for study in mention.studies]
+    lines = [f"- “{as_data(mention.words)}”: {_markers(mention.studies, ' or ')}" for mention in found]
+    cited = {key for markdown in written.values() for key in markup.cited_keys(markdown)}
+    added = sorted((study for study in reversed(studies) if study.added), key=lambda study: study.key in cited)
+    is_meant = mentions.speaks_of_added_papers(instruction)
+    # It may describe a paper in words that code cannot match, such as those of the other language.
+    may_be_meant = not found and mentions.speaks_of_a_paper(instruction)
+    if added := [study for study in added if is_meant or (may_be_meant and study.key not in cited)]:
+        added = added[: MOST_NAMED if is_meant else MOST_ADDED]
+        lines.append(f"- papers that the student added to the plan, the latest first: {_markers(added, ', ')}")
+    note = "\n".join([material.prompt_text("named_papers"), *lines])
+    return [*named, *added], note if lines else ""
+
+
+def _markers(studies: Sequence[Study], between: str) -> str:
+    return between.join(markup.marker([study.key]) for study in studies)
+
+
+def _closest(studies: Sequence[Study], wording: str) -> list[Study]:
+    wanted = text.vocabulary(wording)
+    return sorted(studies, key=lambda study: -len(wanted & text.vocabulary(study.record.text)))
+
+
+def _in_brief(study: Study) -> Study:
+    return replace(study, record=replace(study.record, abstract=abstracts.gist(study.record)))

@@ -38,17 +38,39 @@ class LinkSerializer(s.Serializer):
     key = Text(allow_null=True, help_text="Of the evidence. Null says that the text is no citation.")
 
 
+def _ids(about: str) -> s.ListField:
+    return s.ListField(child=s.IntegerField(**ID), max_length=limits.MOST_PAPERS, required=False, help_text=about)
+
+
 class AddEvidenceSerializer(s.Serializer):
     paper_id = s.IntegerField(required=False, help_text="From the library.", **ID)
     hit_id = s.IntegerField(required=False, help_text="From a search.", **ID)
+    paper_ids, hit_ids = _ids("Several from the library."), _ids("Several from searches.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if len(attrs) != 1:
-            raise s.ValidationError(_("Send either paper_id or hit_id."))
+        if not any(attrs.values()) or (len(attrs) > 1 and attrs.keys() & {"paper_id", "hit_id"}):
+            raise s.ValidationError(_("Send one paper_id or hit_id, or lists in paper_ids and hit_ids."))
         return attrs
 
 
-class CorrectionSerializer(s.Serializer):
+class WithSearchSerializer(s.Serializer):
+    search = s.IntegerField(required=False, help_text="One of the caller's searches, to look in too.", **ID)
+
+
+class NeedSerializer(s.Serializer):
+    text = Text(max_length=limits.LONGEST_CLAIM, required=False, help_text="Any sentence.")
+    section = Text(max_length=100, required=False, help_text="With `offset`, in place of `text`.")
+    offset = s.IntegerField(min_value=0, required=False, help_text="Of a blank, a mark or a typed citation.")
+    version = s.IntegerField(required=False, help_text="Of the section. The default is its present one.", **ID)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if attrs.keys() - {"version"} not in ({"text"}, {"section", "offset"}):
+            raise s.ValidationError(_("Send either text, or section and offset."))
+        return attrs
+
+
+class ChangeEvidenceSerializer(s.Serializer):
+    included = s.BooleanField(required=False, help_text="False unticks it, unless the plan cites it.")
     authors = s.ListField(child=Text(max_length=1000), max_length=5000, required=False)
     year = s.CharField(allow_blank=True, help_text="Gregorian or Hijri.", **OPTIONAL)
     type, degree, venue, publisher = _wording(), _wording(), _wording(), _wording()

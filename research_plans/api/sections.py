@@ -13,16 +13,14 @@ from rest_framework.views import APIView
 from research_plans import access
 from research_plans.api import requests
 from research_plans.api.replies import sections as replies
-from research_plans.api.replies.plans import EvidenceSerializer
 from research_plans.document import history
 from research_plans.document.plan import Document
-from research_plans.editing import blank_answers, blanks, design, evidence, presentation, sections
-from research_plans.forms.presentation import ReferenceForm
+from research_plans.editing import blank_answers, blanks, design, sections
 from research_plans.models import Citation, Project, SectionVersion, roles
 from research_plans.values import Aim
 from shamra import text
 from shamra.access import user_of
-from shamra.api.errors import ErrorSerializer, invalid_input
+from shamra.api.errors import ErrorSerializer
 from shamra.api.requests import given
 from shamra.forms import number
 
@@ -130,35 +128,6 @@ class VersionRestore(APIView):
         """Make its text current again, as a new version."""
         restored = sections.restore(user_of(request), _version_of(plan_for(request, id), version))
         return _section(document_for(request, id), restored.section.slug)
-
-
-class EvidenceList(GenericAPIView):
-    @extend_schema(responses={200: EvidenceSerializer(many=True), 404: ErrorSerializer})
-    def get(self, request: Request, id: int) -> Response:
-        """The papers that can be cited, with their keys."""
-        page = self.paginate_queryset(plan_for(request, id).evidence.all())
-        return self.get_paginated_response(EvidenceSerializer.of_each(page))
-
-    @extend_schema(request=requests.AddEvidenceSerializer, responses={200: EvidenceSerializer, **ERRORS})
-    def post(self, request: Request, id: int) -> Response:
-        """Add a paper from the library or a search. One that is there already is returned as it is."""
-        project = plan_for(request, id)
-        [(origin, chosen)] = given(requests.AddEvidenceSerializer, request.data).items()
-        add = evidence.from_library if origin == "paper_id" else evidence.from_search
-        return Response(EvidenceSerializer.of(add(user_of(request), project, chosen)))
-
-
-class EvidenceDetail(APIView):
-    @extend_schema(request=requests.CorrectionSerializer, responses={200: EvidenceSerializer, **ERRORS})
-    def patch(self, request: Request, id: int, key: str) -> Response:
-        """Correct how a paper is cited in this plan. Its title, abstract and DOI stay."""
-        paper = get_object_or_404(plan_for(request, id).evidence, key=key)
-        sent = given(requests.CorrectionSerializer, request.data).items()
-        form = ReferenceForm(paper, {name: "\n".join(v) if isinstance(v, list) else v for name, v in sent})
-        if not form.is_valid():
-            raise invalid_input({name: list(errors) for name, errors in form.errors.items()})
-        presentation.correct(paper, form.changes)
-        return Response(EvidenceSerializer.of(paper))
 
 
 class CitationDetail(APIView):

@@ -8,7 +8,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from research_plans.citations import markup, statements
+from research_plans.citations import blank_patterns, markup, statements
 from research_plans.citations.styles.parts import Reference, Span
 from research_plans.document import parser, verdicts
 from research_plans.document.plan import Document, Part
@@ -79,6 +79,8 @@ def _blank(document: Document, part: Part, found: re.Match[str]) -> str:
     if not _is_open(part):
         return shown
     place = f"blank-{part.section.slug}-{found.start()}"
+    if blank_patterns.asks_for_a_source(found["blank"]):
+        return _opens(link_address(part.section, found.start()), "gap", shown, place)
     address = reverse("blanks", args=[document.project.pk])
     return format_html('<a class="gap" id="{1}" href="{0}#{1}">{2}</a>', address, place, shown)
 

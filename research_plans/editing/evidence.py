@@ -1,20 +1,14 @@
-"""Adds papers to a plan's evidence, and gives each the handle by which the editor cites it."""
+"""Stores the papers that a search gave a plan, and gives each the handle by which the editor cites it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
-from django.contrib.auth.models import User
 from django.db import transaction
-from django.shortcuts import get_object_or_404
-from django.utils.translation import gettext as _
 
-from discovery.services import hits_of, papers_of
-from discovery.values import Record, same_work
-from research_plans import limits
+from discovery.values import Record
 from research_plans.agents import retrieval
 from research_plans.citations import editor_text
-from research_plans.editing.locks import lock_editable, locked
+from research_plans.editing.locks import locked
 from research_plans.models import Evidence, Project
-from shamra.errors import BadInput
 
 
 def handles(project: Project) -> dict[str, str]:
@@ -38,32 +32,3 @@ def set_papers(project: Project, relevance: Mapping[Record, float]) -> None:
         Evidence(project=project, key=key, record=record, relevance=relevance[record], included=key not in unticked)
         for key, record in zip(retrieval.keys_for(list(relevance)), relevance, strict=True)
     )
-
-
-def from_library(user: User, project: Project, paper_id: int) -> Evidence:
-    return _add(project, get_object_or_404(papers_of(user.pk), pk=paper_id).record)
-
-
-def from_search(user: User, project: Project, hit_id: int) -> Evidence:
-    record = get_object_or_404(hits_of(user), pk=hit_id).record
-    if not record.is_citable:
-        message = _("Only Google Scholar has this record, and it cuts names and venues short.")
-        raise BadInput("not_citable", message, _("Add the paper to your library, and cite it from there."))
-    return _add(project, record)
-
-
-def _add(project: Project, record: Record) -> Evidence:
-    def same_in(papers: Iterable[Evidence]) -> Evidence | None:
-        return next((p for p in papers if same_work(p.study.record, record) or p.study.record == record), None)
-
-    held = list(project.evidence.all())
-    same = same_in(held)
-    with transaction.atomic():
-        project = lock_editable(project)
-        if same := same or same_in(project.evidence.exclude(pk__in=[paper.pk for paper in held])):
-            return same
-        keys = set(project.evidence.values_list("key", flat=True))
-        if len(keys) >= limits.MOST_EVIDENCE:
-            raise BadInput("invalid_input", _("A plan holds up to %(most)s papers.") % {"most": limits.MOST_EVIDENCE})
-        [key] = retrieval.keys_for([record], keys)
-        return project.evidence.create(key=key, record=record)

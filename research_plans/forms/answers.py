@@ -16,7 +16,7 @@ class AnswersForm(forms.Form):
 
     def __init__(self, project: Project, data: Any = None) -> None:
         super().__init__(data)
-        self.questions, self.evidence = project.asked, list(project.evidence.all())
+        self.questions = project.asked
         self.initial["researcher"] = project.researcher
         self.rows: list[dict[str, Any]] = []
         for question in self.questions:
@@ -31,14 +31,11 @@ class AnswersForm(forms.Form):
                 self.initial[f"{question.id}-option"] = question.answer if is_option else ""
             option = self[f"{question.id}-option"] if question.options else None
             self.rows.append({"question": question, "typed": self[question.id], "option": option})
-        keys = [evidence.key for evidence in self.evidence]
-        self.fields["papers"] = forms.MultipleChoiceField(choices=[(key, key) for key in keys], required=False)
-        self.initial["papers"] = [evidence.key for evidence in self.evidence if evidence.included]
-        self.asked = mark("asked", [[q.question for q in self.questions], keys])
+        self.asked = mark("asked", [project.title, [q.question for q in self.questions]])
 
     @property
     def is_outdated(self) -> bool:
-        """Whether the form was sent from a page that showed other questions or papers, before a new search."""
+        """Whether the form was sent from a page that showed another topic or other questions."""
         return bool(self.data.get("asked", self.asked) != self.asked)
 
     @property

@@ -32,6 +32,12 @@ class InitiateSerializer(serializers.Serializer):
     language = Choice(["ar", "en"], help_text="The title's, unless chosen.", **OPTIONAL)
     mode = Choice(Project.Mode.values, help_text="`agents`, or `evidence` when no model is configured.", **OPTIONAL)
     sources = serializers.ListField(child=Text(max_length=40), allow_empty=False, max_length=20, **OPTIONAL)
+    papers = serializers.IntegerField(
+        min_value=limits.FEWEST_PAPERS,
+        max_value=limits.MOST_PAPERS,
+        help_text="How many papers the plan rests on. By default 15 for 2,500 words, growing with the length.",
+        **OPTIONAL,
+    )
 
     def validate_title(self, title: str) -> str:
         return limits.valid_title(title)

@@ -40,6 +40,12 @@ class TopicForm(forms.Form):
         required=False,
         help_text=_("800 to 10,000, without the references. Leave it empty for the template's own."),
     )
+    papers = forms.IntegerField(
+        label=_("Number of papers"),
+        widget=forms.NumberInput({"min": limits.FEWEST_PAPERS, "max": limits.MOST_PAPERS}),
+        required=False,
+        help_text=_("5 to 100. Leave it empty for 15 in a plan of 2,500 words, and more in a longer one."),
+    )
     submission = forms.UUIDField(initial=uuid.uuid4, widget=forms.HiddenInput, required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -88,7 +94,7 @@ class TopicForm(forms.Form):
         given = self.cleaned_data if self.is_bound else self.initial
         template = self.templates.get(given.get("template") or "") or next(iter(self.templates.values()))
         language = given.get("language") or text.language_of(given.get("title") or "")
-        return estimates.of_request(user_id, template, self.chosen_mode, language, given.get("words"))
+        return estimates.of_request(user_id, template, self.chosen_mode, language, *map(given.get, ("words", "papers")))
 
     @property
     def plan_request(self) -> PlanRequest:

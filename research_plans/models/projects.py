@@ -255,7 +255,7 @@ class Evidence(Row):
     key = models.CharField(max_length=20)
     handle = models.CharField(max_length=60, blank=True, default="")  # In the editor. See editing/evidence.py.
     record: Record = typed_json()
-    relevance = models.FloatField(null=True, blank=True)
+    relevance = models.FloatField(null=True, blank=True)  # Null marks a paper that the user added.
     reason = models.TextField(blank=True, default="")  # A few words on why it is relevant, in the plan's language.
     closest = models.BooleanField(default=False)  # Among the existing studies that are closest to the planned one.
     difference = models.TextField(blank=True, default="")  # How the planned study differs from it, if it is closest.
@@ -278,7 +278,8 @@ class Evidence(Row):
     @property
     def study(self) -> Study:
         record = self.record.corrected(self.corrections)
-        return Study(self.key, replace(record, retracted=True) if self.doi_status == "retracted" else record)
+        record = replace(record, retracted=True) if self.doi_status == "retracted" else record
+        return Study(self.key, record, self.handle, added=self.relevance is None)
 
     @property
     def doi_status(self) -> str:

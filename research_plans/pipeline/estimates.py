@@ -37,7 +37,9 @@ class Estimate:
         return round(self.tokens.total, -3)
 
 
-def of_request(user_id: int, template: Template, mode: str, language: str, words: int | None) -> Estimate:
+def of_request(
+    user_id: int, template: Template, mode: str, language: str, words: int | None, papers: int | None = None
+) -> Estimate:
     template = template.in_mode(mode)
     outline = template.outline(language, QUICK_WORDS if mode == Project.Mode.QUICK else words or template.words, ())
     ahead = Tokens(RESEARCH.input + BRIEF.input * len(outline), RESEARCH.output + BRIEF.output * len(outline))

@@ -6,12 +6,13 @@ from django.contrib.auth.models import User
 from django.shortcuts import get_object_or_404
 
 from discovery.services import searches_of, subject_of, summary_of
+from research_plans import limits
 from research_plans.agents import retrieval
 from research_plans.editing import evidence
 from research_plans.models import Project
 from shamra import text
 
-MOST_CHOSEN, MOST_WEIGHED = 30, 200
+MOST_WEIGHED = 200
 LONGEST_TITLE = 300
 
 
@@ -38,14 +39,16 @@ class ChosenPapers:
                 *sorted(rest, key=lambda hit: (hit.full_text != "include", not hit.record.abstract)),
             ]
         usable = [hit for hit in dict.fromkeys(hits) if hit.record.is_citable and not hit.record.retracted]
-        self.hits = usable[: MOST_CHOSEN if hit_ids else retrieval.PAPERS]
+        self.hits, self.by_hand = usable[: limits.MOST_PAPERS], bool(hit_ids)
         self.left_out = len(hits) - len(self.hits) if hit_ids else 0
 
     def apply_to(self, project: Project) -> None:
         """Stores the results of the plan's first two steps, so that its run skips them."""
-        search = summary_of(self.search, by_meaning=sum(bool(hit.found.nearness) for hit in self.hits))
+        hits = self.hits if self.by_hand else self.hits[: project.papers_wanted]
+        search = summary_of(self.search, by_meaning=sum(bool(hit.found.nearness) for hit in hits))
         plan = retrieval.plan_search_by_statistics(project.topic)
-        papers = {hit.record: hit.scores["relevance"] for hit in self.hits}
+        papers = {hit.record: hit.scores["relevance"] for hit in hits}
         plan = retrieval.with_enough_keywords(plan, project.topic, list(papers))
         evidence.set_papers(project, papers)
+        project.evidence.update(by_user=self.by_hand)
         project.store(search_plan=plan, search=search)

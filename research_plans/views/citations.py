@@ -1,38 +1,30 @@
 """The source behind a citation, and the picker that finds a paper to cite."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
+from urllib.parse import urlencode
 
 from django.contrib.auth.models import User
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_lazy as _
 
-from discovery.services import LONGEST_QUERY, Listing, look_for_papers, registry, searches_of
-from discovery.values import Record
-from research_plans import access
-from research_plans.citations import markup, styles
+from research_plans import access, limits
+from research_plans.citations import editor_text, markup, styles
+from research_plans.citations.backing import Need
 from research_plans.document import html, verdicts
-from research_plans.editing import evidence, sections
+from research_plans.editing import evidence, offers, papers, sections
 from research_plans.models import Citation, Evidence, Project, Section, roles
 from research_plans.views.decorators import plan_action, plan_page
 from research_plans.views.layouts import panel
+from research_plans.views.papers import finder_for, origins_of, query_in, records_named
 from research_plans.views.plan import after_a_change
 from shamra import text
 from shamra.access import user_of
 from shamra.errors import Problem
 from shamra.forms import number
-
-SHOWN = 20
-MOST_FOUND = 1000  # Of the results of the plan's search, the best of which are matched against the query.
-ORIGINS = {
-    "evidence": _("This plan's papers"),
-    "found": _("This plan's search"),
-    "library": _("Library"),
-    "search": _("New search"),
-}
 
 
 def source_panel(request: HttpRequest, project: Project, key: str) -> HttpResponse:
@@ -47,6 +39,7 @@ def source_panel(request: HttpRequest, project: Project, key: str) -> HttpRespon
         "project": project,
         "record": record,
         "key": key,
+        "evidence": paper,
         "reference": replace(reference, label=""),
         "entry": html.reference(reference),
         "citation": citation,
@@ -78,61 +71,49 @@ def confirm_citation(request: HttpRequest, project: Project, citation: int) -> H
 
 @plan_page(roles.EDITOR)
 def picker(request: HttpRequest, project: Project) -> HttpResponse:
-    """With `link`, the paper takes the place of a typed citation or a blank. Without, it goes to the editor."""
-    user, given = user_of(request), request.POST or request.GET
-    origin = given["from"] if given.get("from") in ORIGINS else "evidence"
-    query = text.one_line(given.get("q", ""))[:LONGEST_QUERY]
-    context: dict[str, Any] = {"project": project, "origin": origin, "query": query, "link": given.get("link", "")}
-    # A plan's search may hold papers from its owner's own library, so it is not offered to members.
-    found = project.own_search
-    context |= {"origins": [origin for origin in ORIGINS.items() if found or origin[0] != "found"], "papers": None}
+    """With `link`, the paper takes the place of a typed citation or a blank. Without, it goes to the editor.
+
+    The editor sends the sentence that is being cited as `claim`.
+    """
+    given, query = request.POST or request.GET, query_in(request)
+    state = {"link": given.get("link", ""), "claim": text.one_line(given.get("claim", ""))[: limits.LONGEST_CLAIM]}
+    context: dict[str, Any] = {"project": project, "query": query, "papers": None, **state}
+    origins = {"source": _("Find a source")} if any(state.values()) else {}
+    origins |= {"evidence": _("This plan's papers"), **origins_of(project)}
+    chosen = given["from"] if given.get("from") in origins else ""
+    context |= {"origins": origins, "origin": chosen or "evidence", "kept": urlencode(state)}
     try:
-        if context["link"]:
-            section, base, offset = _place(user, project, context["link"])
-            start, end = sections.linkable(section, base, offset)
-            context["typed"] = markup.unescape(section.markdown[start:end])
-            if mark := sections.mark_at(section, offset):
-                context |= {"typed": markup.plain(mark.claim, keep_blanks=True), "mark": verdicts.MARKS[mark.reason]}
-            context["is_blank"] = bool(markup.BLANK.fullmatch(section.markdown, start, end))
-        if origin == "search":
-            context |= _searched(request, query)
+        context |= _wanted(user_of(request), project, **state)
+        context["origin"] = origin = chosen or (
+            "source" if context.get("mark") or context.get("is_blank") else "evidence"
+        )
+        need, typed = Need(query) if query else context["need"], context.get("typed", "")
+        context["finder"] = finder = finder_for(request, project, need.query() if origin == "source" else query)
+        if finder.is_waiting and "wait" in given:
+            return HttpResponse(status=204)
+        if origin == "source":
+            context["papers"] = finder.sources_for(need)
+            context["may_look_outside"] = offers.has_outside_sources() and not finder.search and need.query()
+        elif origin == "search":
+            context["papers"] = finder.searched() if finder.search and finder.search.ranked_at else None
         elif origin == "library":
-            listing = Listing(user.pk, query, newest_first=True)
-            context["papers"] = [(f"library:{record.paper_id}", record) for record, _score in listing[:SHOWN]]
-            context["notes"] = [warning["message"] for warning in listing.warnings]
-        elif origin == "found" and found:
-            hits = {f"hit:{hit.pk}": hit.record for hit in found.shown_results[:MOST_FOUND]}
-            context["papers"] = _best_matches(hits, query, context.get("typed", ""))[:SHOWN]
+            context["papers"] = finder.in_library(query)
         else:
-            held = {f"evidence:{paper.key}": paper.study.record for paper in project.evidence.all()}
-            context["papers"] = _best_matches(held, query, context.get("typed", ""))
+            context["papers"] = (finder.found if origin == "found" else finder.own)(query, typed)
     except Problem as problem:
         context["problem"] = problem
     return panel(request, "picker", project.final_title, context)
 
 
-def _best_matches(papers: Mapping[str, Record], query: str, typed: str) -> list[tuple[str, Record]]:
-    def matches(record: Record, words: str) -> int:
-        about = " ".join([record.title, *map(str, record.authors), str(record.hijri_year or record.year), record.doi])
-        wanted = text.vocabulary(words)
-        return 3 * len(wanted & text.vocabulary(about)) + bool(wanted & text.vocabulary(record.abstract))
-
-    kept = [(name, record) for name, record in papers.items() if not query or matches(record, query)]
-    return sorted(kept, key=lambda paper: -matches(paper[1], query or typed))
-
-
-def _searched(request: HttpRequest, query: str) -> dict[str, Any]:
-    user = user_of(request)
-    earlier = searches_of(user).filter(pk=number(request.GET.get("search")))
-    search = look_for_papers(user, query, SHOWN) if request.method == "POST" else earlier.first()
-    if not search:
-        return {}
-    failed = search.source_queries.filter(status="failed")
-    return {
-        "search": search,
-        "papers": [(f"hit:{hit.pk}", hit.record) for hit in search.results[:SHOWN]] if search.ranked_at else None,
-        "notes": [f"{registry.label(row.source)}: {registry.FAILURES.get(row.error, '')}" for row in failed],
-    }
+def _wanted(user: User, project: Project, link: str, claim: str) -> dict[str, Any]:
+    """What the paper is wanted for."""
+    if not link:
+        return {"need": Need.of(editor_text.from_editor(claim, evidence.handles(project)) if claim else "")}
+    section, base, offset = _place(user, project, link)
+    need, (start, end) = offers.need_at(section, base, offset), sections.linkable(section, base, offset)
+    if mark := sections.mark_at(section, offset):
+        return {"need": need, "typed": markup.plain(mark.claim, keep_blanks=True), "mark": verdicts.MARKS[mark.reason]}
+    return {"need": need, "typed": markup.unescape(section.markdown[start:end]), "is_blank": bool(need.blank)}
 
 
 def _place(user: User, project: Project, written: str) -> tuple[Section, int, int]:
@@ -141,12 +122,10 @@ def _place(user: User, project: Project, written: str) -> tuple[Section, int, in
 
 
 def _chosen(user: User, project: Project, written: str) -> Evidence:
-    origin, _colon, name = written.partition(":")
+    origin, _colon, key = written.partition(":")
     if origin == "evidence":
-        return get_object_or_404(project.evidence, key=text.clean(name))
-    if not (add := {"library": evidence.from_library, "hit": evidence.from_search}.get(origin)):
-        raise Http404
-    return add(user, project, number(name))
+        return get_object_or_404(project.evidence, key=text.clean(key))
+    return papers.add(project, records_named(user, project, [written]))[0]
 
 
 @plan_action(roles.EDITOR)
@@ -162,5 +141,6 @@ def cite(request: HttpRequest, project: Project) -> HttpResponse:
     if request.POST.get("paper") == "none":
         sections.dismiss(section, base, offset)
     else:
+        sections.linkable(section, base, offset)  # So that a refused link adds no paper.
         sections.link(user, section, base, offset, _chosen(user, project, request.POST.get("paper", "")))
     return after_a_change(request, project, f"section-{section.slug}")

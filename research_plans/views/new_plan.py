@@ -16,6 +16,7 @@ from research_plans import access, services
 from research_plans.document import notices
 from research_plans.forms.answers import AnswersForm
 from research_plans.forms.outline import OutlineForm
+from research_plans.forms.papers import PaperTicks
 from research_plans.forms.topic import TopicForm
 from research_plans.models import Project, roles
 from research_plans.pipeline import estimates
@@ -24,10 +25,10 @@ from research_plans.views.decorators import plan_page
 from research_plans.views.search import by_source
 from shamra import text
 from shamra.access import user_of
-from shamra.errors import BadInput
+from shamra.errors import BadInput, Problem
 from shamra.forms import mark, ticked
 
-NOT_TYPED = re.compile(r"csrfmiddlewaretoken|kept_as|shown|asked|papers|researcher|methodology_type|with-.*")
+NOT_TYPED = re.compile(r"csrfmiddlewaretoken|kept_as|shown|asked|listed|papers|researcher|methodology_type|with-.*")
 CATEGORIES = {
     "gaps": gettext_lazy("Gaps"),
     "key_findings": gettext_lazy("Key findings"),
@@ -76,7 +77,7 @@ def topic(request: HttpRequest, id: int | None = None) -> HttpResponse:
     if chosen := None if earlier else _chosen_papers(request):
         initial = {"title": chosen.title, "description": chosen.description}
     if earlier:
-        initial = {name: getattr(earlier, name) for name in ("title", "description", "mode", "template")}
+        initial = {name: getattr(earlier, name) for name in ("title", "description", "mode", "template", "papers")}
         initial["words"] = None if earlier.words == earlier.plan_template.words else earlier.words
         if any(notice.code == "narrowed" for notice in earlier.warnings):
             initial["title"] = earlier.final_title
@@ -115,11 +116,12 @@ def questions(request: HttpRequest, project: Project) -> HttpResponse:
     is_ready = project.questions is not None and project.search_id is not None and not project.is_busy
     if not is_ready or project.goal == Project.Goal.PLAN or form.is_outdated:
         return _step_is_over(request, project, form)
+    ticks = PaperTicks(project, _submitted(request))
     if form.is_valid():
-        services.answer(project, form.answers, form.cleaned_data["papers"], form.cleaned_data["researcher"])
+        services.answer(project, form.answers, ticks.changes, ticks.shown, form.cleaned_data["researcher"])
         return redirect(project)
     findings = project.findings()
-    numbers = {evidence.key: number for number, evidence in enumerate(form.evidence, start=1)}
+    numbers = {evidence.key: number for number, evidence in enumerate(ticks.evidence, start=1)}
     analysis = [
         {"category": label, "text": finding.text, "papers": [numbers[key] for key in finding.keys]}
         for category, label in CATEGORIES.items()
@@ -129,6 +131,7 @@ def questions(request: HttpRequest, project: Project) -> HttpResponse:
     context = {
         "form": form,
         "project": project,
+        "ticks": ticks,
         "summary": notices.search_summary(project),
         "cautions": [one for one in notices.about_research(project, project.studies()) if one.code != "no_evidence"],
         "analysis": analysis,
@@ -142,8 +145,12 @@ def outline(request: HttpRequest, project: Project) -> HttpResponse:
     form = OutlineForm(project, _submitted(request))
     if not project.outline_is_open:
         return _step_is_over(request, project, form)
+    ticks = PaperTicks(project, _submitted(request))
     if form.is_valid():
-        services.accept_outline(project, form.study_design, form.briefs, form.edits, form.chosen)
-        return redirect(project)
+        try:
+            services.accept_outline(project, form.study_design, form.briefs, form.edits, form.chosen, ticks.changes)
+            return redirect(project)
+        except Problem as problem:
+            form.add_error(None, str(problem))
     context = {"form": form, "project": project, "cautions": notices.about_research(project, project.studies())}
-    return _form_page(request, "outline", context | {"estimate": estimates.of_the_rest(project)})
+    return _form_page(request, "outline", context | {"ticks": ticks, "estimate": estimates.of_the_rest(project)})

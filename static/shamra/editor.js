@@ -19,12 +19,22 @@
     else form.text.focus({ preventScroll: true });
   }
 
+  const selected = (field) => field.value.slice(field.selectionStart, field.selectionEnd);
+
+  function sentenceAtCursor(field) {
+    const before = field.value.slice(0, field.selectionEnd);
+    const rest = /[.!?؟]\s*$/.test(before) ? "" : field.value.slice(field.selectionEnd).split(/[.!?؟](?:\s|$)|\n/)[0];
+    return before.trimEnd().split(/[.!?؟]\s+|\n/).at(-1) + before.slice(before.trimEnd().length) + rest;
+  }
+
   function insert(handle, narrative) {
     const field = citing.text;
-    const space = /[^\s(]$/.test(field.value.slice(0, field.selectionEnd)) ? " " : "";
+    // The marker of a selected sentence goes before its full stop.
+    const end = field.selectionStart + selected(field).replace(/[\s.!?؟]+$/, "").length;
+    const space = /[^\s(]$/.test(field.value.slice(0, end)) ? " " : "";
     dialog.close();
     field.focus();
-    field.setRangeText(`${space}[${narrative ? "+" : ""}@${handle}]`, field.selectionEnd, field.selectionEnd, "end");
+    field.setRangeText(`${space}[${narrative ? "+" : ""}@${handle}]`, end, end, "end");
     keep(citing);
   }
 
@@ -70,6 +80,22 @@
       refuse(form.closest(".picker"));
     }
     form.ariaBusy = null;
+  });
+
+  document.addEventListener("htmx:configRequest", ({ detail }) => {
+    if (!detail.elt.matches("[data-cite]")) return;
+    const field = detail.elt.form.text;
+    detail.parameters.claim = (selected(field).trim() || sentenceAtCursor(field)).slice(0, 1000);
+    if (selected(field).trim()) detail.parameters.from = "source";
+  });
+
+  // Papers were added to a form's list. Its ticks may have changed, so autosave.js is told.
+  document.addEventListener("htmx:load", ({ detail }) => {
+    const added = detail.elt.matches("#paper-list") && detail.elt.querySelector(".added input");
+    if (!added) return;
+    added.dispatchEvent(new Event("input", { bubbles: true }));
+    added.focus({ preventScroll: true });
+    added.scrollIntoView({ block: "center" });
   });
 
   document.addEventListener("htmx:beforeSwap", (event) => {

@@ -15,7 +15,7 @@ from research_plans.document import markdown, notices
 from research_plans.document.plan import Document
 from research_plans.editing import cover
 from research_plans.exports.markdown import render
-from research_plans.models import Evidence, Project
+from research_plans.models import Project
 from research_plans.values import METHODS, RESEARCHERS, UNDECIDED, Question
 from shamra.api.shapes import Fallible, Json, Shape, field
 
@@ -47,16 +47,6 @@ class ClarificationsSerializer(Shape):
     )
     context_summary = field(str, _context_summary)
     warnings = field(list[WarningSerializer], lambda it: notices.about_research(it, it.studies()))
-
-
-class EvidenceSerializer(PaperSerializer):
-    key = field(str)
-    included = field(bool)
-    doi_check = field(str, "doi_status")
-
-    @staticmethod
-    def first_fields(evidence: Evidence, /) -> Json:
-        return evidence.study.record.as_json(evidence.relevance)
 
 
 class ReferenceSerializer(PaperSerializer):
@@ -148,6 +138,7 @@ class PlanOpening(Fallible):
 
 class PlanSerializer(PlanOpening, PlanSummarySerializer):
     researcher = field(str | None, "project.researcher")
+    papers_wanted = field(int, "project.papers_wanted", "The `papers` that were asked for, or the default.")
     search_id = field(int | None, lambda it: getattr(it.project.own_search, "pk", None), "Only for the plan's owner.")
     cover = field(dict[str, str | None], lambda it: _cover(it.project))
     sections = field(list[SectionSerializer], lambda it: _sections(it.document))

@@ -54,6 +54,7 @@ class Command(ShamraCommand):
         add("--researcher", metavar="male|female", help=_("how an Arabic plan refers to you"))
         add("--cover", action="append", default=[], metavar="FIELD=VALUE", help=_("a field of the cover page"))
         add("--words", metavar="N", help=_("800 to 10,000, without the references (default: the template's)"))
+        add("--papers", metavar="N", help=_("5 to 100 papers to rest on (default: 15 for 2,500 words, more if longer)"))
         add("--sources", metavar="A,B", help=_("where to search (default: every enabled source)"))
         add(
             "--out",
@@ -163,7 +164,7 @@ def start(options: dict[str, Any]) -> Project:
             return services.retry(access.plan_for(user, options["retry"]))
         except Http404:
             raise BadInput("not_found", _("This user has no plan with that id.")) from None
-    names = ("title", "description", "language", "mode", "template", "style", "words", "researcher")
+    names = ("title", "description", "language", "mode", "template", "style", "words", "papers", "researcher")
     data = {name: options[name] for name in names if options[name] is not None}
     if options["sources"] is not None:
         data["sources"] = [name.strip().lower() for name in options["sources"].split(",") if name.strip()]

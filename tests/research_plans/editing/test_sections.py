@@ -120,10 +120,10 @@ def test_the_picker_cites_from_the_library_and_a_new_search_but_not_from_another
     assert pages.post(f"{plan.page}cite/", {"paper": f"library:{own}"}).json() == {"handle": "demo2019"}
     assert plan.post("evidence", paper_id=private).status_code == 404
 
-    search = pages.post(f"{plan.page}picker/", {"from": "search", "q": "seals wind farms"}).context["search"]
+    search = pages.post(f"{plan.page}picker/", {"from": "search", "q": "seals wind farms"}).context["finder"].search
     work_off()
-    [(hit, _)] = pages.get(f"{plan.page}picker/", {"from": "search", "search": search.pk}).context["papers"]
-    again = plan.post("evidence", hit_id=int(hit.removeprefix("hit:"))).json()
+    [offer] = pages.get(f"{plan.page}picker/", {"from": "search", "search": search.pk}).context["papers"]
+    again = plan.post("evidence", hit_id=offer.hit_id).json()
     assert again["title"] == SEALS["title"] and len(plan.listed("evidence")) == 3 and not plan.model.requests
     Paper.objects.filter(pk=own).delete()
     assert plan.settled("Seals avoid pile driving [@demo2019].")["content"] == "Seals avoid pile driving (Demo, 2019)."
