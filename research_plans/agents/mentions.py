@@ -1,8 +1,9 @@
 """Finds the papers that an instruction names. A model cannot, since it sees few of them and none of their authors."""
 
+import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -12,6 +13,7 @@ from research_plans.values import Study
 from shamra import text
 
 MOST_ALIKE = 3  # Words that fit more papers than this name none.
+MOST_BY_AN_AUTHOR = 6
 YEAR_WITHIN = 5  # Words after an author's name, which leaves room for "and Mock" or "et al."
 
 # Matched against folded text.
@@ -22,6 +24,13 @@ _PAPER = (
 _CITING = re.compile(
     r"\b(cit(e|es|ed|ing|ations?)|referenc\w+|sources?|refer to|according to)\b"
     r"|استشه[دا]|وثق|توثيق|اقتبس|استند|مرجع|مراجع\b|مصدر|مصادر"
+)
+# "The seals paper", "the study on seals", «دراسة الضغوط المهنية», or what follows "cite". Never the student's own.
+_A_PAPER = rf"(?<!this )(?<!my )(?<!our )(?<!هذه ال)(?<!هذا ال)(?:{_PAPER})"
+_FEW_WORDS = rf"\w*(?: (?!\w*(?:{_PAPER}))\w+){{1,8}}"
+_DESCRIBED = re.compile(
+    rf"\bthe (?:(?!the )\w+ ){{1,5}}{_A_PAPER}(?! (?:on|about))"
+    rf"|{_A_PAPER}(?= (?:on|about|of|that|which|titled|called)\b|\w* [ء-ي]){_FEW_WORDS}|\bcite{_FEW_WORDS}"
 )
 _ADDED = re.compile(
     rf"\b(?:i|we)(?: ve| have| had)?(?: just| recently)? (?:added|imported|picked|chose)\b|\b(?:just|newly) added\b"
@@ -46,6 +55,7 @@ _SOUNDS = str.maketrans("pvcqjzبتثجحخدذرزسشصضطظغفقكلمنه�
 class Mention:
     words: str  # As the instruction has them, folded.
     studies: list[Study]  # Several if the words fit each of them.
+    is_sure: bool = True  # False for a guess from a few words.
 
 
 def asks_for_citations(instruction: str) -> bool:
@@ -53,7 +63,7 @@ def asks_for_citations(instruction: str) -> bool:
 
 
 def speaks_of_a_paper(instruction: str) -> bool:
-    return asks_for_citations(instruction) or bool(re.search(_PAPER, text.fold(instruction)))
+    return asks_for_citations(instruction) or bool(_DESCRIBED.search(text.normalise(instruction)))
 
 
 def speaks_of_added_papers(instruction: str) -> bool:
@@ -67,8 +77,7 @@ def find(instruction: str, studies: Sequence[Study]) -> list[Mention]:
         instruction = re.sub(re.escape(mention.words), " ", instruction, flags=re.IGNORECASE)
     found += _by_author(instruction, studies)
     used = text.vocabulary(" ".join(mention.words for mention in found))
-    found += _by_title(instruction, used, studies)
-    return found or list(_by_year(instruction, studies))
+    return [*found, *(() if found else _by_year(instruction, studies)), *_by_title(instruction, used, studies)]
 
 
 def _by_identifier(instruction: str, studies: Sequence[Study]) -> Iterator[Mention]:
@@ -88,30 +97,43 @@ def _by_author(instruction: str, studies: Sequence[Study]) -> Iterator[Mention]:
     """With a year, any author's name will do, in either script. Alone, it must be the first's, and read as a name."""
     written = text.WORD.findall(re.sub(r"['’]s\b|['’]", "", instruction))
     words = [text.normalise(word).replace(" ", "") for word in written]
-    authors = [(study, [_forms(name) for name in study.record.authors[:3]]) for study in studies]
+    authors = {study: [_forms(name) for name in study.record.authors[:3]] for study in studies}
     ordinary = _EDITING.union(*(text.vocabulary(study.record.text) for study in studies))
-    named: set[Study] = set()
+    named: dict[str, set[Study]] = {}
     for at, word in enumerate(words):
-        if not word or (text.is_stop_word(word) and not written[at].istitle()):
+        if not word or (text.is_stop_word(word) and not written[at][0].isupper()):
             continue
         year = next((found[1] for one in words[at + 1 : at + 1 + YEAR_WITHIN] if (found := _YEAR.fullmatch(one))), "")
-        after_a_cue = bool(at and (re.search(_PAPER, words[at - 1]) or _CITING.search(words[at - 1])))
-        is_a_name = (at and written[at].istitle()) or (
-            text.stem(word) not in ordinary and (after_a_cue or re.search(_PAPER, " ".join(words[at:][:2])))
+        cued = bool(at and (re.search(_PAPER, words[at - 1]) or _CITING.search(words[at - 1])))
+        is_a_name = (at and written[at][0].isupper()) or (
+            text.stem(word) not in ordinary and (cued or re.search(_PAPER, " ".join(words[at:][:2])))
         )
         fitting = []
-        for study, names in authors:
+        for study, names in authors.items():
             if _has_year(study, year):
-                fits = any(_is_spelt(word, forms) or _sounds_like(word, forms, 2) for forms in names)
+                fitting += [study] if any(_is_spelt(word, one) or _sounds_like(word, one, 2) for one in names) else []
             elif is_a_name and names and not _is_dated(words, at):
-                fits = _is_spelt(word, names[0]) or (after_a_cue and _sounds_like(word, names[0], 3))
-            else:
-                fits = False
-            fitting += [study] if fits else []
-        # A second author's name, in "Sample and Mock (2020)", would also fit that author's other papers.
-        if fitting and not (year and named.intersection(fitting)) and len(fitting) <= MOST_ALIKE:
-            named.update(fitting)
-            yield Mention(f"{word} {year if _has_year(fitting[0], year) else ''}".strip(), fitting)
+                fitting += [study] if _is_spelt(word, names[0]) or (cued and _sounds_like(word, names[0], 3)) else []
+        # The second name of "Sample and Mock (2020)" must not bring in that author's other papers.
+        if fitting and not (year and named.get(year, set()).intersection(fitting)):
+            fitting = _likeliest(fitting, authors, words[at : at + YEAR_WITHIN], instruction)
+            named.setdefault(year, set()).update(fitting)
+            yield Mention(f"{word} {year}" if _has_year(fitting[0], year) else word, fitting)
+
+
+def _likeliest(
+    studies: Sequence[Study], authors: Mapping[Study, list[set[str]]], words: Sequence[str], instruction: str
+) -> list[Study]:
+    """Of one author's papers, those that they led and whose other authors are named. Title words then order them."""
+
+    def names_given(study: Study) -> tuple[bool, int]:
+        given = [[_is_spelt(w, forms) or _sounds_like(w, forms, 2) for w in words] for forms in authors[study]]
+        return given[0][0], sum(map(any, given))
+
+    best, said = max(map(names_given, studies)), passages.subject_of(instruction) - _EDITING
+    alike = [study for study in studies if names_given(study) == best]
+    alike.sort(key=lambda study: (-len(said & text.vocabulary(study.record.title)), not study.added))
+    return alike[:MOST_BY_AN_AUTHOR]
 
 
 def _has_year(study: Study, year: str) -> bool:
@@ -153,25 +175,29 @@ def _consonants(name: str) -> str:
 
 
 def _by_title(instruction: str, used: frozenset[str], studies: Sequence[Study]) -> Iterator[Mention]:
-    """Most of a title names its paper. So do a few words that hardly another title has, if a paper is spoken of."""
+    """Most of a title names its paper. So may a word that few titles have, where a paper is being described."""
     titles = {study: passages.subject_of(study.record.title) - _EDITING for study in studies}
-    held = {study: passages.found_in(terms, instruction) - used for study, terms in titles.items()}
     holders = Counter(term for terms in titles.values() for term in terms)
-    is_of_a_paper = speaks_of_a_paper(instruction)
+    folded, left = text.normalise(instruction), set(holders) - used
 
-    def worth(study: Study) -> tuple[float, bool]:
-        return round(sum(1 / holders[term] for term in held[study]), 6), held[study] == titles[study]
+    def mention(terms: set[str], fitting: list[Study], *, is_sure: bool) -> Mention:
+        said = (word for word in folded.split() if not terms.isdisjoint(text.terms(word)))
+        return Mention(" ".join(dict.fromkeys(said)), fitting, is_sure)
 
-    while any(held.values()):
-        best = max(map(worth, studies))
-        fitting = [study for study in studies if worth(study) == best]
-        terms = held[fitting[0]]
-        fitting = [study for study in fitting if held[study] == terms]
-        is_most = len(terms) >= max(2, 0.7 * len(titles[fitting[0]]))
-        if len(fitting) <= MOST_ALIKE and (is_most or (is_of_a_paper and len(fitting) < len(studies))):
-            said = (word for word in text.words(instruction) if passages.found_in(terms, word))
-            yield Mention(" ".join(dict.fromkeys(said)), fitting)
-        held = {study: others - terms for study, others in held.items()}
+    said = text.vocabulary(folded)
+    quoted = [s for s, terms in titles.items() if len(terms & said) >= max(2, 0.7 * len(terms))]
+    for study in sorted(quoted, key=lambda one: (-len(titles[one] & said), len(titles[one]))):
+        fitting = [other for other in quoted if titles[other] == titles[study]]
+        if titles[study] & said & left and len(fitting) <= MOST_ALIKE:
+            yield mention(titles[study] & said, fitting, is_sure=True)
+        left -= titles[study]
+    for description in _DESCRIBED.finditer(folded):
+        terms = left & text.vocabulary(description[0])
+        worth = {study: math.fsum(1 / holders[term] for term in own & terms) for study, own in titles.items()}
+        fitting = [study for study in studies if worth[study] == max(worth.values()) > 0]
+        if 0 < len(fitting) <= MOST_ALIKE and len(fitting) < len(studies):
+            yield mention(titles[fitting[0]] & terms, fitting, is_sure=False)
+            left -= terms
 
 
 def _by_year(instruction: str, studies: Sequence[Study]) -> Iterator[Mention]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from research_plans.agents import material, mentions, planner, writer
 from research_plans.citations import abstracts, markup
@@ -13,7 +14,7 @@ from shamra.llm.prompts import as_data, fenced
 from shamra.llm.protocol import LLM
 
 FEWEST_WORDS, MOST_WORDS = 20, 3000
-MOST_NAMED, MOST_ADDED = 12, 5
+MOST_NAMED, MOST_ADDED, MOST_GUESSED = 20, 12, 4
 MOST_IN_FULL = 12  # Of the papers that the section cites. The rest are shown by their most telling sentence.
 # Matched against folded text.
 _WORDS = re.compile(r"\b(by |بمقدار )?(\d{2,4})[ -]?(?:words?|كلمه)")
@@ -59,10 +60,9 @@ def rewrite(
     words += length_asked(instruction, quoted) - quoted
     brief = replace(brief, word_target=words, description="", key_points=[], grounding_notes="")
     about = replace(brief, description=f"{instruction} {markdown}")
-    found = mentions.find(instruction, citable)[:MOST_NAMED]
-    named, meaning = _named(instruction, found, citable, written)
+    named, meaning = _named(instruction, citable, written)
     # Not even a review gets every paper again, and a section that cites nothing gets some only if it is told to cite.
-    gets_a_share = template.evidence != "none" or (mentions.asks_for_citations(instruction) and not found)
+    gets_a_share = template.evidence != "none" or mentions.asks_for_citations(instruction)
     sharing = replace(template, evidence="some" if gets_a_share else "none")
     share = planner.evidence_for(about, sharing, context.design, analysis, citable)
     changes = "\n".join(f"- {name} was: {as_data(was)}" for name, was in (design_changes or {}).items())
@@ -82,22 +82,32 @@ def rewrite(
     return writer.write_section(llm, context, brief, template, evidence, others, lambda so_far: None, task=task)
 
 
-def _named(
-    instruction: str, found: Sequence[mentions.Mention], studies: Sequence[Study], written: Mapping[str, str]
-) -> tuple[list[Study], str]:
+def _named(instruction: str, studies: Sequence[Study], written: Mapping[str, str]) -> tuple[list[Study], str]:
     """The papers that the instruction means, and a note that tells the model their keys."""
-    named = [study for mention in found for study in mention.studies]
+    found = mentions.find(instruction, studies)
+    sure = _first([mention for mention in found if mention.is_sure], MOST_NAMED)
+    found = [*sure, *_first([mention for mention in found if not mention.is_sure], MOST_GUESSED)]
     lines = [f"- “{as_data(mention.words)}”: {_markers(mention.studies, ' or ')}" for mention in found]
     cited = {key for markdown in written.values() for key in markup.cited_keys(markdown)}
     added = sorted((study for study in reversed(studies) if study.added), key=lambda study: study.key in cited)
-    is_meant = mentions.speaks_of_added_papers(instruction)
-    # It may describe a paper in words that code cannot match, such as those of the other language.
-    may_be_meant = not found and mentions.speaks_of_a_paper(instruction)
-    if added := [study for study in added if is_meant or (may_be_meant and study.key not in cited)]:
-        added = added[: MOST_NAMED if is_meant else MOST_ADDED]
+    if mentions.speaks_of_added_papers(instruction):
+        added = added[:MOST_ADDED]
+    elif not sure and mentions.speaks_of_a_paper(
+        instruction
+    ):  # In words that code cannot match, such as a translation.
+        added = [study for study in added if study.key not in cited][:MOST_GUESSED]
+    else:
+        added = []
+    if added:
         lines.append(f"- papers that the student added to the plan, the latest first: {_markers(added, ', ')}")
-    note = "\n".join([material.prompt_text("named_papers"), *lines])
-    return [*named, *added], note if lines else ""
+    note = "\n".join([material.prompt_text("named_papers"), *lines]) if lines else ""
+    return [*(study for mention in found for study in mention.studies), *added], note
+
+
+def _first(found: Sequence[mentions.Mention], papers: int) -> list[mentions.Mention]:
+    """Until they hold that many papers."""
+    before = accumulate((len(mention.studies) for mention in found), initial=0)
+    return [mention for mention, count in zip(found, before, strict=False) if count < papers]
 
 
 def _markers(studies: Sequence[Study], between: str) -> str:

@@ -114,7 +114,7 @@ class _Scorer:
         same_figures = len(self.figures) - len(self.missing_in(sentence))
         phrased = len(self.phrases.intersection(pairwise(text.terms(sentence)))) / (len(self.phrases) or 1)
         reports = abstracts.has(abstracts.FINDING, sentence) - abstracts.has(abstracts.AIM, sentence)
-        return 0.5 * (same_figures + phrased) + 0.15 * (reports - math.log(len(sentence)))
+        return same_figures + 0.5 * phrased + 0.15 * (reports - math.log(len(sentence)))
 
     def missing_in(self, source: str) -> list[str]:
         if not self.figures:

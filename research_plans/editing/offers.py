@@ -75,7 +75,9 @@ def need_at(section: Section, base: int, offset: int) -> Need:
     blank = markup.BLANK.fullmatch(markdown, start, end)
     # One that stands by itself after a full stop belongs to the sentence before it.
     rests = (
-        markdown[i : min(j, start)] + markdown[end:j] for i, j in markup.sentence_spans(markdown)[::-1] if i <= start
+        markdown[i : min(j, start)].rstrip() + markdown[end:j]
+        for i, j in markup.sentence_spans(markdown)[::-1]
+        if i <= start
     )
     sentence = next((plain for plain in map(markup.plain, rests) if text.WORD.search(plain)), "")
     return Need(sentence, markup.unescape(blank["blank"]) if blank else "")
@@ -103,7 +105,7 @@ class Finder:
     def found(self, query: str = "", typed: str = "", *, only_new: bool = False) -> list[Offer]:
         """A plan's search may hold papers from its owner's own library, so members get nothing of it."""
         offers = self._marked(_best_matches(_results(self.project.own_search), query, typed))
-        return list(islice((offer for offer in offers if not (only_new and offer.is_included)), SHOWN))
+        return list(islice((offer for offer in offers if not (only_new and offer.evidence)), SHOWN))
 
     def in_library(self, query: str) -> list[Offer]:
         return list(self._marked(self._library(query, SHOWN)))
@@ -140,7 +142,9 @@ class Finder:
         return [Offer(record) for record, _score in listing[:most]]
 
     def _hits(self) -> list[Offer]:
-        return [*_results(self.project.own_search), *_results(self.search)]
+        """The library is searched directly, so a paper of it keeps its name when the outside sources answer."""
+        outside = (offer for offer in _results(self.search) if offer.record.source != "library")
+        return [*outside, *_results(self.project.own_search)]
 
     def _marked(self, offers: Iterable[Offer]) -> Iterator[Offer]:
         """Each with the plan's copy of it, if there is one. That is slow, so it is done only as they are taken."""

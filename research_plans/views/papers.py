@@ -1,6 +1,7 @@
 """The panel in which the user adds papers to a plan, several at once, and what it shares with the citation picker."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlencode
 
@@ -86,25 +87,26 @@ def _panel(request: HttpRequest, project: Project, refusal: Problem | None = Non
         elif origin == "search":
             listed = finder.searched() if finder.search and finder.search.ranked_at else None
         else:
-            listed = finder.in_library(query) if origin == "library" else finder.found(query, only_new=True)
+            listed = finder.in_library(query) if origin == "library" else finder.found(query, only_new=not query)
     except Problem as problem:
         context["problem"] = problem
     ticked = list(dict.fromkeys(given.getlist("paper")))[: limits.MOST_PAPERS]
-    earlier = _still_there(user_of(request), project, set(ticked) - {one.name for one in listed or ()}, ticked)
-    rows = [*earlier, *((one.name, one) for one in listed or ())]
-    context |= {"rows": rows, "ticked": ticked, "found_nothing": listed == []}
+    rows = _with_ticked(user_of(request), project, listed or [], ticked)
+    context |= {"rows": rows.items(), "ticked": ticked, "found_nothing": listed == []}
     return panel(request, "adder", project.final_title, context, refusal.status if refusal else 200)
 
 
-def _still_there(user: User, project: Project, names: set[str], order: list[str]) -> list[tuple[str, Offer]]:
-    """What was ticked under another tab or query, which stays ticked above the new results."""
-    rows = []
-    for name in sorted(names, key=order.index):
-        try:
-            rows.append((name, Offer(records_named(user, project, [name])[0])))
-        except Http404:
-            continue
-    return rows
+def _with_ticked(user: User, project: Project, listed: Sequence[Offer], ticked: Sequence[str]) -> dict[str, Offer]:
+    """By name. What was ticked under another tab or query stays: in its place in the list, or else above it."""
+    earlier = {}
+    for name in ticked:
+        with suppress(Http404):
+            [earlier[name]] = records_named(user, project, [name])
+    rows = {
+        next((name for name, record in earlier.items() if papers.is_same(record, one.record)), one.name): one
+        for one in listed
+    }
+    return {name: Offer(record) for name, record in earlier.items() if name not in rows} | rows
 
 
 @plan_action(roles.EDITOR)

@@ -89,6 +89,14 @@
     if (selected(field).trim()) detail.parameters.from = "source";
   });
 
+  // The user may tick papers while newer results are on their way.
+  let ticks = new Map();
+  const boxes = (root) => [...root.querySelectorAll("#offers [name=paper]")];
+  document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+    if (detail.target.closest("#source-body, #alone")) ticks = new Map(detail.target.matches(".picker") ? boxes(detail.target).map((box) => [box.value, box.checked]) : []);
+  });
+  document.addEventListener("htmx:load", ({ detail }) => boxes(detail.elt).forEach((box) => (box.checked = ticks.get(box.value) ?? box.checked)));
+
   // Papers were added to a form's list. Its ticks may have changed, so autosave.js is told.
   document.addEventListener("htmx:load", ({ detail }) => {
     const added = detail.elt.matches("#paper-list") && detail.elt.querySelector(".added input");
