@@ -177,6 +177,12 @@ def test_more_like_this_leaves_out_the_plans_own_the_unlike_and_the_retracted(pl
     assert ALIKE["title"] in pages.get(f"{plan.page}papers/", {"like": plan.song}).text
 
 
+def test_more_like_this_finds_the_other_language_by_meaning(plan, embedder):
+    imported({"title": "غناء حيتان البحر"}, {"title": "حرائق الغابات"})
+    work_off()
+    assert [paper["title"] for paper in plan.get(f"evidence/{plan.song}/similar")["papers"]] == ["غناء حيتان البحر"]
+
+
 @pytest.mark.database
 def test_outside_sources_are_asked_once_and_a_failure_is_told(plan, openalex):
     route = f"evidence/{plan.song}/similar"
