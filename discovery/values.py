@@ -9,7 +9,7 @@ from discovery.ranking.concepts import Concepts, concepts_in, incidental_terms, 
 from discovery.ranking.key_terms import Term, key_terms
 from discovery.ranking.places import country_in, period_in
 from discovery.ranking.relevance import best_for_each, by_words, clear_matches, telling_words
-from discovery.ranking.selection import distinct, is_one_study
+from discovery.ranking.selection import distinct, is_one_study, is_one_work
 from discovery.records.fields import bare_doi
 from discovery.records.names import Name
 from discovery.records.record import DoiCheck, Record, in_script_of, title_says_retracted

@@ -58,6 +58,8 @@ class Study:
 
     key: str
     record: Record
+    handle: str = field(default="", compare=False)  # What the editor calls it, once that has been needed.
+    added: bool = field(default=False, compare=False)  # By the user, and not by a search.
     closest: bool = False
     difference: str = ""  # How the planned study differs from it, if it is among the closest.
 

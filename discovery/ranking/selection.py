@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from discovery.matching.pairs import same_study
+from discovery.matching.pairs import same_study, same_work
 from discovery.records.record import Record
 from shamra import text
 
@@ -18,9 +18,18 @@ def distinct(records: Iterable[Record], limit: int, unlike: Sequence[Record] = (
     return chosen
 
 
+def is_one_work(one: Record, other: Record) -> bool:
+    return one == other or (_may_be_one(one, other) and same_work(one, other))
+
+
 def is_one_study(one: Record, other: Record) -> bool:
-    """`same_study`, which is slow, for the few pairs that share a DOI or half of their words."""
-    texts = (one.title, other.title), (one.abstract, other.abstract)
-    words = ((text.vocabulary(mine), text.vocabulary(theirs)) for mine, theirs in texts)
-    alike = any(2 * len(mine & theirs) >= min(len(mine), len(theirs)) > 0 for mine, theirs in words)
-    return one == other or ((alike or one.doi == other.doi != "") and same_study(one, other))
+    """Also true of a preprint and its article."""
+    return one == other or (_may_be_one(one, other) and same_study(one, other))
+
+
+def _may_be_one(one: Record, other: Record) -> bool:
+    """The matcher is slow, so it is asked only about the few pairs that share a DOI or many of their words."""
+    titles = (text.vocabulary(f"{record.title} {record.other_title}") for record in (one, other))
+    abstracts = (text.vocabulary(record.abstract) for record in (one, other))
+    alike = any(share * len(a & b) >= min(len(a), len(b)) > 0 for share, (a, b) in ((3, titles), (2, abstracts)))
+    return alike or one.doi == other.doi != ""

@@ -18,7 +18,7 @@ from shamra.llm.prompts import Prompt, as_data
 from shamra.llm.protocol import LLM, Json
 
 BRIEFS_PER_CALL = 4  # A call's time grows with its output, so the briefs are spread over parallel calls.
-PAPERS_PER_SECTION, FEWEST_REVIEWED, MOST_GISTS = 5, 20, 40
+PAPERS_PER_SECTION, FEWEST_REVIEWED, MOST_GISTS = 5, 25, 40
 WORDS_A_PAPER = {"some": 60, "all": 15}  # A longer section gets one more paper for each so many of its words.
 READ_FOR_THE_DESIGN, DIGEST = 12, 450  # Papers, and characters of each.
 
@@ -229,19 +229,16 @@ def evidence_for(
         return []
     room = brief.word_target // WORDS_A_PAPER[template.evidence]
     if template.evidence == "all":
-        return list(studies[: max(FEWEST_REVIEWED, room)])
+        return list(studies[: max(FEWEST_REVIEWED, room, sum(study.added or study.closest for study in studies))])
     wanted = text.vocabulary(subject_of(brief, template, design))
     related = {key for finding in analysis if finding.category in template.draws_on for key in finding.keys}
+
+    def is_due(study: Study) -> bool:
+        return (study.closest and template.argues_the_gap) or (study.added and study.key in brief.evidence_keys)
 
     def fit(study: Study) -> tuple[bool, bool, bool, float]:
         words = text.vocabulary(study.record.text)
         likeness = len(words & wanted) / (1 + len(words)) ** 0.5
-        return (
-            study.closest and template.argues_the_gap,
-            study.key in brief.evidence_keys,
-            study.key in related,
-            likeness,
-        )
+        return is_due(study), study.key in brief.evidence_keys, study.key in related, likeness
 
-    closest = sum(study.closest for study in studies) if template.argues_the_gap else 0
-    return sorted(studies, key=fit, reverse=True)[: max(PAPERS_PER_SECTION, closest + 2, room)]
+    return sorted(studies, key=fit, reverse=True)[: max(PAPERS_PER_SECTION, sum(map(is_due, studies)) + 2, room)]

@@ -14,7 +14,7 @@ from research_plans.editing.design import stale_parts
 from research_plans.editing.locks import lock_editable, lock_section, locked, still_running
 from research_plans.models import Job, Policy, Project, Section
 from shamra import text
-from shamra.errors import BadInput
+from shamra.errors import BadInput, Problem
 from shamra.llm.failures import Cause
 from shamra.providers import current
 from shamra.runs import leases
@@ -51,6 +51,19 @@ def review(user: User, project: Project) -> Job:
 
 
 @transaction.atomic
+def search(user: User, project: Project, words: str = "") -> Job:
+    """Search again for a written plan, for anything new or for these words. It only adds papers."""
+    project, words = lock_editable(project), text.one_line(words)
+    if len(words) > limits.LONGEST_TITLE:
+        raise BadInput("invalid_input", _("Search with up to %(most)s characters.") % {"most": limits.LONGEST_TITLE})
+    if running := active(project).filter(kind=Job.Kind.SEARCH).first():
+        if running.instruction != words:
+            raise still_running(_("This plan is already being searched for."))
+        return running
+    return _start(user, project, Job.Kind.SEARCH, instruction=words)
+
+
+@transaction.atomic
 def rewrite(user: User, section: Section, instruction: str, passage: str = "", **origin: Any) -> Job:
     """Without an instruction, a stale section is brought into line with the design.
 
@@ -75,7 +88,9 @@ def rewrite(user: User, section: Section, instruction: str, passage: str = "", *
 def retry(user: User, job: Job) -> Job:
     project = lock_editable(job.project)
     job = project.jobs.get(pk=job.pk)
-    if job.kind != Job.Kind.CHECK:
+    if job.kind == Job.Kind.SEARCH and user.pk != project.owner_id:  # It searches the owner's own library.
+        raise Problem("forbidden", _("Only the plan's owner can search for it."), status=403)
+    if job.kind not in (Job.Kind.CHECK, Job.Kind.SEARCH):
         _require_a_model(project)
     if job.run.status in (Run.Status.FAILED, Run.Status.CANCELLED):
         job.run, job.dismissed = _run(user), False

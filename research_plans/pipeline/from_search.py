@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.shortcuts import get_object_or_404
 
 from discovery.services import searches_of, subject_of, summary_of
+from research_plans import limits
 from research_plans.agents import queries
 from research_plans.agents.choosing import Chooser
 from research_plans.editing import evidence
@@ -14,7 +15,7 @@ from research_plans.models import Project
 from research_plans.values import Choice
 from shamra import text
 
-MOST_CHOSEN, MOST_WEIGHED = 30, 200
+MOST_WEIGHED = 200
 LONGEST_TITLE = 300
 
 
@@ -41,16 +42,17 @@ class ChosenPapers:
                 *sorted(rest, key=lambda hit: (hit.full_text != "include", not hit.record.abstract)),
             ]
         usable = [hit for hit in dict.fromkeys(hits) if hit.record.is_citable and not hit.record.retracted]
-        self.hits = usable[: MOST_CHOSEN if hit_ids else 15]
+        self.hits, self.by_hand = usable[: limits.MOST_PAPERS], bool(hit_ids)
         self.left_out = len(hits) - len(self.hits) if hit_ids else 0
 
     def apply_to(self, project: Project) -> None:
         """Stores the results of the plan's first two steps, so that its run skips them."""
-        search = summary_of(self.search, by_meaning=sum(bool(hit.found.nearness) for hit in self.hits))
+        hits = self.hits if self.by_hand else self.hits[: project.papers_wanted]
+        search = summary_of(self.search, by_meaning=sum(bool(hit.found.nearness) for hit in hits))
         plan = replace(queries.by_statistics(project.topic), papers=project.papers_wanted, from_a_search=True)
-        papers = {hit.record: hit.scores["relevance"] for hit in self.hits}
+        papers = {hit.record: hit.scores["relevance"] for hit in hits}
         chooser = Chooser(project.topic, plan, papers)
-        chosen = [Choice(hit.record, papers[hit.record], chooser.reason(hit.record, hit.why)) for hit in self.hits]
+        chosen = [Choice(hit.record, papers[hit.record], chooser.reason(hit.record, hit.why)) for hit in hits]
         evidence.set_papers(project, chosen)
         project.evidence.update(by_user=True)
         project.store(search_plan=queries.with_enough_keywords(plan, project.topic, list(papers)), search=search)

@@ -1,4 +1,4 @@
-"""Carries out a job: checking a plan's citations, reviewing it, or rewriting one section."""
+"""Carries out a job: checking a plan's citations, reviewing it, rewriting one section, or searching again."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -14,6 +14,7 @@ from research_plans.citations import markup
 from research_plans.editing import doi_checks, proposals, versions
 from research_plans.editing.design import stale_parts
 from research_plans.models import Job, Project, Proposal, Section, SectionVersion
+from research_plans.pipeline import research
 from research_plans.review import sentences
 from research_plans.review.defects import WHOLE_SECTION, Text
 from research_plans.values import Change, Check, Defect, Draft
@@ -41,6 +42,8 @@ def advance(lease: Lease) -> None:
     if not (job := Job.objects.filter(run=lease.run).select_related("project").first()):
         raise LeaseLost
     lease.subject = Project.objects.filter(pk=job.project_id)
+    if job.kind == Job.Kind.SEARCH:
+        return _JobRunner(lease, job).search()
     if job.kind == Job.Kind.REWRITE:
         _JobRunner(lease, job).rewrite()
     _JobRunner(lease, job).check()
@@ -73,6 +76,17 @@ class _JobRunner:
 
         left = [Task(parts[name].does, partial(save, name)) for name in parts if name not in self.job.finished_parts]
         parallel.side_by_side(self.lease, left, limit=current.calls_at_once(), inbox=self.inbox)
+
+    def search(self) -> None:
+        llm = self.llm if self.project.may_use_a_model else None
+
+        def save(found: tuple[research.Round, research.Round]) -> None:
+            self.job.found = research.save_again(self.project, found)
+            self.job.save(update_fields=["found"])
+
+        self.run(
+            {"search": Task(partial(research.search_again, self.lease, self.project, llm, self.job.instruction), save)}
+        )
 
     def check(self) -> None:
         chosen = [s for s in self.sections.values() if s.current and self.job.section_id in (None, s.pk)]

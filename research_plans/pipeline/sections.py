@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from discovery.services import check_dois
-from research_plans.agents import planner, revision, writer
+from research_plans.agents import added_papers, planner, revision, writer
 from research_plans.citations import markup
 from research_plans.editing import doi_checks, versions
 from research_plans.evidence_mode.sections import assemble
@@ -118,7 +118,9 @@ class SectionWriter:
 
     def write(self, section: Section, findings: Sequence[Finding]) -> versions.Checked:
         assert self.llm
-        brief, template = section.brief, self.templates[section.slug]
+        given, template = self.context, self.templates[section.slug]
+        briefs = added_papers.into_briefs(given.outline, self.templates, given.design, given.studies)
+        [brief] = (brief for brief in briefs if brief.id == section.slug)
         evidence = planner.evidence_for(brief, template, self.context.design, findings, self.context.studies)
         background = (other for other in self.sections if other.current and self.bears_on(other, section))
         finished = {other.title: other.markdown for other in background}

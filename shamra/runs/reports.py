@@ -31,6 +31,8 @@ FIELDS = {
 NAMELESS = {"user": _("Deleted accounts"), "group": _("No group"), "plan": _("Searches and the library")}
 OPERATIONS = {
     "keywords": _("Choosing keywords"),
+    "relevance": _("Judging relevance"),
+    "gap": _("Testing the gap"),
     "analysis": _("Analysing the papers"),
     "clarify": _("Asking questions"),
     "design": _("Designing the study"),
