@@ -52,8 +52,8 @@ ROUTES = {
         {PLAN_API}versions/<version>/restore/ {PLAN_API}evidence/<key>/ {PLAN_API}citations/<citation>/ {PLAN_API}check/
         {PLAN_API}review/ {PLAN_API}jobs/<job>/cancel/ {PLAN_API}jobs/<job>/retry/ {PLAN_API}proposals/<proposal>/accept/
         {PLAN_API}proposals/<proposal>/reject/ {PLAN_API}comments/<comment>/revise/""",
-    ("owner", "owner"): f"{PLAN}topic/ {PLAN}questions/ {PLAN}outline/ {PLAN}search/ {PLAN}delete/ {PLAN_API}links/",
-    ("-", "owner"): f"{PLAN}cancel/ {PLAN}retry/ {PLAN_API}cancel/ {PLAN_API}retry/ {PLAN_API}members/<member>/ {PLAN_API}links/<link>/",
+    ("owner", "owner"): f"{PLAN}topic/ {PLAN}questions/ {PLAN}outline/ {PLAN}search/ {PLAN}search-again/ {PLAN}delete/ {PLAN_API}links/",
+    ("-", "owner"): f"{PLAN}cancel/ {PLAN}retry/ {PLAN_API}cancel/ {PLAN_API}retry/ {PLAN_API}search/ {PLAN_API}members/<member>/ {PLAN_API}links/<link>/",
     ("private", "private"): f"""{SEARCH} {SEARCH}live/ {SEARCH}delete/ {SEARCH}gaps/ {SEARCH}prisma/ {SEARCH}screen/
         {SEARCH}<name>.<extension> {SEARCH_API} library/papers/<pk>/ library/papers/<pk>/edit/ library/imports/<pk>/
         library/imports/<pk>/progress/ api/v1/papers/<pk>/ api/v1/imports/<pk>/""",

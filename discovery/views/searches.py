@@ -132,7 +132,10 @@ def live(request: HttpRequest, pk: int) -> HttpResponse:
     has_ended = not search.is_busy and (request.GET or search.status != "done")
     if has_arrived or has_ended:
         return HttpResponseClientRefresh()
-    return render(request, "discovery/search/sources.html", frame(search, "gaps" if "gaps" in request.GET else ""))
+    context = frame(search, "gaps" if "gaps" in request.GET else "")
+    # The list is not reordered under someone who is reading it.
+    context["is_regraded"] = not search.is_busy and search.hits.exclude(grade=None).exists()
+    return render(request, "discovery/search/sources.html", context)
 
 
 @login_required

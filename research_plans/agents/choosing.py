@@ -52,7 +52,7 @@ class Chooser:
 
     def _judged(self, wanted: int, unlike: Sequence[Record]) -> tuple[dict[Record, float], dict[Record, grades.Grade]]:
         """The best distinct papers with their relevance, best first, without those that the model rejects."""
-        most = max(grades.GRADED, wanted * 3 // 2) if self.llm else 2 * wanted
+        most = to_grade(wanted) if self.llm else 2 * wanted
         shortlist = distinct(_with_abstracts_first(self.relevance), most, unlike)
         graded = dict(zip(shortlist, self._graded(shortlist), strict=True))
         scores = grades.applied([self.relevance[record] for record in shortlist], [g.level for g in graded.values()])
@@ -76,6 +76,10 @@ class Chooser:
             wordings = [*self.plan.wordings, *self.plan.focus]
             in_words = reasons.in_words(record, wordings, by_meaning=record in self.by_meaning)
         return sanitiser.plain(by_model, self.topic.language) or in_words
+
+
+def to_grade(wanted: int) -> int:
+    return max(grades.GRADED, wanted * 3 // 2)
 
 
 def _with_abstracts_first(records: Collection[Record]) -> list[Record]:

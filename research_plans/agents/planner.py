@@ -217,6 +217,12 @@ def subject_of(brief: Brief, template: SectionTemplate, design: StudyDesign) -> 
     return " ".join([brief.description, *brief.key_points, brief.grounding_notes, *choices])
 
 
+def share_of(brief: Brief, template: SectionTemplate) -> int:
+    """How many papers a section's writer sees."""
+    fewest = {"none": 0, "some": PAPERS_PER_SECTION, "all": FEWEST_REVIEWED}[template.evidence]
+    return fewest and max(fewest, brief.word_target // WORDS_A_PAPER[template.evidence])
+
+
 def evidence_for(
     brief: Brief, template: SectionTemplate, design: StudyDesign, analysis: Sequence[Finding], studies: Sequence[Study]
 ) -> list[Study]:
@@ -227,9 +233,9 @@ def evidence_for(
     """
     if template.evidence == "none":
         return []
-    room = brief.word_target // WORDS_A_PAPER[template.evidence]
+    room = share_of(brief, template)
     if template.evidence == "all":
-        return list(studies[: max(FEWEST_REVIEWED, room, sum(study.added or study.closest for study in studies))])
+        return list(studies[: max(room, sum(study.added or study.closest for study in studies))])
     wanted = text.vocabulary(subject_of(brief, template, design))
     related = {key for finding in analysis if finding.category in template.draws_on for key in finding.keys}
 
@@ -241,4 +247,4 @@ def evidence_for(
         likeness = len(words & wanted) / (1 + len(words)) ** 0.5
         return is_due(study), study.key in brief.evidence_keys, study.key in related, likeness
 
-    return sorted(studies, key=fit, reverse=True)[: max(PAPERS_PER_SECTION, sum(map(is_due, studies)) + 2, room)]
+    return sorted(studies, key=fit, reverse=True)[: max(room, sum(map(is_due, studies)) + 2)]

@@ -27,6 +27,10 @@ class EditSerializer(PreviewSerializer):
     fits_design = s.BooleanField(default=False, help_text="Says that a stale section now suits the design.")
 
 
+class SearchAgainSerializer(s.Serializer):
+    query = Text(allow_blank=True, default="", help_text="Words to search for in particular.")
+
+
 class RewriteSerializer(s.Serializer):
     instruction = Text(allow_blank=True, default="", help_text="May be empty for a stale or unwritten section.")
     proposal = s.IntegerField(help_text="To redo on the present text, in place of an instruction.", **ID, **OPTIONAL)

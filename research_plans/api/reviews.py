@@ -15,7 +15,7 @@ from research_plans.api.sections import ERRORS, document_for, plan_for
 from research_plans.document import disclosure, readiness
 from research_plans.document.suggestions import Suggestion
 from research_plans.editing import jobs, proposals
-from research_plans.models import Job, Proposal
+from research_plans.models import Job, Proposal, roles
 from shamra.access import user_of
 from shamra.api.errors import ErrorSerializer
 from shamra.api.requests import given
@@ -48,6 +48,15 @@ class Review(APIView):
         return started(request, jobs.review(user_of(request), plan_for(request, id)))
 
 
+class SearchAgain(APIView):
+    @extend_schema(request=requests.SearchAgainSerializer, responses=STARTED)
+    def post(self, request: Request, id: int) -> Response:
+        """Search again for a written plan, and test its gap again. Papers are only added. It is for the owner."""
+        project = plan_for(request, id, roles.OWNER)
+        words = given(requests.SearchAgainSerializer, request.data)["query"]
+        return started(request, jobs.search(user_of(request), project, words))
+
+
 class Rewrite(APIView):
     @extend_schema(request=requests.RewriteSerializer, responses=STARTED)
     def post(self, request: Request, id: int, slug: str) -> Response:
@@ -64,7 +73,7 @@ class Jobs(GenericAPIView):
         operation_id="plans_jobs_list", responses={200: replies.JobSerializer(many=True), 404: ErrorSerializer}
     )
     def get(self, request: Request, id: int) -> Response:
-        """Checks, reviews and rewrites, newest first."""
+        """Checks, reviews, rewrites and searches, newest first."""
         listed = plan_for(request, id).jobs.select_related("run", "section").order_by("-id")
         page = self.paginate_queryset(listed) or []
         return self.get_paginated_response([replies.job(job, user_of(request)) for job in page])

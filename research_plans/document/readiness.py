@@ -8,6 +8,7 @@ from datetime import date
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from research_plans.agents import gap
 from research_plans.citations import markup, passages
 from research_plans.document import notices, verdicts
 from research_plans.document.plan import DOI_WARNINGS, Document, Part
@@ -192,10 +193,14 @@ class Report:
                 address = reverse("source", args=[self.project.pk, paper.key])
                 message = _("The problem statement does not cite this study, which is among the closest to yours.")
                 yield Item("closest_uncited", message, address, excerpt=paper.record.title)
-        if (test := self.project.gap_test) and test.verdict == "answered":
+        test = self.project.gap_test
+        if test and test.verdict and test.statements[0] != gap.statements_of(self.design)[0]:
+            message = _("The title has changed since the closest studies were looked for. Search again.")
+            yield self._item("gap_untested", message, anchor="search-again")
+        elif test and test.verdict == "answered":
             yield self._item("already_studied", notices.caution(Notice("already_studied", test.nearest)).message)
         if any(notice.code == "narrowed" for notice in self.project.warnings):
-            yield self._item("narrowed", notices.caution(Notice("narrowed")).message, anchor="topic")
+            yield self._item("narrowed", notices.caution(Notice("narrowed")).message, anchor="search-again")
 
     def _aims(self) -> Iterator[Item]:
         yield from self._unwritten("research_questions", "objectives", "methodology")

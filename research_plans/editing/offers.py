@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from discovery.services import Listing, Search, like_paper, look_for_papers, registry, searches_of
-from discovery.values import Record
+from discovery.values import Record, is_one_work
 from research_plans.citations import backing, markup
 from research_plans.citations.backing import Need
 from research_plans.editing import papers, sections
@@ -160,7 +160,7 @@ def _distinct(offers: Iterable[Offer], most: int) -> list[Offer]:
     """The first that can be cited, one for each work."""
     kept: list[Offer] = []
     for offer in offers:
-        if offer.is_usable and not any(papers.is_same(offer.record, other.record) for other in kept):
+        if offer.is_usable and not any(is_one_work(offer.record, other.record) for other in kept):
             kept.append(offer)
         if len(kept) == most:
             break

@@ -230,6 +230,11 @@ class Project(Row):
             e.study for e in sorted(ticked, key=lambda e: (not e.closest, -(2 if e.relevance is None else e.relevance)))
         ]
 
+    def closest(self) -> list["Evidence"]:
+        """The closest existing studies, ticked or not, with the nearest first."""
+        nearest = self.gap_test.nearest if self.gap_test else ""
+        return sorted(self.evidence.filter(closest=True), key=lambda evidence: evidence.record.title != nearest)
+
     def findings(self) -> list[Finding]:
         """The analysis, without what rests only on papers that were unticked."""
         kept = set(self.evidence.filter(included=True).values_list("key", flat=True)) if self.analysis else set()

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
+from research_plans import limits
+from research_plans.agents import choosing, planner, retrieval
 from research_plans.models import Project
 from research_plans.outlines.templates import QUICK_WORDS, Template
 from research_plans.values import Brief
@@ -13,10 +15,11 @@ from shamra.runs import budgets
 from shamra.runs.budgets import Amount, Standing
 from shamra.runs.models import Price
 
-PAPER = 330  # Input tokens for each paper that a writer is shown.
-PAPERS_SHOWN = {"none": 0, "some": 6, "all": 15}
-RESEARCH = Tokens(7000, 950)  # The keywords, the analysis and the design.
-BRIEF = Tokens(320, 85)
+PAPER = {"none": 0, "some": 210, "all": 290}  # Input tokens for each paper that a writer is shown.
+RESEARCH = Tokens(4300, 650)  # The keywords, the design, the gap and the instructions of the analysis.
+A_PAPER_WANTED = Tokens(150, 20)  # For the analysis.
+A_PAPER_GRADED = Tokens(57, 9)
+BRIEF = Tokens(270, 70)
 INSTRUCTIONS = 750  # Input tokens for each section.
 CHECKING_A_WORD = Tokens(4, 1)  # Only in a section that cites.
 READING_A_WORD = 1  # Input tokens, in any section, for checking its uncited sentences.
@@ -42,18 +45,22 @@ def of_request(
 ) -> Estimate:
     template = template.in_mode(mode)
     outline = template.outline(language, QUICK_WORDS if mode == Project.Mode.QUICK else words or template.words, ())
-    ahead = Tokens(RESEARCH.input + BRIEF.input * len(outline), RESEARCH.output + BRIEF.output * len(outline))
-    return _estimate(user_id, template, mode, language, outline, ahead if mode == Project.Mode.AGENTS else Tokens())
+    papers = papers or limits.papers_for(words or template.words)
+    parts = [(RESEARCH, 1), (BRIEF, len(outline)), (A_PAPER_WANTED, min(papers, retrieval.MOST_ANALYSED))]
+    parts = [*parts, (A_PAPER_GRADED, choosing.to_grade(papers))] if mode == Project.Mode.AGENTS else []
+    ahead = Tokens(sum(one.input * count for one, count in parts), sum(one.output * count for one, count in parts))
+    return _estimate(user_id, template, mode, language, outline, ahead, papers)
 
 
 def of_the_rest(project: Project) -> Estimate:
     """The estimate for the unwritten sections of a plan that has its outline."""
     unwritten = [section.brief for section in project.sections.filter(current=None)]
-    return _estimate(project.owner_id, project.plan_template, project.mode, project.language, unwritten, Tokens())
+    about = project.owner_id, project.plan_template, project.mode, project.language
+    return _estimate(*about, unwritten, Tokens(), project.evidence.filter(included=True).count())
 
 
 def _estimate(
-    user_id: int, template: Template, mode: str, language: str, outline: list[Brief], ahead: Tokens
+    user_id: int, template: Template, mode: str, language: str, outline: list[Brief], ahead: Tokens, papers: int
 ) -> Estimate:
     if mode == Project.Mode.EVIDENCE or not (config := current.model()):
         return Estimate(Tokens(), Decimal(0), [])
@@ -61,7 +68,7 @@ def _estimate(
     sent, received = float(ahead.input), ahead.output * rate / TOKENS_A_WORD["en"]
     for brief in (brief for brief in outline if brief.word_target):
         section = sections[brief.id]
-        sent += INSTRUCTIONS + PAPER * PAPERS_SHOWN[section.evidence]
+        sent += INSTRUCTIONS + PAPER[section.evidence] * min(papers, planner.share_of(brief, section))
         sent += sum(other.word_target for other in outline) * 0.7 if section.form == "summary" else 0
         received += brief.word_target * rate
         sent += brief.word_target * READING_A_WORD if mode == Project.Mode.AGENTS else 0

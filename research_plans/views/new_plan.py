@@ -79,8 +79,6 @@ def topic(request: HttpRequest, id: int | None = None) -> HttpResponse:
     if earlier:
         initial = {name: getattr(earlier, name) for name in ("title", "description", "mode", "template", "papers")}
         initial["words"] = None if earlier.words == earlier.plan_template.words else earlier.words
-        if any(notice.code == "narrowed" for notice in earlier.warnings):
-            initial["title"] = earlier.final_title
         initial["language"] = "" if earlier.language == text.language_of(earlier.title) else earlier.language
     form = TopicForm(_submitted(request), initial=initial)
     if form.is_valid():

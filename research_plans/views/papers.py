@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from django_htmx.http import HttpResponseClientRefresh
 
 from discovery.services import LONGEST_QUERY, query_for, searches_of
-from discovery.values import Record
+from discovery.values import Record, is_one_work
 from research_plans import limits
 from research_plans.document import notices
 from research_plans.editing import evidence, offers, papers
@@ -103,7 +103,7 @@ def _with_ticked(user: User, project: Project, listed: Sequence[Offer], ticked: 
         with suppress(Http404):
             [earlier[name]] = records_named(user, project, [name])
     rows = {
-        next((name for name, record in earlier.items() if papers.is_same(record, one.record)), one.name): one
+        next((name for name, record in earlier.items() if is_one_work(record, one.record)), one.name): one
         for one in listed
     }
     return {name: Offer(record) for name, record in earlier.items() if name not in rows} | rows

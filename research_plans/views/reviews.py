@@ -17,7 +17,18 @@ from shamra.access import user_of
 from shamra.errors import Problem
 from shamra.forms import number
 
-TABS = ("readiness", "suggestions", "blanks", "design", "statement", "comments", "changes", "hand-in", "share")
+TABS: tuple[str, ...] = (
+    "readiness",
+    "suggestions",
+    "blanks",
+    "design",
+    "statement",
+    "comments",
+    "changes",
+    "hand-in",
+    "share",
+)
+TABS += ("search-again",)
 
 
 def _back(request: HttpRequest, project: Project, anchor: str = "") -> HttpResponse:

@@ -113,6 +113,8 @@ class Command(ShamraCommand):
             rank = f"{hit.rank:>3}. {hit.scores['total']:.2f}"
             facts = [rank, record.year, text.shorten(record.title, 100), record.doi, retracted]
             self.stdout.write("  ".join(str(fact) for fact in facts if fact))
+            if reason := hit.relevance_reason:
+                self.stdout.write(f"{' ' * len(rank)}  {reason}")
         view = GapView(search)
         for title, empty, gaps in view.sections:
             self.stdout.write(f"\n{title}: " + ("; ".join(gap.title for gap in gaps) or empty))

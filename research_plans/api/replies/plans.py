@@ -144,6 +144,11 @@ class PlanSerializer(PlanOpening, PlanSummarySerializer):
     sections = field(list[SectionSerializer], lambda it: _sections(it.document))
     references = field(list[ReferenceSerializer], lambda it: _references(it.document))
     citations = field(list[CitationSerializer], lambda it: _citations(it.document))
+    gap = field(
+        str | None,
+        lambda it: it.project.gap_test.verdict if it.project.gap_test and it.project.gap_test.by_model else None,
+        "Whether the closest studies leave its questions open, partly_answered or answered. Null if no model judged.",
+    )
     analysis = field(list[FindingSerializer], lambda it: it.project.findings())
     unchecked = field(UncheckedSerializer | None, "document.unchecked", "What the checks left undone. A retry does it.")
     warnings = field(list[WarningSerializer], "document.cautions")

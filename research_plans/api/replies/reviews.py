@@ -13,12 +13,13 @@ class JobSerializer(Fallible):
         bool, lambda it: not it.problem, "False for a failed or cancelled job, which then has the fields of an error."
     )
     id = field(int, "job.pk")
-    kind = field(str, "job.kind", "check, review or rewrite")
+    kind = field(str, "job.kind", "check, review, rewrite or search")
     status = field(str, "job.status", "waiting, running, done, failed or cancelled")
     section = field(str | None, lambda it: it.job.section and it.job.section.slug)
     instruction = field(str | None, "job.instruction")
     comment = field(int | None, "job.comment_id", "That a rewrite answers.")
     version = field(int | None, "job.version_id", "That a rewrite made.")
+    found = field(list[str], "job.found", "The keys of the papers that a search added.")
     proposals = field(list[int], lambda it: list(it.job.proposals.values_list("pk", flat=True)))
 
 

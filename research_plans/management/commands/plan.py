@@ -20,6 +20,7 @@ from research_plans.exports.extras import Extras
 from research_plans.forms.plan_request import GenerateSerializer
 from research_plans.models import Project
 from research_plans.pipeline import progress
+from research_plans.values import Notice
 from shamra.accounts.services import acting_user
 from shamra.api.errors import invalid_input
 from shamra.commands import ShamraCommand, file_problem, save
@@ -143,6 +144,8 @@ class Command(ShamraCommand):
         lines += (
             [str(notices.MESSAGES["model_slowed"])] if project.is_busy and project.run and project.run.slowed else []
         )
+        if project.is_busy and project.gap_test and project.gap_test.verdict == "answered":
+            lines.append(notices.caution(Notice("already_studied", project.gap_test.nearest)).message)
         for line in [*lines, *(f"  ✓ {section.title}" for section in sections if section.current_id)]:
             if line not in shown:
                 shown.add(line)
