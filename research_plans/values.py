@@ -27,6 +27,7 @@ class SearchPlan:
     focus: list[str] = field(default_factory=list)  # Statements of what the description and the answers narrow it to.
     from_a_search: bool = False  # The user chose the papers in a search of their own, so no round adds to them.
     papers: int = 15  # How many were wanted when they were chosen, or 0 until they are.
+    rejected: list[str] = field(default_factory=list)  # The ids of the papers that the model judged off the topic.
 
 
 @dataclass(frozen=True)

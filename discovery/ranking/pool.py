@@ -24,6 +24,7 @@ K1, B = 1.2, 0.75  # BM25's usual constants.
 MINOR = 0.3  # The weight of a pair of words, and of a word that names a place or describes any study.
 OF_WHOM = 0.5  # That of the population's words: the same question in other people is closer than the reverse.
 MOST_TERMS = 40  # Of one wording.
+FEWEST_WORDS = 3  # That can stand for a subject.
 _COINED = re.compile("[a-z0-9][A-Z]|[A-Z]{2}")
 
 
@@ -98,8 +99,10 @@ class Pool:
             evidence += (times[term] > 0) / 2 + (1 - 0.5 ** times[term]) * len(subject) * weights[term] / total
         for one, other in (pair for pair in pairs if set(pair) <= set(subject)):
             evidence += (times[f"{one} {other}"] > 0) * len(subject) * (weights[one] + weights[other]) / total / 4
-        untreated = sum(times[term].max(initial=0) < 2 for term in subject)
         core = [times[term] > 0 for term in subject if term in phenomena - phrases.WEAK]
+        # A question that stands by itself has a literature, even if nobody has put it to these people.
+        needed = set(subject) - of_whom if len(core) >= FEWEST_WORDS else subject
+        untreated = sum(times[term].max(initial=0) < 2 for term in needed)
         studied = np.mean(core, axis=0) if core else np.ones(len(self))
         return Match(score / (possible or 1), words, coverage, studied, evidence, len(subject), untreated)
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from discovery.ranking import phrases
-from discovery.ranking.pool import Match, Numbers, Pool
+from discovery.ranking.pool import FEWEST_WORDS, Match, Numbers, Pool
 from discovery.records.record import Record
 from shamra import text
 
@@ -27,7 +27,6 @@ LEAST_SHARE, LEAST_NARROWED = 0.25, 0.4  # Of the best score, to be on the topic
 VARIANT_TRUST = 0.6  # A short variant of the topic is easier to match than the topic, and must not crowd it out.
 MEANING_TRUST = 0.85  # Puts the nearest in the other language a little under the best match in words.
 FOCUS_SHARE = 0.7  # Of a score, where the topic has been narrowed.
-FEWEST_WORDS = 3  # That can stand for a subject.
 
 
 def by_words(

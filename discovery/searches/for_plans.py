@@ -64,14 +64,14 @@ class PlanSearch:
                 search.source_queries.filter(status="running").exclude(role="citations").delete()
             return cls(lease, search)
         own = cls.begin(lease, search.owner_id, search.query, sources)
-        if search.hidden:
-            Steps(lease, own.search).save(parent_id=search.parent_id)
+        Steps(lease, own.search).save(parent_id=search.parent_id, wordings=search.wordings, focus=search.focus)
         for row in search.source_queries.exclude(status="running"):
-            records = list(storage.packed_in(row))
+            records, searched_at = list(storage.packed_in(row)), row.searched_at
             row.pk, row.search = None, own.search
             row.role = "earlier" if search.hidden and row.role != "meaning" else row.role
             with lease.writing():
                 row.save()
+                SourceQuery.objects.filter(pk=row.pk).update(searched_at=searched_at)  # Saving gave it today's date.
             storage.insert(row, records, lease.writing)
         return own
 
@@ -80,11 +80,6 @@ class PlanSearch:
         shown = {"hidden": "", "hidden_at": None, "run_id": None} if self.search.hidden else {}
         Search.objects.filter(pk=self.search.pk).update(**shown, ranked_at=timezone.now())
         vars(self.search).update(shown)
-
-    @property
-    def is_new(self) -> bool:
-        """Whether it has yet to be ranked, as a copy has, or one whose ranking was interrupted."""
-        return not self.search.ranked_at
 
     def discard(self) -> None:
         storage.remove(self.search)
@@ -95,12 +90,12 @@ class PlanSearch:
         with self.lease.writing():
             self.search.source_queries.filter(status="failed", retrieved=0).exclude(role="earlier").delete()
 
-    def ask(self, of_library: Sequence[str], of_others: Sequence[str], *, fresh: bool = False) -> bool:
-        """One round, most important query first. Returns whether any was sent: none is twice, unless `fresh`."""
+    def ask(self, of_library: Sequence[str], of_others: Sequence[str], *, fresh: bool = False) -> None:
+        """One round, most important query first. None is sent twice, unless `fresh`."""
         asked = {
             name: of_library if name == "library" else of_others for name in registry.first_asked(self.search.sources)
         }
-        return self._ask("database", asked, fresh)
+        self._ask("database", asked, fresh)
 
     def fall_back(self, queries: Sequence[str], found: int, wanted: int) -> bool:
         """Asks the fallback sources if too little was found. Returns whether any was asked."""
@@ -125,14 +120,20 @@ class PlanSearch:
         return False
 
     def rank(self, wordings: Sequence[str], focus: Sequence[str]) -> Candidates:
-        """The title leads the `wordings`."""
-        steps = Steps(self.lease, self.search)
-        steps.save(wordings=list(wordings), focus=list(focus))
-        steps.rank()
-        return self.candidates()
+        """The title leads the `wordings`. The stored ranks serve if they are by the same words, of the same records."""
+        search, asked = self.search, (list(wordings), list(focus))
+        is_stale = not search.ranked_at or search.source_queries.filter(searched_at__gt=search.ranked_at).exists()
+        if is_stale or asked != (search.wordings, search.focus):
+            search.wordings, search.focus = asked
+            (steps := Steps(self.lease, search)).rank()
+            steps.save(wordings=search.wordings, focus=search.focus)
+        return self._candidates()
 
-    def candidates(self) -> Candidates:
-        """As they were last ranked."""
+    def so_far(self) -> Candidates:
+        """By the words of the last round."""
+        return self.rank(self.search.wordings or [self.search.query], self.search.focus)
+
+    def _candidates(self) -> Candidates:
         hits = list(self.search.hits.filter(Q(duplicate_of=None) | Q(received__record__retracted=True)))
         usable = [hit for hit in hits if hit.record.is_citable and not hit.record.retracted and not hit.duplicate_of]
         ranked = sorted((hit for hit in usable if hit.rank), key=lambda hit: hit.rank or 0)
@@ -143,9 +144,11 @@ class PlanSearch:
             {hit.record for hit in ranked if hit.found.nearness},
         )
 
-    def asked_outside(self) -> set[str]:
-        answered = self.search.source_queries.exclude(source="library").exclude(status="failed")
-        return set(answered.values_list("asked", flat=True))
+    def unasked(self, queries: Sequence[str]) -> list[str]:
+        """Those that no outside source has answered."""
+        answered = self.search.source_queries.exclude(source="library").exclude(status="failed").exclude(role="earlier")
+        sent = set(map(_as_sent, answered.values_list("asked", flat=True)))
+        return [query for query in queries if query and _as_sent(query) not in sent]
 
     def _resting(self) -> set[str]:
         """The sources whose last query failed a short while ago, or used up today's allowance."""
@@ -159,11 +162,13 @@ class PlanSearch:
     def _ask(self, role: str, wordings: Mapping[str, Sequence[str]], fresh: bool = False) -> bool:
         search, resting, number = self.search, self._resting(), rounds.next_number(self.search)
         answered = search.source_queries.exclude(status="failed").exclude(role="earlier")
-        sent = set() if fresh else set(answered.values_list("source", "role", "asked"))
+        earlier = () if fresh else answered.values_list("source", "role", "asked")
+        sent = {(name, its_role, _as_sent(asked)) for name, its_role, asked in earlier}
         rows, due = [], []
         for name in (name for name in wordings if name not in resting):
             for its_role, query in self._queries(name, role, wordings[name]):
-                if (name, its_role, query.text) not in sent and registry.takes(name, query.text):
+                if (one := (name, its_role, _as_sent(query.text))) not in sent and registry.takes(name, query.text):
+                    sent.add(one)
                     rows.append(SourceQuery(search=search, source=name, role=its_role, round=number, asked=query.text))
                     due.append(replace(query, fresh=fresh))
         with self.lease.writing():
@@ -175,9 +180,14 @@ class PlanSearch:
         title = self.search.query
         if name == "library" and settings.SHAMRA_EMBEDDER:
             yield "meaning", Query(title, WIDE, wants="meaning")  # First: a paper is stored once, with its nearness.
-        for wording in dict.fromkeys(filter(None, wordings)):
+        for wording in filter(None, wordings):
             limit = FROM_OTHERS if name != "library" else WIDE if wording == title else FROM_THE_LIBRARY
             yield role, Query(wording, limit, wants="best")
+
+
+def _as_sent(wording: str) -> frozenset[str]:
+    """Queries that differ only in their capitals, function words or order are one query to a source."""
+    return frozenset(Query(wording).words)
 
 
 def _new(owner_id: int, title: str, **values: object) -> Search:

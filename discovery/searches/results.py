@@ -113,7 +113,8 @@ def _rank(search: Search, works: list[tuple[Hit, Found]]) -> None:
     hits = [hit for hit, _ in works]
     scores.keep_below([hit.scores for hit in hits if not hit.on_topic], [hit.scores for hit in hits if hit.on_topic])
     on_gap = {hits[at] for at in having_all(search.gap_topics, [item.record for item in found])}
-    hits.sort(key=lambda hit: (hit not in on_gap, not hit.on_topic, -hit.scores["total"], hit.source_query_id, hit.pk))
+    hits.sort(key=lambda hit: (hit.grade or grades.USEFUL, hit.source_query_id, hit.pk))  # For those that tie.
+    hits.sort(key=lambda hit: (hit not in on_gap, not hit.on_topic, -hit.scores["total"]))
     # A result that was screened keeps its place, even if chaining has found better ones since.
     room = len(hits) if search.is_systematic else sum(hit.on_topic for hit in hits) if search.for_plan else search.limit
     for rank, hit in enumerate((hit for at, hit in enumerate(hits) if at < room or hit.screening), start=1):

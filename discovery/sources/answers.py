@@ -75,7 +75,8 @@ def ask(source: Source, query: Query, answer: Answer | None = None) -> Answer:
 
     def pages() -> Iterator[Page]:
         is_readable = query.expression or registry.takes(source.name, query.text)
-        filling.wording = source.wording(query) if is_readable else Wording("", ["english_only"])
+        own = query if query.expression else replace(query, text=registry.readable(source.name, query.text))
+        filling.wording = source.wording(own) if is_readable else Wording("", ["english_only"])
         filling.warnings = [(code, "") for code in dict.fromkeys(filling.wording.warnings)]
         if not query.expression and set(OPERATORS) & set(query.text.split()):
             filling.warnings.append(("plain_words", ""))

@@ -76,6 +76,11 @@ def build(name: str, user_id: int, project_id: int | None = None) -> Source:
     return Library(user_id, project_id) if name == "library" else SERVICES[name]()
 
 
+def readable(name: str, query: str) -> str:
+    """The query without the words that the source cannot hold, one of which would make it match nothing."""
+    return text.WORD.sub(lambda word: "" if name in ENGLISH_ONLY and text.is_arabic(word[0]) else word[0], query)
+
+
 def takes(name: str, query: str) -> bool:
     """Whether the source could hold anything in the query's language."""
     return name not in ENGLISH_ONLY or text.language_of(query) != "ar"

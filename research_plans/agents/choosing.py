@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from django.utils import translation
 
@@ -16,6 +16,7 @@ from shamra.llm.protocol import LLM, Together
 _OVERVIEW = re.compile(r"\b(review|meta-analysis|survey of|a survey|overview)\b|مراجعه|دراسه نظريه|اطار مفاهيمي")
 _INSTRUMENT = re.compile(r"\b(psychometric|scale development|validation of an? |measuring )|سيكومتري|بناء مقياس|تقنين")
 NEAR_MISS = 0.85  # Of the relevance of the last paper that has a place.
+DESCRIPTION_SHOWN, ANSWERS_SHOWN = 600, 2000  # Characters. Each of the judge's calls repeats them.
 FEWEST_TO_COVER = 10  # Papers. With fewer, every place goes to the closest.
 
 
@@ -27,6 +28,7 @@ class Chooser:
     by_meaning: Collection[Record] = ()
     llm: LLM | None = None
     together: Together = in_turn
+    rejected: list[str] = field(default_factory=list)  # Filled with the ids of those that the model finds off topic.
 
     def choose(self, wanted: int, settled: Sequence[Record], retracted: Sequence[Record] = ()) -> list[Choice]:
         """The papers to go with those that the user has `settled`, which are not among them.
@@ -56,7 +58,9 @@ class Chooser:
         shortlist = distinct(_with_abstracts_first(self.relevance), most, unlike)
         graded = dict(zip(shortlist, self._graded(shortlist), strict=True))
         scores = grades.applied([self.relevance[record] for record in shortlist], [g.level for g in graded.values()])
-        relevance = dict(sorted(zip(shortlist, scores, strict=True), key=lambda item: -item[1]))
+        self.rejected.extend(record.paper_id for record in shortlist if graded[record].level == grades.OFF_TOPIC)
+        scored = zip(shortlist, scores, strict=True)
+        relevance = dict(sorted(scored, key=lambda item: (-item[1], graded[item[0]].level or grades.USEFUL)))
         return {record: relevance[record] for record in _with_abstracts_first(relevance) if relevance[record]}, graded
 
     def _narrowed(self, ranked: Iterable[Record], graded: Mapping[Record, grades.Grade]) -> list[Record]:
@@ -67,7 +71,8 @@ class Chooser:
     def _graded(self, records: Sequence[Record]) -> list[grades.Grade]:
         if not self.llm:
             return [grades.Grade()] * len(records)
-        subject = "\n".join([self.topic.title, text.shorten(self.topic.description, 600), *self.plan.answers])
+        answers = [text.shorten(answer, ANSWERS_SHOWN // len(self.plan.answers)) for answer in self.plan.answers]
+        subject = "\n".join([self.topic.title, text.shorten(self.topic.description, DESCRIPTION_SHOWN), *answers])
         shown = [replace(record, abstract=" ".join(abstracts.without_notices(record))) for record in records]
         return grades.grade(self.llm, subject, shown, self.topic.language, self.together)
 

@@ -52,10 +52,20 @@ def statements_of(design: StudyDesign) -> list[str]:
 
 
 def test(
-    llm: LLM | None, topic: Topic, plan: SearchPlan, asked: GapTest, ranked: Sequence[Record], others: Sequence[Record]
+    llm: LLM | None,
+    topic: Topic,
+    plan: SearchPlan,
+    asked: GapTest,
+    found: Sequence[Record],
+    others: Sequence[Record],
+    added: Sequence[Record] = (),
 ) -> Outcome:
-    """`ranked` are on the topic, best first. Among the `others` may be the design's theory or instrument."""
-    if llm and ranked:
+    """`found` are on the topic, best first. Among the `others` may be the design's theory or instrument.
+
+    What the user `added` may be anything, from the very study to a manual of statistics.
+    """
+    statements = [asked.statements[0], *plan.answers]
+    if llm and (ranked := list(dict.fromkeys([*found, *added]))):
         by_statement = [best[:2] for best in best_for_each(ranked, plan.wordings, [*asked.statements, *plan.focus])]
         by_query = [clear_matches([*ranked, *others], query)[:1] for query in asked.queries]
         in_turn = chain(ranked[:3], *zip_longest(*by_statement, *by_query), ranked)
@@ -65,7 +75,8 @@ def test(
         except ModelError as error:
             if error.cause in AFFECTS_EVERY_CALL:
                 raise
-    return _by_words(topic, [asked.statements[0], *plan.answers], distinct(ranked, CLOSEST_BY_WORDS))
+    same = [record for record in added if _seems_the_same(record, statements)]
+    return _by_words(topic, statements, distinct([*same, *found, *clear_matches(added, topic.title)], CLOSEST_BY_WORDS))
 
 
 def _by_model(llm: LLM, topic: Topic, asked: GapTest, records: Sequence[Record]) -> Outcome | None:

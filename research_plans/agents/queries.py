@@ -8,7 +8,7 @@ from itertools import combinations, zip_longest
 from discovery.values import Record, concepts_in, incidental_terms, key_terms, phrases, telling_words
 from research_plans.agents import material
 from research_plans.citations import markup, sanitiser
-from research_plans.values import Question, SearchPlan, Topic
+from research_plans.values import GapTest, Question, SearchPlan, Topic
 from shamra import text
 from shamra.llm import schemas
 from shamra.llm.prompts import Prompt
@@ -111,6 +111,11 @@ def for_library(plan: SearchPlan) -> list[str]:
     return [*plan.wordings, *narrowed, *plan.focus, *(plan.queries if plan.by_model else ())]
 
 
+def for_the_gap(title: str, test: GapTest) -> list[str]:
+    """For outside sources: the final title, each research question, and then the designer's queries."""
+    return _queries([*(on_topic(title, statement) for statement in test.statements), *test.queries])
+
+
 def learnt_from(title: str, ranked: Sequence[Record], others: Sequence[Record]) -> tuple[str, str]:
     """What the best papers teach: their telling words for the library, and a phrase of theirs for other sources."""
     best, said = ranked[:BEST], text.vocabulary(title)
@@ -142,9 +147,8 @@ def _subject_words(wording: str, without: frozenset[str] = frozenset()) -> list[
 
 
 def _queries(wordings: Iterable[str]) -> list[str]:
-    return _distinct((short(one) if text.count_words(one) > MOST_WORDS else one for one in wordings), str.casefold)[
-        :MOST_QUERIES
-    ]
+    shortened = (short(one) if text.count_words(one) > MOST_WORDS else one for one in wordings)
+    return _distinct(shortened, str.casefold)[:MOST_QUERIES]
 
 
 def _distinct(items: Iterable[str], identity: Callable[[str], str] = text.normalise) -> list[str]:

@@ -43,8 +43,9 @@ def add_papers(project: Project, chosen: Sequence[Choice], earlier: Sequence[Evi
             project.evidence.filter(pk=paper.pk).update(closest=True, difference=choice.difference)
         elif not paper and len(held) + len(new) < limits.MOST_EVIDENCE:
             [key] = retrieval.keys_for([choice.record], [other.key for other in (*held, *earlier, *new)])
-            paper = holder_of(choice.record, earlier) or Evidence(project=project, key=key, record=choice.record)
-            paper.relevance, paper.reason = choice.relevance, choice.reason
+            paper = holder_of(choice.record, earlier) or Evidence(project=project, key=key)
+            # A later round may have found the abstract, or the article of a preprint.
+            paper.record, paper.relevance, paper.reason = choice.record, choice.relevance, choice.reason
             paper.closest, paper.difference = choice.closest, choice.difference
             paper.included &= choice.included
             new += [paper] * all(paper is not other for other in new)

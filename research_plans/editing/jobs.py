@@ -93,6 +93,8 @@ def retry(user: User, job: Job) -> Job:
     if job.kind not in (Job.Kind.CHECK, Job.Kind.SEARCH):
         _require_a_model(project)
     if job.run.status in (Run.Status.FAILED, Run.Status.CANCELLED):
+        if job.kind == Job.Kind.SEARCH and active(project).filter(kind=job.kind).exists():
+            raise still_running(_("This plan is already being searched for."))
         job.run, job.dismissed = _run(user), False
         job.save(update_fields=["run", "dismissed"])
         project.touch()

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from django.db import connection
+
 from discovery.services import Candidates, PlanSearch, release_search
 from discovery.values import Record
 from research_plans.agents import gap, queries
@@ -41,18 +43,18 @@ def find_papers(lease: Lease, project: Project, llm: Gateway | None) -> Round:
     """Asks the plan's queries and what the best papers teach, follows their citations, and has the model judge."""
     plan, search = project.search_plan, _resume(lease, project)
     assert plan
-    found, asked = search.candidates(), search.asked_outside()
+    found = search.so_far()
     learnt, phrase = queries.learnt_from(project.title, list(found.relevance), found.others)
-    unasked, phrase = [query for query in plan.queries if query not in asked], "" if phrase in asked else phrase
-    search.ask([*queries.for_library(plan), learnt], [*unasked[: LATER - bool(phrase)], phrase])
+    taught = search.unasked([phrase])
+    search.ask([*queries.for_library(plan), learnt], [*search.unasked(plan.queries)[: LATER - len(taught)], *taught])
     found = search.rank(plan.wordings, plan.focus)
     if search.fall_back(plan.queries, len(found.relevance), project.papers_wanted):
         found = search.rank(plan.wordings, plan.focus)
     if search.follow(list(found.relevance)):
         found = search.rank(plan.wordings, plan.focus)
-    chosen = _choose(project, _chooser(project, plan, found, llm), found)
+    chosen = _choose(project, chooser := _chooser(project, plan, found, llm), found)
     plan = queries.with_enough_keywords(plan, project.topic, [choice.record for choice in chosen])
-    return Round(search, chosen, replace(plan, papers=project.papers_wanted))
+    return Round(search, chosen, replace(plan, papers=project.papers_wanted, rejected=chooser.rejected))
 
 
 def save_papers(project: Project, result: Round) -> None:
@@ -61,7 +63,8 @@ def save_papers(project: Project, result: Round) -> None:
     _keep(project, result.search)
     if result.plan:
         is_outdated = {study.key for study in project.studies()} - before
-        project.store(search_plan=result.plan, analysis=None if is_outdated else project.analysis)
+        untested = project.gap_test and GapTest(project.gap_test.statements, project.gap_test.queries)
+        project.store(search_plan=result.plan, analysis=None if is_outdated else project.analysis, gap_test=untested)
 
 
 def due_test(project: Project) -> GapTest | None:
@@ -78,11 +81,12 @@ def test_gap(lease: Lease, project: Project, llm: Gateway | None) -> Round:
     if not (plan and plan.from_a_search):
         return _test_gap(project, plan, _resume(lease, project), llm)
     search = PlanSearch.begin(lease, project.owner_id, project.title, ["library"])
-    results = [hit.record for hit in project.own_search.results[:MOST_RESULTS]] if project.own_search else []
-    tested = _test_gap(
-        project, None, search, llm, [record for record in results if record.is_citable and not record.retracted]
-    )
-    search.discard()
+    hits = project.own_search.results.filter(on_topic=True)[:MOST_RESULTS] if project.own_search else ()
+    results = [hit.record for hit in hits if hit.record.is_citable and not hit.record.retracted]
+    try:
+        tested = _test_gap(project, None, search, llm, results)
+    finally:
+        search.discard()
     return Round(None, [replace(one, included=False) for one in tested.chosen if one.closest], plan, tested.test)
 
 
@@ -93,14 +97,16 @@ def _test_gap(
     test, plan = due_test(project), plan or queries.by_statistics(project.topic, project.asked)
     assert test
     narrower = [statement for statement in test.statements if statement != project.title]
-    outside = [queries.on_topic(project.title, statement) for statement in test.statements]
-    is_asked = search.ask(
-        [project.title, *plan.focus, *narrower, *test.queries], [*outside, *test.queries][:FOR_THE_GAP]
-    )
-    found = search.rank(plan.wordings, [*plan.focus, *narrower]) if is_asked or search.is_new else search.candidates()
-    held = [paper.record for paper in project.evidence.all() if not paper.is_in_doubt]
-    ranked = list(filter(found.may_cite, dict.fromkeys([*found.relevance, *held, *also])))
-    outcome = gap.test(llm, project.topic, plan, test, ranked, list(filter(found.may_cite, found.others)))
+    outside = queries.for_the_gap(project.title, test)[:FOR_THE_GAP]
+    search.ask([project.title, *plan.focus, *narrower, *test.queries], outside)
+    found = search.rank(plan.wordings, [*plan.focus, *narrower])
+    held = [paper for paper in project.evidence.all() if not paper.is_in_doubt]
+    kept = [record for record in found.relevance if record.paper_id not in plan.rejected]
+    on_topic = dict.fromkeys([*kept, *(paper.record for paper in held if paper.relevance), *also])
+    added = [paper.record for paper in held if paper.relevance is None]
+    citable = (list(filter(found.may_cite, records)) for records in (on_topic, found.others, added))
+    _before_the_model()
+    outcome = gap.test(llm, project.topic, plan, test, *citable)
     chooser = _chooser(project, plan, found)
     chosen = [
         Choice(record, found.relevance.get(record, 0), chooser.reason(record), record in outcome.closest, difference)
@@ -118,18 +124,23 @@ def search_again(lease: Lease, project: Project, llm: Gateway | None, words: str
     search = _resume(lease, project)
     search.forget_failures()
     said = list(filter(None, [words]))
-    plan = replace(plan, focus=[*said, *plan.focus])
     outside = [*(queries.on_topic(project.title, one) for one in said), *plan.queries]
-    search.ask(queries.for_library(plan), outside[:LATER], fresh=True)
+    search.ask(queries.for_library(replace(plan, focus=[*said, *plan.focus])), outside[:LATER], fresh=True)
     asked = replace(plan, focus=said, answers=said) if said else plan
     found = search.rank(asked.wordings, asked.focus)
     held = [paper.record for paper in project.evidence.all()]
-    chosen = _chooser(project, asked, found, llm).newcomers(project.papers_wanted, held, found.retracted)
-    return Round(search, chosen), _test_gap(project, project.search_plan, search, llm)
+    _before_the_model()
+    chooser = _chooser(project, asked, found, llm)
+    chosen = chooser.newcomers(project.papers_wanted, held, found.retracted)
+    plan = replace(plan, rejected=[*plan.rejected, *chooser.rejected])
+    return Round(search, chosen), _test_gap(project, plan, search, llm)
 
 
 def save_gap(project: Project, result: Round, *, makes_room: bool = True) -> list[Evidence]:
-    """A new paper takes the place of the least relevant one that nobody has chosen, if the plan has its number."""
+    """A new paper takes the place of the least relevant one that nobody has chosen, if the plan has its number.
+
+    That is only in the designer's own test. Any later one follows an outline whose papers the user has accepted.
+    """
     _keep(project, result.search)
     due = due_test(project)
     if not (result.test and due and due.statements == result.test.statements):
@@ -137,10 +148,9 @@ def save_gap(project: Project, result: Round, *, makes_room: bool = True) -> lis
     project.evidence.update(closest=False, difference="")
     added = evidence.add_papers(project, result.chosen)
     excess = min(len(added), project.evidence.filter(included=True).count() - project.papers_wanted)
-    if makes_room and excess > 0:
-        spare = project.evidence.filter(by_user=False, closest=False, included=True).exclude(
-            pk__in=[paper.pk for paper in added]
-        )
+    if makes_room and excess > 0 and due == project.gap_test:
+        new = [paper.pk for paper in added]
+        spare = project.evidence.filter(by_user=False, closest=False, included=True).exclude(pk__in=new)
         project.evidence.filter(pk__in=list(spare.order_by("relevance").values_list("pk", flat=True)[:excess])).delete()
     project.store(gap_test=result.test)
     return added
@@ -177,4 +187,10 @@ def _chooser(project: Project, plan: SearchPlan, found: Candidates, llm: Gateway
 
 def _choose(project: Project, chooser: Chooser, found: Candidates) -> list[Choice]:
     settled = [paper.record for paper in project.evidence.all() if paper.by_user]
+    _before_the_model()
     return chooser.choose(project.papers_wanted, settled, found.retracted)
+
+
+def _before_the_model() -> None:
+    """A step's thread has read its rows, and must not keep one of the database's connections while a model writes."""
+    connection.close()

@@ -83,8 +83,9 @@ def stored(project: Project) -> set[Result]:
         Result.GAP: test and test.verdict,
     }
     results = {result for result, is_stored in has.items() if is_stored}
-    has_text = Result.GAP not in results and project.sections.exclude(current=None).exists()
-    return results | {Result.QUERIES, Result.FIRST_LOOK, Result.PAPERS, Result.GAP} if has_text else results
+    searching = {Result.QUERIES, Result.FIRST_LOOK, Result.PAPERS, Result.GAP}  # It may drop a paper that is cited.
+    has_text = not searching <= results and project.sections.exclude(current=None).exists()
+    return results | searching if has_text else results
 
 
 def choose_queries(given: Given) -> SearchPlan:
@@ -197,9 +198,13 @@ def _hurries(project: Project, llm: Gateway | None) -> bool:
 
 
 def _designs_at_first_look(project: Project, llm: Gateway | None) -> bool:
-    """Unless the topic has been narrowed: the design must then see what the search for that finds."""
+    """Unless the topic has been narrowed: the design must then see what the search for that finds.
+
+    Nor while an earlier choice of papers is being replaced, which a design would settle.
+    """
     is_narrowed = project.description or queries.narrowing(project.topic, project.asked)
-    return _hurries(project, llm) and not is_narrowed and project.evidence.count() >= ENOUGH_TO_DESIGN
+    must_wait = is_narrowed or (project.search_plan and project.search_plan.papers)
+    return _hurries(project, llm) and not must_wait and project.evidence.count() >= ENOUGH_TO_DESIGN
 
 
 def _unbriefed(project: Project) -> list[list[Brief]]:
