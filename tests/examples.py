@@ -16,11 +16,12 @@ records = st.builds(Record, title=wordings, abstract=wordings, other_title=st.ju
 def paper(number, title, abstract="", **fields):
     """Its own nonsense words follow the title and the abstract."""
     draw = random.Random(f"{number} {title}")
-    letters = "بتجحدرزسشصطعفقكمن" if "\u0600" < title[0] else "bcdfgkmpqvxz"
+    letters = "بتجحدرزسشصطعفقكمن" if title[0] > "\u0600" else "bcdfgkmpqvxz"
     own = ["".join(draw.choices(letters, k=7)) for _ in range(14)]
     return {
         "title": f"{title} {' '.join(own[:2])}",
         "abstract": f"{abstract or title + '.'} {' '.join(own[2:]).capitalize()}.",
+        "authors": (f"Example, {own[0].title()}",),
         "year": 1950 + number % 70,
         **fields,
     }

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from django.utils.translation import gettext as _
 
@@ -33,12 +34,17 @@ def concepts_of(wording: str) -> list[str]:
 def named_in(content: str, wordings: Sequence[str]) -> Iterator[str]:
     """Each concept of the wordings that the text names, or else the stretches of it that it does. None repeats."""
     held, said = text.vocabulary(content), set[str]()
-    for concept in (concept for wording in wordings for concept in concepts_of(wording)):
-        whole = [concept] if set(phrases.subject_terms(concept)) <= held else _stretches(concept, held)
+    for concept, subject in (concept for wording in wordings for concept in _with_terms(wording)):
+        whole = [concept] if subject <= held else _stretches(concept, held)
         for name in whole:
             if (terms := set(text.terms(name)) - phrases.GENERIC - phrases.WEAK) - said:
                 said |= terms
                 yield name
+
+
+@lru_cache(maxsize=100)  # Every paper is compared with the same wordings, and a description can be long.
+def _with_terms(wording: str) -> list[tuple[str, set[str]]]:
+    return [(concept, set(phrases.subject_terms(concept))) for concept in concepts_of(wording)]
 
 
 def _stretches(concept: str, held: frozenset[str]) -> list[str]:

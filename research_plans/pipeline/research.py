@@ -186,9 +186,14 @@ def _chooser(project: Project, plan: SearchPlan, found: Candidates, llm: Gateway
 
 
 def _choose(project: Project, chooser: Chooser, found: Candidates) -> list[Choice]:
-    settled = [paper.record for paper in project.evidence.all() if paper.by_user]
+    """A paper that was unticked under an earlier wording stays listed while it is relevant, lest a round tick it."""
+    held = list(project.evidence.all())
+    unticked = [paper for paper in held if not (paper.included or paper.by_user)]
     _before_the_model()
-    return chooser.choose(project.papers_wanted, settled, found.retracted)
+    chosen = chooser.choose(project.papers_wanted, [paper.record for paper in held if paper.by_user], found.retracted)
+    taken = {choice.record for choice in chosen}
+    left = (record for record in found.relevance if record not in taken and evidence.holder_of(record, unticked))
+    return [*chosen, *(Choice(one, found.relevance[one], chooser.reason(one), included=False) for one in left)]
 
 
 def _before_the_model() -> None:

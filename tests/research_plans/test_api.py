@@ -32,7 +32,7 @@ def test_the_two_routes_keep_their_shapes_and_share_their_research(api, model):
     }
     assert plan["metadata"]["total_words"] == sum(s["words"] for s in plan["sections"][:-1])
     assert (plan["metadata"]["section_count"], plan["metadata"]["papers_referenced"]) == (13, len(plan["references"]))
-    assert len(model.asked_for("keywords")) == len(model.asked_for("analysis")) == 1
+    assert len(model.asked_for("analysis")) == 1 and "Nurses" in model.asked_for("keywords")[1].message
     assert f"{first['clarifications'][0]['question']} Nurses" in model.asked_for("design")[0].message
 
 
@@ -45,7 +45,7 @@ def test_a_caller_may_bring_a_question_of_its_own(api, model):
     api.generate(
         clarifications=[{"id": "q1", "question": "Which year?", "answer": "Third"}, {"id": "x", "answer": "Note"}]
     )
-    assert "<answers>\n- Which year? Third\n-  Note\n</answers>" in model.asked_for("design_and_analysis")[0].message
+    assert "<answers>\n- Which year? Third\n-  Note\n</answers>" in model.asked_for("design")[0].message
 
 
 def test_a_second_generate_makes_a_new_plan(api):
@@ -54,7 +54,8 @@ def test_a_second_generate_makes_a_new_plan(api):
     second = api.generate(project_id=project_id, words=800).json()
     assert first["id"] == project_id != second["id"] and "Nurses" not in second["research_plan"]
     assert api.get(f"/api/v1/plans/{project_id}/").json() == first
-    assert second["references"] == first["references"] and section(second, "introduction")["word_target"] == 96
+    assert {paper["key"] for paper in second["references"]} < {paper["key"] for paper in first["references"]}
+    assert second["sources_used"] == 8 and section(second, "introduction")["word_target"] == 96
 
 
 def test_a_plan_can_be_started_followed_exported_and_deleted(api, model):

@@ -136,7 +136,8 @@ def test_an_arabic_theme_is_a_noun_phrase_that_the_papers_dwell_on():
     aims = ["الشروط التعسفية", "أثر الشروط التعسفية", "ضمان العيوب", "دعوى ضمان العيوب", "الإشهار", "الأسعار"]
     records = [Record("ع", f"تهدف هذه الدراسة إلى {aim}، وفيها الضمان. {stock}", language="ar") for aim in aims]
     assert themes(LAW, *records) == {"الشروط التعسفية": ["p0", "p1"], "ضمان العيوب": ["p2", "p3"], "": ["p4", "p5"]}
-    assert set(phrases.keywords(LAW, records)) == {"الحماية القانونية للمستهلك", "الشروط التعسفية", "ضمان العيوب"}
+    of_the_title = {"الحماية القانونية للمستهلك", "التشريع الجزائري"}
+    assert set(phrases.keywords(LAW, records)) == {*of_the_title, "الشروط التعسفية", "ضمان العيوب"}
 
 
 def test_the_topic_under_another_name_is_no_theme():

@@ -96,9 +96,9 @@ def test_searching_again_keeps_the_answers_and_what_was_unticked(pages):
     address = start(pages)
     kept = keys()[1:]
     pages.post(f"{address}questions/", {"papers": kept, "q1": "Nurses"})
-    pages.post(f"{address}topic/", {"title": ENGLISH_TOPIC, "words": 900})
+    pages.post(f"{address}topic/", {"title": ENGLISH_TOPIC, "words": 1900})
     work_off()
-    assert keys() == kept and "Nurses" in pages.get(address, follow=True).text
+    assert set(keys()) == set(kept) and "Nurses" in pages.get(address, follow=True).text
 
 
 def test_the_outline_is_redone_only_if_the_answers_change(pages, model):

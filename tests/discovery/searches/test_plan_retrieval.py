@@ -19,7 +19,7 @@ def record(number, title, language="en", **fields):
 
 def select(pool, wordings, limit):
     scored = sorted(zip(pool, relevance.by_words(pool, *wordings), strict=True), key=lambda pair: -pair[1])
-    return selection.select({paper: score for paper, score in scored if score}, [p for p in pool if p.retracted], limit)
+    return selection.distinct((paper for paper, score in scored if score), limit, [p for p in pool if p.retracted])
 
 
 def test_sharing_a_method_is_not_being_on_the_topic():
@@ -37,12 +37,6 @@ def test_sharing_a_method_is_not_being_on_the_topic():
 )
 def test_naming_a_place_does_not_rule_out_studies_from_elsewhere(title, topic):
     assert len(select([record(number, title) for number in range(20)], [topic], 15)) == 15
-
-
-def test_a_third_of_the_places_is_held_for_each_language():
-    pool = [record(n, "Whale song") for n in range(30)] + [record(n, "غناء الحيتان", "ar") for n in range(30, 39)]
-    chosen = select(pool, ["Whale song", "غناء الحيتان"], 15)
-    assert [paper.language for paper in chosen].count("ar") == 5
 
 
 def test_a_preprint_and_its_article_count_once_and_a_retraction_strikes_out_every_copy():

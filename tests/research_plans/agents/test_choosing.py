@@ -111,5 +111,5 @@ def test_discover_is_graded_too_and_gives_reasons(api, model, pages):
     search = api.search(TITLE)
     assert search["status"] == "done" and search["papers"][0]["title"].split()[2] == "poster"
     model.requests.clear()
-    api.search("whale AND song", systematic=True)
+    api.search("whale AND song", protocol={"question": "Do whales sing?"})
     assert not model.asked_for("relevance")

@@ -14,6 +14,7 @@ from research_plans.pipeline import sections
 from shamra.llm import replies
 from tests.conftest import codes, section, work_off
 from tests.fakes import Raw, delta, error, events
+from tests.research_plans.test_pages import start
 
 pytestmark = pytest.mark.slow  # Whole plans, many times over.
 
@@ -36,32 +37,33 @@ def holding(model, held, until):
     return outcomes
 
 
-@pytest.mark.parametrize("breaks_off", [False, True])
-def test_the_work_goes_on_from_the_design_while_the_analysis_is_still_arriving(api, model, breaks_off):
-    streaming(model, "design_and_analysis", "design", "Objectives", breaks_off, problem="The early problem.")
+@pytest.mark.parametrize(
+    ("held", "until"), [("keywords", "design"), ("relevance", "design"), ("analysis", "Objectives"), ("gap", "briefs")]
+)
+def test_a_plan_that_is_written_straight_away_does_not_wait(api, model, held, until):
+    outcomes = holding(model, held, lambda request: request.task == until)
     plan = api.generate().json()
-    calls = model.asked_for("design_and_analysis")
-    assert (
-        len(calls) == 1 + breaks_off and calls[0].message.count("<paper>") == plan["sources_used"] and plan["analysis"]
-    )
-    assert all("The early problem." in r.message for r in model.requests if "Your section" in r.message)
-    assert not model.asked_for("analysis") and not model.asked_for("design")
+    assert plan["status"] == "done" and plan["analysis"] and outcomes == [True]
+
+
+def test_briefs_that_come_before_the_analysis_get_the_gist_of_each_paper(api, model):
+    holding(model, "analysis", lambda request: request.task == "Literature Review")
+    used = api.generate().json()["sources_used"]
+    assert max(len(request.keys) for request in model.asked_for("briefs")) == used
 
 
 @pytest.mark.parametrize("status", ["failed", "done"])
 def test_an_analysis_that_failed_after_its_design_is_shown_and_alone_made_again(api, model, pages, status):
     """The key is refused either before the abstract, which is written last, or after it."""
-    streaming(model, "design_and_analysis", "design", "Objectives", breaks_off=True)
-    first, abstract_begun = model.rule, threading.Event()
+    abstract_begun = threading.Event()
 
     def rule(request):
         if request.task == "Abstract":
             abstract_begun.set()
             return error(401, "No") if status == "failed" else None
-        if request.task == "design_and_analysis" and len(model.asked_for(request.task)) > 1:
-            assert status == "failed" or abstract_begun.wait(30)
+        if request.task == "analysis":
+            assert abstract_begun.wait(30)
             return error(401, "No")
-        return first(request)
 
     model.rule = rule
     api.generate()
@@ -72,7 +74,8 @@ def test_an_analysis_that_failed_after_its_design_is_shown_and_alone_made_again(
         assert (plan["unchecked"]["analysis"], plan["unchecked"]["error_code"]) == (True, "model_bad_key")
         assert "The analysis of the papers was not made." in pages.get(f"/plans/{plan['id']}/").text
 
-    model.rule = first
+    model.rule = lambda request: None
+    model.requests.clear()
     assert api.post(f"{address}retry/").status_code == 202
     work_off()
     plan = api.get(address).json()
@@ -80,9 +83,26 @@ def test_an_analysis_that_failed_after_its_design_is_shown_and_alone_made_again(
     assert len(model.asked_for("analysis")) == 1 and not model.asked_for("design")
 
 
-def test_after_the_questions_the_design_rests_on_the_analysis(api, model):
-    api.initiate(), api.generate()
-    assert "<analysis>" in model.asked_for("design")[0].message and len(model.asked_for("analysis")) == 1
+def test_answers_that_narrow_nothing_repeat_none_of_the_research(api, model):
+    api.initiate()
+    api.generate(clarifications=[{"id": "q2", "answer": "Mixed Methods"}])
+    assert [len(model.asked_for(task)) for task in ("keywords", "relevance", "analysis")] == [1, 1, 1]
+    assert any("<analysis>" in request.message for request in model.asked_for("briefs"))
+
+
+def test_no_design_begins_while_another_number_of_papers_is_being_chosen(api, model):
+    """It would settle the earlier ones, and the writers would cite papers that the search then takes away."""
+    api.initiate(papers=8)
+    designed, overtaken = threading.Event(), []
+
+    def rule(request):
+        if request.task == "design":
+            designed.set()
+        elif request.task == "relevance":
+            overtaken.append(designed.wait(1))
+
+    model.rule = rule
+    assert api.generate(papers=5).json()["sources_used"] == 5 and overtaken == [False]
 
 
 def streaming(model, task, first_field, awaited, breaks_off, **values):
@@ -174,29 +194,18 @@ def test_a_repeated_sentence_is_taken_from_the_later_section_whichever_lands_fir
     assert [s["id"] for s in plan["sections"] if repeated in s["content"]] == ["methodology"]
 
 
-@pytest.mark.parametrize(("given", "missing"), [("design", "analysis"), ("analysis", "design")])
-def test_a_half_that_the_model_left_out_is_asked_for_alone(api, model, given, missing):
-    model.rule = lambda request: (
-        {given: model.default(request)[given]} if request.task == "design_and_analysis" else None
-    )
-    plan = api.generate().json()
-    assert plan["analysis"] and api.get(f"/api/v1/plans/{plan['id']}/design/").json()["aims"]
-    assert len(model.asked_for(missing)) == 1 and not model.asked_for(given)
-
-
-def test_a_retry_has_the_analysis_before_it_asks_for_briefs(api, model):
-    model.rule = lambda request: error(401, "No") if request.task == "briefs" else None
-    api.generate()
-    assert Project.objects.get().status == "failed"
-    Project.objects.update(analysis=None)
+def test_the_briefs_of_an_outline_that_is_to_be_read_wait_for_the_analysis_and_the_gap(library, pages, model):
     briefed, overtaken = threading.Event(), []
+    address = start(pages)
+    Project.objects.update(analysis=None)
 
     def rule(request):
         if request.task == "briefs":
             briefed.set()
-        elif request.task == "analysis":
-            overtaken.append(briefed.wait(1))
+        elif request.task in ("analysis", "gap"):
+            overtaken.append(briefed.wait(0.5))
 
     model.rule = rule
-    assert api.finish(api.post(f"/api/v1/plans/{Project.objects.get().pk}/retry/"))["status"] == "done"
-    assert overtaken == [False] and briefed.is_set()
+    pages.post(f"{address}questions/")
+    work_off()
+    assert overtaken == [False, False] and any("<closest>" in r.message for r in model.asked_for("briefs"))

@@ -29,6 +29,10 @@ def listed(*works):
     return Raw({"meta": {"count": len(works)}, "results": list(works)})
 
 
+def searched(server):
+    return [request.query["search"] for request in server.requests if "search" in request.query]
+
+
 @pytest.mark.database
 def test_it_opens_from_its_plan_and_is_not_among_the_users_searches(api, pages, library):
     plan, search = outline(api, ENGLISH_TOPIC)
@@ -48,12 +52,13 @@ def test_its_strategy_gives_each_round_and_accounts_for_every_record(api, pages,
     detail = api.get(f"/api/v1/searches/{search.pk}/").json()
     asked = [(row["name"], row["round"], row["retrieved"], row["repeated"]) for row in detail["sources"]]
     assert [one[1:] for one in asked if one[0] == "openalex"][:2] == [(1, 1, 0), (1, 0, 1)]
-    assert [one[1:] for one in asked if one[0] == "arxiv"] == [(2, 1, 0), (2, 0, 1)]
-    assert detail["flow"]["databases"]["identified"] == sum(one[2] for one in asked) == search.hits.count()
+    assert [one[1:] for one in asked if one[0] == "arxiv"] == [(3, 1, 0), (3, 0, 1)]
+    identified = [detail["flow"][way]["identified"] for way in ("databases", "citations")]
+    assert identified == [2, 2] and sum(one[2] for one in asked) == search.hits.count() == 4
     strategy = api.get(f"/api/v1/searches/{search.pk}/strategy.md").text
     assert "all:whale" in strategy and "Some queries failed" in pages.get(search.get_absolute_url()).text
-    assert "Round 2" in strategy and "not counted again: 1" in strategy
-    assert all(f"```\n{request.query['search']}\n```" in strategy for request in world.openalex.requests)
+    assert "Round 3" in strategy and "not counted again: 1" in strategy
+    assert all(f"```\n{query}\n```" in strategy for query in searched(world.openalex))
 
 
 def test_a_paper_found_through_its_citations_can_be_cited_by_the_owner_alone(api, pages, openalex):
@@ -85,14 +90,30 @@ def test_nothing_done_to_the_search_changes_what_the_plan_says_of_it(api, openal
 
 
 @pytest.mark.database
-def test_it_goes_with_the_last_plan_that_rests_on_it(api, library):
+def test_it_goes_with_the_last_plan_that_rests_on_it(api, user, library):
     project = api.initiate(mode="evidence").json()["project_id"]
-    first, second = (api.generate(project_id=project, mode="evidence").json()["id"] for _ in range(2))
+    first = api.generate(project_id=project, mode="evidence").json()["id"]
+    second = services.generate(user, services.PlanRequest(), "api", project).pk  # It has yet to make its own copy.
     assert first != second and Search.objects.count() == 1
     api.delete(f"/api/v1/plans/{first}/")
     assert Hit.objects.exists()
     api.delete(f"/api/v1/plans/{second}/")
     assert not Search.objects.exists() and not Hit.objects.exists()
+
+
+@pytest.mark.database
+def test_a_second_plan_adds_its_rounds_to_a_copy_which_keeps_the_dates(api, library):
+    def held(search):
+        return list(search.source_queries.values_list("asked", "searched_at", "retrieved"))
+
+    first, search = outline(api, ENGLISH_TOPIC)
+    before, ranks = held(search), list(search.results.values_list("pk"))
+    narrowing = [{"id": "q1", "answer": "Nursing courses"}]
+    second, copy = outline(api, ENGLISH_TOPIC, project_id=first["id"], clarifications=narrowing)
+    assert held(search) == before == held(copy)[: len(before)] and len(held(copy)) > len(before)
+    assert list(search.results.values_list("pk")) == ranks and "nursing" in copy.results[0].record.title
+    api.delete(f"/api/v1/plans/{second['id']}/")
+    assert list(Search.objects.all()) == [search]
 
 
 def test_another_topic_replaces_it(api, library):
@@ -154,7 +175,7 @@ def test_what_a_plan_said_of_its_sources_before_the_upgrade_is_kept(api, pages, 
     )
     assert "only some" in now["warnings"][0]["message"] and "arXiv failed" in now["warnings"][1]["message"]
     page = pages.get(f"/plans/{plan['id']}/search/").text
-    assert all(f"<bdi>{query}</bdi>" in page for query in "abcde") and "examined: 9" in page and "language: 2" in page
+    assert all(f"<bdi>{query}</bdi>" in page for query in "abcde") and "examined: 9" in page and "meaning: 2" in page
 
 
 @pytest.mark.parametrize("title", ["Whale song in two winters", "Notes from the gulf in two winters"])
