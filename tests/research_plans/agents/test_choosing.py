@@ -104,7 +104,7 @@ def test_discover_is_graded_too_and_gives_reasons(api, model, pages):
     model.rule = grading(poster=4, history=3, fjords=1)
     search = api.search(TITLE)
     found = {one["title"].split()[2]: one for one in search["papers"]}
-    assert list(found)[0] == "fjords" and list(found)[-1] == "poster" and not found["poster"]["on_topic"]
+    assert list(found)[::3] == ["fjords", "poster"] and not found["poster"]["on_topic"]
     page = pages.get(f"/searches/{search['id']}/").text
     assert "Grade 1 &lt;b&gt;" in page and "In its title: " in page
     model.rule = lambda request: error(401)

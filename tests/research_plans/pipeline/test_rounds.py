@@ -92,7 +92,7 @@ def test_a_source_that_failed_is_rested_for_a_while(pages, openalex, reply, minu
 def test_what_the_user_ticked_unticked_or_added_outlives_every_round(pages):
     add_papers(*papers(8, TITLE), CALVES, manual := paper(0, "A manual of statistics"))
     address = start(pages, TITLE, papers=5)
-    (dropped, *kept), added = keys(), Paper.objects.get(title=manual["title"])
+    dropped, added = keys()[0], Paper.objects.get(title=manual["title"])
     assert CALVES["title"] not in titles()
     pages.post(f"{address}papers/add/", {"paper": f"library:{added.pk}"})
     settled = set(keys()) - {dropped}
