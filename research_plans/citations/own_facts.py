@@ -14,8 +14,12 @@ _SUBJECTS = (
     re.compile(r"approv|clearance|permission|\birb\b|وافق"),
     re.compile(r"cronbach|alpha|α|kappa|الفا\b|ثبات"),
 )
+# As in "and have two experts review the guide", which is a step to take.
+_ARRANGING = (
+    r"(?:^|(?<=and )|(?<=then )|(?<=, ))have (?!been|already|\w+ed\b|(?:\w+ )?(?:approval|permission|clearance))"
+)
 _DONE = re.compile(
-    r"\b(was|were|has|(?<!will )(?<!to )have)\b|= ?0?\.[5-9]"
+    rf"\b(was|were|has|(?<!will )(?<!to )(?!{_ARRANGING})have)\b|= ?0?\.[5-9]"
     r"|\b[وف]?(اجري|اجرت|اجريت|(اظهر|حصل|تم|بلغ|قام|وافق|كان)ت?)\b"
 )
 _PAST = re.compile(r"(?<!is )(?<!are )(?<!be )\b(\w{3,}ed|found)\b")  # In a plan's future, these are adjectives.
@@ -28,7 +32,7 @@ _FIGURE = re.compile(r"\d+(?:[.,٫]\d+)?")
 def may_be_invented(sentence: str, own_words: str) -> bool:
     """Whether it seems to report such a thing as done, without the researcher having told us of it."""
     folded = text.fold(sentence)
-    if not (subjects := {subject for subject in _SUBJECTS if subject.search(folded)}):
+    if folded.endswith(("?", "؟")) or not (subjects := {subject for subject in _SUBJECTS if subject.search(folded)}):
         return False
     if not (done := _done(folded)) or _CONDITION.search(folded, 0, done.end()):
         return False

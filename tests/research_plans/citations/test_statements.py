@@ -100,6 +100,9 @@ def test_what_the_researcher_said_is_not_invented():
     [
         ("Nobody (1989) on acceptance (Else 2019)", "Nobody on acceptance"),
         ("TIMSS (2019) scores in [2, 5]", "TIMSS (2019) scores in [2, 5]"),
+        ("How long do you have, with ethics approval?",) * 2,
+        ("Obtain the ethics board's approval, and have two experts review the guide.",) * 2,
+        (HELD := "We applied and have ethics approval.", f"{HELD} [[confirm that this was done, or give its source]]"),
         (ETHICS, f"{ETHICS} [[confirm that this was done, or give its source]]"),
     ],
 )
