@@ -54,7 +54,8 @@ class Written:
             return {"aligned": "yes", "defects": []}
         if not request.schema:
             words = int(re.findall(r"about (\d+) words", request.message)[-1])
-            return prose(words, request.language, seed=request.message[-1500:])
+            # Not seeded by the instructions, or rewording one could make two sections share a sentence by chance.
+            return prose(words, request.language, seed=request.task + request.message.rpartition("</brief>")[2])
 
     def generate(self, title=TOPIC, **fields):
         plan = self.api.generate(title, **fields).json()
