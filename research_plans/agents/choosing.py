@@ -72,7 +72,8 @@ class Chooser:
         if not self.llm:
             return [grades.Grade()] * len(records)
         answers = [text.shorten(answer, ANSWERS_SHOWN // len(self.plan.answers)) for answer in self.plan.answers]
-        subject = "\n".join([self.topic.title, text.shorten(self.topic.description, DESCRIPTION_SHOWN), *answers])
+        said = list(filter(None, [text.shorten(self.topic.description, DESCRIPTION_SHOWN), *answers]))
+        subject = "\n".join([self.topic.title, *(["The student narrows it to:", *said] if said else [])])
         shown = [replace(record, abstract=" ".join(abstracts.without_notices(record))) for record in records]
         return grades.grade(self.llm, subject, shown, self.topic.language, self.together)
 

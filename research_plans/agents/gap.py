@@ -28,7 +28,8 @@ from shamra.llm.prompts import Prompt, fenced
 from shamra.llm.protocol import LLM
 
 VERDICTS = ("open", "partly_answered", "answered")
-READ, DIGEST = 12, 450  # Papers that the model reads, and characters of each.
+READ, BEST = 12, 7  # Papers that the model reads, and how many of them are simply the most relevant.
+LENGTHS = (1600, 1000, 800, 280)  # Characters of each. The last serves for the rest: the nearest decide the verdict.
 CLOSEST_BY_WORDS = 3
 _CLOSE = schemas.record(paper=schemas.integer(0, 999), difference=schemas.string(300))
 SCHEMA = schemas.record(
@@ -66,9 +67,9 @@ def test(
     """
     statements = [asked.statements[0], *plan.answers]
     if llm and (ranked := list(dict.fromkeys([*found, *added]))):
-        by_statement = [best[:2] for best in best_for_each(ranked, plan.wordings, [*asked.statements, *plan.focus])]
+        by_statement = [best[:1] for best in best_for_each(ranked, plan.wordings, [*asked.statements, *plan.focus])]
         by_query = [clear_matches([*ranked, *others], query)[:1] for query in asked.queries]
-        in_turn = chain(ranked[:3], *zip_longest(*by_statement, *by_query), ranked)
+        in_turn = chain(ranked[:BEST], *zip_longest(*by_query, *by_statement), ranked)
         try:
             if outcome := _by_model(llm, topic, asked, distinct(filter(None, in_turn), READ)):
                 return outcome
@@ -84,7 +85,7 @@ def _by_model(llm: LLM, topic: Topic, asked: GapTest, records: Sequence[Record])
     instructions = material.instructions(topic.language, "papers", "gap")
     request = f"Compare the study with the papers. Write in {material.LANGUAGES[topic.language]}."
     prompt = Prompt(
-        "gap", instructions, fenced("study", study), material.of_numbered_papers(records, DIGEST, study), request
+        "gap", instructions, fenced("study", study), material.of_numbered_papers(records, LENGTHS, study), request
     )
     reply, numbered = llm.fill(prompt, SCHEMA), dict(enumerate(records, start=1))
     closest = {

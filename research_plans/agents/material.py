@@ -1,7 +1,9 @@
 """Formats the parts of a prompt: instructions, topic, papers, analysis, design and outline."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, astuple
+from itertools import chain, repeat
 from pathlib import Path
 
 from discovery.values import Record
@@ -13,6 +15,10 @@ from shamra.llm.prompts import Excerpt, as_data, fenced
 
 LANGUAGES = {"en": "English", "ar": "Arabic"}
 LONGEST_ABSTRACT = 2400  # Characters.
+# A review that lacks what a study did not find, or found against expectation, would mislead. For folded text.
+_CONTRARY = re.compile(
+    r"\b(no (\w+ ){0,2}(differen|associat|effect|relation)|(did|was|were) not|however|contrary)|عدم وجود|لا توجد"
+)
 
 
 def instructions(language: str, *names: str) -> str:
@@ -46,10 +52,15 @@ def of_papers(studies: Sequence[Study], length: int = LONGEST_ABSTRACT, about: s
     return tuple(Excerpt("paper", _title_line(study), digest(study.record, length, about)) for study in studies)
 
 
-def of_numbered_papers(records: Sequence[Record], length: int, about: str) -> tuple[Excerpt, ...]:
-    """For a reply that names many papers: a number takes a third of the time that a key does."""
-    numbered = enumerate(records, start=1)
-    return tuple(Excerpt("paper", f"Paper {at}: {_title(one)}", digest(one, length, about)) for at, one in numbered)
+def of_numbered_papers(records: Sequence[Record], lengths: Sequence[int], about: str) -> tuple[Excerpt, ...]:
+    """For a reply that names many papers: a number takes a third of the time that a key does.
+
+    `lengths` are for the first abstracts in turn, and the last of them for all the rest.
+    """
+    numbered = enumerate(zip(records, chain(lengths, repeat(lengths[-1])), strict=False), start=1)
+    return tuple(
+        Excerpt("paper", f"Paper {at}: {_title(one)}", digest(one, most, about)) for at, (one, most) in numbered
+    )
 
 
 def digest(record: Record, length: int, about: str = "") -> str:
@@ -60,7 +71,8 @@ def digest(record: Record, length: int, about: str = "") -> str:
         words = set(text.terms(sentences[at]))
         cues = abstracts.ABOUT_ITSELF, abstracts.FINDING, abstracts.THEORY, abstracts.GAP
         tells = sum(abstracts.has(cue, sentences[at]) for cue in cues) + any(word.isdigit() for word in words)
-        return min(tells, 2) + 2 * len(words & wanted) / (1 + len(words)) ** 0.5 + at / len(sentences)
+        tells += abstracts.has(_CONTRARY, sentences[at])
+        return min(tells, 3) + 2 * len(words & wanted) / (1 + len(words)) ** 0.5 + at / len(sentences)
 
     kept, room = [], length
     for at in sorted(range(len(sentences)), key=worth, reverse=True):

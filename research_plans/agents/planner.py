@@ -20,7 +20,7 @@ from shamra.llm.protocol import LLM, Json
 BRIEFS_PER_CALL = 4  # A call's time grows with its output, so the briefs are spread over parallel calls.
 PAPERS_PER_SECTION, FEWEST_REVIEWED, MOST_GISTS = 5, 25, 40
 WORDS_A_PAPER = {"some": 60, "all": 15}  # A longer section gets one more paper for each so many of its words.
-READ_FOR_THE_DESIGN, DIGEST = 12, 450  # Papers, and characters of each.
+READ_FOR_THE_DESIGN, LENGTHS = 12, (1200, 700, 350)  # Papers, and characters of the first two and of the rest.
 
 _SENTENCE = schemas.string(500)
 _AIM = schemas.record(question=_SENTENCE, objective=_SENTENCE, instrument=_SENTENCE, analysis=_SENTENCE)
@@ -77,7 +77,7 @@ def design_study(
         if name == "queries" and "aims" in arrived:
             on_aims(*read(schemas.conform(arrived, DESIGN)))
 
-    papers = material.of_numbered_papers([study.record for study in studies[:READ_FOR_THE_DESIGN]], DIGEST, own_words)
+    papers = material.of_numbered_papers([study.record for study in studies[:READ_FOR_THE_DESIGN]], LENGTHS, own_words)
     instructions = material.instructions(topic.language, "papers", "design")
     prompt = Prompt(
         "design", instructions, material.of_topic(topic, questions), papers, _design_request(topic, purpose)
@@ -98,7 +98,7 @@ def _design_in(reply: Json, topic: Topic, questions: Sequence[Question]) -> Stud
 
     given = design_from_answers(topic, questions)
     proposed: Json = plain(reply) | {"aims": [Aim(**plain(aim)) for aim in reply["aims"] if aim["question"]]}
-    if not _fits_as_title(proposed.get("title", ""), topic):
+    if not _fits_as_title(proposed.get("title", ""), topic, questions):
         proposed["title"] = topic.title
     # A short answer overrides the model. A longer one may hold qualifications, which the model reads better than code.
     if given.methodology_type != UNDECIDED and text.count_words(given.approach) <= 4:
@@ -108,13 +108,14 @@ def _design_in(reply: Json, topic: Topic, questions: Sequence[Question]) -> Stud
     return replace(given, **proposed)
 
 
-def _fits_as_title(title: str, topic: Topic) -> bool:
-    """A final title may narrow or translate the topic, but must still be about it."""
+def _fits_as_title(title: str, topic: Topic, questions: Sequence[Question]) -> bool:
+    """A final title may narrow or translate the topic, but must be about it, or about what the student chose in it."""
     if not text.WORD.search(title) or markup.BLANK.search(title) or text.language_of(title) != topic.language:
         return False
     subject = set(phrases.subject_terms(topic.title))
     translated = text.language_of(topic.title) != topic.language
-    return translated or len(subject & text.vocabulary(title)) >= len(subject) / 4
+    own, said = set(phrases.subject_terms(title)), text.vocabulary(material.own_words(topic, questions))
+    return translated or 2 * len(own & said) > len(own) or len(subject & text.vocabulary(title)) >= len(subject) / 4
 
 
 def brief_from_design(brief: Brief, template: SectionTemplate, design: StudyDesign, language: str) -> Brief | None:

@@ -29,7 +29,7 @@ _PROCEDURE = text.vocabulary("""
     quantitative qualitative mixed computational documentary doctrinal descriptive analytical comparative experimental
     interview semi structured depth questionnaire survey focus group observation thematic statistical scale data dataset
     model legal text month year week access available collect decided sure yet know want plan like
-    extent describe report
+    extent describe report recruit
     كمي نوعي كيفي مختلط حاسوبي وثائقي قانوني نصوص تحليلي مقارن مقابلة استبيان استبانة ملاحظة مقياس بيانات نماذج شهر أشهر
     سنة عام أريد أود سأدرس التركيز أركز
     """)

@@ -9,13 +9,13 @@ from collections.abc import Collection, Iterable, Sequence
 from discovery.values import Record
 from research_plans.agents import material
 from research_plans.citations import sanitiser
-from research_plans.values import Finding, Study, Topic
+from research_plans.values import Finding, Question, Study, Topic
 from shamra import text
 from shamra.llm import schemas
 from shamra.llm.prompts import Prompt
 from shamra.llm.protocol import LLM
 
-MOST_ANALYSED, DIGEST = 30, 800  # Papers, and characters of each.
+MOST_ANALYSED, LENGTHS = 30, (1200, 1000, 650)  # Papers, and characters of the first two and of the rest.
 CATEGORIES = "methodologies", "key_findings", "theoretical_frameworks", "sample_populations", "gaps", "recommendations"
 _ITEM = schemas.record(text=schemas.string(300), papers=schemas.array(schemas.integer(0, 999), 1, 6))
 ANALYSIS = schemas.record(**{category: schemas.array(_ITEM, 0, 4) for category in CATEGORIES})
@@ -37,14 +37,15 @@ def known_keys(written: Iterable[str], studies: Sequence[Study]) -> list[str]:
     return list(dict.fromkeys(word for item in written for word in text.words(item) if word in keys))
 
 
-def analyse(llm: LLM, topic: Topic, studies: Sequence[Study]) -> list[Finding]:
+def analyse(llm: LLM, topic: Topic, studies: Sequence[Study], questions: Sequence[Question] = ()) -> list[Finding]:
     """An item that is tied to none of the papers is dropped."""
     if not studies:
         return []
     request = f"Analyse these papers. Write in {material.LANGUAGES[topic.language]}."
     instructions = material.instructions(topic.language, "papers", "analysis")
-    papers = material.of_numbered_papers([study.record for study in studies[:MOST_ANALYSED]], DIGEST, topic.title)
-    reply = llm.fill(Prompt("analysis", instructions, material.of_topic(topic), papers, request), ANALYSIS)
+    records, about = [study.record for study in studies[:MOST_ANALYSED]], material.own_words(topic, questions)
+    papers = material.of_numbered_papers(records, LENGTHS, about)
+    reply = llm.fill(Prompt("analysis", instructions, material.of_topic(topic, questions), papers, request), ANALYSIS)
     keys = {number: study.key for number, study in enumerate(studies, start=1)}
     findings = []
     for category, items in reply.items():

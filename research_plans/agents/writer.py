@@ -118,7 +118,9 @@ def _papers(
     if whole:
         return material.of_papers(evidence)
     about = planner.subject_of(brief, template, context.design)
-    return material.of_papers(evidence, TO_REVIEW if template.evidence == "all" else TO_DRAW_ON, about)
+    usual = TO_REVIEW if template.evidence == "all" else TO_DRAW_ON
+    lengths = (TO_REVIEW if study.closest and template.argues_the_gap else usual for study in evidence)
+    return tuple(material.of_papers([study], most, about)[0] for study, most in zip(evidence, lengths, strict=True))
 
 
 def _request(

@@ -1,12 +1,12 @@
 """The rounds of a plan's search. Each merges into the one search, and leaves what the user has settled as it is."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from django.db import connection
 
 from discovery.services import Candidates, PlanSearch, release_search
-from discovery.values import Record
+from discovery.values import Record, best_for_each, clear_matches
 from research_plans.agents import gap, queries
 from research_plans.agents.choosing import Chooser
 from research_plans.editing import evidence
@@ -19,6 +19,7 @@ from shamra.runs.leases import Lease
 # Queries to each outside source in the first round, in a later one, and for the gap. With one narrowing that makes 14
 # at most: without a key, OpenAlex allows a hundred searches a day.
 FIRST, LATER, FOR_THE_GAP = 3, 3, 5
+LEAST = 0.01  # The relevance of a paper that is in the plan for another reason than the topic's words.
 MOST_RESULTS = 200  # Of a user's own search, among which the closest studies are looked for.
 
 
@@ -28,6 +29,7 @@ class Round:
     chosen: list[Choice]
     plan: SearchPlan | None = None  # None for the first round, whose papers are only a first look.
     test: GapTest | None = None
+    rescored: dict[str, float] = field(default_factory=dict)  # The papers that the user has settled, by key.
 
 
 def first_look(lease: Lease, project: Project) -> Round:
@@ -52,14 +54,20 @@ def find_papers(lease: Lease, project: Project, llm: Gateway | None) -> Round:
         found = search.rank(plan.wordings, plan.focus)
     if search.follow(list(found.relevance)):
         found = search.rank(plan.wordings, plan.focus)
+    # The papers that the user accepted stay, but the design must read first those on what the topic has become.
+    settled = list(project.evidence.filter(by_user=True, relevance__isnull=False))
+    worst_first = ((evidence.holder_of(one, settled), score) for one, score in reversed(found.relevance.items()))
+    rescored = {paper.key: LEAST for paper in settled} | {paper.key: score for paper, score in worst_first if paper}
     chosen = _choose(project, chooser := _chooser(project, plan, found, llm), found)
     plan = queries.with_enough_keywords(plan, project.topic, [choice.record for choice in chosen])
-    return Round(search, chosen, replace(plan, papers=project.papers_wanted, rejected=chooser.rejected))
+    return Round(search, chosen, replace(plan, papers=project.papers_wanted, rejected=chooser.rejected), None, rescored)
 
 
 def save_papers(project: Project, result: Round) -> None:
     before = {study.key for study in project.studies()}
     evidence.set_papers(project, result.chosen, is_final=bool(result.plan))
+    for key, relevance in result.rescored.items():
+        project.evidence.filter(key=key).update(relevance=relevance)
     _keep(project, result.search)
     if result.plan:
         is_outdated = {study.key for study in project.studies()} - before
@@ -130,10 +138,17 @@ def search_again(lease: Lease, project: Project, llm: Gateway | None, words: str
     found = search.rank(asked.wordings, asked.focus)
     held = [paper.record for paper in project.evidence.all()]
     _before_the_model()
-    chooser = _chooser(project, asked, found, llm)
+    chooser = _chooser(project, asked, _bearing_on(words, plan, found) if words else found, llm)
     chosen = chooser.newcomers(project.papers_wanted, held, found.retracted)
     plan = replace(plan, rejected=[*plan.rejected, *chooser.rejected])
     return Round(search, chosen), _test_gap(project, plan, search, llm)
+
+
+def _bearing_on(words: str, plan: SearchPlan, found: Candidates) -> Candidates:
+    """Also those off the topic that match the words clearly, as a theory or an instrument would."""
+    [on_topic] = best_for_each(list(found.relevance), plan.wordings, [words])
+    records = [*on_topic, *clear_matches([*found.relevance, *found.others], words)]
+    return replace(found, relevance={record: found.relevance.get(record, LEAST) for record in records})
 
 
 def save_gap(project: Project, result: Round, *, makes_room: bool = True) -> list[Evidence]:

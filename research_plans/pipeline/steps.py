@@ -111,7 +111,7 @@ def test_gap(given: Given) -> research.Round:
 
 def analyse(given: Given) -> list[Finding]:
     assert given.llm
-    return retrieval.analyse(given.llm, given.project.topic, given.studies)
+    return retrieval.analyse(given.llm, given.project.topic, given.studies, given.project.asked)
 
 
 def save_analysis(project: Project, findings: list[Finding]) -> None:

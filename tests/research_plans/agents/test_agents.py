@@ -112,6 +112,13 @@ def test_the_planner_sets_the_title_but_the_users_method_and_time_bind_it(api, m
     assert re.findall(r"(\d+) \|$", section(plan, "timeline")["content"], re.MULTILINE)[-1] == "9"
 
 
+@pytest.mark.parametrize(("answer", "is_taken"), [("Sepsis triage by midwives", True), ("Nurses", False)])
+def test_the_final_title_may_be_about_what_the_answers_chose(api, model, answer, is_taken):
+    answering(model, design=[{"title": (title := "Sepsis triage among rural midwives")}])
+    plan = api.generate(clarifications=[{"id": "q1", "answer": answer}], words=800).json()
+    assert plan["final_title"] == (title if is_taken else ENGLISH_TOPIC)
+
+
 def test_a_writer_gets_the_precedent_for_a_method_that_only_the_design_names():
     [template] = [one for one in shipped("standard").sections if one.id == "methodology"]
     studies = [Study(f"p{n}", Record(f"Screening clinic {n}", "Patients were screened.")) for n in range(8)]

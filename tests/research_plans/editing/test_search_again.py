@@ -104,3 +104,9 @@ def test_a_retry_never_takes_away_a_paper_that_was_cited_in_a_stopped_plan(unwri
     unwritten.settled(f"Whale song was heard [{'; '.join(f'@{key}' for key in held)}].")
     unwritten.replies["relevance"] = {"grades": dict.fromkeys("123456789", 4)}
     assert unwritten.job("retry")["status"] == "done" and held == {one["key"] for one in unwritten.listed("evidence")}
+
+
+def test_words_find_a_theory_that_is_not_on_the_topic(unwritten):
+    add_papers(theory := paper(0, "Optimal foraging theory revisited"), paper(1, "A theory of tides"))
+    unwritten.generate(mode="evidence")
+    assert found_by(unwritten, query="optimal foraging theory") == [theory["title"]]

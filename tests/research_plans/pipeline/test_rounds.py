@@ -168,3 +168,11 @@ def test_the_cases_that_a_single_search_of_the_title_got_wrong(pages, shared_dat
         "الضغوط المهنية وعلاقتها بالرضا الوظيفي لدى أساتذة التعليم الابتدائي: دراسة ميدانية ببعض ابتدائيات ولاية المسيلة"
     )
     assert len(about(stress, "ضغوط|رضا الوظيفي")) >= 8
+
+
+def test_the_design_reads_first_the_accepted_paper_that_the_answers_point_to(pages):
+    add_papers(*papers(4, TITLE), CALVES | {"abstract": f"Ship noise. {CALVES['abstract']}"})
+    address = start(pages, TITLE)
+    assert titles()[-1] == CALVES["title"]
+    answer(pages, address, q1=NARROWING)
+    assert Evidence.objects.order_by("-relevance")[0].record.title == CALVES["title"]
