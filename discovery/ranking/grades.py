@@ -16,8 +16,8 @@ from shamra.llm.prompts import Prompt, fenced
 from shamra.llm.protocol import LLM, Together
 
 GRADED = 60
-IN_A_CALL = 20  # A call's time grows with its output, so the papers are spread over parallel calls.
-REASONS_IN_A_CALL = 10
+IN_A_CALL = 15  # A call's time grows with its output, so the papers are spread over parallel calls.
+REASONS_IN_A_CALL = 8
 LONGEST_TITLE, LONGEST_SENTENCE = 160, 200
 CLOSE, USEFUL, BACKGROUND, OFF_TOPIC = 1, 2, 3, 4
 LANGUAGES = {"en": "English", "ar": "Arabic"}

@@ -29,15 +29,12 @@ _COINED = re.compile("[a-z0-9][A-Z]|[A-Z]{2}")
 
 
 @lru_cache(maxsize=1500)  # A plan ranks the same records after each round.
-def _counted(title: str, body: str) -> Counter[str]:
-    """Stems, and pairs of neighbouring stems. The title counts twice."""
-    in_title, in_body = ([*terms, *map(" ".join, pairwise(terms))] for terms in map(text.terms, (title, body)))
-    return Counter([*in_title, *in_title, *in_body])
-
-
 def counts_of(record: Record) -> Counter[str]:
-    body = [*map(phrases.without_notice, (record.abstract, record.other_abstract)), *record.keywords]
-    return _counted(f"{record.title} {record.other_title}", " ".join(body))
+    """Stems, and pairs of neighbouring stems. The title counts twice."""
+    body = " ".join([*map(phrases.without_notice, (record.abstract, record.other_abstract)), *record.keywords])
+    parts = map(text.terms, (f"{record.title} {record.other_title}", body))
+    in_title, in_body = ([*terms, *map(" ".join, pairwise(terms))] for terms in parts)
+    return Counter([*in_title, *in_title, *in_body])
 
 
 @dataclass(frozen=True)
@@ -127,11 +124,12 @@ class Pool:
         return vectors
 
     def similarities(self, among: Sequence[int]) -> Numbers:
-        """The cosine of each of these records with each."""
+        """The cosine of each of these records with each other one."""
         columns, values = zip(*(self._vectors[at] for at in among), strict=True)
-        used, places = np.unique(np.concatenate(columns), return_inverse=True)
-        matrix = np.zeros((len(among), len(used)), np.float32)
-        matrix[np.repeat(np.arange(len(among)), list(map(len, columns))), places] = np.concatenate(values)
+        rows, every = np.repeat(np.arange(len(among)), list(map(len, columns))), np.concatenate(columns)
+        is_shared = np.bincount(every) > 1  # What only one of them has adds to no pair.
+        matrix, kept = np.zeros((len(among), is_shared.sum()), np.float32), is_shared[every]
+        matrix[rows[kept], is_shared.cumsum()[every[kept]] - 1] = np.concatenate(values)[kept]
         return (matrix @ matrix.T).astype(float).round(5)  # Further digits depend on the processor.
 
     def telling_terms(self, best: Sequence[int]) -> list[str]:

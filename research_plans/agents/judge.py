@@ -22,7 +22,7 @@ from shamra.llm.failures import Cause, ModelError
 from shamra.llm.prompts import Prompt, as_data, fenced
 from shamra.llm.protocol import LLM, Json, Together
 
-CLAIMS_PER_CALL = 10  # A call's time grows with its output, so claims are spread over parallel calls.
+CLAIMS_PER_CALL = 8  # A call's time grows with its output, so claims are spread over parallel calls.
 SENTENCES_PER_CALL, NOMINATED_PER_CALL = 80, 20
 TRANSLATIONS_PER_CALL, PAIRS_PER_CALL = 3, 4
 LONGEST_STUDENT_TEXT = 2000  # Characters of what the student said.
