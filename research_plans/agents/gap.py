@@ -29,7 +29,7 @@ from shamra.llm.protocol import LLM
 
 VERDICTS = ("open", "partly_answered", "answered")
 READ, BEST = 12, 7  # Papers that the model reads, and how many of them are simply the most relevant.
-LENGTHS = (1600, 1000, 800, 280)  # Characters of each. The last serves for the rest: the nearest decide the verdict.
+LENGTHS = (2400, 1000, 700, 280)  # Characters of each. The last serves for the rest: the nearest decide the verdict.
 CLOSEST_BY_WORDS = 3
 _CLOSE = schemas.record(paper=schemas.integer(0, 999), difference=schemas.string(300))
 SCHEMA = schemas.record(

@@ -19,6 +19,7 @@ LONGEST_ABSTRACT = 2400  # Characters.
 _CONTRARY = re.compile(
     r"\b(no (\w+ ){0,2}(differen|associat|effect|relation)|(did|was|were) not|however|contrary)|عدم وجود|لا توجد"
 )
+_ADVICE = re.compile(r"^conclusion|\b(should|must|recommend|implications)")
 
 
 def instructions(language: str, *names: str) -> str:
@@ -69,10 +70,12 @@ def digest(record: Record, length: int, about: str = "") -> str:
 
     def worth(at: int) -> float:
         words = set(text.terms(sentences[at]))
-        cues = abstracts.ABOUT_ITSELF, abstracts.FINDING, abstracts.THEORY, abstracts.GAP
+        cues = abstracts.ABOUT_ITSELF, abstracts.THEORY, abstracts.GAP, _CONTRARY
         tells = sum(abstracts.has(cue, sentences[at]) for cue in cues) + any(word.isdigit() for word in words)
-        tells += abstracts.has(_CONTRARY, sentences[at])
-        return min(tells, 3) + 2 * len(words & wanted) / (1 + len(words)) ** 0.5 + at / len(sentences)
+        reports = (
+            at > 0 and abstracts.has(abstracts.FINDING, sentences[at]) and not abstracts.has(_ADVICE, sentences[at])
+        )
+        return min(tells, 2) + 2 * reports + 2 * len(words & wanted) / (1 + len(words)) ** 0.5
 
     kept, room = [], length
     for at in sorted(range(len(sentences)), key=worth, reverse=True):

@@ -14,7 +14,7 @@ from shamra.llm.failures import Cause, ModelError
 from shamra.llm.prompts import Excerpt, Prompt, as_data, fenced
 from shamra.llm.protocol import LLM
 
-TO_REVIEW, TO_DRAW_ON = 1500, 1000  # Characters of each abstract.
+TO_REVIEW, TO_DRAW_ON = 1450, 1000  # Characters of each abstract, except that of the study nearest to the gap.
 NOT_NEW = {  # By the gap test's verdict.
     "partly_answered": "Earlier studies answer part of these questions, so do not call the subject unstudied.",
     "answered": "An earlier study answers these questions, so present this one as extending it, never as new.",
@@ -119,7 +119,8 @@ def _papers(
         return material.of_papers(evidence)
     about = planner.subject_of(brief, template, context.design)
     usual = TO_REVIEW if template.evidence == "all" else TO_DRAW_ON
-    lengths = (TO_REVIEW if study.closest and template.argues_the_gap else usual for study in evidence)
+    nearest = [study for study in context.studies if study.closest and template.argues_the_gap][:1]
+    lengths = (material.LONGEST_ABSTRACT if study in nearest else usual for study in evidence)
     return tuple(material.of_papers([study], most, about)[0] for study, most in zip(evidence, lengths, strict=True))
 
 

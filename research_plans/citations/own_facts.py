@@ -16,7 +16,7 @@ _SUBJECTS = (
 )
 # As in "and have two experts review the guide", which is a step to take.
 _ARRANGING = (
-    r"(?:^|(?<=and )|(?<=then )|(?<=, ))have (?!been|already|\w+ed\b|(?:\w+ )?(?:approval|permission|clearance))"
+    r"(?:^|(?<=and )|(?<=then )|(?<=[,.;] ))have (?!been|already|\w+ed\b|(?:\w+ )?(?:approval|permission|clearance))"
 )
 _DONE = re.compile(
     rf"\b(was|were|has|(?<!will )(?<!to )(?!{_ARRANGING})have)\b|= ?0?\.[5-9]"

@@ -82,6 +82,11 @@ def test_a_digest_keeps_the_sentences_on_what_was_asked_about():
     assert "Calves nursed less near ships." in material.digest(Record("Title", abstract), 60, "calves and ships")
 
 
+def test_a_digest_keeps_the_results_before_the_advice():
+    abstract = "Seas are loud. Results: song fell by half. Conclusion: our findings mean that ships should slow down."
+    assert material.digest(Record("Title", abstract), 50) == "Seas are loud. Results: song fell by half."
+
+
 @pytest.mark.parametrize(("words", "wanted", "reviewed"), [(800, 8, 25), (2500, 15, 26), (10_000, 45, 100)])
 def test_a_longer_plan_has_more_papers_and_each_writer_sees_only_its_share(words, wanted, reviewed):
     assert limits.papers_for(words) == wanted

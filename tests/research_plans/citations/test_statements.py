@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 
 from discovery.records.record import Record
-from research_plans.citations import abstracts, passages, sanitiser, statements
+from research_plans.citations import abstracts, own_facts, passages, sanitiser, statements
 from research_plans.models import SectionVersion
 from tests.conftest import add_papers, codes
 from tests.fakes import error, prose
@@ -108,6 +108,10 @@ def test_what_the_researcher_said_is_not_invented():
 )
 def test_a_short_field_which_cannot_be_marked(field, stored):
     assert sanitiser.plain(field, "en") == stored
+
+
+def test_a_planned_step_in_a_cell_is_not_a_report():
+    assert not own_facts.may_be_invented("Obtain ethics approval. Have a counsellor review the guide.", "")
 
 
 def test_a_cell_of_a_table_is_marked_by_itself():
