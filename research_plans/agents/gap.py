@@ -70,8 +70,9 @@ def test(
         by_statement = [best[:1] for best in best_for_each(ranked, plan.wordings, [*asked.statements, *plan.focus])]
         by_query = [clear_matches([*ranked, *others], query)[:1] for query in asked.queries]
         in_turn = chain(ranked[:BEST], *zip_longest(*by_query, *by_statement), ranked)
+        lengths = material.NEAREST_WHOLE if plan.focus else LENGTHS
         try:
-            if outcome := _by_model(llm, topic, asked, distinct(filter(None, in_turn), READ)):
+            if outcome := _by_model(llm, topic, asked, distinct(filter(None, in_turn), READ), lengths):
                 return outcome
         except ModelError as error:
             if error.cause in AFFECTS_EVERY_CALL:
@@ -80,12 +81,14 @@ def test(
     return _by_words(topic, statements, distinct([*same, *found, *clear_matches(added, topic.title)], CLOSEST_BY_WORDS))
 
 
-def _by_model(llm: LLM, topic: Topic, asked: GapTest, records: Sequence[Record]) -> Outcome | None:
+def _by_model(
+    llm: LLM, topic: Topic, asked: GapTest, records: Sequence[Record], lengths: Sequence[int]
+) -> Outcome | None:
     study = "\n".join(asked.statements)
     instructions = material.instructions(topic.language, "papers", "gap")
     request = f"Compare the study with the papers. Write in {material.LANGUAGES[topic.language]}."
     prompt = Prompt(
-        "gap", instructions, fenced("study", study), material.of_numbered_papers(records, LENGTHS, study), request
+        "gap", instructions, fenced("study", study), material.of_numbered_papers(records, lengths, study), request
     )
     reply, numbered = llm.fill(prompt, SCHEMA), dict(enumerate(records, start=1))
     closest = {

@@ -15,6 +15,8 @@ from shamra.llm.prompts import Excerpt, as_data, fenced
 
 LANGUAGES = {"en": "English", "ar": "Arabic"}
 LONGEST_ABSTRACT = 2400  # Characters.
+# Once the student has narrowed the topic, the gap turns on details of the nearest few, so those are read whole.
+NEAREST_WHOLE = (*[LONGEST_ABSTRACT] * 6, 500)
 # A review that lacks what a study did not find, or found against expectation, would mislead. For folded text.
 _CONTRARY = re.compile(
     r"\b(no (\w+ ){0,2}(differen|associat|effect|relation)|(did|was|were) not|however|contrary)|عدم وجود|لا توجد"

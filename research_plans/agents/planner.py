@@ -7,7 +7,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from discovery.values import phrases
-from research_plans.agents import material, retrieval
+from research_plans.agents import material, queries, retrieval
 from research_plans.citations import markup, sanitiser
 from research_plans.outlines import answers
 from research_plans.outlines.templates import SectionTemplate
@@ -60,7 +60,7 @@ def design_study(
     questions: Sequence[Question],
     studies: Sequence[Study],
     purpose: str = "",
-    on_aims: Callable[[StudyDesign, list[str]], None] = lambda design, queries: None,
+    on_aims: Callable[[StudyDesign, list[str]], None] = lambda design, asked: None,
 ) -> tuple[StudyDesign, list[str]]:
     """Returns the design, and its designer's queries. `on_aims` gets their first part, so the gap's test starts early.
 
@@ -69,15 +69,16 @@ def design_study(
     own_words, arrived = material.own_words(topic, questions), {}
 
     def read(reply: Json) -> tuple[StudyDesign, list[str]]:
-        queries = [sanitiser.plain(query, topic.language, own_words) for query in reply.pop("queries")]
-        return _design_in(reply, topic, questions), list(filter(None, queries))
+        asked = [sanitiser.plain(query, topic.language, own_words) for query in reply.pop("queries")]
+        return _design_in(reply, topic, questions), list(filter(None, asked))
 
     def on_field(name: str, given: Json) -> None:
         arrived[name] = given
         if name == "queries" and "aims" in arrived:
             on_aims(*read(schemas.conform(arrived, DESIGN)))
 
-    papers = material.of_numbered_papers([study.record for study in studies[:READ_FOR_THE_DESIGN]], LENGTHS, own_words)
+    lengths = material.NEAREST_WHOLE if topic.description or queries.narrowing(topic, questions) else LENGTHS
+    papers = material.of_numbered_papers([study.record for study in studies[:READ_FOR_THE_DESIGN]], lengths, own_words)
     instructions = material.instructions(topic.language, "papers", "design")
     prompt = Prompt(
         "design", instructions, material.of_topic(topic, questions), papers, _design_request(topic, purpose)
