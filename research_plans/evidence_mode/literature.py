@@ -30,7 +30,7 @@ _FINDINGS_LABEL = re.compile(r"(Results|Findings|RESULTS|FINDINGS) ?[:.–-]? ?$
 
 
 class LiteratureReview:
-    """Writes each part in the active language, and never quotes a sentence twice."""
+    """Writes each part in the active language, and quotes no sentence twice while a paper has another."""
 
     def __init__(self, topic: str, studies: Sequence[Study]) -> None:
         self.topic, self.studies = topic, studies
@@ -135,6 +135,8 @@ class LiteratureReview:
         """Each with what it set out to do, and the topic's words that it lacks."""
         lines = []
         for study in (study for study in self.studies if study.closest):
+            # An abstract of one sentence has given it to the themes, and is too close to go unquoted here.
+            self.unused[study.key] = self.unused[study.key] or abstracts.quotable(study.record)[:1]
             aim = next((one for one in self.unused[study.key] if abstracts.has(abstracts.AIM, one)), "")
             lines.append(
                 f"{self._quote(study, aim) if aim else self._entry(study, '')} {markup.escape(study.difference)}"

@@ -12,6 +12,7 @@ from research_plans.agents import queries
 from research_plans.agents.choosing import Chooser
 from research_plans.editing import evidence
 from research_plans.models import Project
+from research_plans.outlines.templates import DEFAULT_WORDS
 from research_plans.values import Choice
 from shamra import text
 
@@ -44,6 +45,11 @@ class ChosenPapers:
         usable = [hit for hit in dict.fromkeys(hits) if hit.record.is_citable and not hit.record.retracted]
         self.hits, self.by_hand = usable[: limits.MOST_PAPERS], bool(hit_ids)
         self.left_out = len(hits) - len(self.hits) if hit_ids else 0
+
+    @property
+    def are_all_taken(self) -> bool:
+        """By a plan of the usual length."""
+        return self.by_hand or len(self.hits) <= limits.papers_for(DEFAULT_WORDS)
 
     def apply_to(self, project: Project) -> None:
         """Stores the results of the plan's first two steps, so that its run skips them."""

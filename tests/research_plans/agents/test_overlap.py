@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from research_plans.agents import judge
 from research_plans.models import Project
 from research_plans.pipeline import sections
 from shamra.llm import replies
@@ -153,7 +154,7 @@ def test_sections_are_judged_together_and_each_paper_is_sent_once(api, model, mo
     plan = api.generate().json()
     sent = Counter(key for request in model.asked_for("check_citations") for key in request.keys)
     claims = Counter(citation["key"] for citation in plan["citations"])
-    assert sent and all(sent[key] == 1 for key in sent if claims[key] <= 10)
+    assert sent and all(sent[key] == 1 for key in sent if claims[key] <= judge.CLAIMS_PER_CALL)
     assert "not_judged" not in {citation["reason"] for citation in plan["citations"]}
 
 
