@@ -65,7 +65,7 @@ def test_from_a_topic_to_a_plan(shamra, model, sign_in, language, topic, introdu
     expect(page.locator(".sheet section.done")).to_have_count(13)
     assert page.locator(".reference").count() >= 8 and fits(page)
     assert text.language_of(page.inner_text("#status")) == text.language_of(page.inner_text(".sheet")) == language
-    assert len(model.asked_for("keywords")) == 1 and "ANSWER" in model.asked_for("design")[0].message
+    assert len(model.asked_for("keywords")) == 2 and "ANSWER" in model.asked_for("design")[0].message
 
     page.locator(".cite").first.focus()
     page.keyboard.press("Enter")
