@@ -179,7 +179,8 @@ class PlanSearch:
     def _queries(self, name: str, role: str, wordings: Sequence[str]) -> Iterator[tuple[str, Query]]:
         title = self.search.query
         if name == "library" and settings.SHAMRA_EMBEDDER:
-            yield "meaning", Query(title, WIDE, wants="meaning")  # First: a paper is stored once, with its nearness.
+            # First, because a paper is stored once, and must keep its nearness.
+            yield "meaning", Query(title, 2 * WIDE, wants="meaning")
         for wording in filter(None, wordings):
             limit = FROM_OTHERS if name != "library" else WIDE if wording == title else FROM_THE_LIBRARY
             yield role, Query(wording, limit, wants="best")

@@ -16,7 +16,8 @@ from discovery.sources.protocol import Page, SourceError, Wording, unsupported
 from shamra.batches import in_groups
 from shamra.errors import Problem
 
-MOST_BY_MEANING, MOST_NEAR = 30, 100  # In the other script, and in the query's own.
+MOST_BY_MEANING, MOST_NEAR = 30, 60  # In the other script, and in the query's own.
+MOST_COMPARED = 200  # The best matches in words, which a plan's search by meaning gives their cosines too.
 MOST_JUDGED = 1500
 
 
@@ -30,44 +31,43 @@ class Library:
         return Wording(query.text, unsupported(query, truncation=True, fields=boolean.MATCHED))
 
     def pages(self, query: Query, wording: str) -> Iterator[Page]:
-        results, found = search.Results(), []
         if query.expression:  # Every paper is read, so that the count is exact on either index.
             found = [Found(record) for record in matching(query, records_of(Scope(self.user_id).papers()))]
             yield Page(found, len(found))
             return
-        if query.wants != "meaning":
-            scope = Scope(self.user_id, year_from=query.year_from, year_to=query.year_to)
-            most = query.limit if query.wants == "best" else min(MOST_JUDGED, 300 + 3 * query.limit)
-            try:
-                results = search.search(wording, scope, most, in_order=False)
-            except Problem as problem:
-                raise SourceError(problem.code) from None
-            records = [record for record, _ in with_records(results.hits)]
-            if query.wants == "best":  # The plan judges them against its whole topic.
-                yield Page(list(map(Found, records)), more=len(records) == most, warnings=results.warnings)
-                return
-            found = list(map(Found, matching(query, records)))
-        near = self._near(wording, results)
-        if query.wants == "all":  # Meaning only reorders what words found in the query's script.
-            matched = {item.record.paper_id for item in found}
-            near = [
-                item for item in near if item.record.paper_id in matched or not in_script_of(wording, [item.record])
-            ]
-        found = list({item.record.paper_id: item for item in [*found, *near] if query.admits(item.record)}.values())
-        yield Page(found, len(found), warnings=results.warnings)
+        scope = Scope(self.user_id, year_from=query.year_from, year_to=query.year_to)
+        most = {"best": query.limit, "meaning": MOST_COMPARED}.get(query.wants, min(MOST_JUDGED, 300 + 3 * query.limit))
+        try:
+            results = search.search(wording, scope, most, in_order=False)
+        except Problem as problem:
+            raise SourceError(problem.code) from None
+        if query.wants == "meaning":
+            yield Page(near := self._near(wording, results), len(near), warnings=results.warnings)
+            return
+        records = [record for record, _ in with_records(results.hits)]
+        if query.wants == "best":  # The plan judges them against its whole topic.
+            yield Page(list(map(Found, records)), more=len(records) == most, warnings=results.warnings)
+            return
+        by_id = {record.paper_id: Found(record) for record in matching(query, records)}
+        for item in self._near(wording, results):  # In the query's script, meaning only reorders what words found.
+            is_wanted = item.record.paper_id in by_id or not in_script_of(wording, [item.record])
+            by_id |= {item.record.paper_id: item} if is_wanted and query.admits(item.record) else {}
+        yield Page(list(by_id.values()), len(by_id), warnings=results.warnings)
 
     def _near(self, topic: str, results: search.Results) -> list[Found]:
-        """The papers that are nearest in meaning, with their cosines. `results` gets any warnings."""
+        """With their cosines: the nearest in meaning, and those that words found. `results` gets any warnings."""
         if not settings.SHAMRA_EMBEDDER:
             return []
-        near = search.nearness(topic, Scope(self.user_id), results, [], self.project_id)
-        cutoff, best = settings.SHAMRA_EMBEDDING_CUTOFF, []
-        for side, least, most in (
-            (near.other_script, cutoff, MOST_BY_MEANING),
-            (near.same_script, cutoff / 2, MOST_NEAR),
-        ):
-            best += sorted((hit for hit in side.items() if hit[1] >= least), key=lambda hit: -hit[1])[:most]
-        return [Found(record, nearness=cosine) for record, cosine in with_records(best)]
+        by_words = [paper_id for paper_id, _score in results.hits]
+        near = search.nearness(topic, Scope(self.user_id), results, by_words, self.project_id)
+        cutoff = settings.SHAMRA_EMBEDDING_CUTOFF
+        best = _nearest(near.other_script, cutoff, MOST_BY_MEANING) | _nearest(near.same_script, cutoff / 2, MOST_NEAR)
+        best |= {pk: cosine for pk in by_words if (cosine := near.same_script.get(pk, 0)) > 0}
+        return [Found(record, nearness=cosine) for record, cosine in with_records(list(best.items()))]
+
+
+def _nearest(cosines: dict[int, float], least: float, most: int) -> dict[int, float]:
+    return dict(sorted((hit for hit in cosines.items() if hit[1] >= least), key=lambda hit: -hit[1])[:most])
 
 
 def matching(query: Query, records: Iterable[Record]) -> list[Record]:
