@@ -8,12 +8,11 @@ from discovery.ranking import phrases
 from discovery.records.record import Record
 from shamra import text
 from shamra.llm import prompts, schemas
-from shamra.llm.prompts import Excerpt, Prompt, as_data, fenced
+from shamra.llm.prompts import LANGUAGE_NAMES, Excerpt, Prompt, as_data, fenced
 from shamra.llm.protocol import LLM
 
 MOST_PAPERS = 40  # The best-ranked papers with an abstract, which the model reads in one call.
 LAST_SENTENCES = 4  # Only the end of each abstract is sent, since that is where it states its findings.
-LANGUAGES = {"en": "English", "ar": "Arabic"}
 _PAIR = schemas.record(first=schemas.string(12), second=schemas.string(12), subject=schemas.string(120))
 SCHEMA = schemas.record(contradictions=schemas.array(_PAIR, 0, 5))
 
@@ -32,7 +31,7 @@ def find(llm: LLM, papers: Mapping[int, Record], report: GapReport, query: str, 
         body = "\n".join(f"{name} {sentence}" for name, sentence in numbered.items())
         excerpts.append(Excerpt("paper", as_data(text.shorten(papers[paper_id].title, 200)), body))
     instructions = prompts.load(Path(__file__).with_name("contradictions.md"))
-    request = f"List the contradictions, if there are any. Write each subject in {LANGUAGES[language]}."
+    request = f"List the contradictions, if there are any. Write each subject in {LANGUAGE_NAMES[language]}."
     reply = llm.fill(Prompt("contradictions", instructions, fenced("topic", query), tuple(excerpts), request), SCHEMA)
     gaps: dict[frozenset[int], Gap] = {}
     for pair in reply["contradictions"]:

@@ -10,7 +10,7 @@ from discovery.indexes import search
 from discovery.indexes.scope import Scope
 from discovery.ranking import phrases
 from discovery.records.record import Record
-from discovery.sources.library import with_records
+from discovery.sources.library import nearest, with_records
 from shamra import text
 
 FROM_THE_LIBRARY, BY_MEANING = 150, 5
@@ -28,8 +28,8 @@ def like_paper(user_id: int, paper: Record, others: Sequence[Record], warnings: 
     alike = [pool[at] for at in sorted(range(len(pool)), key=lambda at: -scores[at]) if scores[at] >= LEAST_LIKENESS]
     if settings.SHAMRA_EMBEDDER:  # Papers in the other script share no words with it, and take every third place.
         near = search.nearness(paper.title, scope, results, []).other_script
-        close = sorted((hit for hit in near.items() if hit[1] >= settings.SHAMRA_EMBEDDING_CUTOFF), key=lambda h: -h[1])
-        for number, (record, _cosine) in enumerate(with_records(close[:BY_MEANING])):
+        close = nearest(near, settings.SHAMRA_EMBEDDING_CUTOFF, BY_MEANING)
+        for number, (record, _cosine) in enumerate(with_records(list(close.items()))):
             alike.insert(3 * number + 2, record)
     warnings += (search.explain(code, detail) for code, detail in results.warnings)
     return alike

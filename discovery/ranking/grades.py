@@ -12,7 +12,7 @@ from discovery.records.record import Record
 from shamra import text
 from shamra.llm import prompts, schemas
 from shamra.llm.failures import AFFECTS_EVERY_CALL, ModelError
-from shamra.llm.prompts import Prompt, fenced
+from shamra.llm.prompts import LANGUAGE_NAMES, Prompt, fenced
 from shamra.llm.protocol import LLM, Together
 
 GRADED = 60
@@ -20,7 +20,6 @@ IN_A_CALL = 15  # A call's time grows with its output, so the papers are spread 
 REASONS_IN_A_CALL = 8
 LONGEST_TITLE, LONGEST_SENTENCE = 160, 200
 CLOSE, USEFUL, BACKGROUND, OFF_TOPIC = 1, 2, 3, 4
-LANGUAGES = {"en": "English", "ar": "Arabic"}
 _OWN_WORK = re.compile(r"\b(we|this (study|paper|article|work|review)|aim(s|ed)?)\b|هدف|هذه (الدراسه|الورقه)|هذا البحث")
 
 
@@ -47,7 +46,7 @@ def _grade_some(llm: LLM, topic: str, records: Sequence[Record], language: str) 
         reasons=schemas.array(reason, 0, REASONS_IN_A_CALL),
     )
     context = f"{fenced('topic', topic)}\n\n{fenced('papers', chr(10).join(lines))}"
-    request = f"Grade the papers. Write the reasons in {LANGUAGES[language]}."
+    request = f"Grade the papers. Write the reasons in {LANGUAGE_NAMES[language]}."
     try:
         reply = llm.fill(
             Prompt("relevance", prompts.load(Path(__file__).with_suffix(".md")), context, (), request), schema

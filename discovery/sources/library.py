@@ -61,12 +61,12 @@ class Library:
         by_words = [paper_id for paper_id, _score in results.hits]
         near = search.nearness(topic, Scope(self.user_id), results, by_words, self.project_id)
         cutoff = settings.SHAMRA_EMBEDDING_CUTOFF
-        best = _nearest(near.other_script, cutoff, MOST_BY_MEANING) | _nearest(near.same_script, cutoff / 2, MOST_NEAR)
+        best = nearest(near.other_script, cutoff, MOST_BY_MEANING) | nearest(near.same_script, cutoff / 2, MOST_NEAR)
         best |= {pk: cosine for pk in by_words if (cosine := near.same_script.get(pk, 0)) > 0}
         return [Found(record, nearness=cosine) for record, cosine in with_records(list(best.items()))]
 
 
-def _nearest(cosines: dict[int, float], least: float, most: int) -> dict[int, float]:
+def nearest(cosines: dict[int, float], least: float, most: int) -> dict[int, float]:
     return dict(sorted((hit for hit in cosines.items() if hit[1] >= least), key=lambda hit: -hit[1])[:most])
 
 

@@ -8,7 +8,7 @@ from research_plans.citations import sanitiser
 from research_plans.outlines.answers import standard_questions
 from research_plans.values import Finding, Question, Topic
 from shamra.llm import schemas
-from shamra.llm.prompts import Prompt
+from shamra.llm.prompts import LANGUAGE_NAMES, Prompt
 from shamra.llm.protocol import LLM
 
 FEWEST, MOST = 3, 5
@@ -28,7 +28,7 @@ def clarify(llm: LLM, topic: Topic, analysis: Sequence[Finding]) -> tuple[list[Q
         return sanitiser.plain(written, topic.language, material.own_words(topic, ()))
 
     context = material.joined(material.of_topic(topic), material.of_analysis(analysis))
-    request = f"Ask your questions. Write in {material.LANGUAGES[topic.language]}."
+    request = f"Ask your questions. Write in {LANGUAGE_NAMES[topic.language]}."
     instructions = material.instructions(topic.language, "papers", "clarifier")
     reply = llm.fill(Prompt("clarify", instructions, context, request=request), QUESTIONS)
     asked: dict[str, Question] = {}

@@ -24,7 +24,7 @@ from research_plans.values import GapTest, SearchPlan, StudyDesign, Topic
 from shamra import text
 from shamra.llm import schemas
 from shamra.llm.failures import AFFECTS_EVERY_CALL, ModelError
-from shamra.llm.prompts import Prompt, fenced
+from shamra.llm.prompts import LANGUAGE_NAMES, Prompt, fenced
 from shamra.llm.protocol import LLM
 
 VERDICTS = ("open", "partly_answered", "answered")
@@ -86,7 +86,7 @@ def _by_model(
 ) -> Outcome | None:
     study = "\n".join(asked.statements)
     instructions = material.instructions(topic.language, "papers", "gap")
-    request = f"Compare the study with the papers. Write in {material.LANGUAGES[topic.language]}."
+    request = f"Compare the study with the papers. Write in {LANGUAGE_NAMES[topic.language]}."
     prompt = Prompt(
         "gap", instructions, fenced("study", study), material.of_numbered_papers(records, lengths, study), request
     )

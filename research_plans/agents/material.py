@@ -13,7 +13,6 @@ from shamra import text
 from shamra.llm import prompts
 from shamra.llm.prompts import Excerpt, as_data, fenced
 
-LANGUAGES = {"en": "English", "ar": "Arabic"}
 LONGEST_ABSTRACT = 2400  # Characters.
 # Once the student has narrowed the topic, the gap turns on details of the nearest few, so those are read whole.
 NEAREST_WHOLE = (*[LONGEST_ABSTRACT] * 6, 500)
@@ -50,9 +49,13 @@ def of_student(topic: Topic, questions: Sequence[Question]) -> str:
     return joined(fenced("answers", answers), f"The student is a {who}. {voice}")
 
 
-def of_papers(studies: Sequence[Study], length: int = LONGEST_ABSTRACT, about: str = "") -> tuple[Excerpt, ...]:
+def of_paper(study: Study, length: int = LONGEST_ABSTRACT, about: str = "") -> Excerpt:
     """Authors are left out, because a model that never sees a name cannot type a plausible citation of it."""
-    return tuple(Excerpt("paper", _title_line(study), digest(study.record, length, about)) for study in studies)
+    return Excerpt("paper", _title_line(study), digest(study.record, length, about))
+
+
+def of_papers(studies: Sequence[Study]) -> tuple[Excerpt, ...]:
+    return tuple(map(of_paper, studies))
 
 
 def of_numbered_papers(records: Sequence[Record], lengths: Sequence[int], about: str) -> tuple[Excerpt, ...]:

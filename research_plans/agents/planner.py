@@ -14,7 +14,7 @@ from research_plans.outlines.templates import SectionTemplate
 from research_plans.values import METHODS, UNDECIDED, Aim, Brief, Finding, Question, Study, StudyDesign, Topic
 from shamra import text
 from shamra.llm import schemas
-from shamra.llm.prompts import Prompt, as_data
+from shamra.llm.prompts import LANGUAGE_NAMES, Prompt, as_data
 from shamra.llm.protocol import LLM, Json
 
 BRIEFS_PER_CALL = 4  # A call's time grows with its output, so the briefs are spread over parallel calls.
@@ -88,7 +88,7 @@ def design_study(
 
 def _design_request(topic: Topic, purpose: str) -> str:
     kind = f" for this kind of plan: {as_data(purpose)}" if purpose else ""
-    return f"Design the study{kind}. Write in {material.LANGUAGES[topic.language]}."
+    return f"Design the study{kind}. Write in {LANGUAGE_NAMES[topic.language]}."
 
 
 def _design_in(reply: Json, topic: Topic, questions: Sequence[Question]) -> StudyDesign:
@@ -179,7 +179,7 @@ def write_briefs(
         material.instructions(language, "briefs"),
         material.joined(*context, material.of_analysis(findings, True), closest),
         papers,
-        f"Write in {material.LANGUAGES[language]} the briefs of these sections, given with their rules:\n{wanted}",
+        f"Write in {LANGUAGE_NAMES[language]} the briefs of these sections, given with their rules:\n{wanted}",
     )
 
     def filled(slug: str, given: Json) -> Brief:

@@ -12,7 +12,7 @@ from research_plans.citations import sanitiser
 from research_plans.values import Finding, Question, Study, Topic
 from shamra import text
 from shamra.llm import schemas
-from shamra.llm.prompts import Prompt
+from shamra.llm.prompts import LANGUAGE_NAMES, Prompt
 from shamra.llm.protocol import LLM
 
 MOST_ANALYSED, LENGTHS = 30, (1200, 1000, 650)  # Papers, and characters of the first two and of the rest.
@@ -41,7 +41,7 @@ def analyse(llm: LLM, topic: Topic, studies: Sequence[Study], questions: Sequenc
     """An item that is tied to none of the papers is dropped."""
     if not studies:
         return []
-    request = f"Analyse these papers. Write in {material.LANGUAGES[topic.language]}."
+    request = f"Analyse these papers. Write in {LANGUAGE_NAMES[topic.language]}."
     instructions = material.instructions(topic.language, "papers", "analysis")
     records, about = [study.record for study in studies[:MOST_ANALYSED]], material.own_words(topic, questions)
     papers = material.of_numbered_papers(records, LENGTHS, about)

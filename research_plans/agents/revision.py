@@ -12,7 +12,7 @@ from research_plans.review.defects import SHORTEST_SHARE, Text
 from research_plans.values import Change, Check, Defect
 from shamra import text
 from shamra.llm import schemas
-from shamra.llm.prompts import Prompt, as_data
+from shamra.llm.prompts import LANGUAGE_NAMES, Prompt, as_data
 from shamra.llm.protocol import LLM
 
 MOST_REPAIRS = 8
@@ -58,7 +58,7 @@ def repair(llm: LLM, context: WritingContext, section: Text, defects: Sequence[D
         keys |= set(markup.cited_keys(section.markdown[start:end]))
         wrong = "; ".join(FAULTS[fault.code].format(as_data(fault.detail)) for fault in faults)
         blocks.append(f"<sentence>\n{name}: {section.markdown[start:end]}\n</sentence>\nFault: {wrong}.")
-    language = material.LANGUAGES[context.topic.language]
+    language = LANGUAGE_NAMES[context.topic.language]
     prompt = Prompt(
         "repair",
         material.instructions(context.topic.language, "papers", "repair"),
@@ -93,7 +93,7 @@ def realignments(
     language = context.topic.language
     request = material.joined(
         hints and f"A comparison of words, which may be wrong, suggests:\n{hints}",
-        f"Review the plan. Write in {material.LANGUAGES[language]}.",
+        f"Review the plan. Write in {LANGUAGE_NAMES[language]}.",
     )
     plan = material.joined(material.of_design(context.design), *blocks)
     reply = llm.fill(Prompt("review", material.instructions(language, "review"), plan, request=request), REVIEW)

@@ -11,7 +11,7 @@ from research_plans.review.sentences import prose
 from research_plans.values import Brief, Draft, Notice, Question, Study, StudyDesign, Topic
 from shamra import text
 from shamra.llm.failures import Cause, ModelError
-from shamra.llm.prompts import Excerpt, Prompt, as_data, fenced
+from shamra.llm.prompts import LANGUAGE_NAMES, Excerpt, Prompt, as_data, fenced
 from shamra.llm.protocol import LLM
 
 TO_REVIEW, TO_DRAW_ON = 1450, 1000  # Characters of each abstract, except that of the study nearest to the gap.
@@ -121,7 +121,7 @@ def _papers(
     usual = TO_REVIEW if template.evidence == "all" else TO_DRAW_ON
     nearest = [study for study in context.studies if study.closest and template.argues_the_gap][:1]
     lengths = (material.LONGEST_ABSTRACT if study in nearest else usual for study in evidence)
-    return tuple(material.of_papers([study], most, about)[0] for study, most in zip(evidence, lengths, strict=True))
+    return tuple(material.of_paper(study, most, about) for study, most in zip(evidence, lengths, strict=True))
 
 
 def _request(
@@ -139,7 +139,7 @@ def _request(
         task,
         remark,
         _arabic_length(brief.word_target) if language == "ar" and template.form != "timeline" and not task else "",
-        f"Write it in {material.LANGUAGES[language]}, in about {brief.word_target} words.",
+        f"Write it in {LANGUAGE_NAMES[language]}, in about {brief.word_target} words.",
     )
 
 

@@ -48,7 +48,8 @@ def add_papers(project: Project, chosen: Sequence[Choice], earlier: Sequence[Evi
             paper.record, paper.relevance, paper.reason = choice.record, choice.relevance, choice.reason
             paper.closest, paper.difference = choice.closest, choice.difference
             paper.included &= choice.included
-            new += [paper] * all(paper is not other for other in new)
+            if all(paper is not other for other in new):
+                new.append(paper)
     return Evidence.objects.bulk_create(new)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from shamra import text
 
 SHORTEST_EXCERPT = 400  # Characters. Below this, excerpts are dropped instead of shortened.
+LANGUAGE_NAMES = {"en": "English", "ar": "Arabic"}  # As a request names them, whatever the page's language.
 
 
 @dataclass(frozen=True)
