@@ -4,10 +4,10 @@ from django.contrib.auth.models import User
 
 from discovery import demo
 from discovery.access import hits_of, papers_of, searches_of
-from discovery.formats.bibtex import with_bibtex_keys
+from discovery.formats.bibtex_writer import with_bibtex_keys
 from discovery.formats.writers import EXPORTS
 from discovery.forms import requests
-from discovery.forms.paper import PaperForm, typed
+from discovery.forms.paper import DETAILS, PaperForm, typed
 from discovery.library.lists import LONGEST_QUERY, Listing
 from discovery.library.similar import like_paper, query_for
 from discovery.models import Search

@@ -24,9 +24,20 @@ _UNPRINTABLE = re.compile(
 _LINE_BREAK = re.compile("\r\n|[\r\x0b\x0c\x1c-\x1f\x85\u2028\u2029]")
 _MARKS = re.compile("[\u0300-\u036f\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed]")
 _DIGITS = str.maketrans("٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹０１２３４５６７８９", "0123456789" * 3)
-_LETTERS = str.maketrans("ٱةىیک", "اهييك")
+# The letters of Persian and Urdu keyboards, Latin letters that have no decomposition, and romanised hamza and ayn.
+_LETTERS = str.maketrans("ٱةىیکہھۃەےڪںøłđðħıŧ", "اهييكههههيكنolddhit", "ʿʾʻʽ") | str.maketrans(
+    {"æ": "ae", "œ": "oe", "þ": "th", "ʼ": "'"}
+)
+_BESIDE_A_DIGIT = re.compile(r"(?<=\d)(?=[²³¹⁰⁴-⁹₀-₉¼-¾⅐-⅞])")  # Folding must not make 105 of 10⁵.
+# As in Qur'an and Shari'a, and not in teacher's, l'école or qu'il.
+_ROMANISED_STOP = re.compile(r"(?<=[a-z]{2})(?<!qu)(?<!ll)['’‘`](?=[a-z])(?!(?:s|t|re|ve|ll|d|m)\b)")
+# Compound names are written both joined and apart, so they are always read apart: عبد الرحمن, أبو بكر, نور الدين.
+_JOINED_NAME = re.compile(
+    r"(?<=عبد)(?=ال\w\w)|(?<=\bابو)(?=\w{3})|(?<=\w{3})(?<!الو)(?=ال(?:دين|له)\b)|(?<=\bعز)(?=ال)"
+)
 
 _CLITICS = ("وبال", "وكال", "فبال", "ولل", "فلل", "وال", "بال", "كال", "فال", "لل", "ال")
+_PREPOSITIONS = {"ب": 3, "ل": 3, "ك": 4}  # Each is taken only from a stem that is longer than this.
 _SUFFIXES = ("هما", "ها", "هم", "ان", "ات", "ون", "ين", "يه", "ه", "ي", "ا")
 
 # The splitter is our own: pysbd takes one language at a time, and cuts mixed text at titles such as «د.».
@@ -66,13 +77,18 @@ def fold(text: str) -> str:
     """One spelling for matching: no case, accents, diacritics, tatweel or hamza seats."""
     if text.isascii():
         return text.lower()
-    decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
+    decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", _BESIDE_A_DIGIT.sub(" ", text)).casefold())
     return western_digits(_MARKS.sub("", decomposed)).translate(_LETTERS)
 
 
 def words(text: str) -> list[str]:
     """The folded words of a text."""
-    return WORD.findall(fold(text))
+    folded = fold(text)
+    if not folded.isascii():
+        folded = _ROMANISED_STOP.sub("", _JOINED_NAME.sub(" ", folded))
+    elif "'" in folded or "`" in folded:
+        folded = _ROMANISED_STOP.sub("", folded)
+    return WORD.findall(folded)
 
 
 def normalise(text: str) -> str:
@@ -115,9 +131,14 @@ def _arabic_stem(word: str) -> str:
         if word.startswith(clitic) and len(word) - len(clitic) >= 2:
             word = word.removeprefix(clitic)
             break
-    # This also applies after the article, so that وزارة and الوزارة get one stem although their و is no conjunction.
-    while word.startswith("و") and len(word) > 3:
+    # Nothing tells the ب of بمكتبات from that of برنامج. So a word's own letter goes too, also after the article,
+    # and برنامج, البرنامج and لبرنامج get one stem.
+    while (word.startswith("و") and len(word) > 3) or len(_without_suffixes(word)) > _PREPOSITIONS.get(word[0], 99):
         word = word[1:]
+    return _without_suffixes(word)
+
+
+def _without_suffixes(word: str) -> str:
     for suffix in _SUFFIXES:
         if word.endswith(suffix) and len(word) - len(suffix) >= (2 if suffix in ("ه", "ات") else 3):
             word = word.removesuffix(suffix)

@@ -17,7 +17,7 @@ def main() -> None:
         first = {
             "title": records[0].title,
             "year": records[0].year,
-            "first_author_family": records[0].authors[0].family,
+            "first_author_family": records[0].creators[0].family,
         }
         if (reading.format, len(records), first) != (facts["format"], facts["count"], facts["first"]):
             wrong.append(name)

@@ -12,12 +12,13 @@ from rest_framework.response import Response
 
 from discovery import access
 from discovery.forms.filters import FilterForm
-from discovery.forms.paper import PaperForm, typed
+from discovery.forms.paper import DETAILS, PaperForm, typed, typed_date
 from discovery.library import downloads, services
 from discovery.library.lists import LONGEST_QUERY, Listing
 from discovery.matching.reasons import LINKED
 from discovery.models import Paper
-from discovery.records.record import WORK_TYPES
+from discovery.records import dates
+from discovery.records.record import ROLES, WORK_TYPES, Record
 from discovery.serializers import PaperSerializer
 from shamra.access import user_of
 from shamra.api.errors import ErrorSerializer, invalid_input
@@ -54,23 +55,27 @@ class PaperQuerySerializer(serializers.Serializer):
 class TypedPaperSerializer(serializers.Serializer):
     """Checks the JSON's types. `PaperForm` checks the values, as it does for the page."""
 
-    title = serializers.CharField()
+    title = serializers.CharField(required=False, help_text="It may hold <i>, <sup> and <sub>. A law may have none.")
     authors = serializers.ListField(child=serializers.CharField(), required=False, allow_null=True)
+    editors = serializers.ListField(child=serializers.CharField(), required=False, allow_null=True)
+    translators = serializers.ListField(child=serializers.CharField(), required=False, allow_null=True)
+    cut_short = serializers.ListField(child=serializers.ChoiceField(ROLES), required=False)
     keywords = serializers.ListField(child=serializers.CharField(), required=False, allow_null=True)
-    year = serializers.CharField(**OPTIONAL, help_text="Gregorian or Hijri, as a number or as text.")
+    year = serializers.CharField(**OPTIONAL, help_text="Gregorian or Hijri, as a number or as text, or a whole date.")
+    month = serializers.IntegerField(required=False, allow_null=True, min_value=1, max_value=12)
+    day = serializers.IntegerField(required=False, allow_null=True, min_value=1, max_value=31)
+    in_press = serializers.BooleanField(required=False)
     type = serializers.ChoiceField(WORK_TYPES, **OPTIONAL)
     degree = serializers.CharField(**OPTIONAL, help_text="Of a thesis: masters or doctoral.")
-    venue = serializers.CharField(**OPTIONAL)
-    volume = serializers.CharField(**OPTIONAL)
-    issue = serializers.CharField(**OPTIONAL)
-    pages = serializers.CharField(**OPTIONAL)
-    publisher = serializers.CharField(**OPTIONAL)
     doi = serializers.CharField(**OPTIONAL)
     url = serializers.CharField(**OPTIONAL)
     abstract = serializers.CharField(**OPTIONAL)
     other_title = serializers.CharField(**OPTIONAL)
     other_abstract = serializers.CharField(**OPTIONAL)
     retracted = serializers.BooleanField(required=False)
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return {name: serializers.CharField(**OPTIONAL) for name in DETAILS} | super().get_fields()
 
 
 def _check(form: forms.Form) -> None:
@@ -83,10 +88,21 @@ def _listing(request: Request) -> Listing:
     return filters.listing(user_of(request).pk)
 
 
-def _form(request: Request, before: dict[str, Any]) -> PaperForm:
+def _form(request: Request, before: Record | None = None) -> PaperForm:
     sent = given(TypedPaperSerializer, request.data, partial=bool(before))
-    values = {name: "\n".join(value) if isinstance(value, list) else value for name, value in sent.items()}
-    _check(form := PaperForm(before | values))
+    values = typed(before) if before else {}
+    values |= {name: "\n".join(value) if isinstance(value, list) else value for name, value in sent.items()}
+    for role in ROLES if "cut_short" in sent else ():
+        names = (values.get(role) or "").removesuffix("et al.").strip()
+        values[role] = f"{names}\net al." if names and role in sent["cut_short"] else names
+    if sent.keys() & {"month", "day", "in_press"}:  # The form has the whole date in one field.
+        year, hijri = dates.years(values.get("year") or "")
+        month, day, in_press = (sent.get(name, getattr(before, name, None)) for name in ("month", "day", "in_press"))
+        if year or not sent.get("year"):
+            values["year"] = typed_date(hijri or year, month, month and day, bool(in_press)) + f" / {year}" * bool(
+                hijri
+            )
+    _check(form := PaperForm(values))
     return form
 
 
@@ -112,7 +128,7 @@ class PaperList(generics.GenericAPIView):
     )
     def post(self, request: Request) -> Response:
         """Add one paper to the caller's library. 200 if it was there already."""
-        outcome = services.add_record(_form(request, {}).record, user_of(request).pk)
+        outcome = services.add_record(_form(request).record, user_of(request).pk)
         paper = Paper.objects.get(pk=outcome.paper_ids[0])
         headers = {"Location": reverse("api-paper", args=[paper.pk])}
         return Response(PaperDetailSerializer.of(paper), 201 if outcome.added else 200, headers=headers)
@@ -130,7 +146,7 @@ class PaperDetail(views.APIView):
     def patch(self, request: Request, pk: int) -> Response:
         """Correct some fields. No later import overwrites them."""
         paper = get_object_or_404(access.changeable_by(user_of(request)), pk=pk)
-        services.correct(paper, _form(request, typed(paper.record)).corrections(paper.record))
+        services.correct(paper, _form(request, paper.record).corrections(paper.record))
         return self.get(request, pk)
 
     @extend_schema(responses={204: None, 404: ErrorSerializer})

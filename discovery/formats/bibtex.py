@@ -1,20 +1,17 @@
-"""Reads and writes BibTeX and BibLaTeX.
+"""Reads BibTeX and BibLaTeX.
 
 The parser is our own: bibtexparser 2.1 misreads `#` joins, `%` comments and missing commas, and drops keyless entries.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from discovery.formats import latex
-from discovery.formats.entries import Entries, Entry, notes_for
+from discovery.formats import bibtex_names, latex
+from discovery.formats.entries import Entries, Entry
 from discovery.formats.errors import BadRecord
 from discovery.formats.files import Text
-from discovery.records import fields
-from discovery.records.names import Name, parse_name
-from discovery.records.record import Record
-from shamra import text
+from discovery.records import dates, fields
+from discovery.records.record import ROLES
 
 # An abstract may hold "@name (2020)", so an unusual opening counts only if a key or a field follows it.
 OPENING = re.compile(
@@ -32,12 +29,38 @@ _AFTER_A_STRAY_BRACE = re.compile(r'\s*+\}\s*+,\s*+(\w{1,40})\s*+=\s*+(?=[{"\d])
 _JOIN = re.compile(r"\s*+#\s*+")
 _BARE = re.compile(r"[^,#{}\n)]*+")
 _DELIMITER = re.compile(r'\\.|[{}"]', re.DOTALL)
-_TYPES = {"article": "article", "thesis": "phdthesis", "book": "book", "chapter": "incollection"}
-_TYPES |= {"conference": "inproceedings", "preprint": "misc", "report": "techreport", "": "misc"}
-_VENUES = {"chapter": "booktitle", "conference": "booktitle", "article": "journal"}
+_CROSSREF = re.compile(r"\b(?:crossref|xdata)\s*=\s*[{\"]\s*([^{}\"\s]+)", re.IGNORECASE)
+_NOT_INHERITED = ("title", "subtitle", "author", "doi", "url", "abstract", "keywords", "pages", "note", "source_id")
+_Parsed = tuple[str, str, dict[str, str]]  # An entry's type, key and fields.
 
 
 def read(source: Text) -> Entries:
+    parents = _parents(source)
+    for line, parsed in _parsed(source):
+        if isinstance(parsed, BadRecord):
+            yield line, parsed
+            continue
+        kind, key, found = parsed
+        for _ in range(3):  # A chapter in a volume of a set.
+            found = _inherited(found, parents.get(found.pop("crossref", found.pop("xdata", "")).lower(), {}))
+        if kind != "xdata":
+            yield line, _entry(kind, key, found)
+
+
+def _parents(source: Text) -> dict[str, dict[str, str]]:
+    """The entries that others refer to, which may stand anywhere in the file."""
+    if not (named := {key.lower() for block in source.blocks() for key in _CROSSREF.findall(block)}):
+        return {}
+    entries = (parsed for _line, parsed in _parsed(source) if not isinstance(parsed, BadRecord))
+    return {key.strip().lower(): found for _kind, key, found in entries if key.strip().lower() in named}
+
+
+def _inherited(own: dict[str, str], parent: dict[str, str]) -> dict[str, str]:
+    book = {f"book{name}": parent[name] for name in ("title", "subtitle") if name in parent}
+    return book | {name: value for name, value in parent.items() if name not in _NOT_INHERITED} | own
+
+
+def _parsed(source: Text) -> Iterator[tuple[int, _Parsed | BadRecord]]:
     macros: dict[str, str] = {}
     for line, chunk in _chunks(source.lines()):
         head = _HEAD.match(chunk)
@@ -51,7 +74,7 @@ def read(source: Text) -> Entries:
         if kind == "string":
             macros |= {name: value[:LONGEST_MACRO] for name, value in found.items()}
         else:
-            yield line, _entry(kind, head[2] or "", found)
+            yield line, (kind, head[2] or "", found)
 
 
 def _chunks(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
@@ -71,7 +94,8 @@ def _fields(chunk: str, position: int, macros: dict[str, str]) -> dict[str, str]
     while field := _FIELD.match(chunk, position) or _AFTER_A_STRAY_BRACE.match(chunk, position):
         value, position = _value(chunk, field.end(), macros)
         if value.strip():
-            found.setdefault(field[1].strip().lower(), " ".join(value.split()))
+            name = field[1].strip().lower()
+            found.setdefault(name, value.strip() if name in ("note", "annote") else " ".join(value.split()))
         elif field[1].strip() == "source_id":
             found["source_id"] = ""
     if not _END.match(chunk, position):
@@ -108,112 +132,47 @@ def _entry(kind: str, key: str, found: dict[str, str]) -> Entry:
         return latex.to_text(next((found[name] for name in names if name in found), ""))
 
     def verbatim(name: str) -> str:
-        return re.sub(r"\\url|\\(?=[_%&#$~])|[{}]", "", found.get(name, ""))
+        return re.sub(r"\\url|\\(?=[_%&#$~])|[{}]", "", re.sub(r"\\href(\{[^{}]*\})", r" \1 ", found.get(name, "")))
 
-    on_arxiv = kind != "article" and first("archiveprefix", "eprinttype").lower() == "arxiv"
+    # A number in `eprint` may be that of another archive.
+    on_arxiv = first("archiveprefix", "eprinttype").lower() in ("arxiv", "")
+    in_a_newspaper = "newspaper" in first("entrysubtype").lower()
+    venue = first("journal", "journaltitle", "booktitle", "venue") or (
+        first("organization") if kind == "online" else ""
+    )
+    linked = fields.address_among(verbatim("note")) if re.search(r"\\(?:url|href)", found.get("note", "")) else ""
     values = {
-        "title": ": ".join(filter(None, [first("title"), first("subtitle")])),
+        "title": first("title"),
+        "subtitle": first("subtitle"),
         "abstract": first("abstract"),
         "other_title": first("other_title"),
         "other_abstract": first("other_abstract"),
         "year": first("year", "date"),
-        "type": "preprint" if on_arxiv and kind in ("misc", "online") else kind,
-        "degree": first("type"),
-        "venue": first("journal", "journaltitle", "booktitle", "venue"),
+        "type": "newspaper" if in_a_newspaper else "book" if kind == "proceedings" else kind,
+        "genre": first("type"),
+        "venue": ": ".join(filter(None, [venue, first("booksubtitle")])),
+        "date": first("date"),
+        "month": first("month"),
+        "day": first("day"),
+        "status": first("pubstate"),
+        "original_year": first("origdate", "origyear"),
+        "accessed": dates.as_iso(first("urldate")),
+        "place": first("address", "location"),
+        "eprint": first("eprint", "arxiv") if on_arxiv else "",
+        **{name: first(name) for name in ("edition", "number", "authority", "division", "venue_date")},
         "volume": first("volume"),
-        "issue": first("number", "issue"),
-        "pages": first("pages", "art_number", "article-number"),
-        "publisher": first("publisher", "school", "institution", "organization"),
+        "issue": first("issue"),
+        "pages": first("pages"),
+        "article_number": first("eid", "art_number", "article-number", "articleno"),
+        "publisher": first("publisher", "school", "institution", *["organization"] * (kind != "online")),
         "doi": verbatim("doi"),
-        "url": verbatim("url") or verbatim("howpublished"),
+        "url": verbatim("url") or fields.address_among(verbatim("howpublished")) or linked,
         "language": first("language", "langid"),
         "citations": first("times-cited"),
         "source_id": first("source_id") if "source_id" in found else key,
     }
     keywords = found.get("author_keywords") or found.get("keywords", "")
-    listed = [keywords] if ";" in keywords or "؛" in keywords else _split(keywords, "[,،]")
-    people = found.get("author") or found.get("editor", "")
-    names = _split(people, r" (?i:and) | و |[;؛]")
-    if len(names) == 1 and "{" not in people and people.count("،") > 1:  # An Arabic list, with no "and".
-        values["authors"], names = latex.to_text(people), []
-    return Entry(
-        values, list(map(_name, names)), list(map(latex.to_text, listed)), f"{first('note')} {first('annote')}"
-    )
-
-
-def _split(value: str, separator: str) -> list[str]:
-    """Splits at each separator that is outside braces."""
-    pieces, start, depth = [], 0, 0
-    for mark in re.finditer(rf"(\\.|[{{}}])|{separator}", value):
-        depth += (mark[0] == "{") - (mark[0] == "}")
-        if depth == 0 and not mark[1]:
-            pieces.append(value[start : mark.start()])
-            start = mark.end()
-    return [piece.strip() for piece in [*pieces, value[start:]] if piece.strip()]
-
-
-def _name(written: str) -> Name:
-    family, *given = _split(written, "[,،]") or [""]
-    if family.startswith("{") and family.endswith("}") and len(_split(family, " ")) == 1:
-        return Name(latex.to_text(family), latex.to_text(" ".join(given)))
-    *first, last = _split(written, " ")
-    if not given and last.startswith("{") and " " in last:  # "Anna {Van Sample}".
-        return Name(latex.to_text(last), latex.to_text(" ".join(first)))
-    return parse_name(fields.plain_text(latex.to_text(written)))
-
-
-def write(records: Iterable[Record]) -> Iterator[str]:
-    for key, record in with_bibtex_keys(records):
-        plain = {
-            _VENUES.get(record.type, "venue"): record.venue,
-            "year": str(record.year or ""),
-            "volume": record.volume,
-            "number": record.issue,
-            {"thesis": "school", "report": "institution"}.get(record.type, "publisher"): record.publisher,
-            "language": record.language,
-            "abstract": record.abstract,
-            "other_title": record.other_title,
-            "other_abstract": record.other_abstract,
-            "annote": "; ".join(notes_for(record)),  # Not `note`, which styles print.
-        }
-        keywords = map(latex.from_text, record.keywords)
-        written = {
-            "title": f"{{{latex.from_text(record.title)}}}",  # The inner braces keep its capitals.
-            "author": " and ".join(map(_written_name, record.authors)),
-            **{name: latex.from_text(value) for name, value in plain.items()},
-            "pages": latex.from_text(record.pages).replace("-", "--"),
-            "doi": _escaped_url(record.doi),
-            "url": _escaped_url(record.url),
-            "keywords": ", ".join(f"{{{word}}}" if re.search("[,،]", word) else word for word in keywords),
-        }
-        lines = [f"  {name} = {{{value}}},\n" for name, value in written.items() if value]
-        head = f"@{'mastersthesis' if record.degree == 'masters' else _TYPES[record.type]}{{{key},\n"
-        yield f"{head}{''.join(lines)}  source_id = {{{latex.from_text(record.source_id)}}}\n}}\n\n"
-
-
-def with_bibtex_keys(records: Iterable[Record]) -> Iterator[tuple[str, Record]]:
-    taken: Counter[str] = Counter()
-    for record in records:
-        taken[key := _key(record)] += 1
-        yield key + (f"-{taken[key]}" if taken[key] > 1 else ""), record
-
-
-def _escaped_url(value: str) -> str:
-    return re.sub(r"[\\{}]", lambda sign: f"%{ord(sign[0]):X}", value)
-
-
-def _written_name(name: Name) -> str:
-    family, given = latex.from_text(name.family), latex.from_text(name.given)
-    if given and _split(f"{family}, {given}", " (?i:and) | و ") == [str(name)] and _name(str(name)) == name:
-        return str(name)
-    return f"{{{family}}}, {{{given}}}" if given else f"{{{family}}}"
-
-
-_LETTERS = {"ث": "th", "خ": "kh", "ذ": "dh", "ش": "sh", "غ": "gh"}
-_ROMAN = str.maketrans(_LETTERS | dict(zip("ابتجحدرزسصضطظعفقكلمنهوي", "abtjhdrzssdtzafqklmnhwy", strict=True)))
-
-
-def _key(record: Record) -> str:
-    """A citation key from the first author and the year. It is ASCII, which every TeX engine accepts."""
-    name = record.authors[0].family if record.authors else "".join(record.title.split()[:2])
-    return (re.sub("[^a-z]", "", text.fold(name).translate(_ROMAN))[:24] or "work") + str(record.year or "")
+    listed = [keywords] if ";" in keywords or "؛" in keywords else latex.split(keywords, "[,،]")
+    authors, editors, translators = (bibtex_names.read(found.get(role[:-1], "")) for role in ROLES)
+    noted = "\n".join(latex.to_text(found.get(name, "")).replace("; ", "\n") for name in ("note", "annote", "addendum"))
+    return Entry(values, authors, list(map(latex.to_text, listed)), noted, editors, translators)

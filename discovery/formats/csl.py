@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any
 
-from discovery.formats import objects
-from discovery.formats.entries import Entries, notes_for
+from discovery.formats import notes, objects
+from discovery.formats.entries import Entries
 from discovery.formats.files import Text
-from discovery.records.record import Record
+from discovery.records import dates
+from discovery.records.names import Name
+from discovery.records.record import ROLES, Record
 
 # Skips to the next brace outside a string. A string ends with its line, so a lost quote spoils one record.
 _TO_BRACE = re.compile(r'(?:[^{}"]++|"(?:[^"\\\n]++|\\.)*+"?)*+([{}]|\Z)')
@@ -18,6 +20,7 @@ WRAPPER = re.compile(
     r'\s*\{(?:[^\[\]]{0,2000}?[,{])?\s*"(?:items|results|papers|references|records|data)"\s*:\s*\[(?=\s*[{\]])'
 )
 _TYPES = {"article": "article-journal", "conference": "paper-conference", "preprint": "article", "": "document"}
+_TYPES |= {"newspaper": "article-newspaper", "statute": "legislation", "ruling": "legal_case"}
 
 
 def count(source: Text, most: int) -> int:
@@ -77,15 +80,21 @@ def write(records: Iterable[Record]) -> Iterator[str]:
 
 def item_of(record: Record, number: int) -> dict[str, Any]:
     keywords = "; ".join(record.keywords)
-    other = {"other_title": record.other_title, "other_abstract": record.other_abstract}
+    custom = {name: value for name in objects.IN_CUSTOM if (value := getattr(record, name))}
+    year = record.hijri_year if record.hijri_year and record.month else record.year  # A month belongs to its calendar.
     item = {
         "id": f"shamra-{record.paper_id or number}",  # Must be unique, which the source's id need not be.
         "type": _TYPES.get(record.type, record.type),
-        "title": record.title,
-        "author": [
-            {"family": a.family, "given": a.given} if a.given else {"literal": a.family} for a in record.authors
-        ],
-        "issued": record.year and {"date-parts": [[record.year]]},
+        "title": record.title_markup or record.title,
+        **{role[:-1]: _names(record, role) for role in ROLES},
+        "issued": _date(dates.iso(year, record.month, record.day)),
+        "original-date": _date(dates.iso(record.original_year)),
+        "available-date": _date(record.venue_date),
+        "accessed": _date(record.accessed),
+        "status": "in press" if record.in_press else "",
+        **{name: getattr(record, name) for name in ("edition", "genre", "authority", "division")},
+        "number": record.article_number if record.type == "article" else record.number,
+        "publisher-place": record.place,
         "container-title": record.venue,
         "volume": record.volume,
         "issue": record.issue,
@@ -97,7 +106,25 @@ def item_of(record: Record, number: int) -> dict[str, Any]:
         "abstract": record.abstract,
         # A lone keyword with a comma would be read as two.
         "keyword": f"{keywords};" if len(record.keywords) == 1 and re.search("[,،]", keywords) else keywords,
-        "note": "\n".join(notes_for(record)),
-        "custom": {"source_id": record.source_id or None} | {name: value for name, value in other.items() if value},
+        "note": "\n".join(notes.written(record, ["article_number"] * (record.type != "article"))),
+        "custom": {"source_id": record.source_id or None} | custom,
     }
     return {name: value for name, value in item.items() if value}
+
+
+def _date(iso: str) -> dict[str, Any] | None:
+    return {"date-parts": [list(map(int, iso.split("-")))]} if iso else None
+
+
+def _names(record: Record, role: str) -> list[dict[str, str]]:
+    """CSL cannot say that a list is cut short, so it ends in "others", as in BibTeX."""
+    others = {"literal": "آخرون" if record.language == "ar" else "others"}
+    return [*map(_name, getattr(record, role)), *[others] * (role in record.cut_short)]
+
+
+def _name(name: Name) -> dict[str, str]:
+    if not name.given:
+        return {"literal": name.family}
+    family = name.family.removeprefix(name.particle).strip()
+    parts = {"family": family, "given": name.given, "non-dropping-particle": name.particle, "suffix": name.suffix}
+    return {part: value for part, value in parts.items() if value}

@@ -11,14 +11,16 @@ from discovery.formats import sheets
 from discovery.formats.entries import Entries
 from discovery.formats.errors import BadRecord
 from discovery.formats.files import Text
-from discovery.records.names import unambiguous
-from discovery.records.record import Record
+from discovery.records.name_lists import written_out
+from discovery.records.record import ROLES, Record
 from shamra import text
 
 COLUMNS = (
     *("source_id", "title", "authors", "year", "hijri_year", "type", "venue", "volume", "issue", "pages", "publisher"),
     *("doi", "url", "language", "keywords", "citations", "retracted", "fictional", "abstract", "degree"),
-    *("other_title", "other_abstract"),
+    *("other_title", "other_abstract", "editors", "translators", "edition", "place", "month", "day", "original_year"),
+    *("in_press", "number", "article_number", "eprint", "genre", "authority", "division", "venue_date", "accessed"),
+    "title_markup",
 )
 MOST_LINES_A_ROW = 500  # A longer row is taken to have an unclosed quote.
 csv.field_size_limit(2**28)
@@ -107,7 +109,7 @@ def write(records: Iterable[Record]) -> Iterator[str]:
     for record in records:
         keywords = "; ".join(record.keywords)
         listed = {
-            "authors": "; ".join(map(unambiguous, record.authors)),
+            **{role: "; ".join(written_out(getattr(record, role), role in record.cut_short)) for role in ROLES},
             # A lone keyword with a comma would be read as two.
             "keywords": f"{keywords};" if len(record.keywords) == 1 and re.search("[,،]", keywords) else keywords,
         }

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from discovery.formats import languages, vocabulary
 from discovery.formats.entries import Entry
 from discovery.formats.languages import Value
-from discovery.records import fields
+from discovery.records import dates, fields, inline
 from shamra import text
 
 Description = dict[str, list[Value]]  # By the name of the element. A missing one is an empty list.
@@ -28,7 +28,7 @@ _THESIS = re.compile(r"\b(?:these|memoire|magister|مذكره)\b")
 
 
 def values_of(elements: list[Element]) -> list[Value]:
-    found = (Value("".join(element.itertext()).strip(), element.get(_LANG, "")[:2].lower()) for element in elements)
+    found = (Value(inline.of_element(element).strip(), element.get(_LANG, "")[:2].lower()) for element in elements)
     return [value for value in found if value.text]
 
 
@@ -44,7 +44,7 @@ def entry_of(description: Description) -> Entry:
         return [text.one_line(value.text) for value in description[name]]
 
     title, other_title = languages.titles(description["title"], every("language"))
-    plain = (Value(fields.plain_text(value.text), value.tag) for value in description["description"])
+    plain = (Value(inline.plain_text(value.text), value.tag) for value in description["description"])
     summaries = [one for one in plain if any(map(str.isalpha, one.text)) and not _NOT_AN_ABSTRACT.match(one.text)]
     abstract, other_abstract = languages.abstracts(summaries, title, other_title)
     addresses = list(filter(fields.web_address, every("identifier")))
@@ -63,12 +63,14 @@ def entry_of(description: Description) -> Entry:
         "url": url,
         "language": title.tag or next(iter(every("language")), ""),
     }
+    values |= {name: next(iter(every(name)), "") for name in ("edition", "place")}  # Only MODS has these.
     if kind not in ("thesis", "book", "report"):
         values |= {name: value for name, value in _place(description, title.script).items() if value}
     # OJS gives the journal's name when it knows no publisher.
     values["publisher"] = "" if publisher == values.get("venue") else publisher
     keywords = [word for subject in every("subject") for word in _keywords(subject)]
-    return Entry(values, list(languages.authors(description["creator"], title.script)), keywords)
+    authors = languages.authors(description["creator"], title.script)
+    return Entry(values, [*authors], keywords, editors=[*every("editor")], translators=[*every("translator")])
 
 
 def _kind(types: list[str]) -> str:
@@ -79,12 +81,12 @@ def _kind(types: list[str]) -> str:
     return ""
 
 
-def _date(dates: list[str]) -> str:
+def _date(given: list[str]) -> str:
     """The date of issue. DSpace puts two timestamps before it, for the deposit, and they say nothing of the work."""
-    dates = [date for date in dates if not date.startswith("info:") and fields.years(date)[0]]
-    if typed := [date for date in dates if not re.search(r"\dT\d", date)]:
+    dated = [date for date in given if not date.startswith("info:") and dates.years(date)[0]]
+    if typed := [date for date in dated if not re.search(r"\dT\d", date)]:
         return typed[0]
-    return dates[-1] if dates and len(dates) != 2 else ""
+    return dated[-1] if dated and len(dated) != 2 else ""
 
 
 def _doi(identifiers: list[str], relations: list[str]) -> str:
@@ -101,14 +103,14 @@ def _place(description: Description, script: str) -> dict[str, str]:
         [value for value in description[name] if not _NOT_A_NAME.match(value.text) and value.text not in publishers]
         for name in ("source", "relation")
     )
-    source = fields.plain_text(languages.in_script(sources or relations, script))
+    source = inline.plain_text(languages.in_script(sources or relations, script))
     venue, *rest = (part.strip() for part in re.split("[;؛]", source))
     rest = [text.western_digits(part) for part in rest]
     pages = rest.pop() if len(rest) > 1 and _PAGES.fullmatch(rest[-1]) else ""
     numbering = " ".join(rest).partition("): ")[0]  # What follows is the issue's title.
     # The issue's year is the one to cite. An old issue's `date` is often the day on which it was put online.
     years = re.findall(r"\((\d{4})(?:\)|$)", numbering)
-    place = {"venue": venue, "pages": pages, "year": years[-1] if years and fields.years(years[-1])[0] else ""}
+    place = {"venue": venue, "pages": pages, "year": years[-1] if years and dates.years(years[-1])[0] else ""}
     for name, pattern in (("volume", _VOLUME), ("issue", _ISSUE)):
         place[name] = found[1] if (found := pattern.search(numbering)) else ""
     for citation in description["identifier"][: languages.MOST_VALUES] if venue and not rest else ():

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from discovery.formats import vocabulary
 from discovery.matching import people
-from discovery.records import fields
-from discovery.records.names import Name, name_of, parse_names
+from discovery.records import inline
+from discovery.records.name_lists import parse_names
+from discovery.records.names import Name, name_of
 from shamra import text
 
 _TITLE_JOINT = re.compile(r" [=/|–—-] |\n|: ")
@@ -93,7 +94,7 @@ def authors(given: Sequence[Value], script: str) -> list[Name]:
     """Each author once. OJS repeats the list for each language, and leaves out the names that nobody translated."""
     lists: dict[str, list[Name]] = defaultdict(list)
     for value in given:
-        lists[value.tag] += map(_without_honorific, parse_names(fields.plain_text(value.text)))
+        lists[value.tag] += map(_without_honorific, parse_names(inline.plain_text(value.text)))
     untagged = lists.pop("", [])
 
     def in_that_script(names: Sequence[Name]) -> list[Name]:

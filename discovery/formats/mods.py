@@ -13,12 +13,18 @@ _PATHS = {
     "subject": ["subject/topic"],
     "date": ["originInfo/dateIssued"],
     "publisher": ["originInfo/publisher"],
+    "edition": ["originInfo/edition"],
+    "place": ["originInfo/place/placeTerm[@type='text']"],
     "type": ["genre"],
     "language": ["language/languageTerm"],
     "identifier": ["location/url", "identifier"],
     "source": ["relatedItem[@type='host']/titleInfo/title"],
 }
-_AUTHOR_ROLES = {"author", "aut", "creator", "cre", "مؤلف", "المؤلف"}
+_ROLES = {
+    "creator": {"author", "aut", "creator", "cre", "مؤلف", "المؤلف"},
+    "editor": {"editor", "edt", "محرر", "المحرر"},
+    "translator": {"translator", "trl", "مترجم", "المترجم"},
+}
 
 
 def described(mods: Element) -> Description:
@@ -34,6 +40,7 @@ def described(mods: Element) -> Description:
     for person in mods.findall("name", _NAMES):
         roles = {role.lower() for role in texts(person, "role/roleTerm")}
         parts = texts(person, "namePart[@type='family']") + texts(person, "namePart[@type='given']")
-        if not roles or roles & _AUTHOR_ROLES:
-            description["creator"].append(Value(", ".join(parts or texts(person, "namePart")[:1])))
+        name = ", ".join(parts or texts(person, "namePart")[:1])
+        for element in (element for element, terms in _ROLES.items() if (roles or {"author"}) & terms):
+            description[element].append(Value(f"{{{name}}}" if person.get("type") == "corporate" else name))
     return description

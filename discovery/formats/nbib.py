@@ -5,6 +5,7 @@ import re
 from discovery.formats import tagged
 from discovery.formats.entries import Entries, Entry
 from discovery.formats.files import Text
+from discovery.records import fields
 from discovery.records.names import Name
 
 OPENING = re.compile(r"^\ufeff?PMID ?- ?\d", re.IGNORECASE | re.MULTILINE)
@@ -26,7 +27,10 @@ def read(source: Text) -> Entries:
             "volume": tags.first("VI"),
             "issue": tags.first("IP"),
             "pages": tags.first("PG"),
+            "article_number": "" if tags.first("PG") else _article_number(tags.all("LID")),
             "publisher": tags.first("PB"),
+            "place": tags.first("PL") if in_book else "",
+            "edition": tags.first("EN"),
             "doi": next(iter(dois), ""),
             "url": f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/" if pmid.isdecimal() else "",
             "language": tags.first("LA"),
@@ -34,4 +38,13 @@ def read(source: Text) -> Entries:
             "source_id": pmid,
         }
         headings = [heading.replace("*", "") for heading in tags.all("MH")]
-        yield tags.line, Entry(values, [*tags.all("FAU", "AU"), *map(Name, tags.all("CN"))], tags.all("OT") + headings)
+        person = "FAU" if tags.first("FAU") else "AU"
+        listed = ((tag, " ".join(lines)) for tag, lines in tags.in_order if tag in (person, "CN"))
+        authors = [Name(name) if tag == "CN" else name for tag, name in listed]
+        yield tags.line, Entry(values, authors, tags.all("OT") + headings, editors=[*tags.all("FED", "ED")])
+
+
+def _article_number(locations: list[str]) -> str:
+    return next(
+        filter(None, (fields.article_number(one[:-5].strip()) for one in locations if one.endswith("[pii]"))), ""
+    )

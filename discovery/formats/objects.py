@@ -8,9 +8,12 @@ from discovery.formats.entries import Entry
 from discovery.formats.errors import BadRecord
 from discovery.formats.files import has_bad_bytes
 from discovery.records.names import Name
+from discovery.records.record import ROLES
 
 # These keys are read separately or computed by Shamra. In JSON, `source` is the database, not the journal.
 _NO_FIELD = ("source", "note", "custom", "paper_id", "venue_tier", "relevance_score")
+IN_CUSTOM = ("source_id", "other_title", "other_abstract", "eprint")  # What CSL has no variable for.
+_DATES = ("year", "date", "original_year", "accessed", "venue_date")
 
 
 def entry_of(written: str) -> Entry | BadRecord:
@@ -35,22 +38,26 @@ def _entry(given: dict[str, Any]) -> Entry:
     chosen = {name: value for name, (_, value) in best.items()}
     ignored = [key for key, value in filled.items() if not (f := vocabulary.field_of(key)) or chosen[f[0]] != value]
     if isinstance(custom := given.get("custom"), dict):
-        chosen |= {name: custom[name] for name in ("source_id", "other_title", "other_abstract") if name in custom}
+        chosen |= {name: custom[name] for name in IN_CUSTOM if name in custom}
+    if "number" in chosen and str(given.get("type")).startswith("article-"):  # In CSL it is not the issue.
+        chosen["article_number"] = chosen.pop("number")
     entry = Entry({}, notes=note if isinstance(note := given.get("note"), str) else "", ignored=ignored)
     if given.get("type") == "article" and ("issued" in given or "custom" in given):
         chosen["type"] = "article" if "venue" in chosen else "preprint"  # CSL's word for a preprint.
     for name, value in chosen.items():
         try:
-            if name == "authors":
-                entry.authors = [_author(author) for author in _listed(value)]
+            if name in ROLES:
+                setattr(entry, name, [_author(author) for author in _listed(value)])
+            elif name == "cut_short":
+                entry.values[name] = " ".join(map(_text, _listed(value)))
             elif name == "keywords":
                 entry.keywords = _keywords(value)
             else:
-                entry.values[name] = _text(_date(value) if name == "year" else value)
+                entry.values[name] = _text(_date(value) if isinstance(value, dict) and name in _DATES else value)
         except TypeError:
             if name == "title":
                 raise BadRecord("bad_field", field=name, value=value) from None
-            entry.faults.append(BadRecord("field_dropped", field=name, value=value))
+            entry.faults.append(BadRecord("field_dropped", field="year" if name == "date" else name, value=value))
     return entry
 
 
@@ -69,12 +76,12 @@ def _text(value: Any) -> str:
     return "" if value is None else str(value).encode(errors="ignore").decode()
 
 
-def _date(value: Any) -> Any:
-    if isinstance(value, dict):
-        value = value.get("date-parts") or value.get("raw") or value.get("literal")
-        while isinstance(value, list):
-            value = value[0] if value else None
-    return value
+def _date(date: dict[str, Any]) -> Any:
+    """A date of CSL or Crossref. Of a range, its start."""
+    parts = date.get("date-parts")
+    while isinstance(parts, list) and parts and isinstance(parts[0], list):
+        parts = parts[0]
+    return "-".join(map(_text, _listed(parts))) or date.get("raw") or date.get("literal")
 
 
 def _keywords(value: Any) -> list[str]:
@@ -94,7 +101,9 @@ def _author(author: Any) -> str | Name:
         return " ".join(filter(None, (_text(parts.get(name)) for name in names)))
 
     if family := joined("non-dropping-particle", "family") or joined("literal"):
-        return Name(family, joined("given", "dropping-particle", "suffix"))
+        return Name(family, joined("given", "dropping-particle"), joined("suffix"))
+    if joined("name") and "sequence" in parts:  # Crossref's form for a group.
+        return Name(joined("name"))
     if name := joined("name") or joined("given"):
         return name
     raise TypeError

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from discovery.formats import vocabulary
+from discovery.formats import notes, vocabulary
 from discovery.formats.entries import Entry
 from discovery.formats.errors import BadRecord
+from discovery.records import dates
 from shamra import text
 
 HEADER_WITHIN = 50  # The header is sought in this many rows, since titles and notes may stand above it.
-_NUMERIC = ("year", "hijri_year", "volume", "issue", "pages", "first_page", "last_page", "citations")
+_NUMERIC: tuple[str, ...] = ("year", "hijri_year", "volume", "issue", "pages", "first_page", "last_page", "citations")
+_NUMERIC += ("edition", "number", "article_number", "month", "day", "original_year", "date")
 _DECIMAL = re.compile(r"[0-9]{1,9}(?:[.,]0{1,2}|(?:[.,][0-9]{1,9})?[eE]\+0?[0-9])")
 _TOTALS = {text.normalise(word) for word in ("total", "totals", "grand total", "المجموع", "الإجمالي")}
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
@@ -32,6 +34,12 @@ def _whole_number(value: str) -> str:
     """Turns 12.0 or 1.2E+01, as data frames and spreadsheets write them, into 12."""
     number = float(value.replace(",", ".")) if _DECIMAL.fullmatch(value) else 0.5
     return str(int(number)) if number.is_integer() else value
+
+
+def _unused(values: dict[str, str]) -> list[str]:
+    """The fields of which nothing will be kept: a date in another year, and notes that state no fact."""
+    differs = len({dates.years(values.get(name, ""))[0] for name in ("date", "year")} - {None}) > 1
+    return ["date"] * differs + ["notes"] * ("notes" in values and not notes.read(values["notes"]))
 
 
 def is_blank(row: Sequence[object]) -> bool:
@@ -86,10 +94,11 @@ class Header:
             cell = row[best]
             read.update(at for at in columns if at in filled and row[at] == cell)
             value = _whole_number(_cell_text(cell)) if name in _NUMERIC else _cell_text(cell)
-            if name in ("pages", "issue", "volume") and (isinstance(cell, date) or _MANGLED.fullmatch(value)):
+            if name in ("pages", "issue", "volume", "number") and (isinstance(cell, date) or _MANGLED.fullmatch(value)):
                 entry.faults.append(BadRecord("field_is_date", field=name))
             elif value:
                 entry.values[name] = value
+        read -= {at for name in _unused(entry.values) for at in self.columns[name]}
         entry.ignored = [self._heading(at) for at in sorted(self._unknown | (filled - read))]
         values = entry.values
         if values.get("title") == self.cells[self.columns["title"][0]] and Header.of(row).columns == self.columns:

@@ -13,6 +13,7 @@ class Tags:
     def __init__(self, line: int) -> None:
         self.line, self.ended = line, False
         self.values: dict[str, list[list[str]]] = {}
+        self.in_order: list[tuple[str, list[str]]] = []
 
     @property
     def has_title(self) -> bool:
@@ -32,9 +33,9 @@ class Tags:
         """Every line of these tags, for tags that give one item on each line."""
         return [line for tag in tags for lines in self.values.get(tag, ()) for line in lines if line]
 
-    def pages(self, first: str, last: str, *article_number: str) -> str:
+    def pages(self, first: str, last: str) -> str:
         start, end = self.first(first), self.first(last)
-        return f"{start}-{end}" if start and end and "-" not in start else start or self.first(*article_number)
+        return f"{start}-{end}" if start and end and "-" not in start else start
 
 
 def records(lines: Iterable[str], tagged: re.Pattern[str], opener: str) -> Iterator[Tags]:
@@ -63,6 +64,7 @@ def records(lines: Iterable[str], tagged: re.Pattern[str], opener: str) -> Itera
             record = record or Tags(number)
             value = [line[found.end() :].strip()]
             record.values.setdefault(tag, []).append(value)
+            record.in_order.append((tag, value))
     if record and (opener in record.values or record.has_title):
         yield record
 

@@ -10,15 +10,37 @@ _HEADINGS = {
     "title": "title, document title, article title, paper title, item title, primary title, study title, TI, "
     "thesis title, research title, titre, العنوان, عنوان البحث, عنوان الدراسة, عنوان المقال, عنوان المقالة, "
     "عنوان الرسالة, عنوان الورقة, عنوان المرجع, اسم البحث, اسم الدراسة, العنوان الرئيسي, book title, عنوان الكتاب",
+    "subtitle": "subtitle, العنوان الفرعي",
+    "title_markup": "title markup",
+    "editors": "editors, editor, book editors, BE, المحرر, المحررون, تحرير",
+    "translators": "translators, translator, المترجم, المترجمون, ترجمة",
+    "cut_short": "cut short",
     "authors": "author full names, AF, authors, author, author(s), author name, author names, creator, AU, auteurs, "
     "المؤلف, المؤلفون, المؤلفين, اسم المؤلف, أسماء المؤلفين, المؤلف الرئيسي, الباحث, الباحثون, الباحثين, اسم الباحث, "
     "أسماء الباحثين, أسماء المؤلفون, اسم المؤلفين, تأليف, إعداد, الكاتب, اسم الكاتب, اسم الطالب, اسم الطالبة, الباحثة, "
     "اسم الباحثة, المؤلفة, group authors, first author",
     "year": "year, publication year, pub year, year of publication, PY, année, السنة, سنة النشر, العام, عام النشر, "
     "سنة الإصدار, عام الإصدار, سنة الصدور, سنة الطبع, سنة الطباعة, year published, published year, issue year, "
-    "السنة الميلادية, التاريخ الميلادي, date, publication date, published, issued, التاريخ, تاريخ النشر, "
-    "تاريخ الإصدار, تاريخ الصدور, تاريخ المناقشة, سنة المناقشة, سنة الإجازة, تاريخ الإجازة, date published, "
-    "date of publication",
+    "السنة الميلادية, سنة المناقشة, سنة الإجازة",
+    "date": "التاريخ الميلادي, date, publication date, published, issued, التاريخ, تاريخ النشر, تاريخ الإصدار, "
+    "تاريخ الصدور, تاريخ المناقشة, تاريخ الإجازة, date published, date of publication, date decided, date enacted, "
+    "تاريخ الحكم, تاريخ القرار, PD",
+    "month": "month, الشهر",
+    "day": "day, اليوم",
+    "original_year": "original year, original date, original publication date, سنة النشر الأصلية, سنة الأصل",
+    "status": "in press, status, publication status, حالة النشر",
+    "accessed": "accessed, access date, date accessed, تاريخ الاطلاع, تاريخ الزيارة",
+    "venue_date": "venue date, available date, تاريخ الجريدة الرسمية",
+    "edition": "edition, الطبعة, رقم الطبعة",
+    "place": "place, publisher place, place of publication, place published, publisher location, publisher city, PI, "
+    "مكان النشر, مدينة النشر, بلد النشر",
+    "number": "number, report number, docket number, public law number, رقم التقرير, رقم القانون, "
+    "رقم القرار, رقم الحكم",
+    "article_number": "article number, art. no., AR",
+    "eprint": "eprint, arxiv, arxiv id",
+    "genre": "genre, report type, thesis type, نوع الرسالة, نوع التشريع",
+    "authority": "authority, court, legislative body, المحكمة",
+    "division": "division, chamber, faculty, الغرفة, الدائرة, الكلية",
     "hijri_year": "hijri year, سنة النشر الهجرية, السنة الهجرية, العام الهجري, التاريخ الهجري",
     "abstract": "abstract, abstract note, AB, summary, text, résumé, الملخص, المستخلص, الخلاصة, ملخص البحث, "
     "ملخص الدراسة",
@@ -28,11 +50,12 @@ _HEADINGS = {
     "container title, secondary title, publication, booktitle, conference, conference name, proceedings title, revue, "
     "published in, publication name, publication venue, publication source, source name, periodical, المجلة, "
     "اسم المجلة, عنوان المجلة, المجلة العلمية, مجلة النشر, الدورية, اسم الدورية, عنوان الدورية, وعاء النشر, "
-    "مصدر النشر, منشور في, المؤتمر, اسم المؤتمر, اسم المصدر, عنوان المصدر, المصدر, source",
+    "مصدر النشر, منشور في, المؤتمر, اسم المؤتمر, اسم المصدر, عنوان المصدر, reporter, الجريدة الرسمية, الجريدة, "
+    "المصدر, source",
     "volume": "volume, vol, VL, journal volume, المجلد, رقم المجلد",
-    "issue": "issue, number, issue number, journal issue, IS, العدد, رقم العدد, عدد المجلة, رقم الإصدار",
+    "issue": "issue, issue number, journal issue, IS, العدد, رقم العدد, عدد المجلة, رقم الإصدار",
     "pages": "pages, page, page range, pp, page numbers, الصفحات, أرقام الصفحات, رقم الصفحة, الصفحة, نطاق الصفحات",
-    "first_page": "page start, start page, first page, BP, من صفحة, art. no., article number, AR",
+    "first_page": "page start, start page, first page, BP, من صفحة",
     "last_page": "page end, end page, last page, EP, إلى صفحة",
     "publisher": "publisher, PU, university, school, institution, الناشر, دار النشر, جهة النشر, جهة الإصدار, "
     "الجهة الناشرة, اسم الناشر, الجامعة, اسم الجامعة, الجهة المانحة",
@@ -45,10 +68,11 @@ _HEADINGS = {
     "times cited wos core, الاستشهادات, عدد الاستشهادات",
     "type": "type, document type, item type, publication type, content type, DT, document identifier, النوع, "
     "نوع الوثيقة, نوع المرجع, نوع المصدر, نوع المحتوى, نوع المنشور, نوع النشر",
-    "degree": "degree, genre, thesis type, الدرجة العلمية, الدرجة, نوع الرسالة",
+    "degree": "degree, الدرجة العلمية, الدرجة",
     "language": "language, language of original document, lang, LA, اللغة",
     "retracted": "retracted, is retracted, مسحوب",
     "fictional": "fictional",
+    "notes": "extra, note, notes, ملاحظات",
     "source_id": "source id, id, EID, UT, UT (unique WOS id), PMID, key, record id, accession number, المعرف, الرقم",
 }
 # Arabic headings often add what the thing belongs to: «رابط الدراسة», «لغة المقال», «سنة نشر البحث».
@@ -58,11 +82,17 @@ _TYPES = {
     "preprint": "preprint",
     "thesis": "thesis dissertation phdthesis mastersthesis thes رسالة رسائل أطروحة ماجستير دكتوراه",
     "conference": "conference conferences proceedings inproceedings conferencepaper conf cpaper مؤتمر مؤتمرات",
-    "chapter": "chapter section incollection inbook booksection chap echap فصل",
+    "chapter": "chapter section incollection inbook inreference entry encyc encyclopedia encyclopediaarticle "
+    "dictionaryentry booksection chap echap فصل",
+    "newspaper": "newspaper newspaperarticle news صحيفة جريدة صحفي",
     "article": "article articles journal journals journalarticle magazines review letter editorial jour ejour jfull "
     "mgzn inpr مقال مقالة مقالات مجلة دورية بحث",
     "report": "report techreport rprt تقرير",
-    "book": "book books monograph ebook edbook كتاب",
+    "book": "book books monograph ebook edbook mvbook collection mvcollection كتاب",
+    "webpage": "webpage website web online www electronic elec blog blogpost weblog post موقع مدونة",
+    "dataset": "dataset data بيانات",
+    "statute": "statute stat legislation regulation bill treaty قانون تشريع مرسوم دستور لائحة نظام",
+    "ruling": "ruling jurisdiction judgment judgement حكم قرار",
 }
 _DEGREES = {"masters": r"master|\bm ?(a|sc?|ed|phil)\b|ماجستير", "doctoral": r"doctor|\b(ph|ed) ?d|دكتورا"}
 _LANGUAGES = {
@@ -115,6 +145,8 @@ def field_of(heading: str) -> tuple[str, int] | None:
 @lru_cache(maxsize=1024)
 def work_type(written: str) -> str:
     words = set(_bare_words(written))
+    if words - {"legal", "court"} == {"case"}:  # Not a case report or a case study.
+        return "ruling"
     return next((kind for kind, signs in _TYPE_WORDS.items() if words & signs), "")
 
 

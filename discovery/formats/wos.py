@@ -25,7 +25,10 @@ def _entry(tags: tagged.Tags) -> Entry:
         "venue": tags.first("SO"),
         "volume": tags.first("VL"),
         "issue": tags.first("IS"),
-        "pages": tags.pages("BP", "EP", "AR").removeprefix("UNSP ").removeprefix("ARTN "),
+        "pages": tags.pages("BP", "EP"),
+        "article_number": tags.first("AR"),
+        "date": tags.first("PD"),
+        "place": tags.first("PI").title(),
         "publisher": tags.first("PU"),
         "doi": tags.first("DI"),
         "language": tags.first("LA"),
@@ -33,4 +36,14 @@ def _entry(tags: tagged.Tags) -> Entry:
         "retracted": "yes" if "retracted" in tags.first("DT").lower() else "",
         "source_id": tags.first("UT"),
     }
-    return Entry(values, [*(tags.lines("AF") or tags.lines("AU")), *map(Name, tags.lines("CA"))], tags.all("DE", "ID"))
+    full, short = tags.lines("AF") or tags.lines("AU"), tags.lines("AU")
+    authors = [*map(_name, full, short if len(short) == len(full) else full), *map(Name, tags.lines("CA"))]
+    return Entry(values, authors, tags.all("DE", "ID"), editors=[*tags.lines("BE")])
+
+
+def _name(full: str, short: str) -> str | Name:
+    """Older records are in capitals. Only the short form tells whether BO or JAM is a name or initials."""
+    family, comma, given = full.partition(", ")
+    if not (comma and full.isupper() and given.isalpha() and len(given) <= 3):
+        return full
+    return f"{family}, {'. '.join(given) + '.' if full == short else given.title()}"

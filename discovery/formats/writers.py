@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from textwrap import indent
 
-from discovery.formats import bibtex, csl, delimited, ris
+from discovery.formats import bibtex_writer, csl, delimited, ris
 from discovery.records.record import Record
 
 
@@ -19,7 +19,7 @@ class Export:
 
 EXPORTS = {
     "ris": Export("RIS", "ris", "application/x-research-info-systems", ris.write),
-    "bibtex": Export("BibTeX", "bib", "application/x-bibtex", bibtex.write),
+    "bibtex": Export("BibTeX", "bib", "application/x-bibtex", bibtex_writer.write),
     "csv": Export("CSV", "csv", "text/csv", delimited.write),
     "csl-json": Export("CSL-JSON", "json", "application/vnd.citationstyles.csl+json", csl.write),
 }

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from discovery.indexes.scope import Scope
 from discovery.library.lists import LONGEST_QUERY, Listing
-from discovery.records import fields
+from discovery.records import dates
 from discovery.records.labels import FIELDS, TYPES
 
 LARGEST_ID = 2**62
@@ -23,10 +23,10 @@ class YearField(forms.CharField):
     def clean(self, value: Any) -> int | None:
         if not (written := super().clean(value)):
             return None
-        year, hijri = fields.years(written)
+        year, hijri = dates.years(written)
         if not year:
             raise forms.ValidationError(_("Type a year of four digits, such as 2019 or 1440."))
-        return fields.gregorian_span(hijri)[self.end] if hijri else year
+        return dates.gregorian_span(hijri)[self.end] if hijri else year
 
 
 def _choice(label: Any, choices: dict[str, Any]) -> forms.ChoiceField:

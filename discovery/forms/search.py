@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from discovery.models import Search
 from discovery.queries import boolean
 from discovery.queries.query import Query
-from discovery.records import fields
+from discovery.records import dates
 from discovery.searches import protocol
 from discovery.searches.notices import VENUES
 from discovery.searches.services import LONGEST_QUERY, MOST_SYSTEMATIC, SearchRequest
@@ -70,7 +70,7 @@ class SearchForm(forms.Form):
             raise forms.ValidationError(_("Write the years as 2020-2026, 2020- or 2020."))
         given = [int(year) if year else None for year in (found[1], found[3] if found[2] else found[1])]
         first, last = (
-            fields.gregorian_span(y)[end] if y and y in fields.HIJRI_YEARS else y for end, y in enumerate(given)
+            dates.gregorian_span(y)[end] if y and y in dates.HIJRI_YEARS else y for end, y in enumerate(given)
         )
         if any(year is not None and not 1500 <= year <= timezone.now().year + 10 for year in (first, last)):
             raise forms.ValidationError(_("One of the years is too early or too far ahead."))

@@ -59,6 +59,6 @@ def query_terms(query: str) -> list[str]:
 
 
 def stems_of(paper: Paper) -> Stems:
-    names = (f"{author.family} {author.given}" for author in paper.authors[:20])
-    body = " ".join([paper.abstract, paper.other_abstract, *paper.keywords, *names])
+    names = (f"{author.family} {author.given}" for author in (*paper.authors, *paper.editors)[:20])
+    body = " ".join([paper.abstract, paper.other_abstract, *paper.keywords, *names, paper.number, paper.authority])
     return " ".join(text.terms(f"{paper.title} {paper.other_title}")), " ".join(text.terms(body))

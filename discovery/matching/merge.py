@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
+from typing import Any
 
 from discovery.matching.titles import Title, title_of
-from discovery.records import fields, limits
-from discovery.records.record import Record
+from discovery.records import dates, limits
+from discovery.records.record import ROLES, Record
 from shamra import text
 
 
@@ -26,14 +27,30 @@ def merge(records: Sequence[Record]) -> Record:
     def in_script(written: str) -> bool:
         return bool(written) and text.language_of(written) == script
 
+    whole = reduce(Record.filled_from, records)
+    # A stored paper may have its editors as its authors, where another record tells them apart.
+    signed = [record for record in records if record.authors and record.authors != whole.editors]
+
+    def fullest(role: str, among: Sequence[Record]) -> Record:
+        def worth(record: Record) -> tuple[int, bool, int]:
+            names = getattr(record, role)
+            return len(names), bool(names) and in_script(str(names[0])), _fullness(str(names[:200]))
+
+        return max(among, key=worth, default=Record(""))
+
+    listers = {role: fullest(role, signed if role == "authors" and whole.type == "book" else records) for role in ROLES}
+    people: dict[str, Any] = {role: getattr(record, role) for role, record in listers.items()}
+    # A list is whole only if no record that names as many says that there are more.
+    cut_short = (
+        role for role in ROLES for r in records if role in r.cut_short and len(getattr(r, role)) == len(people[role])
+    )
     return replace(
-        reduce(Record.filled_from, records),
+        whole,
+        **people,
+        cut_short=tuple(dict.fromkeys(cut_short)),
         title=titled.title,
+        title_markup=next((r.title_markup for r in records if r.title_markup and r.title == titled.title), ""),
         language=titled.language,
-        authors=max(
-            (record.authors for record in records),
-            key=lambda names: (len(names), bool(names) and in_script(str(names[0])), _fullness(str(names[:200]))),
-        ),
         abstract=abstract,
         other_title=other_title,
         other_abstract=other_abstract,
@@ -41,7 +58,10 @@ def merge(records: Sequence[Record]) -> Record:
             (record.venue for record in records), key=lambda venue: (in_script(venue), _fullness(venue), len(venue))
         ),
         year=place.year,
-        hijri_year=next((hijri for hijri in hijri_years if place.year in fields.gregorian_span(hijri)), None),
+        hijri_year=next((hijri for hijri in hijri_years if place.year in dates.gregorian_span(hijri)), None),
+        month=place.month,
+        day=place.day,
+        in_press=any(r.in_press for r in records) and all(r.in_press or not r.year for r in records),
         volume=place.volume,
         issue=place.issue,
         pages=place.pages,

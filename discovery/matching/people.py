@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz
 
-from discovery.records.names import Name, parse_names
+from discovery.records.name_lists import parse_names
+from discovery.records.names import Name
 from shamra import text
 
 _PARTICLES = frozenset(text.words("van von de der den da del di dos la le al el bin abu jr عبد أبو بن بنت ابن آل"))

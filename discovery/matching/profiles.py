@@ -52,15 +52,15 @@ class Profile:
 
     @cached_property
     def authors(self) -> list[people.Person]:
-        return people.people_of(self.record.authors)
+        return people.people_of(self.record.creators)
 
     @cached_property
     def first_family(self) -> str:
-        return next(("".join(people.family_words(name)) for name in self.record.authors[:1]), "")
+        return next(("".join(people.family_words(name)) for name in self.record.creators[:1]), "")
 
     @cached_property
     def pages(self) -> tuple[int, int] | None:
-        ends = re.findall(r"\d{1,9}", self.record.pages)[:2]
+        ends = re.findall(r"\d{1,9}", self.record.pages or self.record.article_number)[:2]
         if not ends:
             return None
         first, last = ends[0], ends[-1]
@@ -93,6 +93,13 @@ class Profile:
 
     def same_authors(self, other: "Profile") -> bool | None:
         return people.same_people(self.authors, other.authors)
+
+    def same_number(self, other: "Profile") -> bool | None:
+        """Of a statute, a ruling or a report, whose titles are often alike."""
+        return _agreement(*(re.findall(r"[1-9]\d*", profile.record.number) for profile in (self, other)))
+
+    def same_edition(self, other: "Profile") -> bool | None:
+        return _agreement(*(p.record.edition if p.record.edition.isdecimal() else "" for p in (self, other)))
 
     def same_publisher(self, other: "Profile") -> bool | None:
         mine, theirs = (text.vocabulary(p.record.publisher[:300]) - _PUBLISHER_FILLERS for p in (self, other))

@@ -7,10 +7,10 @@ from functools import cached_property
 from discovery.matching.people import same_people, sound_alike
 from discovery.matching.profiles import Profile
 from discovery.matching.titles import Likeness
-from discovery.records.fields import gregorian_span
+from discovery.records.dates import gregorian_span
 from shamra import text
 
-_STANDALONE_TYPES = ("thesis", "book", "preprint", "report")
+_STANDALONE_TYPES = ("thesis", "book", "preprint", "report", "dataset", "statute", "ruling")
 # Two copies of one record may differ in where they came from, and in whether its translation came along.
 _NOT_COMPARED = ("source_id", "paper_id", "source", "repository", "other_title", "other_abstract")
 DISTINCTIVE_WORDS = 4  # A shorter title may be a recurring column's: "Editorial", "Book reviews".
@@ -151,7 +151,10 @@ class _Pair:
             return Judgement(Verdict.SAME, "identical")
         if self.doi:
             return self._under_one_doi()
-        if self.title == Likeness.SIBLING:
+        if self.title == Likeness.SIBLING or False in (
+            self.one.same_number(self.other),
+            self.one.same_edition(self.other),
+        ):
             return Judgement(Verdict.DIFFERENT, "title")
         if self.title == Likeness.DIFFERENT and not self.same_span:
             return Judgement(Verdict.DIFFERENT, "doi" if self.doi is False else "")
@@ -199,6 +202,8 @@ class _Pair:
             return "doi"
         if self.authors is False:
             return "authors"
+        if len({text.normalise(record.authority) for record in self.records} - {""}) > 1:
+            return "authors"
         if self.years_apart and not (self.years_apart == 1 and self._dated_twice()):
             return "year"
         if self.volume is False:
@@ -241,6 +246,8 @@ class _Pair:
                 return "pages"
             if self.one_article:
                 return "pages"
+            if self.one.same_number(self.other) and self.years_apart == 0:
+                return "id"
             if self.authors and (self.distinctive or self._not_a_column() or self.same_span):
                 return "authors"
             first, second = self.records

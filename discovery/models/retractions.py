@@ -35,7 +35,7 @@ def _mark(rows: Sequence[Holder]) -> None:
         return
     copies, keys = [(row, *row.held()) for row in rows], set()
     for _row, user_id, held in copies:
-        family = held.authors[0].family if held.authors else ""
+        family = held.creators[0].family if held.creators else ""
         keys.update(title_keys(held.title, family, held.year, user_id))
     ids, dois = ({getattr(held, name) for _row, _user_id, held in copies} - {""} for name in ("paper_id", "doi"))
     named = retracted.filter(Q(pk__in=[pk for pk in ids if pk.isdecimal()]) | Q(doi__in=dois))

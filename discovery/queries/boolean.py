@@ -180,7 +180,7 @@ def _evaluate(expression: Expression, has: Callable[[Term], bool]) -> bool:
 
 def _parts(record: Record, name: str) -> Iterator[str]:
     if name == "author":
-        for author in record.authors:
+        for author in record.creators:
             initials = "".join(word[0] for word in text.words(author.given))
             yield f"{author.given} {author.family} {author.given}"
             yield from (f"{author.family} {some}" for some in (initials, initials[:1], " ".join(initials)))

@@ -1,188 +1,168 @@
-"""Parses authors' names, and lists of them, from the many ways in which they are written."""
+"""One author's name, and how to read it from the many ways in which it is written."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from discovery.records import conjunctions
 from shamra import text
 
-_ORGANISATION = re.compile(
+ORGANISATION = re.compile(
     r"\b(organi[sz]ation|universit(y|é|ät)|institute?s?|association|society|committee|consortium|group|ministry|"
     r"council|agency|department|cent(er|re)s?|collaborat\w+|foundation|nations|bank|commission|team|network|academy|"
-    r"bureau|office|authority|investigators|corporation|programme|federation|union|college|inc|ltd|task force)\b"
+    r"bureau|office|authority|investigators|corporation|programme|federation|union|college|inc|ltd|task force|"
+    r"administration|partnership|alliance|coalition|initiative|laboratory|secretariat|directorate|government|"
+    r"parliament|observatory|unesco|unicef|oecd|llc|gmbh|minist[eè]re|institut)\b"
     r"|^(ال)?(منظمة|وزارة|جامعة|مركز|هيئة|معهد|جمعية|مجلس|مؤسسة|لجنة|[أا]مم|بنك|مجمع|مكتب|اتحاد|رابطة|[إا]دارة|كلية|"
     r"صندوق|وكالة|جهاز|ديوان|برنامج|شركة|قسم|فريق|مجموعة|دار|شبكة|نقابة|منتدى|مصلحة|دائرة|[أا]مانة|عمادة|[أا]كاديمية|"
     r"مديرية|سلطة|مكتبة|مدرسة|مختبر|مخبر|وحدة|شعبة|رئاسة|محكمة|مفوضية|مرصد|حكومة|غرفة|مشروع|نخبة من)\s",
     re.IGNORECASE,
 )
-_LATIN_PARTICLES = {"van", "von", "de", "der", "den", "da", "del", "di", "dos", "la", "le", "al", "el", "bin", "abu"}
-_ARABIC_BINDS_NEXT = {"عبد", "ابو", "ابن", "بن", "بنت", "ال", "ام", "بو", "ولد", "ايت"}
+_PARTICLES = {"van", "von", "de", "der", "den", "da", "del", "di", "dos", "la", "le", "al", "el", "bin", "abu"}
+ARABIC_BINDS_NEXT = {"عبد", "ابو", "ابن", "بن", "بنت", "ال", "ام", "بو", "ولد", "ايت"}
 _ARABIC_BINDS_PREVIOUS = {"الدين", "الله", "الاسلام"}
-_INITIALS = re.compile(r"(?:[A-ZÀ-ÖØ-ÞŠŽŁİ]\.?-?){1,3}|(?:\w\.-?){1,5}")
-_SUFFIX = re.compile(r"(?:Jr|Sr|II|III|IV|2nd|3rd)\.?")
-_ET_AL = re.compile(r"(?:(?:^|,? )(?:et\.? al\.?|and others)|^others|(?:^|،? )و ?[آاأ]خرون)$", re.IGNORECASE)
-_BRACED = re.compile(r"\{([^{}]*)\}(?:, ?(.*))?")
-_USUAL = re.compile(r"([A-Z][a-z]{1,30}), ((?:[A-Z]\.){1,4}|[A-Z][a-z]{2,30}(?: [A-Z]\.?)?)")
-_TWO_PLAIN_NAMES = re.compile(
-    r"(?!(?:Van|Von|De|Del|Da|Di|La|Le|Al|El|Abu|Bin) )[A-Z][a-z]+ [A-Z][a-z]+, [A-Z][a-z]+ [A-Z][a-z]+"
+INITIALS = re.compile(r"(?:[A-ZÀ-ÖØ-ÞŠŽŁİ]\.?-?){1,3}|(?:\w\.-?){1,5}")
+# Words that are also family names mark a group only in a name of three words or more.
+_LONGER_GROUP = re.compile(
+    r"^(?:[A-Z][^\s,.]+ (?:(?:and|&) )?){2,}(?:Trust|Panel|Board|Fund|Services?|School|Court|Hospital|Library|Museum|"
+    r"Company|Project|Program|Study|Trial|Survey|Unit|Forum|Club|League|Press|Police|Statistics|Health|Research|Lab)$"
+    r"|^(?:[A-Z][^\s,.]+ (?:(?:and|&) )?)+(?:of|for|on) (?:the )?[A-Z][^,]+$"
 )
+_LOWER_CASE_PARTICLES = text.words("ten ter te du des das do dal dalla della degli dei las los zu zur af av op het")
+_SUFFIXES = {"jr": "Jr.", "jnr": "Jr.", "sr": "Sr.", "snr": "Sr.", "ii": "II", "iii": "III", "iv": "IV", "v": "V"}
+_SUFFIXES |= {"2nd": "II", "2d": "II", "3rd": "III", "3d": "III", "4th": "IV", "5th": "V"}
+SUFFIX = re.compile(r"(?:[JS]n?r|II|III|IV|2n?d|3r?d|[45]th)\.?")
+_ENDING = re.compile(rf"(?<=\S),? ({SUFFIX.pattern}|(?<=, )V|(?<=[A-Z]{{3}} )[JS]R\.?)$")
+# A lone letter such as «م.» is a title only before a whole name, and otherwise an initial.
+_TITLES = re.compile(
+    r"^(?:(?:(?:Assoc|Asst)\.? )?(?:Dr|Prof|Professor|Mrs?|Ms|Sir|Assoc|Asst)(?:\. ?| |\.$)"
+    r"|(?:[أاطم]\.? ?){0,2}د ?/ ?|[أام] ?/ ?|(?:[أاطم]\. ?){1,2}د(?:\. ?| |\.?$)|(?:[دأام]\. ?)+(?=[^\s.]{2})"
+    r"|(?:ال)?(?:دكتور|[أا]ستاذ|بروفيسور|مهندس)ة?(?: ?/ ?| |$))+"
+)
+_SAYABLE = re.compile(r"[A-Z][AEIOUY][A-Z]|[AEIOU][A-Z][AEIOUY]|ANN|ART")
+ET_AL = re.compile(
+    r"(?:(?:^|[,;]? )\[?(?:et\.? al\.?|(?:and|&) others|u\. ?a\.|et coll\.)\]?|(?:^|; ?)others|,? ?(?:…|\.\.\.)"
+    r"|(?:^|[،؛]? )\[?و ?[آاأ]خر[وي]ن\]?\.?|(?:^|؛ ?)[آاأ]خرون)$",
+    re.IGNORECASE,
+)
+BRACED = re.compile(r"\{([^{}]*)\}(?:, ?(.*))?")
 LONGEST_NAME = 500  # In characters, which leaves room for an organisation's full name.
-_MOST_PARSED = 2 * LONGEST_NAME  # Enough for `limits` to see that a name is too long, and say so.
+MOST_PARSED = 2 * LONGEST_NAME  # Enough for `limits` to see that a name is too long, and say so.
 
 
 @dataclass(frozen=True)
 class Name:
-    """An organisation or a single name has only `family`."""
+    """A group or a single name has only `family`. A particle, as in "van Sample", is part of the family name."""
 
     family: str
     given: str = ""
+    suffix: str = ""  # Jr., Sr., or a Roman numeral.
 
     def __str__(self) -> str:
-        return f"{self.family}, {self.given}" if self.given else self.family
+        suffix = self.suffix and f"{',' * (self.suffix == 'V')} {self.suffix}"  # Without a comma, V is an initial.
+        return f"{self.family}, {self.given}{suffix}" if self.given else self.family
+
+    @property
+    def particle(self) -> str:
+        """The lower-case words that the family name starts with."""
+        found = re.match(r"(?:[a-z']+ )+(?=[^\Wa-z])", self.family) if self.given else None
+        return found[0].strip() if found else ""
 
 
-def name_of(family: str, given: str = "") -> Name:
-    """A name from its separate parts, without the braces and separators that have a meaning in a list of names."""
-    family, given = (
-        text.one_line(re.sub("[{}]", "", re.sub("[;؛|]", ",", part[:_MOST_PARSED]))).strip(" ,،")
-        for part in (family, given)
-    )
-    return Name(family, given) if family else Name(given)
+def name_of(family: str, given: str = "", suffix: str = "") -> Name:
+    """A name from its separate parts, with each title, particle and suffix taken from wherever a file put it."""
+    family, given, suffix = map(_cleaned, (family, given, suffix))
+    if not (family and given):
+        return Name(family or given)
+    if " " in given or " " in family or not given.isalpha():
+        family, given, suffix = _sorted_out(family, given, suffix)
+    if family.isupper() and len(family) > 1 and "." not in family:
+        family, given = _recased(family), " ".join(map(_given_recased, given.split()))
+    return Name(family, given, _SUFFIXES.get(suffix.lower().rstrip("."), "") if given else "")
 
 
-def parse_names(written: str, *, in_a_cell: bool = False) -> list[Name]:
-    """The names in a line, divided by semicolons, "and", or commas where those cannot be inside a name.
-
-    A sheet's cell is expected to hold several, so there two full names with a comma between are two people.
-    """
-    if usual := _USUAL.fullmatch(written):  # A shortcut for the commonest form, several times faster.
-        return [Name(usual[1], usual[2])]
-    pieces = re.split(r"[;؛|\n]", written)
-    if len(pieces) == 1 and not _BRACED.fullmatch(written):
-        runs = _split_at_waw(_ET_AL.sub("", text.one_line(written)))
-        pieces = [piece for run in runs for piece in _split_list(run, in_a_cell or len(runs) > 1)]
-    elif "و" in written:
-        pieces = [run for piece in pieces for run in _split_at_waw(_without_and(piece))]
-    return [name for piece in pieces if (name := parse_name(piece)).family]
+def _cleaned(part: str) -> str:
+    """Without the braces and separators that have a meaning in a list of names."""
+    part = text.one_line(re.sub("[{}]", "", re.sub("[;؛|]", ",", part[:MOST_PARSED]))).strip(" ,،") if part else ""
+    while found := ET_AL.search(part, max(0, len(part) - 20)):
+        part = part[: found.start()].strip(" ,،")
+    return part
 
 
-def _without_and(piece: str) -> str:
-    """Removes the Arabic "and" from a list's last name, which may follow a separator as well."""
-    words = piece.split()
-    given_first = len(words) > 1 and not re.search("[,،]", piece)
-    return conjunctions.without_it(piece.strip()) if given_first and conjunctions.surely_joins(words[0]) else piece
+def _sorted_out(family: str, given: str, suffix: str) -> tuple[str, str, str]:
+    family, given = _TITLES.sub("", family) or family, _TITLES.sub("", given)
+    if found := _ENDING.search(family):
+        family, suffix = family[: found.start()], found[1]
+    if found := _ENDING.search(given):
+        given, suffix = given[: found.start()], found[1]
+    words = given.split()
+    while len(words) > 1 and _is_particle(words[-1]) and not words[0].islower():  # "Sample, Ann von".
+        family = f"{words.pop()} {family}"
+    return family.rstrip(",، "), " ".join(words).rstrip(",، "), suffix
 
 
-def _split_at_waw(written: str) -> list[str]:
-    """Splits at each attached و that has a full name on either side. An organisation's name runs to the end."""
-    if not re.search("[ ,،]و", written) or "{" in written:
-        return [written]
-    words = re.sub("([,،])(?=و)", r"\1 ", written).split()
-    runs, start = [], 0
-    for at, word in enumerate(words):
-        if at > start and word.startswith("و"):
-            first, last = " ".join(words[start : start + 2]), words[max(start, at - 6) : at]
-            if _ORGANISATION.search(f"{first} "):
-                break
-            if _starts_next_name(last, words[at : at + 6]):
-                runs.append(" ".join(words[start:at]).rstrip(",،"))
-                words[at], start = conjunctions.without_it(word), at
-    return [*runs, " ".join(words[start:])] if runs else [written]
+def _is_particle(word: str) -> bool:
+    return word in _PARTICLES or word in _LOWER_CASE_PARTICLES
 
 
-def _starts_next_name(before: list[str], after: list[str]) -> bool:
-    word, previous = after[0], before[-1]
-    if word == "و" or previous == "و" or text.fold(previous) in _ARABIC_BINDS_NEXT:
-        return False
-    if _ORGANISATION.search(" ".join(after)):  # وزارة, وكالة.
-        return False
-    if conjunctions.surely_joins(word) or _ORGANISATION.search(" ".join(after)[1:]):
-        return True
-    if re.fullmatch(r"ال\w+ي وال\w+ي", " ".join(before + after[:1])):  # Family names alone, as in a citation.
-        return True
-    whole = all(len(_arabic_parts(" ".join(side))) > 1 for side in (before, [word[1:], *after[1:]]))
-    family_first = previous[-1] in ",،" or any(part[-1] in ",،" for part in after[:2])
-    return whole and conjunctions.may_join(word, previous, family_first=family_first)
+def _recased(word: str) -> str:
+    return re.sub(r"\bMc([a-z])", lambda found: f"Mc{found[1].upper()}", word.title())
 
 
-def _split_list(written: str, in_a_cell: bool) -> list[str]:
-    if _ORGANISATION.search(written) and not re.search(r"\b\w\.|[a-z] [A-Z]{1,3},", written):
-        return [written]
-    joined = re.split(r",? (?:and|AND|&) |،? و |، ?و(?=ال)", written)
-    given_first = (in_a_cell and (text.is_arabic(written) or bool(_TWO_PLAIN_NAMES.fullmatch(written)))) or (
-        len(joined) > 1 and not re.search("[,،]", joined[-1])
-    )
-    return [name for piece in joined for name in _split_at_commas(piece, given_first)]
+def _given_recased(word: str) -> str:
+    """Beside a family name in capitals, IAN and AMY are names, and JRR is initials."""
+    is_a_name = word.isupper() and "." not in word and (len(word.replace("-", "")) > 3 or _SAYABLE.fullmatch(word))
+    return _recased(word) if is_a_name and re.search("[AEIOUY]", text.fold(word).upper()) else word
 
 
-def _split_at_commas(written: str, given_first: bool) -> list[str]:
-    parts = [part.strip()[:_MOST_PARSED] for part in re.split("[,،]", written) if part.strip()]
-    parts = [part for part in parts if not _SUFFIX.fullmatch(part)] if len(parts) > 3 else parts
-    if len(parts) < 2 or (len(parts) == 3 and any(map(_SUFFIX.fullmatch, parts))):
-        return [written]
-    if any(map(_is_initials, parts)):  # "Sample, A., Mock, B."
-        names: list[str] = []
-        for part in parts:
-            names.append(f"{names.pop()}, {part}" if names and _is_initials(part) else part)
-        return names
-    whole = [len(_arabic_parts(part) if text.is_arabic(part) else part.split()) > 1 for part in parts]
-    with_initials = [any(_INITIALS.fullmatch(word) for word in part.split()) for part in parts]
-    with_initials = [has or bool(_ORGANISATION.search(part)) for has, part in zip(with_initials, parts, strict=True)]
-    if all(with_initials) or (all(whole) and (given_first or len(parts) > 2)):  # "Sample A., Mock B."
-        return parts
-    if len(parts) % 2 == 0:
-        return [f"{family}, {given}" for family, given in zip(parts[::2], parts[1::2], strict=True)]
-    return parts if sum(whole) > 1 else [written]
+def is_initials(part: str) -> bool:
+    return all(INITIALS.fullmatch(word) for word in part.split())
 
 
-def _is_initials(part: str) -> bool:
-    return all(_INITIALS.fullmatch(word) for word in part.split())
-
-
-def unambiguous(name: Name) -> str:
-    """The name as `parse_names` reads it back: with braces around the family name, if it needs them."""
-    if parse_names(str(name), in_a_cell=True) == [name] == [parse_name(str(name))]:
-        return str(name)
-    return f"{{{name.family}}}, {name.given}" if name.given else f"{{{name.family}}}"
+def is_a_group(written: str) -> bool:
+    return bool(ORGANISATION.search(written) or _LONGER_GROUP.search(written[:MOST_PARSED]))
 
 
 def parse_name(written: str) -> Name:
-    written = text.one_line(written[: 3 * _MOST_PARSED]).strip(" ,،;")
-    if braced := _BRACED.fullmatch(written):
+    written = text.one_line(written[: 3 * MOST_PARSED]).strip(" ,،;")
+    if braced := BRACED.fullmatch(written):
         return name_of(braced[1], braced[2] or "")
     # Scopus adds each author's id, and says so when there is no author.
-    name = _parse(_ET_AL.sub("", re.sub(r" \(\d{6,}\)$|^\[No author name available\]$|[{}]", "", written)))
-    return name_of(name.family, name.given)
+    name = _parse(ET_AL.sub("", re.sub(r" \(\d{6,}\)$|^\[No author name available\]$|[{}]", "", written)))
+    return name_of(name.family, name.given, name.suffix)
 
 
 def _parse(written: str) -> Name:
     family, *rest = (part.strip() for part in re.split("[,،]", written))
-    if _ORGANISATION.search(written) and " " in family and not _is_initials(" ".join(rest) or family.split()[-1]):
+    if is_a_group(written) and " " in family and not is_initials(" ".join(rest) or family.split()[-1]):
         return Name(written)
     if rest:
-        return Name(family, " ".join(sorted(filter(None, rest), key=lambda part: bool(_SUFFIX.fullmatch(part)))))
-    parts = _arabic_parts(written) if text.is_arabic(written) else written.split()
+        suffix = next((part for at, part in enumerate(rest) if SUFFIX.fullmatch(part) or (at and part == "V")), "")
+        if given := " ".join(part for part in rest if part and part != suffix):
+            return Name(family, given, suffix)
+        if " " in family and suffix:  # "Ben Sample, Jr."
+            return replace(_parse(family), suffix=suffix)
+        return Name(family, suffix)
+    written = bare if " " in (bare := _TITLES.sub("", written)) else written
+    parts = arabic_parts(written) if text.is_arabic(written) else written.split()
     if len(parts) < 2:
         return Name(written)
-    if len(parts) > 2 and _SUFFIX.fullmatch(parts[-1]):
-        name = _parse(" ".join(parts[:-1]))
-        return Name(name.family, f"{name.given} {parts[-1]}")
+    if len(parts) > 2 and SUFFIX.fullmatch(parts[-1]):
+        return replace(_parse(" ".join(parts[:-1])), suffix=parts[-1])
     short_family = parts[0].isalpha() and len(parts[0]) > len(parts[-1].replace(".", ""))  # "LI Y".
-    if _INITIALS.fullmatch(parts[-1]) and (short_family or not _INITIALS.fullmatch(parts[0])):  # PubMed's "Sample AB".
-        first_initial = next(at for at, part in enumerate(parts) if at and _INITIALS.fullmatch(part))
+    if INITIALS.fullmatch(parts[-1]) and (short_family or not INITIALS.fullmatch(parts[0])):  # PubMed's "Sample AB".
+        first_initial = next(at for at, part in enumerate(parts) if at and INITIALS.fullmatch(part))
         return Name(" ".join(parts[:first_initial]), " ".join(parts[first_initial:]))
     start = len(parts) - 1
-    while start > 1 and parts[start - 1].lower() in _LATIN_PARTICLES:
+    while start > 1 and (parts[start - 1].lower() in _PARTICLES or _is_particle(parts[start - 1])):
         start -= 1
     return Name(" ".join(parts[start:]), " ".join(parts[:start]))
 
 
-def _arabic_parts(written: str) -> list[str]:
+def arabic_parts(written: str) -> list[str]:
     """Compounds such as عبد الله and أبو تجريبي count as one part."""
     parts: list[str] = []
     for word in written.split():
         if parts and (
-            text.fold(parts[-1].split()[-1]) in _ARABIC_BINDS_NEXT or text.fold(word) in _ARABIC_BINDS_PREVIOUS
+            text.fold(parts[-1].split()[-1]) in ARABIC_BINDS_NEXT or text.fold(word) in _ARABIC_BINDS_PREVIOUS
         ):
             parts[-1] += f" {word}"
         else:

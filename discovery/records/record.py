@@ -9,7 +9,11 @@ from urllib.parse import quote
 from discovery.records.names import Name
 from shamra import stored, text
 
-WORK_TYPES = ("article", "thesis", "book", "chapter", "conference", "preprint", "report")
+WORK_TYPES: tuple[str, ...] = ("article", "thesis", "book", "chapter", "conference", "preprint", "report")
+WORK_TYPES += ("webpage", "newspaper", "dataset", "statute", "ruling")
+LEGAL_TYPES = ("statute", "ruling")
+NUMBERED_TYPES = ("report", "dataset", "preprint", *LEGAL_TYPES)  # For other kinds, a file's "number" is the issue.
+ROLES = ("authors", "editors", "translators")
 OUTSIDE_SOURCES = {"openalex": "OpenAlex", "semantic_scholar": "Semantic Scholar", "arxiv": "arXiv"}
 OUTSIDE_SOURCES |= {"crossref": "Crossref", "pubmed": "PubMed", "google_scholar": "Google Scholar"}
 _RETRACTED_TITLE = re.compile(r"\W*(retracted|withdrawn|retraction)( article| note| notice)?\s*[:\]]", re.IGNORECASE)
@@ -44,6 +48,24 @@ class PaperJson(TypedDict):
     fictional: bool
     source: str
     relevance_score: float | None
+    title_markup: Annotated[str | None, "The title as HTML with <i>, <sup> and <sub>, if plain text cannot show it."]
+    editors: list[str]
+    translators: list[str]
+    cut_short: Annotated[list[str], "Those of authors, editors and translators whose list ends in et al."]
+    edition: str | None
+    place: str | None
+    month: int | None
+    day: int | None
+    original_year: Annotated[int | None, "Of a translation or a reprint."]
+    in_press: bool
+    number: Annotated[str | None, "Of a report, a statute or a ruling."]
+    article_number: str | None
+    eprint: Annotated[str | None, "Its number on arXiv."]
+    genre: Annotated[str | None, "What a report, a statute or a ruling calls itself."]
+    authority: Annotated[str | None, "A ruling's court, or the state that made a statute."]
+    division: Annotated[str | None, "A court's chamber, or the faculty of a thesis."]
+    venue_date: Annotated[str | None, "When the gazette or the law report came out."]
+    accessed: str | None
 
 
 _OPTIONAL_TEXT = [name for name, hint in get_type_hints(PaperJson).items() if hint == str | None]
@@ -76,10 +98,37 @@ class Record:
     other_title: str = ""  # The title and the abstract in the work's other language, where it has two.
     other_abstract: str = ""
     repository: str = ""  # The OAI-PMH address that it was harvested from, which knows it by `source_id`.
+    title_markup: str = ""  # The title as HTML with <i>, <sup> and <sub>, if plain text cannot show it.
+    editors: tuple[Name, ...] = ()
+    translators: tuple[Name, ...] = ()
+    cut_short: tuple[str, ...] = ()  # Those of authors, editors and translators whose list ended in "et al.".
+    edition: str = ""  # A bare number, or words such as "Rev. ed.".
+    place: str = ""
+    month: int | None = None  # With `day`, in the calendar of the year that is cited.
+    day: int | None = None
+    original_year: int | None = None  # Of a translation or a reprint. From 1200 to 1499 it may be Hijri.
+    in_press: bool = False
+    number: str = ""  # Of a report, a statute or a ruling.
+    article_number: str = ""
+    eprint: str = ""  # Its number on arXiv.
+    genre: str = ""  # What a report, a statute or a ruling calls itself: Working paper, مرسوم تنفيذي, قرار.
+    authority: str = ""  # A ruling's court, or the state or body that made a statute.
+    division: str = ""  # A court's chamber, or the faculty of a thesis.
+    venue_date: str = ""  # When the gazette or the law report came out: 2000, 2000-03 or 2000-03-08.
+    accessed: str = ""  # When a web page was read, in the same form.
 
     @property
     def text(self) -> str:
         return f"{self.title}\n{self.abstract}"
+
+    @property
+    def creators(self) -> tuple[Name, ...]:
+        """Whom it is cited by. A book's editors stand in for its authors, but those of a chapter's book do not."""
+        return self.authors or (() if self.type == "chapter" or self.is_in_proceedings else self.editors)
+
+    @property
+    def is_in_proceedings(self) -> bool:
+        return self.type == "conference" and bool(self.venue)
 
     def as_read_in(self, language: str) -> "Record":
         """With its title and abstract in that language, if it has them in two. It is for comparing, never citing."""
@@ -91,7 +140,7 @@ class Record:
     def link(self) -> str:
         if self.doi:
             return f"https://doi.org/{quote(self.doi, safe='/():;')}"
-        return quote(self.url, safe="%/:=&?~#+;,@()")
+        return quote(self.url or (self.eprint and f"https://arxiv.org/abs/{self.eprint}"), safe="%/:=&?~#+;,@()")
 
     @property
     def source_label(self) -> str:
@@ -105,6 +154,12 @@ class Record:
     def filled_from(self, other: "Record") -> "Record":
         """This record with its gaps filled from another description of the same work."""
         gaps = {f.name: getattr(other, f.name) for f in fields(self) if getattr(self, f.name) in (None, "", ())}
+        # These describe another field, so they come only with it.
+        gaps["title_markup"] = self.title_markup or (other.title_markup if other.title == self.title else "")
+        gaps["cut_short"] = tuple(role for role in ROLES if role in (self if getattr(self, role) else other).cut_short)
+        is_one_year = self.year is None or (self.year, self.hijri_year) == (other.year, other.hijri_year)
+        dated = other if is_one_year and not self.month else self
+        gaps |= {"month": dated.month, "day": dated.day}
         return replace(self, **gaps, retracted=self.retracted or other.retracted)
 
     def corrected(self, corrections: Mapping[str, Any] | None) -> "Record":
@@ -116,7 +171,7 @@ class Record:
         own = vars(self)
         paper = {name: own.get(name) for name in PaperJson.__annotations__}
         paper |= {name: None for name in _OPTIONAL_TEXT if not paper[name]}
-        paper["authors"], paper["keywords"] = [str(author) for author in self.authors], list(self.keywords)
+        paper |= {name: list(map(str, own[name])) for name in (*ROLES, "keywords", "cut_short")}
         paper["relevance_score"] = None if relevance is None else round(relevance, 4)
         return paper
 

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from discovery.formats.entries import Entry, to_record
 from discovery.formats.errors import BadRecord
 from discovery.queries.query import Query
-from discovery.records import fields
+from discovery.records import fields, inline
 from discovery.records.names import Name
 from discovery.records.record import Found, Record
 from discovery.sources import http
@@ -19,7 +19,7 @@ from discovery.sources.protocol import Page, SourceError, Wording, unsupported
 TYPES = {
     **dict.fromkeys(("book", "monograph", "edited-book", "reference-book"), "book"),
     **{"journal-article": "article", "book-chapter": "chapter", "proceedings-article": "conference"},
-    **{"dissertation": "thesis", "posted-content": "preprint", "report": "report"},
+    **{"dissertation": "thesis", "posted-content": "preprint", "report": "report", "dataset": "dataset"},
 }
 WITHDRAWALS = ("retraction", "withdrawal", "removal")
 NOT_STUDIES = {"dataset", "reference-entry", "component", "peer-review", "grant", "journal", "journal-issue"}
@@ -84,24 +84,31 @@ def record_of(work: dict[str, Any]) -> Record:
         value = work.get(name)
         return str((value[0] if isinstance(value, list) else value) if value else "")
 
-    title, subtitle = first("title"), first("subtitle")
-    year = ((work.get("issued") or {}).get("date-parts") or [[None]])[0][0]
+    def people(role: str) -> list[str | Name]:
+        parts = (
+            (one.get("family") or one.get("name"), one.get("given"), one.get("suffix")) for one in work.get(role) or []
+        )
+        return [Name(family or "", given or "", suffix or "") for family, given, suffix in parts]
+
+    issued = ((work.get("issued") or {}).get("date-parts") or [[None]])[0]
     institution = next((place.get("name", "") for place in work.get("institution") or []), "")
     values = {
-        "title": f"{title}: {subtitle}" if subtitle and subtitle.lower() not in title.lower() else title,
-        "abstract": fields.plain_text(first("abstract").replace("<jats:title>Abstract</jats:title>", "")),
-        "year": str(year or ""),
+        "title": first("title"),
+        "subtitle": first("subtitle"),
+        "abstract": inline.plain_text(first("abstract").replace("<jats:title>Abstract</jats:title>", "")),
+        "year": "-".join(str(part) for part in issued if part),
         "type": TYPES.get(first("type"), ""),
         "venue": first("container-title"),
         "volume": first("volume"),
         "issue": first("issue"),
-        "pages": first("page") or first("article-number"),
+        "pages": first("page"),
+        "article_number": first("article-number"),
+        "edition": first("edition-number").lstrip("0"),
+        "place": first("publisher-location"),
         "publisher": institution if first("type") == "dissertation" and institution else first("publisher"),
         "doi": first("DOI"),
         "language": first("language"),
         "citations": str(work.get("is-referenced-by-count", "")),
         "retracted": "yes" if any(update.get("type") in WITHDRAWALS for update in work.get("updated-by") or []) else "",
     }
-    people = work.get("author") or work.get("editor") or []
-    names = [Name(person.get("family") or person.get("name") or "", person.get("given") or "") for person in people]
-    return to_record(Entry(values, [*names]))
+    return to_record(Entry(values, people("author"), editors=people("editor"), translators=people("translator")))

@@ -66,7 +66,7 @@ def judge(record: Record, registered: bool | None, answers: Mapping[str, Record 
     elif same:
         status = "confirmed"
     elif other:
-        named = [*(author.family for author in other[0].authors[:1]), other[0].year, other[0].title]
+        named = [*(author.family for author in other[0].creators[:1]), other[0].year, other[0].title]
         status, detail = "mismatch", text.shorten(", ".join(str(part) for part in named if part), 300)
     elif len(answered) == asked:
         status = "registered" if registered or found else "not_found"
@@ -84,7 +84,7 @@ def _describes(ours: Record, theirs: Record) -> bool | None:
     if text.language_of(ours.title) != text.language_of(theirs.title):  # Arabic journals often register in English.
         return years_agree
     mine, other = text.vocabulary(ours.title), text.vocabulary(theirs.title)
-    names = [{word for name in r.authors for word in text.words(str(name)) if len(word) > 2} for r in (ours, theirs)]
+    names = [{word for name in r.creators for word in text.words(str(name)) if len(word) > 2} for r in (ours, theirs)]
     comparable = all(names) and len({text.is_arabic(next(iter(words))) for words in names}) == 1
     if comparable and not names[0] & names[1]:
         return False

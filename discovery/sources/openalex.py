@@ -9,10 +9,10 @@ from discovery.queries import boolean
 from discovery.queries.boolean import JOINTS
 from discovery.queries.query import Query
 from discovery.queries.tokenizer import TITLE_AND_ABSTRACT
-from discovery.records import fields, limits
-from discovery.records.names import parse_name
-from discovery.records.record import Found, Record, title_says_retracted
-from discovery.sources import http
+from discovery.records import fields
+from discovery.records.names import Name, parse_name
+from discovery.records.record import Found, Record
+from discovery.sources import http, works
 from discovery.sources.protocol import Page, SourceError, Wording, fields_in, unsupported
 from shamra import text
 
@@ -120,31 +120,28 @@ def _found(work: dict[str, Any]) -> Found:
 
 def to_record(work: dict[str, Any]) -> Record:
     location, biblio = work.get("primary_location") or {}, work.get("biblio") or {}
-    title = fields.plain_text(work.get("display_name") or work.get("title") or "")
     names = [
         (authorship.get("author") or {}).get("display_name") or authorship.get("raw_author_name")
         for authorship in filter(None, work.get("authorships") or [])
     ]
     positions = {at: word for word, places in (work.get("abstract_inverted_index") or {}).items() for at in places}
     pages = dict.fromkeys(str(biblio[end]) for end in ("first_page", "last_page") if biblio.get(end))
-    work_id = text.one_line(work["id"]).rpartition("/")[2]
-    record = Record(
-        title=title,
-        abstract=fields.plain_text(" ".join(positions[at] for at in sorted(positions))),
-        authors=tuple(parse_name(name) for name in names if name and text.WORD.search(name)),
-        year=fields.years(str(work.get("publication_year")))[0],
-        type=TYPES.get(work.get("type") or "", ""),
-        venue=fields.plain_text((location.get("source") or {}).get("display_name") or ""),
-        volume=text.one_line(str(biblio.get("volume") or "")),
-        issue=text.one_line(str(biblio.get("issue") or "")),
-        pages=text.one_line("-".join(pages)),
-        doi=fields.bare_doi(work.get("doi") or ""),
-        url=fields.web_address(location.get("landing_page_url") or work["id"]),
-        language=text.language_of(title),
-        citations=count if isinstance(count := work.get("cited_by_count"), int) else None,
-        retracted=bool(work.get("is_retracted")) or title_says_retracted(title),
-        source="openalex",
-        source_id=work_id,
-        paper_id=f"openalex:{work_id}",
-    )
-    return limits.held(record)[0]
+    values = {
+        "title": work.get("display_name") or work.get("title"),
+        "abstract": " ".join(positions[at] for at in sorted(positions)),
+        "year": work.get("publication_year"),
+        "type": TYPES.get(work.get("type") or "", ""),
+        "venue": (location.get("source") or {}).get("display_name"),
+        "volume": biblio.get("volume"),
+        "issue": biblio.get("issue"),
+        "pages": "-".join(pages),
+        "doi": work.get("doi"),
+        "url": location.get("landing_page_url") or work["id"],
+        "citations": work.get("cited_by_count"),
+        "retracted": work.get("is_retracted"),
+        "source_id": text.one_line(work["id"]).rpartition("/")[2],
+    }
+    authors: list[str | Name] = [parse_name(name) for name in names if name]
+    authors += ["et al."] * bool(work.get("is_authors_truncated"))
+    found = works.found("openalex", values, authors)
+    return found[0].record if found else Record("")

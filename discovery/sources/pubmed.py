@@ -10,6 +10,7 @@ from defusedxml.ElementTree import fromstring
 
 from discovery.queries import boolean
 from discovery.queries.query import Query
+from discovery.records import fields, inline
 from discovery.records.names import Name
 from discovery.records.record import Found, Record
 from discovery.sources import http, works
@@ -105,13 +106,14 @@ def _records(body: bytes) -> dict[str, Found]:
     return {found.record.source_id: found for article in root for found in found_of(article)}
 
 
-def _family_name(person: Element) -> str:
-    return person.findtext("LastName") or "".join(next(person.iter("CollectiveName"), person).itertext())
+def _name(person: Element) -> Name:
+    family = person.findtext("LastName") or "".join(next(person.iter("CollectiveName"), person).itertext())
+    return Name(family, person.findtext("ForeName") or "", person.findtext("Suffix") or "")
 
 
 def found_of(article: Element) -> list[Found]:
     def every(path: str) -> list[str]:
-        return ["".join(element.itertext()).strip() for element in article.iterfind(path)]
+        return [inline.of_element(element).strip() for element in article.iterfind(path)]
 
     def first(*paths: str) -> str:
         return next((value for path in paths for value in every(path) if value), "")
@@ -122,21 +124,33 @@ def found_of(article: Element) -> list[Found]:
     in_book = ("chapter" if first(".//ArticleTitle") else "book") if article.tag == "PubmedBookArticle" else ""
     values = {
         "title": first(".//ArticleTitle", ".//VernacularTitle", ".//BookTitle"),
-        "abstract": " ".join(": ".join(filter(None, [p.get("Label"), "".join(p.itertext())])) for p in parts),
+        "abstract": " ".join(": ".join(filter(None, [p.get("Label"), inline.of_element(p)])) for p in parts),
         "year": first(".//PubDate/Year", ".//PubDate/MedlineDate"),
         "type": "preprint" if "Preprint" in kinds else in_book or "article",
         "venue": first(".//Journal/Title", *[".//BookTitle"] * (in_book == "chapter")),
         "volume": first(".//JournalIssue/Volume"),
         "issue": first(".//JournalIssue/Issue"),
         "pages": first(".//MedlinePgn"),
+        "article_number": ""
+        if first(".//MedlinePgn")
+        else fields.article_number(first(".//ELocationID[@EIdType='pii']")),
+        "publisher": first(".//Book/Publisher/PublisherName"),
+        "place": first(".//Book/Publisher/PublisherLocation"),
+        "edition": first(".//Book/Edition"),
         "doi": first(own_ids.format("doi")),
         "url": f"https://pubmed.ncbi.nlm.nih.gov/{first('*/PMID')}/",
         "language": first(".//Language"),
         "retracted": "yes" if "Retracted Publication" in kinds else "",
         "source_id": first("*/PMID"),
     }
-    people = article.findall("*/Article/AuthorList/Author") + article.findall("BookDocument/AuthorList/Author")
-    authors = [Name(_family_name(person), person.findtext("ForeName") or "") for person in people]
+    lists = [*article.findall("*/Article/AuthorList"), *article.findall("BookDocument/AuthorList")]
+    lists += [one for one in article.findall(".//Book/AuthorList") if in_book == "book" or one.get("Type") == "editors"]
+    people: dict[bool, list[str | Name]] = {False: [], True: []}
+    for listed in lists:
+        more = ["et al."] * (listed.get("CompleteYN") == "N")
+        people[listed.get("Type") == "editors"] += [*map(_name, listed.findall("Author")), *more]
     open_url = f"https://pmc.ncbi.nlm.nih.gov/articles/{pmc}/" if (pmc := first(own_ids.format("pmc"))) else ""
-    keywords = every(".//KeywordList/Keyword")
-    return works.found("pubmed", values, authors, keywords=keywords, open_url=open_url, issns=every(".//Journal/ISSN"))
+    keywords, issns = every(".//KeywordList/Keyword"), every(".//Journal/ISSN")
+    return works.found(
+        "pubmed", values, people[False], editors=people[True], keywords=keywords, open_url=open_url, issns=issns
+    )

@@ -108,6 +108,7 @@ def found_of(paper: dict[str, Any]) -> list[Found]:
         "venue": name,
         "volume": None if str(journal.get("volume")).startswith("abs/") else journal.get("volume"),
         "pages": journal.get("pages"),
+        "eprint": ids.get("ArXiv") if preprint else None,
         "doi": ids.get("DOI"),
         "url": paper.get("url"),
         "citations": paper.get("citationCount"),

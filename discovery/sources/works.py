@@ -16,6 +16,7 @@ def found(
     values: Mapping[str, Any],
     authors: Iterable[str | Name] = (),
     *,
+    editors: Iterable[str | Name] = (),
     keywords: Iterable[str] = (),
     open_url: str | None = "",
     issns: Iterable[str | None] = (),
@@ -23,7 +24,7 @@ def found(
     """Returns a list of one, or an empty list if the work has no title."""
     written = {name: str(value).encode(errors="ignore").decode() for name, value in values.items() if value is not None}
     try:
-        record = to_record(Entry(written, list(authors), list(keywords)))
+        record = to_record(Entry(written, list(authors), list(keywords), editors=list(editors)))
     except BadRecord:
         return []
     record = replace(record, source=source, paper_id=f"{source}:{record.source_id or record.doi or record.title}")

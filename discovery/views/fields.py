@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from discovery.forms.paper import typed_date
 from discovery.records.labels import FIELDS, TYPES
 from discovery.records.record import Record
 from shamra import text
@@ -30,8 +31,9 @@ def rows_of(*records: Record) -> list[Row]:
 def _shown(record: Record, name: str) -> str:
     value = getattr(record, name)
     if isinstance(value, tuple):
-        listed = "; ".join(map(str, value))
+        listed = "; ".join([*map(str, value), *["…"] * (name in record.cut_short)])
         return listed.replace(";", "؛").replace(",", "،") if text.language_of(listed) == "ar" else listed
-    if name == "year" and record.hijri_year:
-        return f"{record.hijri_year}هـ ({value})" if record.language == "ar" else f"{record.hijri_year} AH ({value})"
+    if name == "year":
+        date = typed_date(record.hijri_year or value, record.month, record.day, record.in_press)
+        return f"{date}{'هـ' if record.language == 'ar' else ' AH'} ({value})" if record.hijri_year else date
     return str(TYPES.get(value, "") if name == "type" else "" if value is None else value)

@@ -97,7 +97,7 @@ def _by_author(instruction: str, studies: Sequence[Study]) -> Iterator[Mention]:
     """With a year, any author's name will do, in either script. Alone, it must be the first's, and read as a name."""
     written = text.WORD.findall(re.sub(r"['’]s\b|['’]", "", instruction))
     words = [text.normalise(word).replace(" ", "") for word in written]
-    authors = {study: [_forms(name) for name in study.record.authors[:3]] for study in studies}
+    authors = {study: [_forms(name) for name in study.record.creators[:3]] for study in studies}
     ordinary = _EDITING.union(*(text.vocabulary(study.record.text) for study in studies))
     named: dict[str, set[Study]] = {}
     for at, word in enumerate(words):

@@ -19,7 +19,7 @@ def handles(studies: Sequence[Study], given: Mapping[str, str] | None = None) ->
     taken = {*named.values(), *(study.key for study in studies)}
     for study in (study for study in studies if study.key not in named):
         record = study.record
-        source = record.authors[0].family if record.authors else " ".join(record.title.split()[:2])
+        source = record.creators[0].family if record.creators else " ".join(record.title.split()[:2])
         name = re.sub(r"[\W_]", "", source.lower())[:30] or "paper"
         first = handle = f"{name}{record.hijri_year or record.year or ''}"
         copies = 1

@@ -175,8 +175,8 @@ class _Sanitiser:
         matches = [
             study.key
             for study in self.studies
-            if study.record.authors
-            and text.words(study.record.authors[0].family) == text.words(name)
+            if study.record.creators
+            and text.words(study.record.creators[0].family) == text.words(name)
             and text.western_digits(year[:4]) in (str(study.record.year), str(study.record.hijri_year))
         ]
         return matches[0] if len(matches) == 1 else None

@@ -172,7 +172,7 @@ def _best_matches(offers: Iterable[Offer], query: str, typed: str) -> list[Offer
 
     def matches(offer: Offer) -> int:
         record = offer.record
-        about = " ".join([record.title, *map(str, record.authors), str(record.hijri_year or record.year), record.doi])
+        about = " ".join([record.title, *map(str, record.creators), str(record.hijri_year or record.year), record.doi])
         return 3 * len(wanted & text.vocabulary(about)) + bool(wanted & text.vocabulary(record.abstract))
 
     if not query and not typed:

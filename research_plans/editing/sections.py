@@ -186,7 +186,7 @@ def _cited(markdown: str, start: int, end: int, paper: Evidence) -> str:
         return f" {marker}"
     if markup.BLANK.fullmatch(written) and not text.WORD.search(markdown[end:].partition("\n")[0].split(".")[0]):
         return marker  # Nothing follows of which the authors could be the subject.
-    surnames = {word for author in record.authors for word in text.words(author.family)}
+    surnames = {word for author in record.creators for word in text.words(author.family)}
     if not markup.BLANK.fullmatch(written) and (bracket := typed_sources.BRACKETED.fullmatch(written)):
         parts = [part.strip() for part in re.split("[;؛]", bracket["round"] or bracket["square"])]
         if works := [part for part in parts if typed_sources.author_and_year(part)]:

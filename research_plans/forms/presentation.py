@@ -4,7 +4,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from discovery.services import PaperForm, typed
+from discovery.services import DETAILS, PaperForm, typed
 from research_plans import limits
 from research_plans.citations import styles
 from research_plans.editing import cover
@@ -46,7 +46,7 @@ class PresentationForm(forms.Form):
 class ReferenceForm(PaperForm):
     """Corrects a reference. Its title, abstract and DOI stay fixed, so that it cannot become another work."""
 
-    CORRECTABLE = ("authors", "year", "type", "degree", "venue", "publisher", "volume", "issue", "pages")
+    CORRECTABLE = ("authors", "year", "type", *DETAILS)
 
     def __init__(self, evidence: Evidence, data: Mapping[str, Any] | None = None) -> None:
         self.before = evidence.study.record
@@ -55,9 +55,10 @@ class ReferenceForm(PaperForm):
         super().__init__(None if sent is None else shown | sent, initial=shown)
         for name in set(self.fields) - {*self.CORRECTABLE, "shown", "title", "doi"}:
             del self.fields[name]
-        self.correctable = [self[name] for name in self.CORRECTABLE]
 
     @property
     def changes(self) -> dict[str, Any]:
         found = self.corrections(self.before)
-        return {name: value for name, value in found.items() if name in (*self.CORRECTABLE, "hijri_year")}
+        return {
+            name: value for name, value in found.items() if name not in ("title", "title_markup", "doi", "language")
+        }

@@ -143,4 +143,4 @@ def test_any_title_is_read_in_its_own_words(pieces, between):
     assert incidental_terms(title) <= set(text.terms(title))
     assert all(concepts.phenomena) and len(set(concepts.phenomena)) == len(concepts.phenomena)
     for word in text.words(" ".join([*concepts.phenomena, concepts.population, concepts.setting])):
-        assert word.removeprefix("ا") in text.fold(title)  # «للبيت» gives «البيت».
+        assert word.removeprefix("ا") in "".join(text.words(title))  # «للبيت» gives «البيت».

@@ -9,7 +9,7 @@ from discovery.indexes.scope import TITLE_WEIGHT, Scope, stems_of
 from discovery.models import Paper
 
 SHARED = "shared"
-FORMAT = 2  # An index of another format is rebuilt.
+FORMAT = 3  # An index of another format is rebuilt.
 # The cluster's own BM25 would count other users' papers. So it gives only term frequency, and _BM25 does the rest.
 _COUNT = {"type": "scripted", "script": {"source": "return doc.freq;"}}
 _BM25 = "params.weight * _score / (_score + params.least + params.each * doc['length'].value)"

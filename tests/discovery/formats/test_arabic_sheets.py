@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from discovery.formats.vocabulary import field_of
 from discovery.library.services import import_file
 from discovery.models import Paper
-from discovery.records.names import Name, parse_names, unambiguous
+from discovery.records.name_lists import parse_names, unambiguous
+from discovery.records.names import Name
 from tests.conftest import add_papers
 
 THREE = "فلان الفلاني وسالم النموذجي ووليد التجريبي"
@@ -77,11 +78,13 @@ def test_three_people_who_were_stored_as_one_are_mended_by_importing_again(db):
 @pytest.mark.parametrize(
     ("name", "headings"),
     [
-        ("year", ["سنة الاصدار", "تاريخ الإصدار", "سنة الطبع", "سنة نشر البحث", "سنة الدراسة"]),
+        ("year", ["سنة الاصدار", "سنة الطبع", "سنة نشر البحث", "سنة الدراسة"]),
+        ("date", ["تاريخ الإصدار"]),
+        ("place", ["مكان النشر"]),
         ("venue", ["مصدر النشر", "عنوان المجلة", "مصدر الدراسة", "Published in"]),
         ("url", ["رابط الدراسة"]),
         ("publisher", ["جهة الإصدار"]),
-        (None, ["نوع الدراسة", "عدد الصفحات", "مكان النشر", "منهج البحث"]),
+        (None, ["نوع الدراسة", "عدد الصفحات", "منهج البحث"]),
     ],
 )
 def test_headings(name, headings):
@@ -101,7 +104,7 @@ def test_the_report_names_every_ignored_column(api, pages, tmp_path, capsys):
 
 def test_outranked_columns_other_sheets_and_json_keys_are_named_too(db):
     workbook = openpyxl.Workbook()
-    for rows in ([["Title", "Year", "Date"], ["One", 2019, 2020]], [["Title", "Year", "Notes", "Date"], ["Two"]]):
+    for rows in ([["Title", "Year", "Date"], ["One", 2019, 2020]], [["Title", "Notes"], ["Two", "Read it"]]):
         sheet = workbook.create_sheet()
         for row in rows:
             sheet.append(row)

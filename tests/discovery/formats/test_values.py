@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from discovery.records import fields
-from discovery.records.names import parse_names
+from discovery.records import dates, fields, inline
+from discovery.records.name_lists import parse_names
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def test_every_spelling_of_a_doi(written):
     [("2019/03/04", (2019, None)), ("20190304", (2019, None)), ("2,019", (2019, None)), ("١٤٤٠هـ", (2019, 1440)), ("1440هـ/2018م", (2018, 1440)), ("19", (None, None))],
 )  # fmt: skip
 def test_years(written, years):
-    assert fields.years(written) == years
+    assert dates.years(written) == years
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,7 @@ def test_years(written, years):
         ("Ejemplo Prueba, Ana María", ["Ejemplo Prueba, Ana María"]),
         ("Anna Sample, Ben Mock", ["Sample, Anna", "Mock, Ben"]),
         ("Sample AB, Mock C, Example Study Group", ["Sample, AB", "Mock, C", "Example Study Group"]),
-        ("MO Y; SA X", ["MO, Y", "SA, X"]),
+        ("MO Y; SA X", ["Mo, Y", "Sa, X"]),
         ("van Sample, Anna Maria", ["van Sample, Anna Maria"]),
         ("Sample, Anna B.", ["Sample, Anna B."]),
         ("Sample, Jr., John", ["Sample, John Jr."]),
@@ -67,5 +67,5 @@ def test_lists_of_authors(written, names):
 
 @given(st.lists(st.sampled_from(["&", "amp;", "lt;", "gt;", "<", ">", "i", "/", " ", "e\u0301", "&#10;"]), max_size=8))
 def test_cleaning_twice_changes_nothing(pieces):
-    once = fields.plain_text("".join(pieces))
-    assert fields.plain_text(once) == once
+    once = inline.plain_text("".join(pieces))
+    assert inline.plain_text(once) == once

@@ -14,13 +14,16 @@ from discovery.records.names import Name
 from discovery.records.record import WORK_TYPES, Record
 from tests.discovery.formats.samples import TEXTS, read
 
-PIECES = [*"aZé ع،,;.-–'\"`{}\\$%&#_~^=+@<>|()/\n٣", " and ", " و ", "--", "Jr.", "Sample", "University of", "ER  - ", "@book{", "&amp;", "<i>", "et al.", "A."]  # fmt: skip
+PIECES = [*"aZé ع،,;.-–'\"`{}\\$%&#_~^=+@<>|()/\n٣", " and ", " و ", "--", "Jr.", "Sample", "University of", "ER  - ", "@book{", "&amp;", "<i>", "</i>", "<sub>", "</sub>", "et al.", " van", "III", "A."]  # fmt: skip
 awkward = st.lists(st.sampled_from(PIECES), max_size=6).map("".join)
 values = st.fixed_dictionaries(
     {
         "title": awkward.map("{}T".format),
         **dict.fromkeys(("abstract", "venue", "volume", "issue", "publisher", "source_id"), awkward),
-        "year": st.sampled_from(["", "2020", "1440", "1440/2018"]),
+        **dict.fromkeys(("edition", "place", "number", "article_number", "genre", "authority", "division"), awkward),
+        "year": st.sampled_from(["", "2020", "1440", "1440/2018", "2020-03-14", "1440-09-02", "in press"]),
+        **dict.fromkeys(("original_year", "venue_date", "accessed"), st.sampled_from(["", "1932", "2000-03-08"])),
+        "eprint": st.sampled_from(["", "1907.99991"]),
         "type": st.sampled_from(["", *WORK_TYPES]),
         "degree": st.sampled_from(["", "MSc", "دكتوراه"]),
         "pages": st.sampled_from(["", "3", "3-9", "e12", "iv-x", "1-2, 7-9"]),
@@ -31,9 +34,8 @@ values = st.fixed_dictionaries(
         **dict.fromkeys(("retracted", "fictional"), st.sampled_from(["", "yes"])),
     }
 )
-entries = st.builds(
-    Entry, values, st.lists(st.builds(Name, awkward, awkward), max_size=3), st.lists(awkward, max_size=3)
-)
+people = st.lists(st.builds(Name, awkward, awkward), max_size=3)
+entries = st.builds(Entry, values, people, st.lists(awkward, max_size=3), editors=people, translators=people)
 
 
 def exported(name, *records):
@@ -47,7 +49,8 @@ def test_an_export_imports_again_unchanged(name, some):
         records = list(map(to_record, some))
     except BadRecord:
         reject()
-    assert read(exported(name, *records))[1:] == (records, [])
+    _kind, again, problems = read(exported(name, *records))
+    assert (list(map(vars, again)), problems) == (list(map(vars, records)), [])
 
 
 @pytest.mark.parametrize("name", EXPORTS)
@@ -95,7 +98,10 @@ def test_a_cell_that_starts_like_a_formula_stays_text(start):
             r"M{\"u}ller, \c{C}elik, \v Simek, Garc\'{\i}a, Stra\ss e, {\O}re",
             "Müller, Çelik, Šimek, García, Straße, Øre",
         ),
-        (r"{DNA} and $\beta$-cells in CO$_2$ --- ``a \textit{test}''", "DNA and β-cells in CO2 — “a test”"),
+        (
+            r"{DNA} and $\beta$-cells in CO$_2$ --- ``a \textit{test}''",
+            "DNA and β-cells in CO<sub>2</sub> — “a <i>test</i>”",
+        ),
         (r"From $5 to $10, 20\% or 30%", "From $5 to $10, 20% or 30%"),
     ],
 )

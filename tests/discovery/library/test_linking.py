@@ -114,6 +114,7 @@ def test_papers_stored_before_records_were_linked_open_whole(api):
     stored = {"title": FIRST["title"], "authors": [{"family": "Sample", "given": "A."}], "year": 2020, "language": "en"}
     earlier.get_model("discovery", "Paper").objects.create(**stored, source_id="a")
     prepare_data_folder()
+    stored["authors"][0]["suffix"] = ""
     assert dump(Paper.objects.values(*stored).get()) == stored and api.titles("sample") == [FIRST["title"]]
     assert add_papers(FIRST, FULLER).duplicates == 2 and Copy.objects.count() == 1
 

@@ -12,7 +12,7 @@ from discovery.matching.groups import group
 from discovery.matching.merge import merge
 from discovery.matching.profiles import Profile
 from discovery.matching.rules import Verdict, judge
-from discovery.records.names import parse_names
+from discovery.records.name_lists import parse_names
 from discovery.records.record import Record
 from tests.discovery.formats.samples import read
 

@@ -1,0 +1,141 @@
+"""Formulas, from TeX or MathML, as one small tree that pages, exports and titles all set out."""
+
+import html
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+from xml.etree.ElementTree import Element
+
+LONGEST = 2000  # In characters of TeX.
+DEEPEST = 30
+ATOMS = ("mi", "mn", "mo", "mtext")
+# The MathML elements that are kept, by how many parts each must have. Any other becomes a row of its parts.
+_PARTS = {"mfrac": 2, "mroot": 2, "msup": 2, "msub": 2, "msubsup": 3, "mover": 2, "munder": 2, "munderover": 3}
+# An accent over a letter, and its combining form.
+ACCENTS = {"¯": "\u0304", "―": "\u0304", "^": "\u0302", "~": "\u0303", "˙": "\u0307", "¨": "\u0308", "→": "\u20d7"}
+_SPACED = frozenset("=<>≤≥≠≈±×+−∈→")
+# Dollars enclose a formula only if they hug it and no figure follows, so "$5 and $10" stays text.
+TEX = re.compile(
+    rf"(?<![\\$])\$\$(?P<display>(?:[^$\n]|\n(?!\n)){{1,{LONGEST}}})\$\$"
+    rf"|(?<![\\$])\$(?P<inline>(?![\s$])[^$\n]{{1,{LONGEST}}}(?<![\s\\]))\$(?!\d)"
+    rf"|(?<!\\)\\\((?P<bracketed>(?:[^\\\n]|\\[^()\n]){{1,{LONGEST}}})\\\)"
+)
+
+
+@dataclass(frozen=True)
+class Node:
+    """A MathML element. An atom has text, and any other has parts."""
+
+    kind: str
+    text: str = ""
+    parts: tuple["Node", ...] = ()
+
+    @property
+    def letters(self) -> str:
+        return self.text + "".join(part.letters for part in self.parts)
+
+    @property
+    def accent(self) -> str:
+        """The combining mark, if this is an accent over its first part."""
+        return ACCENTS.get(self.parts[1].letters, "") if self.kind == "mover" else ""
+
+
+def tex_of(found: re.Match[str]) -> str:
+    """The formula in a match of `TEX`, or "" where two prices only look like one, as in "5$/hour or US$"."""
+    if (inline := found["inline"]) is None:
+        return found["display"] or found["bracketed"]
+    is_prose = re.search(r"[^\W\d_]{3}|[\u0621-\u064a]", inline) and not re.search(r"[\\^_=<>]|&lt;", inline)
+    return "" if is_prose or re.fullmatch(r"[\W\d]*[^\w)\]%|}]", inline) else inline
+
+
+@lru_cache(maxsize=512)
+def from_tex(tex: str) -> Node | None:
+    """None if it cannot be read with every figure in its place."""
+    from latex2mathml.converter import convert_to_element
+
+    if re.search(r"\\(?:def|(?:re)?new[a-z]+|Declare[A-Za-z]+)\b", tex):  # A macro could expand without end.
+        return None
+    prepared = re.sub(r"(?<!\\)%", r"\\%", re.sub(r"\{aligned\}", "{align*}", tex))  # Not a comment.
+    prepared = re.sub(r"([_^])([-+]?\d*\.?\d+)", r"\1{\2}", prepared).replace("{,}", ",")  # 10^23 is meant whole.
+    try:
+        node = from_mathml(convert_to_element(prepared))
+    except Exception:  # The library has an exception of its own, with no common base, for each kind of slip.
+        return None
+    shown, written = (sorted(filter(str.isdigit, side)) for side in (node.letters, tex))
+    return node if node.letters and shown == written else None
+
+
+def from_mathml(element: Element, depth: int = 0) -> Node:
+    kind = element.tag.rpartition("}")[2]
+    if kind in ATOMS or depth > DEEPEST:
+        content = html.unescape("".join(element.itertext())).replace("\xa0", " ")
+        content = "".join(letter for letter in content if unicodedata.category(letter)[0] != "C" or letter == " ")
+        is_upright = depth > DEEPEST or element.get("mathvariant") == "normal"
+        kind = "mtext" if is_upright or (kind != "mn" and len(content) > 1 and content.isalpha()) else kind
+        return Node("mn" if re.fullmatch(r"[\d.]+", content) else kind, content.replace("∘", "°"))
+    if kind == "mspace":
+        return Node("mtext", " ")
+    parts = [from_mathml(child, depth + 1) for child in element if "annotation" not in child.tag]
+    if kind == "mfrac" and element.get("linethickness") == "0":  # A binomial coefficient.
+        return Node("mtable", parts=tuple(Node("mtr", parts=(part,)) for part in parts))
+    if kind in ("mtable", "mtr") or len(parts) == _PARTS.get(kind):
+        return Node(kind, parts=tuple(parts))
+    if kind == "mfenced":
+        parts = [Node("mo", element.get("open", "(")), *parts, Node("mo", element.get("close", ")"))]
+    return Node(kind, parts=(_row(parts),)) if kind == "msqrt" else _row(parts)
+
+
+def _row(parts: list[Node]) -> Node:
+    joined: list[Node] = []
+    for part in parts:
+        if joined and joined[-1].kind == part.kind == "mtext":
+            part = Node("mtext", joined.pop().text + part.text)
+        elif _ends_a_number(joined[-2:], part):
+            part = Node("mn", f"{joined[-2].text},{part.text}")
+            del joined[-2:]
+        joined.append(part)
+    return joined[0] if len(joined) == 1 else Node("mrow", parts=tuple(joined))
+
+
+def _ends_a_number(before: list[Node], part: Node) -> bool:
+    """The comma of 1,000 is no separator."""
+    follows_a_figure = len(before) == 2 and before[0].kind == "mn" and before[1].text == ","
+    return follows_a_figure and part.kind == "mn" and bool(re.match(r"\d{3}\b", part.text))
+
+
+def as_mathml(node: Node) -> str:
+    if node.kind == "mtr":
+        return f"<mtr>{''.join(f'<mtd>{as_mathml(cell)}</mtd>' for cell in node.parts)}</mtr>"
+    inner = html.escape(node.text).replace(" ", "\xa0") + "".join(map(as_mathml, node.parts))
+    opening = 'mover accent="true"' if node.accent else node.kind
+    return f"<{opening}>{inner}</{node.kind}>"
+
+
+def on_one_line(node: Node, spaced: bool = True) -> str:
+    """As HTML with no tags but <sup> and <sub>, such as n = N/(1 + Ne<sup>2</sup>)."""
+    if node.kind in ATOMS:
+        return html.escape(node.text, quote=False)
+    if node.kind in ("mrow", "mtr", "mtable"):
+        line = ""
+        for at, part in enumerate(node.parts):
+            is_binary = spaced and at and part.text in _SPACED and node.parts[at - 1].text not in (*_SPACED, "(")
+            gap = {"mtr": ", ", "mtable": "; "}.get(node.kind, "") if at else ""
+            line += f" {on_one_line(part)} " if is_binary else gap + on_one_line(part, spaced)
+        return line
+    base, *rest = node.parts
+    if node.kind == "mfrac":
+        return f"{_grouped(base, spaced)}/{_grouped(rest[0], spaced)}"
+    if node.kind in ("msqrt", "mroot"):
+        return "".join(f"<sup>{on_one_line(index, False)}</sup>" for index in rest) + f"√{_grouped(base, spaced)}"
+    if node.accent:
+        return on_one_line(base, spaced) + node.accent
+    tags = ("sup",) if node.kind in ("msup", "mover") else ("sub", "sup")
+    scripts = (f"<{tag}>{on_one_line(part, False)}</{tag}>" for tag, part in zip(tags, rest, strict=False))
+    return on_one_line(base, spaced) + "".join(scripts)
+
+
+def _grouped(node: Node, spaced: bool) -> str:
+    line = on_one_line(node, spaced)
+    is_bracketed = re.fullmatch(r"\([^()]*\)", line)
+    return f"({line})" if node.kind in ("mrow", "mfrac") and not is_bracketed else line
