@@ -10,7 +10,8 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
 from research_plans.evidence_mode.sections import unknown_slots
-from research_plans.models import PlanTemplate, Policy, TemplateCoverField, TemplateSection
+from research_plans.forms.styles import StyleForm
+from research_plans.models import CitationStyle, PlanTemplate, Policy, Project, TemplateCoverField, TemplateSection
 from research_plans.models.templates import BY_METHOD
 from research_plans.outlines.templates import SHIPPED, shipped
 
@@ -102,7 +103,8 @@ class PlanTemplateAdmin(admin.ModelAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         if not obj:
             return [(None, {"fields": ["source", "slug", "name_en", "name_ar"]})]
-        about = ["slug", ("name_en", "name_ar"), "about_en", "about_ar", "offered", "words", "style", "skips_kinship"]
+        about = ["slug", ("name_en", "name_ar"), "about_en", "about_ar", "offered", "words"]
+        about += ["style", "skips_kinship", "earlier_work"]
         fonts = [("font_en", "size_en"), ("font_ar", "size_ar"), ("paper", "line_spacing")]
         margins = [("margin_top", "margin_bottom"), ("margin_start", "margin_end")]
         return [
@@ -127,6 +129,23 @@ class PlanTemplateAdmin(admin.ModelAdmin):
 
     def response_add(self, request: HttpRequest, obj: PlanTemplate, post_url_continue: Any = None) -> HttpResponse:
         return redirect("admin:research_plans_plantemplate_change", obj.pk)
+
+
+@admin.register(CitationStyle)
+class CitationStyleAdmin(admin.ModelAdmin):
+    """Uploading another file under a style's id changes every plan that uses it."""
+
+    form, list_display = StyleForm, ["name", "title"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return ["name", "title"] if obj else []
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        deleted, counts, forbidden, _protected = super().get_deleted_objects(objs, request)
+        names = [style.name for style in objs]
+        plans = Project.objects.filter(style__in=names).count()
+        users = [_("Plans that use it: %(total)s") % {"total": plans}] * bool(plans)
+        return deleted, counts, forbidden, users + list(map(str, PlanTemplate.objects.filter(style__in=names)))
 
 
 @admin.register(Policy)

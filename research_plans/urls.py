@@ -116,6 +116,8 @@ urlpatterns = [
     path("read/<slug:token>/sources/<slug:key>/", members.public_source),
     path("read/<slug:token>/export.<slug:extension>", members.public_export),
     path("api/v1/invitations/<slug:token>/", share_api.Invitation.as_view()),
+    path("styles/", downloads.find_styles, name="find-styles"),
+    path("api/v1/styles/", api.Styles.as_view()),
     path("api/v1/templates/", api.Templates.as_view()),
     path("api/v1/estimate/", api.Estimate.as_view()),
     path("usage/", usage.own_usage, name="usage"),

@@ -36,6 +36,13 @@ class Node:
         return self.text + "".join(part.letters for part in self.parts)
 
     @property
+    def rows(self) -> list[tuple["Node", ...]]:
+        """A table's cells, with its rows made equally long."""
+        rows = [row.parts if row.kind == "mtr" else (row,) for row in self.parts]
+        width = max(map(len, rows), default=0)
+        return [(*cells, *[Node("mrow")] * (width - len(cells))) for cells in rows if width]
+
+    @property
     def accent(self) -> str:
         """The combining mark, if this is an accent over its first part."""
         return ACCENTS.get(self.parts[1].letters, "") if self.kind == "mover" else ""
@@ -45,7 +52,9 @@ def tex_of(found: re.Match[str]) -> str:
     """The formula in a match of `TEX`, or "" where two prices only look like one, as in "5$/hour or US$"."""
     if (inline := found["inline"]) is None:
         return found["display"] or found["bracketed"]
-    is_prose = re.search(r"[^\W\d_]{3}|[\u0621-\u064a]", inline) and not re.search(r"[\\^_=<>]|&lt;", inline)
+    is_prose = re.search(r"[^\W\d_]{3}|[\u0621-\u064a]|^\d.* [a-z]{2} ", inline) and not re.search(
+        r"[\\^_=<>]|&lt;", inline
+    )
     return "" if is_prose or re.fullmatch(r"[\W\d]*[^\w)\]%|}]", inline) else inline
 
 

@@ -28,7 +28,7 @@ ROUTES = {
         searches/systematic/ searches/queue/ searches/queue/export.<extension> library/ library/export/ library/imports/
         library/papers/new/ library/duplicates/ library/delete/ api/v1/plans/ api/v1/searches/ api/v1/papers/
         api/v1/imports/ library/harvests/ library/harvests/<pk>/ library/harvests/<pk>/remove/""",
-    ("stranger", "-"): """api/v1/templates/ api/v1/usage/ api/v1/schema/ api/v1/docs/ api/v1/acquisitions/
+    ("stranger", "-"): """styles/ api/v1/styles/ api/v1/templates/ api/v1/usage/ api/v1/schema/ api/v1/docs/ api/v1/acquisitions/
         api/v1/acquisitions/export.<extension> api/v1/papers/export.<extension> api/v1/duplicates/""",
     ("-", "stranger"): "plans/estimate/ api/v1/estimate/ library/duplicates/<pk>/ api/v1/invitations/<token>/ api/playground/research-plan/initiate api/playground/research-plan/generate",
     ("viewer", "viewer"): f"""{PLAN} {PLAN}live/ {PLAN}sources/<key>/ {PLAN}export.<extension> {PLAN}changes/

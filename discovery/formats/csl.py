@@ -85,7 +85,7 @@ def item_of(record: Record, number: int) -> dict[str, Any]:
     item = {
         "id": f"shamra-{record.paper_id or number}",  # Must be unique, which the source's id need not be.
         "type": _TYPES.get(record.type, record.type),
-        "title": record.title_markup or record.title,
+        "title": record.tagged_title,
         **{role[:-1]: _names(record, role) for role in ROLES},
         "issued": _date(dates.iso(year, record.month, record.day)),
         "original-date": _date(dates.iso(record.original_year)),

@@ -121,7 +121,7 @@ def write(records: Iterable[Record]) -> Iterator[str]:
         lines = [
             ("TY", _TYPES[record.type]),
             ("ID", record.source_id),
-            ("TI", record.title_markup or record.title),
+            ("TI", record.tagged_title),
             ("TT", record.other_title),
             *(("AU", name) for name in _written_names(record, "authors")),
             *(

@@ -63,7 +63,7 @@ def typed(record: Record) -> dict[str, Any]:
     """A record as the form shows it."""
     values = {name: getattr(record, name) for name in PaperForm.base_fields if name != "shown"} | {
         **{role: "\n".join(written_out(getattr(record, role), role in record.cut_short)) for role in ROLES},
-        "title": record.title_markup or record.title,
+        "title": record.tagged_title,
         "year": typed_date(record.hijri_year or record.year, record.month, record.day, record.in_press)
         + (f" / {record.year}" if record.hijri_year else ""),
         "original_year": str(record.original_year or ""),

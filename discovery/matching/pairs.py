@@ -30,6 +30,8 @@ def same_study(one: Record, other: Record) -> bool:
     """Like `same_work`, but also true of a preprint and its article, which a plan should not cite as two."""
     if same_work(one, other):
         return True
+    if _profile(one).same_number(_profile(other)) is False:  # A law's amendment has nearly its title.
+        return False
     if one.abstract and other.abstract:
         return _overlap(one.abstract, other.abstract) >= (0.5 if _overlap(one.title, other.title) >= 0.9 else 0.9)
     return len(text.terms(one.title)) >= 4 and _overlap(one.title, other.title) >= 0.9

@@ -1,5 +1,6 @@
 """A work as any source describes it."""
 
+import html
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -120,6 +121,11 @@ class Record:
     @property
     def text(self) -> str:
         return f"{self.title}\n{self.abstract}"
+
+    @property
+    def tagged_title(self) -> str:
+        """With its tags and no entities, as reference managers and people write it."""
+        return html.unescape(self.title_markup) or self.title
 
     @property
     def creators(self) -> tuple[Name, ...]:

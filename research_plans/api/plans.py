@@ -13,12 +13,15 @@ from research_plans import access, services
 from research_plans.api.replies import plans as replies
 from research_plans.api.replies.sections import SectionSerializer, placed
 from research_plans.api.sections import ERRORS, plan_for
+from research_plans.citations.styles import catalogue
 from research_plans.document.plan import Document
 from research_plans.editing import presentation
 from research_plans.exports import formats
 from research_plans.forms.plan_request import GenerateSerializer, PresentationSerializer
 from research_plans.models import Project
+from research_plans.models.styles import offered_styles, styles_matching
 from research_plans.models.templates import offered_templates
+from shamra import text
 from shamra.access import user_of
 from shamra.api.errors import ErrorSerializer
 from shamra.api.requests import checked, given
@@ -95,8 +98,9 @@ class PlanExport(APIView):
             OpenApiParameter("extension", str, "path", enum=list(formats.FORMATS)),
             OpenApiParameter("statement", bool, description="Add the statement of AI use."),
             OpenApiParameter("claims", bool, description="Add an appendix of the claims and their passages."),
+            OpenApiParameter("fields", str, enum=["zotero"], description="Make a Word file's citations Zotero fields."),
         ],
-        responses={(200, "*/*"): OpenApiTypes.BINARY, 404: ErrorSerializer},
+        responses={(200, "*/*"): OpenApiTypes.BINARY, 400: ErrorSerializer, 404: ErrorSerializer},
     )
     def get(self, request: Request, id: int, extension: str) -> HttpResponse:
         """The plan as a file, or with `bib` and `ris`, its references."""
@@ -109,6 +113,19 @@ class Templates(GenericAPIView):
         """The templates that a new plan can use."""
         page = self.paginate_queryset(list(offered_templates().values()))
         return self.get_paginated_response(replies.TemplateSerializer.of_each(page))
+
+
+class Styles(GenericAPIView):
+    @extend_schema(
+        parameters=[OpenApiParameter("q", str, description="Words of a style's name or title.")],
+        responses=replies.StyleSerializer(many=True),
+    )
+    def get(self, request: Request) -> Response:
+        """The usual citation styles and the installation's own. With `q`, the first 200 of all that match."""
+        query = text.one_line(request.query_params.get("q", "")[: catalogue.LONGEST_NAME])
+        titles = styles_matching(query, 200) if query else offered_styles()
+        page = self.paginate_queryset([{"id": name, "title": str(title)} for name, title in titles.items()])
+        return self.get_paginated_response(replies.StyleSerializer.of_each(page))
 
 
 class Estimate(APIView):

@@ -5,6 +5,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from rest_framework import serializers as s
 
+from discovery.services import DETAILS
 from research_plans import limits
 from research_plans.values import METHODS, UNDECIDED
 from shamra.api.requests import OPTIONAL, Choice, Text
@@ -76,9 +77,12 @@ class NeedSerializer(s.Serializer):
 class ChangeEvidenceSerializer(s.Serializer):
     included = s.BooleanField(required=False, help_text="False unticks it, unless the plan cites it.")
     authors = s.ListField(child=Text(max_length=1000), max_length=5000, required=False)
-    year = s.CharField(allow_blank=True, help_text="Gregorian or Hijri.", **OPTIONAL)
-    type, degree, venue, publisher = _wording(), _wording(), _wording(), _wording()
-    volume, issue, pages = _wording(), _wording(), _wording()
+    editors = s.ListField(child=Text(max_length=1000), max_length=5000, required=False)
+    translators = s.ListField(child=Text(max_length=1000), max_length=5000, required=False)
+    year = s.CharField(allow_blank=True, help_text="Gregorian or Hijri, a whole date, or “in press”.", **OPTIONAL)
+
+    def get_fields(self) -> dict[str, s.Field]:
+        return {name: _wording() for name in ("type", *DETAILS)} | super().get_fields()
 
 
 class ConfirmSerializer(s.Serializer):

@@ -4,7 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from research_plans.citations import markup, styles
+from research_plans.citations import markup
+from research_plans.citations.styles import parts
+from research_plans.citations.styles.author_date import AuthorDate
+from research_plans.citations.styles.bibliography import Setting
+from research_plans.citations.styles.parts import Mention
 from research_plans.values import Study
 from shamra import text
 
@@ -131,6 +135,6 @@ def _as_read(sentence: str, studies: Sequence[Study]) -> str:
         if not marker["narrative"]:
             return marker[0]
         [study] = (study for study in studies if study.key == markup.keys_of(marker)[0])
-        return markup.escape(styles.bibliography("apa", [study], "").cite(marker)[0].text)
+        return markup.escape(parts.plain(AuthorDate([study], Setting()).cite(Mention.of(marker)).in_text))
 
     return markup.plain(markup.CITATION_OR_BLANK.sub(authors, sentence), keep_blanks=True)

@@ -1,10 +1,11 @@
 """Normalises the numbers in a claim and in its source, so that 1,200 matches ١٢٠٠ and 0.85 matches 85%."""
 
 import re
+import unicodedata
 from decimal import Decimal
 from functools import lru_cache
 
-from shamra import text
+from shamra import scripts, text
 
 _NUMBER = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)?|\.\d+"
 _UNIT = r"[kmcµn]?[gml]|[mk]?L|dB|[kMG]?Hz|[kMG]B|m?s|min|h|x|k|M|mmHg|mmol|ppm"
@@ -69,6 +70,10 @@ def is_distinctive(figure: str) -> bool:
 
 
 def _plain(content: str) -> str:
+    """A power's exponent becomes a figure of its own, so that 10⁶ is not confirmed by 10⁵."""
+    content = re.sub(
+        f"(?<=\\d)⁻?([{scripts.RAISED}]+)", lambda found: f"^{unicodedata.normalize('NFKD', found[1])}", content
+    )
     return re.sub(r"(?<=\d)[٫·](?=\d)", ".", text.western_digits(content).replace("٬", ","))
 
 

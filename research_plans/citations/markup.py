@@ -1,15 +1,18 @@
 """Sections' stored Markdown: `[@key; @key]` cites, `[+@key]` cites within the sentence, `[[…]]` is a blank."""
 
+import html
 import re
 from collections.abc import Iterable, Sequence
 
-from shamra import text
+from shamra import maths, scripts, text
 
 MARKER = re.compile(r"\[(?P<narrative>\+?)(?P<keys>@[a-z0-9]+(?:; @[a-z0-9]+)*)\]")
 BLANK = re.compile(r"\[\[(?P<blank>[^\[\]\n]+)\]\]")
 MARKER_OR_BLANK = re.compile(f"{MARKER.pattern}|{BLANK.pattern}")
-# A page number in brackets after a marker is part of the citation.
-_CITATION = rf"{MARKER.pattern}(?: \((?P<page>(?:pp?\.|(?:ص\.? ?){{1,2}}) ?\d[\d–, -]{{0,20}})\))?"
+# A page, or an article of a law, in brackets after a marker is part of the citation.
+_PLACE = r"(?:pp?\.|(?:ص\.? ?){1,2}) ?\d[\d–,، -]{0,20}"
+_PLACE += r"|(?:[Aa]rt(?:s?\.|icles?)|ss?\.|§§?|paras?\.|الماد(?:ة|تان|تين)|المواد|م\.?) ?\d(?:[\d–,،/و -]|مكرر){0,24}"
+_CITATION = rf"{MARKER.pattern}(?: \((?P<page>{_PLACE})\))?"
 CITATION_OR_BLANK = re.compile(f"{_CITATION}|{BLANK.pattern}")
 LIST_ITEM = re.compile(r" *(?:[-*]|\d+[.)]) ")
 QUOTATION = re.compile(r"“([^“”]+)”|«([^«»]+)»|\"([^\"\n]+)\"|‘((?:[^‘’\n]|’(?=\w))+)’")
@@ -17,7 +20,16 @@ QUOTATION = re.compile(r"“([^“”]+)”|«([^«»]+)»|\"([^\"\n]+)\"|‘((?
 _ADJACENT = re.compile(r"\[(@[^\[\]\\]+)\][ ,;،؛]*\[(@[^\[\]\\]+)\]")
 _LEAD_IN = re.compile(r"(?:[-*>] +)?(?:\*\*[^*\n\[]{1,60}(?:[.:]\*\*|\*\*:) +)?")
 _TRAILING_MARKERS = re.compile(r"(?:\[@[^\[\]]+\] ?)+\.?\s*")
-_SPECIAL = re.compile(r"[\\`*\[\]]|(?<![^\W_])_|_(?![^\W_])|~(?=~)|^[#>]|^[-+=](?=[-=\s]|$)|#$")
+_SPECIAL = re.compile(r"[\\`*\[\]]|\$(?=\S[^$]*\$)|(?<![^\W_])_|_(?![^\W_])|~(?=~)|^[#>]|^[-+=](?=[-=\s]|$)|#$")
+# The few tags that are read. A stored text has them with their < escaped, like any other.
+_OPEN = "(?:<|&lt;)"
+TAG = re.compile(rf"{_OPEN}(?:br ?/?>|(?P<tag>sup|sub)>(?P<inner>.{{1,200}}?){_OPEN}/(?P=tag)>)", re.IGNORECASE)
+_VERBATIM = rf"{maths.TEX.pattern}|`[^`\n]{{1,500}}`"
+# An asterisk between two terms multiplies, unless it ends italics, as in *t*(38), or follows an Arabic particle.
+_PRODUCT = re.compile(
+    rf"{_VERBATIM}|(?:(?<![\w*)\\])|(?<=\b[وفبلك]))\*(?=[^\s*])(?:[^*\n]|(?<=\d)\*(?=\d)){{1,300}}+\*"
+    r"|(?P<product>(?<=[\w)²³%])(?<!\b[وفبلك])\*(?=[\w(]|\.\d)|(?<=\d)\*\*(?=\d))"
+)
 _ORDINAL = re.compile(r"^(\d+)([.)])(?=\s|$)")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&lt;|&amp;")
 
@@ -73,7 +85,8 @@ def without_links_or_html(markdown: str) -> str:
 def escape(line: str) -> str:
     """One line of someone's text as Markdown that shows just that text."""
     line = re.sub(r"&(?=#?\w+;)", "&amp;", " ".join(line.split()))
-    return without_html(_ORDINAL.sub(r"\1\\\2", _SPECIAL.sub(r"\\\g<0>", line)))
+    line = _ORDINAL.sub(r"\1\\\2", _SPECIAL.sub(r"\\\g<0>", line))
+    return without_html(re.sub(r"(<(?:br ?/?|sup|sub))>", r"\1\\>", line, flags=re.IGNORECASE))
 
 
 def unescape(markdown: str) -> str:
@@ -88,7 +101,62 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 def plain(markdown: str, *, keep_blanks: bool = False) -> str:
     """Returns the text without markers, Markdown syntax and, unless they are kept, blanks."""
     bare = without_markers(markdown if keep_blanks else BLANK.sub("", markdown))
-    return unescape(re.sub(r"^(?:[-*>]|\d+\.|#+) +|(?<!\\)\*+", "", bare, flags=re.MULTILINE)).strip()
+    if re.search(r"[$<&`]|\\\(|\S\*\S", bare):
+        bare = TAG.sub(_tag_as_text, maths.TEX.sub(_formula_as_text, with_products(bare, r"\*")))
+        bare = re.sub(r"(?<!\\)`([^`\n]+)(?<!\\)`", r"\1", re.sub(r"&(?!amp;|lt;)#?\w+;", _entity_as_text, bare))
+    syntax = r"^(?:[-*]|>(?! \.?\d)|\d+\.|#+) +|(?<![\\\s])\*+|(?<!\\)\*+(?! )"
+    return unescape(re.sub(syntax, "", bare, flags=re.MULTILINE)).strip()
+
+
+def tag_of(found: re.Match[str]) -> str:
+    """What a match of `TAG` means: br, sup or sub."""
+    return (found["tag"] or "br").lower()
+
+
+def formula_of(tex: str) -> maths.Node | None:
+    return maths.from_tex(tex.replace("&lt;", "<"))
+
+
+def with_products(markdown: str, sign: str) -> str:
+    """Writes each asterisk that multiplies as `sign`."""
+    return _PRODUCT.sub(lambda found: _as_product(found, sign), markdown) if "*" in markdown else markdown
+
+
+def _as_product(found: re.Match[str], sign: str) -> str:
+    if found[0][0] == "*" and not found["product"]:  # Italics, which may hold a product of figures.
+        return re.sub(r"(?<=\d)\*(?=\d)", lambda _star: sign, found[0])
+    return sign * len(found[0]) if found["product"] else found[0]
+
+
+def portable(markdown: str) -> str:
+    """As other Markdown readers need it, to show what Shamra's does."""
+
+    def tag(found: re.Match[str]) -> str:
+        if (name := tag_of(found)) == "br":
+            return "<br>"
+        inner = TAG.sub(tag, found["inner"])
+        return scripts.in_unicode(inner, name) or f"<{name}>{inner}</{name}>"
+
+    def formula(found: re.Match[str]) -> str:
+        written = f"${found['bracketed'].strip()}$" if found["bracketed"] else found[0]
+        return written.replace("&lt;", "< ") if maths.tex_of(found) else found[0]
+
+    return TAG.sub(tag, maths.TEX.sub(formula, re.sub(r"(?<=\d)\\\*(?=\d)", "×", with_products(markdown, r"\*"))))
+
+
+def _tag_as_text(found: re.Match[str]) -> str:
+    name, inner = tag_of(found), TAG.sub(_tag_as_text, found["inner"] or " ")
+    before = found.string[max(0, found.start() - 1) : found.start()]
+    return scripts.plain(html.unescape(inner), name, before) if found["tag"] else inner
+
+
+def _formula_as_text(found: re.Match[str]) -> str:
+    node = formula_of(tex) if (tex := maths.tex_of(found)) else None
+    return maths.on_one_line(node).replace("*", r"\*") if node else found[0]
+
+
+def _entity_as_text(found: re.Match[str]) -> str:
+    return escape(text.printable(html.unescape(found[0]))) or " "
 
 
 def masked(markdown: str, pattern: re.Pattern[str]) -> str:

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from discovery.values import bare_doi
 from research_plans.citations import markup, own_facts, typed_sources
 from research_plans.values import Draft, Notice, Study
-from shamra import text
+from shamra import maths, text
 
 _LOOSE_MARKER = re.compile(
     r"(?P<space> ?)(?:\[{1,2}|\()(?P<inside>[^\[\]()\n@]{0,12}@[^\[\]()\n]{0,200})(?:\]{1,2}|\))"
@@ -21,6 +21,11 @@ _LOOSE_KEY = re.compile(r"(?<![\w.])@\s?([\w:.-]*\w)")
 _BARE_KEY = re.compile(r"(?<![\w\[+.])(?<!; )\[?\+?@([\w:-]*\w)")
 _AFTER_THE_STOP = re.compile(r"(?<!al)([.؟?!])\s?(\[@[^\[\]]+\])\.?(?=\s*$|\s+[A-Z])", re.MULTILINE)
 _AS_SUBJECT = re.compile(r"(^|(?<=[.?!] )|(?<=\bby )|(?<=ccording to )|(?<=دراسة ))\[(@\w+\])(?=,? [^\WA-Z]|\.)", re.M)
+# A formula between \[ and \], or over several lines, which could be read as a list.
+_DISPLAYED = re.compile(
+    r"\\\[((?=[^@]{0,300}?(?:\\[a-z]|[=^]|_\{))(?:[^@\\]|\\[^\[\]]){1,2000})\\\]|\$\$\n([^$]{1,2000})\$\$"
+)
+_STYLING = {"b|strong": "**", "i|em": "*", "code": "`", "u": ""}  # A model's HTML, as Markdown.
 _UNFINISHED = re.compile(r"(?:\[\[[^\]\n]*\]?|[\[(][^\])\n]*)\Z")
 
 
@@ -61,6 +66,13 @@ def _tidy(written: str, heading: str) -> str:
     first, _newline, rest = content.partition("\n")
     if heading and text.words(re.sub(r"^[#*\s\d.]+", "", first)) == text.words(heading):
         content = rest
+    content = _DISPLAYED.sub(
+        lambda found: f"$${text.one_line(found[1] or found[2])}$$", content.replace("[cite_start]", "")
+    )
+    for tags, sign in _STYLING.items():
+        content = re.sub(
+            rf"<({tags})>( ?)(\S.{{0,500}}?)( ?)</\1>", rf"\2{sign}\3{sign}\4", content, flags=re.IGNORECASE
+        )
     content = re.sub(r"\\+([\[\]@])", r"\1", content)
     return re.sub(r"^ {0,3}#{1,6} +", "### ", markup.without_rules(content), flags=re.MULTILINE)
 
@@ -70,9 +82,11 @@ class _Sanitiser:
         self.studies, self.own_words, self.can_mark = studies, own_words, can_mark
         self.keys = {study.key for study in studies}
         self.notices: list[Notice] = []
+        self.formulas: list[str] = []
 
     def run(self, content: str) -> str:
         content = self.drop_reference_lists(content)
+        content = maths.TEX.sub(self.set_aside, content)
         for key in self.keys:
             content = re.sub(rf"(?<![\w@])(?<!@ ){key}\b", f"@{key}", content)  # Restores a missing @.
         steps: list[tuple[re.Pattern[str], Callable[[re.Match[str]], str]]] = [
@@ -90,7 +104,15 @@ class _Sanitiser:
         for pattern, replace in steps:
             content = pattern.sub(replace, content)
         content = _AFTER_THE_STOP.sub(r" \2\1", markup.with_markers_joined(content))
+        content = re.sub("\ue000([0-9]+)\ue001", lambda found: self.formulas[int(found[1])], content)
         return markup.without_links_or_html(_AS_SUBJECT.sub(r"[+\2", content))
+
+    def set_aside(self, found: re.Match[str]) -> str:
+        """A formula's brackets and figures are no citations. One that could hide a source is read as text is."""
+        if not maths.tex_of(found) or re.search(r"@|\[\[|://|www\.|\b(?:1[4-9]|20)\d\d\b|\^\{?\[", found[0]):
+            return found[0]
+        self.formulas.append(found[0])
+        return f"\ue000{len(self.formulas) - 1}\ue001"
 
     def warn(self, code: str, removed: str) -> None:
         self.notices.append(Notice(code, text.shorten(text.one_line(removed), 200)))

@@ -70,6 +70,10 @@ _NAME_AND_YEAR = re.compile(
 )
 NUMBERED = re.compile(
     r"(?P<quantity>\b(?:(?:scaled|normali[sz]ed) to|range(?: of)?|interval|المادة|الفقرة|البند) \[[^\[\]]+\])|"
+    # What chatbots' own tools leave: [cite: 3], [Source 2], citeturn0search1, :contentReference[oaicite:0]{index=0}.
+    r" ?(?P<labelled>(?<!\[)\[(?i:cite|citations?|sources?|refs?\.?|references?|web|doc|(?:ال)?(?:مصدر|مرجع)(?: رقم)?)"
+    r"[:_ #]{0,2}\d[\d,،;–\s-]{0,40}\](?!\])|(?:file)?cite ?(?:turn\d+[a-z]+\d+)+|:?contentReference\[oaicite:\d+\]"
+    r"(?:\{index=\d+\})?)|"
     r" ?(?<!\[)(?:\[\^?[1-9١-٩]\d{0,2}(?:\s*[,،;–-]\s*\d{1,3})*(?:[,،] (?:pp?\.|ص\.?) ?[\d–-]+)?\]|【[^】\n]{1,40}】)"
 )
 LINK = re.compile(
@@ -130,7 +134,7 @@ def is_certain(found: re.Match[str]) -> bool:
     if found.re is NUMBERED:  # Several plain numbers may be an interval, or the values of a parameter.
         is_an_index = found[0][0] == "[" and re.search(r"\b\w\Z", _around(found)[0])
         is_several = re.fullmatch(r" ?\[\d+(?:(?:[,،;] ?\d+)+|[–-]\d+)\]", found[0])
-        return not (found["quantity"] or is_an_index or is_several)
+        return bool(found["labelled"]) or not (found["quantity"] or is_an_index or is_several)
     before, after = _around(found)
     is_appealed_to = _APPEALS.search(before) and (text.is_arabic(found[0]) or not _goes_on_with_a_noun(after))
     return names_an_author(found) or bool(found.re is NARRATIVE and is_appealed_to and not has_an_acronym(found))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from rapidfuzz.distance import Indel
 
 from research_plans.citations import markup
-from research_plans.citations.styles.lists import Bibliography
+from research_plans.citations.styles.bibliography import Bibliography
 from research_plans.document import markdown
 
 _TOKEN = re.compile(r"\S+\s*")

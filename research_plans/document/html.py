@@ -1,19 +1,25 @@
 """Sections for the page, in which each citation is a link to its source."""
 
 import re
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import count, groupby
 
 from django.urls import reverse
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
+from markdown_it.token import Token
 
 from research_plans.citations import blank_patterns, markup, statements
-from research_plans.citations.styles.parts import Reference, Span
-from research_plans.document import parser, verdicts
+from research_plans.citations.styles.parts import Cited, Mention, Reference, Span, joined, plain
+from research_plans.document import parser, reference_groups, verdicts
 from research_plans.document.plan import Document, Part
+from research_plans.document.reference_groups import Headings
 from research_plans.models import Section
 from research_plans.values import Check
+from shamra import maths, text
 from shamra.text import FIGURES
 
 # Quotations are isolated, or the bidi algorithm would misplace the end of one in the other script.
@@ -21,21 +27,58 @@ _QUOTED = re.compile("(?<=[«“])[^«»“”<>\ue000]+(?=[»”])")
 
 
 def content(document: Document, part: Part) -> SafeString:
-    markdown = part.markdown
-    pieces = {
-        found.span(): _blank(document, part, found) if found["blank"] else _citation(document, part, found)
-        for found in markup.CITATION_OR_BLANK.finditer(markdown)
-    }
+    markdown, places = part.markdown, count(document.first_mention(part))
+    pieces, raised, notes = {}, set(), []
+    for found in markup.CITATION_OR_BLANK.finditer(markdown):
+        if found["blank"]:
+            pieces[found.span()] = _blank(document, part, found)
+            continue
+        cited = document.bibliography.cite(Mention.of(found), next(places), each_apart=True)
+        citation = _Citation(document, part, found, cited)
+        raised |= {found.span()} if cited.is_raised and not cited.names else set()
+        pieces[found.span()] = citation.in_text()
+        notes += [citation.note()] if cited.note else []
     pieces |= {span: _unlinked(part, span) for span in part.unlinked}
     for (_start, end), key in part.copied:
         pieces[end, end] = _opens(document.project.source_address(key), "copied", _flag(_("Copied wording")))
     for check in part.marks:
         end = check.span[1]
         pieces[end, end] = pieces.get((end, end), "") + _mark(part, check)
-    slots = list(pieces.values())
-    html = _isolated(parser.parser.render(parser.with_slots(markdown, pieces)))
-    html = html.replace("<table>", '<div class="scrolls" tabindex="0"><table>')
-    return mark_safe(parser.SLOT.sub(lambda slot: slots[int(slot[1])], html.replace("</table>", "</table></div>")))
+    numbers = {at for at, span in enumerate(pieces) if span in raised}
+    slotted = parser.with_slots(markdown, pieces, numbers, past_stops=document.project.language != "ar")
+    html = _rendered(slotted, list(pieces.values()))
+    listed = format_html('<ol class="notes" aria-label="{}">{}</ol>', _("Footnotes"), mark_safe("".join(notes)))
+    return mark_safe(html + (listed if notes else ""))
+
+
+def _rendered(slotted: str, slots: list[str]) -> str:
+    tokens = parser.parser.parse(parser.prepared(slotted))
+    lists: list[list[Token]] = []
+    for token in tokens:
+        if token.type.endswith("list_open"):
+            lists.append([])
+        elif token.type == "list_item_open":
+            lists[-1].append(token)
+        elif token.type.endswith("list_close") and (items := lists.pop())[0].info:
+            for at, number in enumerate(numbers := parser.numbers_of([item.info for item in items])):
+                items[at].attrs |= {"value": number} if number != numbers[0] + at else {}
+        for child in token.children or ():
+            if child.type == "formula":
+                display = "block" if child.meta["display"] else "inline"
+                slots.append(f'<math dir="ltr" display="{display}">{maths.as_mathml(child.meta["node"])}</math>')
+                child.type, child.content = "text", f"\ue000{len(slots) - 1}\ue001"
+            elif child.type == "code_inline":
+                child.content = child.content.replace("&lt;", "<")
+    html = _isolated(parser.parser.renderer.render(tokens, parser.parser.options, {}))
+    html = html.replace("<table>", '<div class="scrolls" tabindex="0"><table>').replace("</table>", "</table></div>")
+    return parser.SLOT.sub(lambda slot: slots[int(slot[1])], html)
+
+
+def references(document: Document) -> list[tuple[Headings, Reference, SafeString]]:
+    """The reference list, with its headings in the plan's language."""
+    with document.in_own_language():
+        headed = list(reference_groups.headed(document.bibliography, by_language=False))
+    return [(headings, entry, reference(entry)) for headings, entry in headed]
 
 
 def reference(entry: Reference) -> SafeString:
@@ -46,7 +89,10 @@ def _span(span: Span) -> str:
     if span.link:
         link = '<a dir="ltr" href="{}" target="_blank" rel="noopener noreferrer">{}</a>'
         return format_html(link, span.link, span.text)
-    return _isolated(f"<i>{escape(span.text)}</i>" if span.italic else escape(span.text))
+    html = _isolated(escape(span.text))
+    for tag in filter(None, ("i" * span.italic, "b" * span.bold, span.script)):
+        html = f"<{tag}>{html}</{tag}>"
+    return html
 
 
 def _isolated(html: str) -> str:
@@ -100,17 +146,53 @@ def _mark(part: Part, check: Check) -> str:
     return _opens(link_address(part.section, statements.place_for_a_citation(check)), "remark", shown, anchor)
 
 
-def _citation(document: Document, part: Part, marker: re.Match[str]) -> str:
-    claims = {c.evidence.key: c for c in part.citations if c.offset == marker.start()}
+class _Citation:
+    """One place that cites. Each work in it opens its source, on the passage behind this claim."""
 
-    def link(key: str, label: str) -> str:
-        address, shown = document.project.source_address(key), format_html("<bdi>{}</bdi>", label)
-        if not (claim := claims.get(key)):
+    def __init__(self, document: Document, part: Part, marker: re.Match[str], cited: Cited) -> None:
+        self.document, self.cited, self.keys = document, cited, markup.keys_of(marker)
+        self.claims = {c.evidence.key: c for c in part.citations if c.offset == marker.start()}
+
+    def in_text(self) -> str:
+        if not (number := self.cited.note):
+            return self._linked(self.cited.in_text, is_first=True)
+        if len(self.keys) == 1:
+            shown = format_html(
+                '{}<sup title="{}">{}</sup>', self._shown(self.cited.names), plain(self.cited.spans), number
+            )
+            return self._link(self.keys[0], shown, is_first=True)
+        # The note names several works, so the reader chooses there.
+        doubts = dict.fromkeys(_flag(verdicts.label(claim)) for claim in self.claims.values() if claim.is_doubtful)
+        kind = "cite doubtful" if doubts else "cite"
+        return format_html(
+            '<a class="{0}" href="#note-{1}"><sup>{1}</sup>{2}</a>', kind, number, mark_safe("".join(doubts))
+        )
+
+    def note(self) -> str:
+        record = self.document.bibliography.records[next(span.key for span in self.cited.spans if span.key)]
+        direction, number = "rtl" if record.language == "ar" else "ltr", self.cited.note
+        shown = self._linked(self.cited.spans, is_first=len(self.keys) > 1)
+        item = '<li id="note-{0}" value="{0}" lang="{1}" dir="{2}">{3}</li>'
+        return format_html(item, number, record.language, direction, mark_safe(shown))
+
+    def _linked(self, spans: list[Span], *, is_first: bool) -> str:
+        groups = [(key, self._shown(group)) for key, group in groupby(spans, key=lambda span: span.key)]
+        last = {key: at for at, (key, _shown) in enumerate(groups)}
+        return "".join(
+            self._link(key, shown, is_first=is_first and last[key] == at) if key else shown
+            for at, (key, shown) in enumerate(groups)
+        )
+
+    def _shown(self, spans: Iterable[Span]) -> SafeString:
+        html = "".join(_span(replace(span, link="")) for span in joined(spans))
+        return mark_safe(f"<bdi>{html}</bdi>" if text.WORD.search(re.sub("<[^<>]*>", "", html)) else html)
+
+    def _link(self, key: str, shown: SafeString, *, is_first: bool) -> str:
+        """Only the first link of a claim has its id and its warning."""
+        address = self.document.project.source_address(key)
+        if not (claim := self.claims.get(key)):
             return _opens(address, "cite", shown)
-        if claim.is_doubtful:
+        if claim.is_doubtful and is_first:
             shown += _flag(verdicts.label(claim))
         address, anchor = (f"{address}?citation={claim.pk}", f"citation-{claim.pk}") if claim.pk else (address, "")
-        return _opens(address, "cite doubtful" if claim.is_doubtful else "cite", shown, anchor)
-
-    pieces = document.bibliography.cite(marker, each_apart=True)
-    return "".join(link(piece.key, piece.text) if piece.key else escape(piece.text) for piece in pieces)
+        return _opens(address, "cite doubtful" if claim.is_doubtful else "cite", shown, anchor if is_first else "")

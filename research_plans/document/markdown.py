@@ -1,12 +1,16 @@
 """Sections and references as Markdown, with their citations and blanks spelled out."""
 
 import re
+from collections.abc import Iterable
+from itertools import count
 
 from django.utils.translation import gettext as _
 
 from research_plans.citations import markup
-from research_plans.citations.styles.lists import Bibliography
-from research_plans.citations.styles.parts import Reference, Span
+from research_plans.citations.styles import parts
+from research_plans.citations.styles.bibliography import Bibliography
+from research_plans.citations.styles.parts import Mention, Reference, Span
+from research_plans.document import parser, reference_groups
 from research_plans.document.plan import Document, Part
 from shamra import text
 
@@ -14,43 +18,58 @@ from shamra import text
 def content(document: Document, part: Part) -> str:
     with document.in_own_language():
         if part.section.form != "references":
-            return spelled_out(part.for_export, document.bibliography)
-        listed = "\n\n".join(map(reference, document.bibliography.references))
-        return listed or (_("This plan cites no sources.") if part.state == "done" else "")
+            return spelled_out(part.for_export, document.bibliography, document.first_mention(part))
+        blocks = []
+        for headings, entry in reference_groups.headed(document.bibliography, by_language=False):
+            blocks += [*(f"{'#' * (3 + depth)} {title}" for depth, title in headings), reference(entry)]
+        return "\n\n".join(blocks) or (_("This plan cites no sources.") if part.state == "done" else "")
 
 
-def spelled_out(stored: str, bibliography: Bibliography) -> str:
-    """The Markdown with its citations and blanks as a reader sees them."""
-
-    def spell_out(found: re.Match[str]) -> str:
-        if found["blank"]:
-            return "[{}: {}]".format(_("To be completed"), found["blank"])
-        written = "".join(piece.text for piece in bibliography.cite(found))
-        escaped = markup.escape(written).replace("|", "\\|")
+def spelled_out(stored: str, bibliography: Bibliography, first: int | None = None, *, with_notes: bool = True) -> str:
+    """The Markdown as a reader sees it. `first` counts the plan's citations before it, if it is one of its sections."""
+    found, places = list(markup.CITATION_OR_BLANK.finditer(stored)), count(first or 0)
+    slots, raised, notes = [], set(), []
+    for at, one in enumerate(found):
+        if one["blank"]:
+            slots.append("[{}: {}]".format(_("To be completed"), one["blank"]))
+            continue
+        cited = bibliography.cite(Mention.of(one), None if first is None else next(places))
         # No plan holds a link definition, so a number such as [1] is safe without its escapes.
-        return re.sub(r"\\\[(\d[^\\]*)\\\]", r"[\1]", escaped)
-
-    return markup.CITATION_OR_BLANK.sub(spell_out, stored)
+        written = re.sub(r"\\\[(\d[^\\]*)\\\]", r"[\1]", _spans(cited.in_text).replace("|", "\\|"))
+        slots.append(written + (f"[^{cited.note}]" if cited.note and with_notes else ""))
+        notes += [f"[^{cited.note}]: {_spans(cited.spans)}"] if cited.note and with_notes else []
+        raised |= {at} if cited.is_raised and not cited.names else set()
+    past_stops = bibliography.setting.language != "ar"
+    slotted = parser.with_slots(stored, (one.span() for one in found), raised, past_stops=past_stops)
+    written = parser.SLOT.sub(lambda slot: slots[int(slot[1])], markup.portable(slotted))
+    return "\n\n".join([written, *notes])
 
 
 def reference(entry: Reference) -> str:
-    return f"{entry.label} {''.join(map(_span, entry.spans))}".strip()
+    return f"{entry.label} {_spans(entry.spans)}".strip()
+
+
+def _spans(spans: Iterable[Span]) -> str:
+    return "".join(map(_span, parts.joined(Span(s.text, s.italic, s.link, "", s.bold, s.script) for s in spans)))
 
 
 def _span(span: Span) -> str:
     if span.link:
         address = span.link.replace("(", "%28").replace(")", "%29")
         return span.link if span.text == span.link else f"[{markup.escape(span.text)}]({address})"
-    if span.italic:
-        return f"*{markup.escape(span.text)}*"
-    return span.text.replace(span.text.strip(), markup.escape(span.text))
+    stars = "*" * (span.italic + 2 * span.bold)
+    written = f"{stars}{markup.escape(span.text)}{stars}"
+    written = f"<{span.script}>{written}</{span.script}>" if span.script else written
+    return span.text.replace(span.text.strip(), written) if span.text.strip() else span.text
 
 
 def words(document: Document, part: Part) -> int:
+    """Without its footnotes, as a word processor counts."""
     with document.in_own_language():
         if part.section.form == "references":
             return text.count_words(content(document, part))
-        return text.count_words(spelled_out(part.markdown, document.bibliography))
+        first = document.first_mention(part)
+        return text.count_words(spelled_out(part.markdown, document.bibliography, first, with_notes=False))
 
 
 def total_words(document: Document) -> int:

@@ -15,6 +15,14 @@ FEW_PAPERS = 5
 MESSAGES = {
     "no_model": gettext_lazy("No language model is connected, so this plan was made in evidence mode."),
     "evidence_only": gettext_lazy("This installation makes evidence outlines only, so this plan is one."),
+    "style_failed": gettext_lazy(
+        "The citation style could not be applied, so the references are in a plainer form. Reload the page, or "
+        "choose another style."
+    ),
+    "names_cut_short": gettext_lazy(
+        "The record of “%(detail)s” ends its list of names with “et al.”, where most styles want them all. Complete "
+        "it under Hand in."
+    ),
     "context_small": gettext_lazy("The model's context is small, so it was shown less of the evidence."),
     "narrowed": gettext_lazy(
         "Few of the papers are about the narrower final title, so the gap may only be a gap in this search. "

@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 from django.utils import translation
 from django.utils.translation import gettext_lazy
 
-from research_plans.citations import copied_text, markup, styles
-from research_plans.citations.styles.lists import Bibliography
+from research_plans.citations import copied_text, markup
+from research_plans.citations.styles.author_date import AuthorDate
+from research_plans.citations.styles.bibliography import Bibliography, Setting
+from research_plans.citations.styles.parts import mentions_in
 from research_plans.document import notices, unchecked, verdicts
 from research_plans.document.notices import Caution
-from research_plans.editing import design, sections, versions
+from research_plans.editing import design, references, sections, versions
 from research_plans.models import Citation, Project, Section, SectionVersion
 from research_plans.review.defects import Text
 from research_plans.review.sentences import prose
@@ -119,13 +122,22 @@ class Document:
         self.studies = [evidence.study for evidence in self.evidence.values()]
         rows = project.sections.select_related("current").prefetch_related("current__citations")
         self.parts = [self._part(section) for section in rows]
-        cited = dict.fromkeys(key for part in self.parts for key in markup.cited_keys(part.markdown))
-        self.bibliography = styles.bibliography(
-            project.style,
-            [self.by_key[key].study for key in cited],
-            project.language,
-            skips_kinship=project.plan_template.skips_kinship,
+
+    @cached_property
+    def bibliography(self) -> Bibliography:
+        texts, is_changing = [part.markdown for part in self.parts], self.project.is_busy
+        return references.bibliography(
+            self.project, self.studies, texts, is_changing=is_changing, keeps=not self.preview
         )
+
+    def first_mention(self, part: Part) -> int:
+        """How many times the sections before this one cite."""
+        return self._first_mentions[part.section.pk]
+
+    @cached_property
+    def _first_mentions(self) -> dict[int, int]:
+        counts = accumulate((len(mentions_in(part.markdown)) for part in self.parts), initial=0)
+        return {part.section.pk: before for part, before in zip(self.parts, counts, strict=False)}
 
     def _part(self, section: Section) -> Part:
         if self.preview and self.preview[0].section_id == section.pk:
@@ -148,7 +160,7 @@ class Document:
     @cached_property
     def every_paper(self) -> Bibliography:
         """An unnumbered bibliography of all the evidence, since old versions and proposals may cite other papers."""
-        return styles.bibliography("apa", self.studies, self.project.language)
+        return AuthorDate(self.studies, Setting(language=self.project.language))
 
     @property
     def labels(self) -> list[str]:
@@ -157,8 +169,10 @@ class Document:
         is_outline = self.project.mode == Project.Mode.EVIDENCE
         if is_outline and (not self.parts or any(part.is_guidance or part.state != "done" for part in self.parts)):
             labels.append(OUTLINE_WITH_EMBEDDINGS if self.project.found_by_meaning else OUTLINE_WITHOUT_MODELS)
-        if any(reference.study.record.fictional for reference in self.bibliography.references):
+        if any(record.fictional for record in self.bibliography.records.values()):
             labels.append(notices.MESSAGES["fictional_records"])
+        if self.bibliography.references and self.bibliography.failed:
+            labels.append(notices.MESSAGES["style_failed"])
         with self.in_own_language():
             return list(map(str, labels))
 
@@ -170,19 +184,21 @@ class Document:
     def cautions(self) -> list[Caution]:
         left = [Caution("check_failed", self.unchecked.message)] if self.unchecked else []
         left += [notices.caution(Notice("model_slowed"))] if self.project.run and self.project.run.slowed else []
+        left += [notices.caution(Notice("style_failed"))] if self.bibliography.failed else []
         return self.general_cautions + left + [caution for part in self.parts for caution in part.cautions]
 
     @property
     def general_cautions(self) -> list[Caution]:
         ticked = [study for study in self.studies if self.by_key[study.key].included]
         cautions = notices.about_research(self.project, ticked)
-        if self.project.status == "done" and ticked and not self.bibliography.references:
+        if self.project.status == "done" and ticked and not self.bibliography.records:
             cautions.append(notices.caution(Notice("nothing_cited")))
-        for evidence in (self.by_key[reference.study.key] for reference in self.bibliography.references):
+        for evidence in map(self.by_key.__getitem__, self.bibliography.records):
             status = "retracted" if evidence.record.retracted else evidence.doi_status
             if code := DOI_WARNINGS.get(status):
                 cautions.append(Caution(code, f"{evidence.record.title}: {verdicts.about_doi(evidence)}"))
-        return cautions
+        cut_short = (record for record in self.bibliography.records.values() if record.cut_short)
+        return cautions + [notices.caution(Notice("names_cut_short", text.shorten(r.title, 200))) for r in cut_short]
 
     def in_own_language(self) -> translation.override:
         return translation.override(self.project.language)

@@ -8,6 +8,7 @@ from datetime import date
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from discovery.values import LEGAL_TYPES
 from research_plans.agents import gap
 from research_plans.citations import markup, passages
 from research_plans.document import notices, verdicts
@@ -60,7 +61,7 @@ class Report:
         self.document, self.project, self.design = document, document.project, document.project.study_design
         self.written = {part.section.slug: part for part in document.parts if part.markdown}
         self._slugs = {part.section.slug for part in document.parts}
-        self.cited = [document.by_key[reference.study.key] for reference in document.bibliography.references]
+        self.cited = [document.by_key[key] for key in document.bibliography.records]
         own = {slug: part.text for slug, part in self.written.items() if not part.is_guidance}
         self.defects = list(Inspector(self.project.topic, self.design, document.studies).in_plan(own))
         self.blanks = list(self._blanks())
@@ -231,7 +232,7 @@ class Report:
         if len(records) < notices.FEW_PAPERS:
             message = _("The plan rests on few papers (%(count)s). A committee will expect more.")
             yield self._item("few_papers", message % {"count": len(records)}, part)
-        years = [record.year for record in records if record.year]
+        years = [record.year for record in records if record.year and record.type not in LEGAL_TYPES]
         if sum(year > date.today().year - RECENT_YEARS for year in years) < len(years) / 2:
             yield self._item("old_papers", _("Most of the cited papers are over ten years old."), part)
         if self.project.language == "ar" and len({record.language == "ar" for record in records}) == 1:

@@ -1,4 +1,4 @@
-"""The optional parts after an export's references: the statement of AI use, and the appendix of claims."""
+"""An export's options: the statement of AI use and the appendix of claims after its references, and Word's fields."""
 
 import re
 from collections.abc import Iterator
@@ -16,6 +16,7 @@ from research_plans.document.plan import Document
 class Extras:
     statement: bool = False
     claims: bool = False
+    fields: bool = False  # Whether a Word file's citations are Zotero's fields.
 
     def of(self, document: Document) -> Iterator[tuple[str, str]]:
         """The heading and text of each one that was asked for, in the active language."""
@@ -40,5 +41,5 @@ def _claims(document: Document) -> str:
             for citation in citations:
                 source = markup.marker([citation.evidence.key], narrative=True)
                 blocks.append(f"> {source} — **{verdicts.label(citation)}**")
-                blocks += [f"> {' … '.join(map(markup.escape, citation.passages))}"] if citation.passages else []
+                blocks += [f"> “{' … '.join(map(markup.escape, citation.passages))}”"] if citation.passages else []
     return "\n\n".join(blocks) if len(blocks) > 1 else _("This plan cites no sources.")

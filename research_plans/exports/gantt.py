@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 
 from research_plans.exports.typeset.blocks import Gantt, Table
 from shamra import text
@@ -24,4 +25,8 @@ def of(table: Table) -> Gantt | None:
     step = math.ceil(months / MOST_COLUMNS)
     starts = range(1, months + 1, step)
     bars = [[first < start + step and start <= last for start in starts] for first, last in spans]
-    return Gantt(head[0], list(map(str, starts)), [(row[0], bar) for row, bar in zip(rows, bars, strict=True)])
+    # The table has the citations already, and a footnote must not come twice.
+    corner, *names = (
+        replace(row[0], runs=[run for run in row[0].runs if not (run.note or run.citation)]) for row in table.rows
+    )
+    return Gantt(corner, list(map(str, starts)), list(zip(names, bars, strict=True)))

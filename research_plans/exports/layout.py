@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
 
 from django.utils.translation import gettext as _
 
 from discovery.services import with_bibtex_keys
+from research_plans.document import reference_groups
 from research_plans.document.plan import Document, Part
 from research_plans.editing import cover
-from research_plans.exports import gantt
+from research_plans.exports import gantt, zotero
 from research_plans.exports.extras import Extras
 from research_plans.exports.prose import Prose
 from research_plans.exports.typeset import directions
@@ -25,12 +25,13 @@ def of(document: Document, extras: Extras) -> Layout:
     with document.in_own_language():
         blocks: list[Block] = [directions.plain(label, rtl, "note") for label in document.labels]
         for part in document.parts:
-            blocks += _section(part, prose)
+            blocks += _section(part, prose, document.first_mention(part))
         for title, markdown in extras.of(document):
             blocks.append(replace(directions.plain(title, rtl, "section"), new_page=True))
             blocks += map(_out_of_the_contents, prose.blocks(markdown))
         page, author = project.plan_template.page, project.cover.get("student", "")
-        return Layout(project.final_title, rtl, page, _("Contents"), _cover(project, prose), blocks, author)
+        fields = zotero.fields(document.bibliography, prose.cited) if extras.fields else None
+        return Layout(project.final_title, rtl, page, _("Contents"), _cover(project, prose), blocks, author, fields)
 
 
 def _cover(project: Project, prose: Prose) -> dict[str, list[list[Paragraph]]]:
@@ -42,14 +43,14 @@ def _cover(project: Project, prose: Prose) -> dict[str, list[list[Paragraph]]]:
     return places
 
 
-def _section(part: Part, prose: Prose) -> Iterator[Block]:
+def _section(part: Part, prose: Prose, first_mention: int) -> Iterator[Block]:
     form = part.section.form
     yield replace(directions.plain(part.section.title, prose.rtl, "section"), new_page=form == "references")
     if form == "references":
         yield from _references(prose)
     elif not part.markdown:
         yield directions.paragraph([Run("[{}]".format(_("Not written yet")), blank=True)], prose.rtl)
-    blocks = prose.blocks(part.for_export)
+    blocks = prose.blocks(part.for_export, first_mention)
     yield from blocks
     tables = (block for block in blocks if isinstance(block, Table) and form == "timeline")
     if chart := next(filter(None, map(gantt.of, tables)), None):
@@ -58,18 +59,14 @@ def _section(part: Part, prose: Prose) -> Iterator[Block]:
 
 
 def _references(prose: Prose) -> Iterator[Paragraph]:
-    listed = prose.bibliography.references
-    if not listed:
+    if not prose.bibliography.references:
         yield directions.plain(_("This plan cites no sources."), prose.rtl)
-    groups = [(arabic, list(group)) for arabic, group in groupby(listed, lambda r: r.study.record.language == "ar")]
-    for arabic, group in groups:
-        if len(groups) > 1 and not group[0].label:  # A numbered list is never divided by language.
-            title = _("References in Arabic") if arabic else _("References in Latin script")
-            yield directions.plain(title, prose.rtl, "subsection")
-        for entry in group:
-            runs = [Run(span.text, italic=span.italic, link=span.link) for span in entry.spans]
-            line = directions.paragraph(runs, arabic, "reference")
-            yield replace(line, anchor=prose.anchors[entry.study.key], label=entry.label)
+    for headings, entry in reference_groups.headed(prose.bibliography):
+        yield from (
+            directions.plain(title, prose.rtl, "caption" if depth else "subsection") for depth, title in headings
+        )
+        line = directions.paragraph(prose.runs(entry.spans), entry.study.record.language == "ar", "reference")
+        yield replace(line, anchor=prose.anchors[entry.study.key], label=entry.label)
 
 
 def _out_of_the_contents(block: Block) -> Block:

@@ -1,19 +1,25 @@
 """A section's stored Markdown as blocks to typeset."""
 
+import html
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count, groupby
+from typing import Any
 
 from django.utils.translation import gettext as _
 from markdown_it.tree import SyntaxTreeNode
 
 from research_plans.citations import markup
-from research_plans.citations.styles.lists import Bibliography
+from research_plans.citations.styles.bibliography import Bibliography
+from research_plans.citations.styles.parts import Cited, Mention, Span
 from research_plans.document import parser
 from research_plans.exports.typeset import directions
-from research_plans.exports.typeset.blocks import Block, Listing, Paragraph, Run, Table
+from research_plans.exports.typeset.blocks import OBJECT, Block, Listing, Paragraph, Run, Table
 
 DEEPEST_LIST = 3  # LaTeX stops at four.
+_LOOKS: dict[str, dict[str, Any]] = {"strong": {"bold": True}, "th": {"bold": True}, "em": {"italic": True}}
+_LOOKS |= {"sup": {"script": "sup"}, "sub": {"script": "sub"}}
 
 
 @dataclass
@@ -23,44 +29,86 @@ class Prose:
     rtl: bool
     bibliography: Bibliography
     anchors: Mapping[str, str]  # The name of each cited key's reference.
+    cited: list[tuple[Mention, Cited]] = field(default_factory=list)  # The sections' citations so far.
 
-    def blocks(self, markdown: str) -> list[Block]:
-        found = list(markup.CITATION_OR_BLANK.finditer(markdown))
-        self._slots = list(map(self._slot, found))  # What stands in for each citation and blank of this text.
-        tree = SyntaxTreeNode(parser.parser.parse(parser.with_slots(markdown, (one.span() for one in found))))
+    def blocks(self, markdown: str, first: int | None = None) -> list[Block]:
+        """`first` counts the plan's citations before this text, if it is one of its sections."""
+        found, places = list(markup.CITATION_OR_BLANK.finditer(markdown)), count(first or 0)
+        self._slots, raised = [], set()  # What stands in for each citation and blank of this text.
+        for at, one in enumerate(found):
+            if one["blank"]:
+                self._slots.append(
+                    [Run("[{}: {}]".format(_("To be completed"), markup.unescape(one["blank"])), blank=True)]
+                )
+                continue
+            mention = Mention.of(one)
+            cited = self.bibliography.cite(mention, None if first is None else next(places))
+            self.cited += [] if first is None else [(mention, cited)]
+            self._slots.append(self._citation(cited, 0 if first is None else len(self.cited)))
+            raised |= {at} if cited.is_raised and not cited.names else set()
+        slotted = parser.with_slots(markdown, (one.span() for one in found), raised, past_stops=not self.rtl)
         blocks: list[Block] = []
-        for node in tree.children:
+        for node in SyntaxTreeNode(parser.parser.parse(parser.prepared(slotted))).children:
             blocks += [self._table(node)] if node.type == "table" else self._text([node], "body", 0)
         return blocks
 
-    def _slot(self, found: re.Match[str]) -> list[Run]:
-        if found["blank"]:
-            return [Run("[{}: {}]".format(_("To be completed"), markup.unescape(found["blank"])), blank=True)]
-        return [Run(piece.text, cites=self.anchors.get(piece.key, "")) for piece in self.bibliography.cite(found)]
+    def runs(self, spans: Iterable[Span]) -> list[Run]:
+        return [
+            Run(s.text, s.bold, s.italic, link=s.link, cites=self.anchors.get(s.key, ""), script=s.script)
+            for s in spans
+        ]
+
+    def _citation(self, cited: Cited, number: int) -> list[Run]:
+        # Where the names are all of it, as in MLA, they are the citation.
+        shown = cited.spans or cited.names
+        runs = [replace(run, citation=number) for run in self.runs(shown)]
+        if not cited.note:
+            return [*self.runs(cited.in_text[: len(cited.in_text) - len(shown)]), *runs]
+        first = next(span.key for span in cited.spans if span.key)
+        note = directions.paragraph(runs, self.bibliography.records[first].language == "ar", "footnote")
+        return [*self.runs(cited.names), Run(OBJECT, note=note)]
 
     def _text(self, nodes: Sequence[SyntaxTreeNode], role: str, depth: int) -> Iterator[Paragraph | Listing]:
         for node in nodes:
             if node.type == "inline":
-                auto_dir = role != "subsection" and not depth
-                yield directions.paragraph(self._runs(node), self.rtl, role, auto_dir=auto_dir)
+                runs = list(self._runs(node, {}))
+                # The table of contents would repeat a heading's footnote.
+                shown = "caption" if role == "subsection" and any(run.note for run in runs) else role
+                yield directions.paragraph(runs, self.rtl, shown, auto_dir=role != "subsection" and not depth)
             elif node.type.endswith("_list") and depth < DEEPEST_LIST:
-                items = [list(self._text(item.children, "body", depth + 1)) for item in node.children]
-                start = int(node.attrs.get("start", 1)) if node.type == "ordered_list" else None
-                yield Listing([item or [Paragraph([], self.rtl)] for item in items], start)
+                yield from self._lists(node, depth)
             else:
                 inner = role if depth else {"heading": "subsection", "blockquote": "quote"}.get(node.type, role)
                 yield from self._text(node.children, inner, depth)
 
+    def _lists(self, node: SyntaxTreeNode, depth: int) -> Iterator[Listing]:
+        items = [
+            list(self._text(item.children, "body", depth + 1)) or [Paragraph([], self.rtl)] for item in node.children
+        ]
+        if node.type == "bullet_list":
+            yield Listing(items)
+            return
+        numbers = parser.numbers_of([item.info for item in node.children])
+        for _gap, places in groupby(range(len(items)), key=lambda at: numbers[at] - at):  # A jump starts a new list.
+            first, *rest = places
+            yield Listing(items[first : first + 1 + len(rest)], numbers[first])
+
     def _table(self, node: SyntaxTreeNode) -> Table:
-        rows = [map(self._runs, row.children) for part in node.children for row in part.children]
+        rows = [[self._runs(cell, {}) for cell in row.children] for part in node.children for row in part.children]
         return Table([[directions.paragraph(cell, self.rtl, auto_dir=True) for cell in row] for row in rows])
 
-    def _runs(self, node: SyntaxTreeNode, *, bold: bool = False, italic: bool = False) -> Iterator[Run]:
+    def _runs(self, node: SyntaxTreeNode, look: dict[str, Any]) -> Iterator[Run]:
         if node.type.endswith("break"):
-            yield Run(" ")
-        elif node.type == "text":
-            for at, piece in enumerate(parser.SLOT.split(node.content)):
-                for run in self._slots[int(piece)] if at % 2 else [Run(piece)]:
-                    yield replace(run, bold=bold, italic=italic)
+            yield Run(OBJECT, breaks=True) if node.type == "hardbreak" else Run(" ")
+        elif node.type == "formula":
+            yield Run(OBJECT, formula=node.meta["node"], display=node.meta["display"])
+        elif node.type in ("text", "code_inline"):
+            content = (
+                node.content
+                if node.type == "text"
+                else re.sub("&lt;", lambda sign: html.unescape(sign[0]), node.content)
+            )
+            for at, piece in enumerate(parser.SLOT.split(content)):
+                yield from (replace(run, **look) for run in (self._slots[int(piece)] if at % 2 else [Run(piece)]))
         for child in node.children:
-            yield from self._runs(child, bold=bold or node.type in ("strong", "th"), italic=italic or node.type == "em")
+            yield from self._runs(child, look | _LOOKS.get(node.type, {}))

@@ -7,8 +7,9 @@ from rest_framework import serializers
 
 from discovery.services import ChosenHitsSerializer, registry
 from research_plans import limits
-from research_plans.citations import styles
+from research_plans.citations.styles import catalogue
 from research_plans.models import Project
+from research_plans.models.styles import validate_style
 from research_plans.models.templates import offered_templates
 from research_plans.services import PlanRequest
 from research_plans.values import RESEARCHERS
@@ -73,7 +74,12 @@ class FromSearchSerializer(InitiateSerializer, ChosenHitsSerializer):
 class PresentationSerializer(serializers.Serializer):
     """What can still be changed on a finished plan, with no model call."""
 
-    style = Choice(list(styles.LABELS), **OPTIONAL)  # type: ignore[assignment]
+    style = Text(  # type: ignore[assignment]
+        max_length=catalogue.LONGEST_NAME,
+        validators=[validate_style],
+        help_text="apa, ieee, vancouver, footnotes, harvard, chicago, mla, or a name from /api/v1/styles/.",
+        **OPTIONAL,
+    )
     researcher = Choice(
         Project.Researcher.values, help_text="Whether an Arabic plan says الباحث or الباحثة.", **OPTIONAL
     )

@@ -6,17 +6,18 @@ from django.utils.translation import gettext_lazy as _
 
 from discovery.services import DETAILS, PaperForm, typed
 from research_plans import limits
-from research_plans.citations import styles
+from research_plans.citations.styles import catalogue
 from research_plans.editing import cover
 from research_plans.forms.fields import TextField
 from research_plans.models import Evidence, Project
+from research_plans.models.styles import offered_styles, style_named, validate_style
 from research_plans.outlines.templates import translated
 from shamra import text
 from shamra.forms import mark, marks_of
 
 
 class PresentationForm(forms.Form):
-    style = forms.ChoiceField(label=_("Citation style"), choices=list(styles.LABELS.items()), required=False)
+    style = forms.CharField(label=_("Citation style"), validators=[validate_style], required=False)
     researcher = forms.ChoiceField(choices=Project.Researcher, required=False)
 
     def __init__(self, project: Project, data: Any = None, saved: str = "") -> None:
@@ -33,6 +34,13 @@ class PresentationForm(forms.Form):
         # A field that is sent back as it was shown must not undo what someone has changed since.
         marks = (saved or self.data.get("shown", "")).split()
         self.typed = {name: value for name, value in self.sent.items() if mark(name, value) not in marks}
+
+    @property
+    def styles(self) -> dict[str, Any]:
+        chosen = style_named(self["style"].value() or "")
+        return offered_styles() | (
+            {chosen.name: chosen.title} if chosen and chosen.name not in catalogue.LABELS else {}
+        )
 
     def choice(self, name: str) -> str | None:
         return self.cleaned_data[name] if name in self.typed else None

@@ -60,7 +60,7 @@ class Project(Row):
     optional_sections = models.JSONField(default=list)  # Those of the template's that were asked for.
     researcher = models.CharField(max_length=10, choices=Researcher, blank=True)  # For an Arabic plan.
     cover = models.JSONField(default=dict)  # By the id of the template's field.
-    style = models.CharField(max_length=20, default="apa")
+    style = models.CharField(max_length=200, default="apa")
     words = models.PositiveIntegerField(default=DEFAULT_WORDS)
     papers = models.PositiveSmallIntegerField(null=True, blank=True)  # Null leaves their number to the length.
     sources = models.JSONField(default=list)  # Empty for every enabled source.

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models, transaction
 from django.utils.translation import gettext_lazy as _
 
 from research_plans import limits
-from research_plans.citations import styles
+from research_plans.models.styles import validate_style
 from research_plans.outlines.templates import (
     DEFAULT_WORDS,
     OTHER_METHODS,
@@ -75,8 +76,19 @@ class PlanTemplate(models.Model):
         default=DEFAULT_WORDS,
         validators=_between(limits.FEWEST_WORDS, limits.MOST_WORDS),
     )
-    style = models.CharField(_("Citation style"), max_length=20, choices=styles.LABELS, default="apa")
+    style = models.CharField(
+        _("Citation style"),
+        max_length=200,
+        default="apa",
+        help_text=_("apa, ieee, vancouver, footnotes, harvard, chicago, mla, or the id of any other CSL style."),
+    )
     skips_kinship = models.BooleanField(_("sort references without Ibn and Abu"), default=False)
+    earlier_work = models.CharField(
+        _("words for a work cited earlier"),
+        max_length=40,
+        blank=True,
+        help_text=_("In Arabic footnotes, such as مرجع سابق. If empty, المرجع السابق."),
+    )
     paper = models.CharField(_("paper"), max_length=10, choices={"a4": "A4", "letter": "Letter"}, default="a4")
     font_en = models.CharField(_("Latin font"), max_length=60, validators=[FONT_NAME])
     size_en = models.FloatField(_("Latin size in points"), default=12, validators=_between(8, 24))
@@ -96,6 +108,12 @@ class PlanTemplate(models.Model):
     def __str__(self) -> str:
         return self.slug
 
+    def clean(self) -> None:
+        try:
+            validate_style(self.style)
+        except ValidationError as error:
+            raise ValidationError({"style": error}) from None
+
     @property
     def template(self) -> Template:
         return Template(
@@ -108,11 +126,12 @@ class PlanTemplate(models.Model):
             self.words,
             self.style,
             self.skips_kinship,
+            self.earlier_work,
         )
 
     @transaction.atomic
     def save_as_copy_of(self, source: Template) -> None:
-        own = {name: getattr(source, name) for name in ("words", "style", "skips_kinship")}
+        own = {name: getattr(source, name) for name in ("words", "style", "skips_kinship", "earlier_work")}
         for name, value in (own | vars(source.page) | _columns(source, "about")).items():
             setattr(self, name, value)
         self.save()

@@ -89,6 +89,7 @@ class Template:
     words: int = DEFAULT_WORDS
     style: str = "apa"
     skips_kinship: bool = False  # Whether the reference list sorts without ابن and أبو.
+    earlier_work: str = ""  # What an Arabic footnote says in place of المرجع السابق.
 
     def in_mode(self, mode: str) -> "Template":
         return replace(self, sections=shipped("quick").sections, words=QUICK_WORDS) if mode == "quick" else self

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
+from research_plans.editing import references
 from research_plans.models import Project
 from research_plans.pipeline.sections import SectionWriter
 from research_plans.pipeline.steps import BEFORE_WRITING, STEPS, Given, Result, Step, stored
@@ -34,6 +35,8 @@ def advance(lease: Lease) -> None:
             then=scheduler.possible,
             inbox=scheduler.inbox,
         )
+        if scheduler.writer:
+            references.prepare(project)
     finally:
         if "llm" in vars(scheduler) and scheduler.llm.shortened_a_prompt:
             project.warn(Notice("context_small"))

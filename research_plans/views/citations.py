@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
 
@@ -12,10 +11,10 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_lazy as _
 
 from research_plans import access, limits
-from research_plans.citations import editor_text, markup, styles
+from research_plans.citations import editor_text, markup
 from research_plans.citations.backing import Need
 from research_plans.document import html, verdicts
-from research_plans.editing import evidence, offers, papers, sections
+from research_plans.editing import evidence, offers, papers, references, sections
 from research_plans.models import Citation, Evidence, Project, Section, roles
 from research_plans.views.decorators import plan_action, plan_page
 from research_plans.views.layouts import panel
@@ -34,13 +33,14 @@ def source_panel(request: HttpRequest, project: Project, key: str) -> HttpRespon
         citations = citations.filter(version__in=project.sections.values("current"))
     citation = citations.first()
     record, passages = paper.study.record, citation.passages if citation else []
-    reference = styles.bibliography(project.style, [paper.study], project.language).references[0]
+    papers = [evidence.study for evidence in project.evidence.all()]
+    reference = references.bibliography(project, papers, [], is_changing=project.is_busy).alone(paper.study)
     context = {
         "project": project,
         "record": record,
         "key": key,
         "evidence": paper,
-        "reference": replace(reference, label=""),
+        "reference": reference,
         "entry": html.reference(reference),
         "citation": citation,
         "verdict": citation and {"label": verdicts.of_claim(citation), "why": verdicts.explanation(citation)},

@@ -1,23 +1,30 @@
 """The downloads, and what decides their look: the style, the cover and the references' details."""
 
 import secrets
+from urllib.parse import urlencode
 
 from django.contrib import messages
+from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
 from research_plans import access
+from research_plans.citations.styles import catalogue
 from research_plans.document import html, readiness
 from research_plans.document.plan import Document
 from research_plans.editing import presentation
 from research_plans.exports.formats import FORMATS
 from research_plans.forms.presentation import PresentationForm, ReferenceForm
 from research_plans.models import Project, roles
+from research_plans.models.styles import styles_matching
 from research_plans.views.decorators import written_plan
 from research_plans.views.layouts import tab_page
+from shamra import text
 from shamra.forms import marks_of
 
+OPTIONS = {"statement": "1", "claims": "1", "fields": "zotero"}
+MOST_STYLES = 12
 OPEN_PAGES = 20  # How many open copies of this page the session remembers.
 
 
@@ -32,15 +39,22 @@ def hand_in(request: HttpRequest, project: Project) -> HttpResponse:
         if (extension := request.POST.get("download")) in FORMATS:
             if page and form.typed:
                 request.session["handed_in"] = [*(saved | {page: marks_of(form.sent)}).items()][-OPEN_PAGES:]
-            extras = "&".join(f"{name}=1" for name in ("statement", "claims") if name in request.POST)
+            extras = urlencode({name: value for name, value in OPTIONS.items() if name in request.POST})
             return redirect(f"{project.get_absolute_url()}export.{extension}?{extras}")
         messages.success(request, _("Saved."))
         return redirect("hand-in", project.pk)
     document = Document(project)
-    references = [(entry, html.reference(entry)) for entry in document.bibliography.references]
+    references = html.references(document)
     context = {"form": form, "formats": FORMATS, "report": readiness.Report(document), "references": references}
     context["page_id"] = page or secrets.token_hex(8)
     return tab_page(request, document, "hand-in", 400 if form.errors else 200, **context)
+
+
+@login_required
+def find_styles(request: HttpRequest) -> HttpResponse:
+    query = text.one_line(request.GET.get("style_query", "")[: catalogue.LONGEST_NAME])
+    context = {"query": query, "found": styles_matching(query, MOST_STYLES)}
+    return render(request, "research_plans/partials/styles.html", context)
 
 
 @written_plan()

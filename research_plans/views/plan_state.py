@@ -88,7 +88,7 @@ def plan_context(project: Project) -> dict[str, Any]:
         "steps": progress.stages_of(project, [part.section for part in document.parts], unjudged),
         "outcomes": lambda: threads.latest_outcomes(project) if project.is_editable else [],
         "parts": list(map(shown, document.parts)),
-        "references": [(entry, html.reference(entry)) for entry in document.bibliography.references],
+        "references": cache(lambda: html.references(document)),
         "cautions": [caution for caution in document.general_cautions if caution.code != "fictional_records"],
         "unwritten": [p.section.title for p in document.parts if p.state != "done" and p.section.word_target],
         "words": cache(lambda: markdown.total_words(document)),

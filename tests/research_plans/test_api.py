@@ -117,7 +117,7 @@ def test_anyone_elses_plan_does_not_exist(api, admin_user, name):
         ({"language": "fr"}, "language"),
         ({"mode": ["agents"]}, "mode"),
         ({"template": "../x"}, "template"),
-        ({"style": "mla"}, "style"),
+        ({"style": "no-such-style"}, "style"),
         ({"project_id": 10**30}, "project_id"),
     ],
 )

@@ -30,7 +30,7 @@ HOSTILE = r'\input{/etc/passwd} #read("/etc/passwd") $x^2$ <b>50%</b> &amp; a_b'
 
 
 def layout_of(markdown, rtl=True):
-    blocks = Prose(rtl, styles.bibliography("apa", [], "en"), {}).blocks(markdown)
+    blocks = Prose(rtl, styles.in_style([], styles.Setting()), {}).blocks(markdown)
     return Layout("T", rtl, Page(), "C", cover={"top": [], "title": [], "bottom": []}, blocks=blocks)
 
 
@@ -178,7 +178,11 @@ def hostile(plan):
 def test_commands_and_markup_stay_text(hostile):
     for extension in ("docx", "pdf"):
         written = text_of(extension, export(hostile, extension))
-        assert r'Said \input{/etc/passwd} #read("/etc/passwd") $x^2$ <b>50%</b>' in written and "root:" not in written
+        assert r'Said \input{/etc/passwd} #read("/etc/passwd")' in written and "root:" not in written
+        assert (
+            "<b>50%</b> & a_b" in written
+            and "Whales " + HOSTILE.replace("$x^2$ <b>50%</b> &amp;", "x² 50% &") in written
+        )
     assert not re.search(r"\\(input|bye)", export(hostile, "tex").decode())
     name = unquote(hostile.api.get(f"{hostile.url}export.docx")["Content-Disposition"])
     assert name.startswith(f"attachment; filename*=utf-8''{'-'.join(ARABIC_TOPIC.split()[:3])}") and name.endswith(

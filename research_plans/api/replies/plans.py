@@ -89,7 +89,7 @@ class MetadataSerializer(Shape):
     total_words = field(int, lambda it: markdown.total_words(it.document), "Without the references.")
     section_count = field(int, lambda it: len(it.document.parts))
     methodology_type = field(s.ChoiceField([*METHODS, UNDECIDED]), "project.study_design.methodology_type")
-    papers_referenced = field(int, lambda it: len(it.document.bibliography.references))
+    papers_referenced = field(int, lambda it: len(it.document.bibliography.records))
     keywords_used = field(list[str], "keywords")
 
 
@@ -185,6 +185,11 @@ class TemplateSerializer(Shape):
     style = field(str)
     sections = field(list[TemplateSectionSerializer])
     cover = field(list[CoverFieldSerializer])
+
+
+class StyleSerializer(Shape):
+    id = field(str, about="What to send as `style`.")
+    title = field(str)
 
 
 class EstimateSerializer(Shape):

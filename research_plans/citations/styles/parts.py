@@ -1,52 +1,47 @@
-"""The parts of a reference that all styles share: names, dates, venues and the words of each language."""
+"""What all styles share: the pieces of a citation or a reference, and the wording of names, dates and pages."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from pathlib import Path
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from discovery.values import Record, title_says_retracted
+from discovery.values import Name, Record, title_says_retracted
+from research_plans.citations import markup
 from research_plans.values import Study
 from shamra import text
 
+ARABIC_WORDS = tomllib.loads(Path(__file__).with_name("arabic.toml").read_text(encoding="utf-8"))
+
 
 class Terms(NamedTuple):
-    """The words and signs that a reference takes from its language. The defaults are English."""
+    """The words and signs that a citation takes from its work's language. The defaults are English."""
 
     comma: str = ", "
     et_al: str = "et al."
     undated: str = "n.d."
+    in_press: str = "in press"
+    hijri: str = " AH"
     letters: str = ascii_lowercase
-    within: str = "In"
     page: str = "p."
     pages: str = "pp."
-    volume: str = "vol."
-    issue: str = "no."
+    article: str = "art."
+    articles: str = "arts."
     theses: Mapping[str, str] = {"": "Thesis", "masters": "Master's thesis", "doctoral": "Doctoral dissertation"}
+    unpublished: str = "Unpublished {}"
     preprint: str = "Preprint"
-    available: str = "Available"
+    report: str = "Report"
+    dataset: str = "Data set"
     fictional: str = "Fictional example record"
     retracted: str = "Retracted"
 
 
-ENGLISH = Terms()
-ARABIC = Terms(
-    comma="، ",
-    et_al="وآخرون",
-    undated="د.ت",
-    letters="أبجدهوزحطيكلمنسعفصقرشتثخذضظغ",
-    within="في",
-    page="ص.",
-    pages="ص ص.",
-    volume="مج.",
-    issue="ع.",
-    theses={"": "رسالة جامعية", "masters": "رسالة ماجستير", "doctoral": "رسالة دكتوراه"},
-    preprint="نسخة أولية",
-    available="متاح على",
-    fictional="سجل خيالي للتجربة",
-    retracted="دراسة مسحوبة",
-)
+ENGLISH, ARABIC = Terms(), Terms(**ARABIC_WORDS["terms"])
+_GOVERNS_GENITIVE = re.compile(r"(?:دراس[ةتا]\w*|بحث|نتائج|\b(?:عند|لدى|حسب|بحسب|وفق|من|إلى|مع)) (?:\[\+@\w+\]،? و)*$")
+_HAN = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # With kana and hangul.
 _MINOR_WORDS = {"a", "an", "and", "at", "by", "de", "for", "from", "in", "of", "on", "the", "to", "with"}
 _ACRONYMS = {"aaai", "acm", "acs", "ai", "asee", "ieee", "ifip", "iet", "jama", "jmir", "plos", "siam", "uk", "usa"}
 _ROMAN_NUMERAL = re.compile(r"x{0,3}(ix|iv|v?i{0,3})")
@@ -57,6 +52,9 @@ class Span:
     text: str
     italic: bool = False
     link: str = ""
+    key: str = ""  # In a citation, the work that it stands for. The punctuation between works has none.
+    bold: bool = False
+    script: str = ""  # sup or sub
 
 
 @dataclass(frozen=True)
@@ -64,10 +62,79 @@ class Reference:
     study: Study
     spans: list[Span]
     label: str = ""  # Its number, as the style writes it.
+    kind: str = ""  # The group that it is listed in, in a style that groups works by kind.
 
     @property
     def plain(self) -> str:
-        return f"{self.label} {''.join(span.text for span in self.spans)}".strip()
+        return f"{self.label} {plain(self.spans)}".strip()
+
+
+@dataclass(frozen=True)
+class Mention:
+    """One place where the text cites."""
+
+    keys: tuple[str, ...]
+    narrative: bool = False
+    locator: str = ""  # The figures of the cited page or article.
+    label: str = "p."  # What they are: p. for a page, art. for an article, or as typed for a section.
+    genitive: bool = False  # Whether the Arabic before it puts the authors in that case.
+
+    @classmethod
+    def of(cls, found: re.Match[str]) -> "Mention":
+        """`found` is a marker's match of `markup.CITATION_OR_BLANK`."""
+        typed = found["page"] or ""
+        locator = re.sub(r"^\D+", "", typed)
+        word = typed.removesuffix(locator).strip()
+        label = "p." if word[:1] in "pص" else "art." if word[0] in "aAام" else word
+        governed = _GOVERNS_GENITIVE.search(found.string[max(0, found.start() - 120) : found.start()])
+        figures = re.sub(r"\s*[-–]+\s*", "–", text.western_digits(locator).strip())
+        return cls(tuple(markup.keys_of(found)), bool(found["narrative"]), figures, label, bool(governed))
+
+    @property
+    def is_several(self) -> bool:
+        return bool(re.search("[–,،و]", self.locator))
+
+    def place(self, record: Record) -> str:
+        """The page or article with its label in the cited work's language, however it was typed."""
+        terms = terms_of(record)
+        labels = {"p.": (terms.page, terms.pages), "art.": (terms.article, terms.articles)}
+        return self.locator and f"{labels.get(self.label, (self.label,) * 2)[self.is_several]} {self.locator}"
+
+    def inflected(self, names: str) -> str:
+        return names.replace(ARABIC.et_al, "وآخرين") if self.genitive else names
+
+
+@dataclass(frozen=True)
+class Cited:
+    """A mention as a style sets it."""
+
+    spans: list[Span] = field(default_factory=list)  # The bracket or the number, or in a style with notes, the note.
+    names: list[Span] = field(default_factory=list)  # What a narrative citation puts in the sentence before that.
+    note: int = 0  # The footnote's number.
+
+    @property
+    def is_raised(self) -> bool:
+        """Whether it is a small number, which follows its word with no space."""
+        return bool(self.note) or any(span.script == "sup" for span in self.spans[:1])
+
+    @property
+    def in_text(self) -> list[Span]:
+        gap = [replace(self.names[-1], text=" ")] if self.names and self.spans and not self.is_raised else []
+        return [*self.names, *gap, *([] if self.note else self.spans)]
+
+
+def mentions_in(markdown: str) -> list[Mention]:
+    return [Mention.of(found) for found in markup.CITATION_OR_BLANK.finditer(markdown) if not found["blank"]]
+
+
+def plain(spans: Iterable[Span]) -> str:
+    return "".join(span.text for span in spans)
+
+
+def joined(spans: Iterable[Span]) -> list[Span]:
+    """With neighbours that look alike made one."""
+    alike = groupby((span for span in spans if span.text), key=lambda span: replace(span, text=""))
+    return [replace(look, text=plain(group)) for look, group in alike]
 
 
 def terms_of(record: Record) -> Terms:
@@ -75,49 +142,42 @@ def terms_of(record: Record) -> Terms:
 
 
 def date_of(record: Record) -> str:
-    if record.hijri_year:
-        return f"{record.hijri_year}هـ" if record.language == "ar" else f"{record.hijri_year} AH"
-    return str(record.year or terms_of(record).undated)
+    terms = terms_of(record)
+    if record.in_press:
+        return terms.in_press
+    return f"{record.hijri_year}{terms.hijri}" if record.hijri_year else str(record.year or terms.undated)
 
 
-def pages_of(record: Record) -> str:
-    return re.sub(r"\s*[-‐–]+\s*", "–", record.pages)
+def is_cut_short(record: Record) -> bool:
+    return ("authors" if record.authors else "editors") in record.cut_short
 
 
-def labelled_pages(record: Record) -> str:
-    pages, terms = pages_of(record), terms_of(record)
-    return pages and f"{terms.pages if re.search('[–,]', pages) else terms.page} {pages}"
+def as_cited(name: Name) -> Name:
+    """Without a nickname or a second script, which would give false initials. A Chinese name stays whole."""
+    if re.fullmatch(f"[{_HAN}]+ ?[{_HAN}]*", f"{name.family} {name.given}"):
+        return Name(name.family + name.given)
+    family, given = (
+        re.sub(rf"\s*(?:[(（][^()]*[)）]|“[^“”]*”|\"[^\"]*\"|[{_HAN}]+)", "", part).strip() or part
+        for part in (name.family, name.given)
+    )
+    if not name.given or re.fullmatch(f"[{_HAN}]+", given):
+        return Name(name.family if not name.given else family)
+    words = (
+        ". ".join(word) + "." if word.isupper() and word.isalpha() and len(word) <= 3 else word
+        for word in given.split()
+    )
+    return Name(family, " ".join(words), name.suffix)  # "JE" is "J. E."
 
 
-def stands_alone(record: Record) -> bool:
-    return record.type in ("thesis", "book", "report", "preprint") or not record.venue
-
-
-def is_in_a_book(record: Record) -> bool:
-    """Proceedings that have a volume are cited as a journal is."""
-    return record.type == "chapter" or (record.type == "conference" and not record.volume)
-
-
-def issuer(record: Record) -> str:
-    """Returns who published a work that stands alone, such as a thesis or a report."""
-    return record.publisher or venue_of(record)
-
-
-def initials(given: str) -> str:
-    """Shortens given names to initials, except in Arabic."""
-    if text.is_arabic(given):
+def initials(name: Name) -> str:
+    """Arabic given names stay whole."""
+    if text.is_arabic(given := as_cited(name).given):
         return given
-    written: list[str] = []
-    for part in re.sub(r"\.?\s*-\s*", "-", given).replace(".", " ").split():
-        if part in ("Jr", "Sr", "II", "III"):
-            if written:
-                written[-1] += ","
-                written.append(part if part.isupper() else f"{part}.")
-        elif part.isupper() and part.isalpha() and len(part) <= 3:  # "JE" for "J. E."
-            written += [f"{letter}." for letter in part]
-        elif letters := [found[0][0] for piece in part.split("-") if (found := text.WORD.search(piece))]:
-            written.append("-".join(f"{letter.upper()}." for letter in letters))
-    return " ".join(written)
+    words = re.sub(r"\.?\s*-\s*", "-", given).replace(".", " ").split()
+    letters = (
+        [found[0][0].upper() for piece in word.split("-") if (found := text.WORD.search(piece))] for word in words
+    )
+    return " ".join("-".join(f"{letter}." for letter in word) for word in letters if word)
 
 
 def venue_of(record: Record) -> str:
@@ -133,26 +193,18 @@ def venue_of(record: Record) -> str:
     return re.sub(r"(?<![\w(])[^\W\d][\w']*", recase, venue) if venue.isupper() and len(venue) > 5 else venue
 
 
-def stop(content: str) -> str:
-    return "" if content.endswith((".", "?", "!", "؟")) else "."
-
-
-def sentence(content: str) -> str:
-    """Adds a space before the text and a full stop after it, unless it is empty."""
-    return content and f" {content}{stop(content)}"
-
-
 def listed(separator: str, *parts: str) -> str:
     return separator.join(filter(None, parts))
 
 
-def finished(record: Record, spans: Iterable[Span], address: Iterable[Span]) -> list[Span]:
-    """Ends a reference with a note if the work is retracted or fictional, and then with its link, if it has one."""
+def flagged(record: Record, spans: Sequence[Span]) -> list[Span]:
+    """Adds a note if the work is retracted or fictional: at the end, or before an address that stands alone there."""
     terms = terms_of(record)
     flags = {
         terms.retracted: record.retracted and not title_says_retracted(record.title),
         terms.fictional: record.fictional,
     }
-    whole = [*spans, *(Span(f" [{flag}]") for flag, holds in flags.items() if holds), *(address if record.link else ())]
-    first, *rest = (span for span in whole if span.text)
-    return [Span(first.text.lstrip(), first.italic), *rest]
+    note = "".join(f"[{flag}] " for flag, holds in flags.items() if holds)
+    if len(spans) > 1 and spans[-1].link and re.search(r"[.)\]] $", spans[-2].text):
+        return joined([*spans[:-1], Span(note), spans[-1]])
+    return joined([*spans, Span(note and f" {note.strip()}")])

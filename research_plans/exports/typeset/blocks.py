@@ -1,9 +1,13 @@
 """A document as its writers get it. All text is plain, and every run knows its direction."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from research_plans.outlines.templates import Page
+from shamra import text
+from shamra.maths import Node
+
+OBJECT = "\ufffc"  # It has no direction of its own.
 
 
 @dataclass(frozen=True)
@@ -16,13 +20,20 @@ class Run:
     cites: str = ""  # A reference's anchor, which is also its key in the .bib file.
     rtl: bool = False
     figure: bool = False  # Runs left to right within Arabic, but keeps the Arabic font.
+    script: str = ""  # sup or sub
+    citation: int = 0  # Which of the plan's citations it is part of, from 1.
+    # A run with one of these has OBJECT for its text.
+    note: "Paragraph | None" = None
+    formula: Node | None = None
+    display: bool = False  # Whether the formula has a line of its own.
+    breaks: bool = False  # A line break.
 
 
 @dataclass(frozen=True)
 class Paragraph:
     runs: list[Run]
     rtl: bool
-    role: str = "body"  # Or: section, subsection, quote, note, caption, reference, title, cover.
+    role: str = "body"  # Or: section, subsection, quote, note, caption, reference, footnote, title, cover.
     anchor: str = ""
     label: str = ""  # A reference's number.
     new_page: bool = False
@@ -49,7 +60,10 @@ class Table:
     @property
     def is_short(self) -> bool:
         """Whether to keep it on one page."""
-        return len(self.rows) <= 10 and sum(len(cell.text) for row in self.rows for cell in row) < 1200
+        has_notes = any(run.note for row in self.rows for cell in row for run in cell.runs)  # LaTeX would lose them.
+        return (
+            not has_notes and len(self.rows) <= 10 and sum(len(cell.text) for row in self.rows for cell in row) < 1200
+        )
 
     @property
     def widths(self) -> list[float]:
@@ -77,6 +91,15 @@ Block = Paragraph | Listing | Table | Gantt
 
 
 @dataclass(frozen=True)
+class Fields:
+    """The instructions of a reference manager's fields in Word."""
+
+    citation: Callable[[int, str], str]  # From its number among the plan's, and the text that it shows.
+    bibliography: str
+    properties: dict[str, str]
+
+
+@dataclass(frozen=True)
 class Layout:
     title: str
     rtl: bool
@@ -85,11 +108,18 @@ class Layout:
     cover: dict[str, list[list[Paragraph]]]  # For top, title and bottom: each field's lines.
     blocks: list[Block]
     author: str = ""
+    fields: Fields | None = None
+
+    @property
+    def runs(self) -> Iterator[Run]:
+        """All of them, with those of the footnotes."""
+        lines = [line for fields in self.cover.values() for lines in fields for line in lines]
+        for run in (run for block in (*lines, *self.blocks) for line in paragraphs(block) for run in line.runs):
+            yield from (run, *(run.note.runs if run.note else ()))
 
     @property
     def has_arabic(self) -> bool:
-        lines = [line for fields in self.cover.values() for lines in fields for line in lines]
-        return self.rtl or any(run.rtl for block in (*lines, *self.blocks) for p in paragraphs(block) for run in p.runs)
+        return self.rtl or any(run.rtl or (run.formula and text.is_arabic(run.formula.letters)) for run in self.runs)
 
     @property
     def margins(self) -> dict[str, float]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from research_plans.exports.typeset.blocks import Paragraph, Run
+from research_plans.exports.typeset.blocks import OBJECT, Paragraph, Run
 from shamra import text
 from shamra.text import FIGURES
 
@@ -88,6 +88,18 @@ def _balanced_end(content: str, start: int, end: int) -> int:
 
 def with_marks(line: Paragraph) -> list[Run]:
     """Adds invisible direction marks wherever Unicode's bidirectional algorithm would order the text wrongly."""
+    return [piece for run in _marked(line) for piece in _with_marks_apart(run)]
+
+
+def _with_marks_apart(run: Run) -> list[Run]:
+    """A formula, a footnote or a break has no text to carry them."""
+    if not (run.note or run.formula or run.breaks):
+        return [run]
+    before, after = (Run(marks, rtl=run.rtl) for marks in run.text.split(OBJECT))
+    return [piece for piece in (before, replace(run, text=OBJECT), after) if piece.text]
+
+
+def _marked(line: Paragraph) -> list[Run]:
     own, other = (RLM, LRM) if line.rtl else (LRM, RLM)
     groups = [list(group) for _rtl, group in groupby(line.runs, key=lambda run: run.rtl)]
     contents = ["".join(run.text for run in group) for group in groups]

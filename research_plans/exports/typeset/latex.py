@@ -1,18 +1,21 @@
 """LaTeX, for XeLaTeX. Text is escaped character by character, so none of it becomes a command."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 from string import Template
 from urllib.parse import quote
 
+from research_plans.exports.typeset import latex_formulas
 from research_plans.exports.typeset.blocks import Block, Gantt, Layout, Listing, Paragraph, Run, Table
 from research_plans.exports.typeset.directions import NUMBER
+from shamra import text
 
 _ESCAPES = {sign: f"\\{sign}" for sign in "&%$#_{}"} | {"[": "{[}", "]": "{]}", "\u00a0": "~"}
 _ESCAPES |= {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
-_ESCAPES |= {"`": r"\textasciigrave{}", '"': r"\textquotedbl{}", "\u200e": "", "\u200f": ""}
+_ESCAPES |= {"`": r"\textasciigrave{}", '"': r"\textquotedbl{}"}
 _COMMANDS = {"section": "plansection", "subsection": "plansubsection", "quote": "planquote", "note": "plannote"}
 _COMMANDS |= {"caption": "plancaption", "title": "plantitle"}
 _LANGUAGES = {True: "[numerals=maghrib]{arabic}", False: "{english}"}
@@ -44,8 +47,18 @@ def render(layout: Layout) -> str:
 
 
 def escape(content: str) -> str:
-    escaped = "".join(_ESCAPES.get(letter, letter) for letter in " ".join(content.split("\n")))
+    escaped = "".join(_ESCAPES.get(letter) or _sign(letter) for letter in " ".join(content.split("\n")))
     return re.sub(r"([-'<>,])(?=\1)", r"\1{}", escaped)  # Or TeX would join the pair into another sign.
+
+
+def _sign(letter: str) -> str:
+    """Text fonts seldom have raised figures, Greek letters or mathematical signs."""
+    if letter.isascii() or letter in "\u200e\u200f":
+        return letter if letter.isascii() else ""
+    if script := re.match("<(super|sub)>", unicodedata.decomposition(letter)):
+        return rf"\text{script[1]}script{{{unicodedata.normalize('NFKC', letter)}}}"
+    is_mathematical = unicodedata.category(letter) == "Sm" or "α" <= letter.lower() <= "ω"
+    return rf"\ensuremath{{{command}}}" if is_mathematical and (command := latex_formulas.symbol(letter)) else letter
 
 
 class _Writer:
@@ -94,7 +107,9 @@ class _Writer:
     def table(self, table: Table) -> str:
         columns = "|".join(f"P{{{share:.3f}}}" for share in table.widths)
         head, *rows = (" & ".join(map(self.cell, row)) + r" \tabularnewline \hline" for row in table.rows)
-        kind, repeated = ("shorttable", "") if table.is_short else ("plantable", r" \endhead")
+        kind = "shorttable" if table.is_short else "plantable"
+        is_noted = any(run.note for cell in table.rows[0] for run in cell.runs)  # A repeated head loses its notes.
+        repeated = "" if table.is_short or is_noted else r" \endhead"
         return "\n".join([rf"\begin{{{kind}}}{{|{columns}|}}", rf"\hline {head}{repeated}", *rows, rf"\end{{{kind}}}"])
 
     def gantt(self, chart: Gantt) -> str:
@@ -117,6 +132,15 @@ def _inline(line: Paragraph) -> str:
 
 
 def _run(run: Run) -> str:
+    if run.breaks:
+        return r"\leavevmode\newline "
+    if run.note:
+        return rf"\{'arabic' if run.note.rtl else 'latin'}note{{{_inline(run.note)}}}"
+    if run.formula:
+        formula = latex_formulas.written(
+            run.formula, lambda words: _directed(escape(words), text.is_arabic(words), within_rtl=False)
+        )
+        return rf"\displayed{{{formula}}}" if run.display else f"${formula}$"
     # A box holds one word, so that a blank can break across lines.
     words = [_word(word, run) for word in run.text.split(" ")]
     written = " ".join(f"\\blank{{{word}}}" if word and run.blank else word for word in words)
@@ -126,6 +150,8 @@ def _run(run: Run) -> str:
         written = f"\\href{{{address}}}{{{breakable}}}"
     if run.cites:
         written = f"\\cited{{{run.cites}}}{{{written}}}"
+    if run.script:
+        written = f"\\text{'super' if run.script == 'sup' else 'sub'}script{{{written}}}"
     if run.italic:
         written = f"\\textit{{{written}}}"
     return f"\\textbf{{{written}}}" if run.bold else written

@@ -20,15 +20,54 @@
 #show heading.where(level: 2): set text(size: own-size * 1.05pt)
 #show heading: set block(above: 1.6em, below: leading + 0.4em)
 
+#show math.equation: set text(font: ("New Computer Modern Math", "Amiri"), dir: ltr)
+#set footnote.entry(separator: align(side, line(length: 30%, stroke: 0.5pt)), indent: 0em, gap: 0.45em)
+
+#let formula(it) = {
+  let parts = it.parts.map(formula)
+  if it.kind == "mtext" { math.upright(it.text) }
+  else if it.kind in ("mi", "mo") and it.text.codepoints().len() == 1 { symbol(it.text) }
+  else if it.kind in ("mi", "mo", "mn") { it.text }
+  else if it.accent != "" { math.accent(parts.at(0), it.accent) }
+  else if it.kind == "mfrac" { math.frac(..parts) }
+  else if it.kind == "msqrt" { math.sqrt(..parts) }
+  else if it.kind == "mroot" { math.root(..parts.rev()) }
+  else if it.kind in ("msup", "mover") { math.attach(parts.at(0), t: parts.at(1)) }
+  else if it.kind in ("msub", "munder") { math.attach(parts.at(0), b: parts.at(1)) }
+  else if it.kind in ("msubsup", "munderover") { math.attach(parts.at(0), b: parts.at(1), t: parts.at(2)) }
+  else if it.kind == "mtable" { math.mat(delim: none, ..it.parts.map(row => row.parts.map(formula))) }
+  else if it.parts.len() > 2 and it.parts.first().text in ("(", "[", "{") and it.parts.last().text in (")", "]", "}") {
+    math.lr(parts.join())
+  } else { [#parts.join()] }
+}
+
 #let run(it) = {
+  if it.breaks { return linebreak() }
+  if it.formula != none {
+    let shown = math.equation(block: false, if it.display { math.display(formula(it.formula)) } else { formula(it.formula) })
+    // In a box it is one piece, which Arabic around it cannot turn round.
+    let piece = text(dir: ltr, size: look.size_en / own-size * 1em, shown)
+    return if it.display { box(width: 100%, inset: (y: 0.4em), align(center, piece)) } else if plan.rtl { box(piece) } else { piece }
+  }
+  if it.note != none { return footnote([#metadata(it.note.rtl)#it.note.runs.map(run).join()]) }
   let (font, size) = if it.rtl or it.figure { (arabic, look.size_ar) } else { (latin, look.size_en) }
   let shown = text(font: font, size: size / own-size * 1em, it.text)
   if it.bold { shown = strong(shown) }
   if it.italic { shown = emph(shown) }
+  if it.script == "sup" { shown = super(typographic: false, shown) }
+  if it.script == "sub" { shown = sub(typographic: false, shown) }
   if it.blank { shown = highlight(fill: rgb("fff2a8"), top-edge: 0.95em, bottom-edge: -0.35em, shown) }
   if it.link != "" { shown = link(it.link, text(fill: accent, shown)) }
-  if it.cites != "" { shown = link(label(it.cites), shown) }
+  else if it.cites != "" { shown = link(label(it.cites), shown) }
   shown
+}
+// Each note runs in its own direction, with its number at the start.
+#show footnote.entry: it => {
+  let is-rtl = it.note.body.children.first().value
+  set text(..way(is-rtl))
+  set par(justify: false, leading: if is-rtl { 0.6em } else { 0.35em })
+  let number = counter(footnote).at(it.note.location()).first()
+  block(width: 100%, align(start, par[#super(typographic: false, str(number)) #it.note.body]))
 }
 #let runs(it) = [#it.runs.map(run).join()]
 #let paragraph(it) = text(..way(it.rtl), par(runs(it)))

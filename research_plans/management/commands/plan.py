@@ -51,7 +51,7 @@ class Command(ShamraCommand):
         )
         add("--template", metavar="standard|arabic-thesis|…")
         add("--optional-sections", metavar="A,B", help=_("which of the template's optional sections to include"))
-        add("--style", metavar="apa|ieee|vancouver")
+        add("--style", metavar="NAME", help=_("apa, ieee, vancouver, footnotes, harvard, chicago, mla, or a CSL style"))
         add("--researcher", metavar="male|female", help=_("how an Arabic plan refers to you"))
         add("--cover", action="append", default=[], metavar="FIELD=VALUE", help=_("a field of the cover page"))
         add("--words", metavar="N", help=_("800 to 10,000, without the references (default: the template's)"))
@@ -67,6 +67,7 @@ class Command(ShamraCommand):
         )
         add("--with-statement", action="store_true", help=_("add the statement of AI use to the files"))
         add("--with-claims", action="store_true", help=_("add an appendix of the claims and their passages"))
+        add("--fields", choices=["zotero"], help=_("make a Word file's citations Zotero fields"))
         add("--json", action="store_true", help=_("print the result as JSON"))
         add("--retry", type=int, metavar="ID", help=_("finish a failed or cancelled plan, or its failed checks"))
         add("--user", metavar="NAME", help=_("act as this user, not the owner"))
@@ -95,7 +96,7 @@ class Command(ShamraCommand):
             self.say(_("To finish the check: shamra plan --retry %(id)s") % plan)
         # A .bib that is there already may be the user's own.
         beside = (path.with_suffix(".bib") for path in options["out"] if path.suffix.lower() == ".tex")
-        extras = Extras(options["with_statement"], options["with_claims"])
+        extras = Extras(options["with_statement"], options["with_claims"], bool(options["fields"]))
         for path in dict.fromkeys([*options["out"], *(path for path in beside if not path.exists())]):
             self.write_file(path, formats.content(project, path.suffix.lower()[1:], extras))
         if not options["json"] and not options["out"]:

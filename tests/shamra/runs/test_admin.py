@@ -24,7 +24,9 @@ def test_the_admin_shows_no_plans_tokens_or_task_queue(admin_client, user):
     run = Run.objects.create(user=user, kind="plan", token="lease-token")
     assert "lease-token" not in admin_client.get(f"/admin/runs/run/{run.pk}/change/").text
     shown = {model["object_name"] for app in admin_client.get("/admin/").context["app_list"] for model in app["models"]}
-    assert shown == set("ApiToken Invitation User Group Budget Price Run UsageLog PlanTemplate Policy".split())
+    assert shown == set(
+        "ApiToken Invitation User Group Budget Price Run UsageLog PlanTemplate CitationStyle Policy".split()
+    )
 
 
 def test_ordinary_users_have_no_admin(pages):

@@ -5,16 +5,11 @@ from collections.abc import Sequence
 from itertools import count
 from typing import Any
 
-from docx.opc.constants import RELATIONSHIP_TYPE
-from docx.oxml.ns import qn
-
 from research_plans.exports.typeset import directions
 from research_plans.exports.typeset.blocks import Block, Gantt, Layout, Listing, Paragraph, Run, Table
-from research_plans.exports.typeset.word import setup
+from research_plans.exports.typeset.word import parts, setup
 from research_plans.exports.typeset.word.elements import close_field, open_field, put, put_field, twips
-
-STYLES = {"section": "Heading1", "subsection": "Heading2", "quote": "Quote", "note": "Note", "caption": "Caption"}
-STYLES |= {"reference": "Bibliography", "title": "Title", "cover": "Cover", "body": "Normal"}
+from research_plans.exports.typeset.word.paragraphs import Paragraphs
 
 
 def render(layout: Layout, pages: Sequence[int] = ()) -> bytes:
@@ -27,17 +22,22 @@ def render(layout: Layout, pages: Sequence[int] = ()) -> bytes:
     for at, block in enumerate(layout.blocks):
         writer.block(block, new_page=at == 0)
     writer.body.append(ending)
+    if layout.fields:
+        parts.add_properties(document, layout.fields.properties)
     document.save(written := io.BytesIO())
     return written.getvalue()
 
 
 class _Writer:
     def __init__(self, document: Any, layout: Layout) -> None:
-        self.part, self.body, self.layout = document.part, document.element.body, layout
+        self.body, self.layout = document.element.body, layout
+        self.paragraphs = Paragraphs(document, layout)
         self.numbering = document.part.numbering_part.element
         self.numbering.clear()
-        self.headings, self.lists = count(1), count(1)
-        self.scale: float = 1  # The font size of the current paragraph, relative to the body's.
+        self.lists = count(1)
+        self.references = [
+            block for block in layout.blocks if isinstance(block, Paragraph) and block.role == "reference"
+        ]
 
     def cover(self) -> None:
         # LibreOffice ignores a page's vertical alignment, so the gaps are estimated, at 1.2 cm a line.
@@ -47,20 +47,22 @@ class _Writer:
         for place, fields in self.layout.cover.items():
             for at, lines in enumerate(fields):
                 gap = {"top": (0, 0), "title": (spare * 0.55, 0.7), "bottom": (spare * 0.45, 0.4)}[place][at > 0]
-                paragraphs = [self.paragraph(self.body, line) for line in lines]
+                paragraphs = [self.paragraphs.write(self.body, line) for line in lines]
                 put(paragraphs[0], "spacing", before=twips(gap))
 
     def contents(self, pages: Sequence[int]) -> None:
         title = directions.plain(self.layout.contents, self.layout.rtl)
-        put(self.paragraph(self.body, title, "TOCHeading"), "pageBreakBefore")
+        put(self.paragraphs.write(self.body, title, "TOCHeading"), "pageBreakBefore")
         headings = [block for block in self.layout.blocks if isinstance(block, Paragraph) and block.is_heading]
         for number, heading in enumerate(headings, start=1):
-            entry = self.open(self.body, "TOC1" if heading.role == "section" else "TOC2", self.layout.rtl).getparent()
+            entry = self.paragraphs.open(
+                self.body, "TOC1" if heading.role == "section" else "TOC2", self.layout.rtl
+            ).getparent()
             if number == 1:
                 open_field(entry, r'TOC \o "1-2" \h \z')
             link = put(entry, "hyperlink", anchor=f"_Toc{number}")
             for run in directions.with_marks(heading):
-                self.run(link, run)
+                self.paragraphs.run(link, run, "TOC1")
             put(put(link, "r"), "tab")
             put_field(link, rf"PAGEREF _Toc{number} \h", "".join(map(str, pages[number - 1 : number])))
             if number == len(headings):
@@ -69,7 +71,12 @@ class _Writer:
     def block(self, block: Block, *, new_page: bool = False) -> None:
         match block:
             case Paragraph():
-                props = self.paragraph(self.body, block)
+                listing = self.layout.fields.bibliography if self.layout.fields and self.references else ""
+                props = self.paragraphs.write(
+                    self.body, block, opens=listing and listing * (block is self.references[0])
+                )
+                if listing and block is self.references[-1]:
+                    close_field(props.getparent())
                 if new_page or block.new_page:
                     put(props, "pageBreakBefore")
             case Listing():
@@ -78,47 +85,6 @@ class _Writer:
                 self.table(block)
             case Gantt():
                 self.gantt(block)
-
-    def open(self, parent: Any, style: str, rtl: bool) -> Any:
-        """Adds a paragraph, and returns the element that holds its properties."""
-        props = put(put(parent, "p"), "pPr")
-        put(props, "pStyle", val=style)
-        if rtl or self.layout.rtl:
-            put(props, "bidi", **({} if rtl else {"val": 0}))
-        return props
-
-    def paragraph(self, parent: Any, line: Paragraph, style: str = "") -> Any:
-        props = self.open(parent, style or STYLES[line.role], line.rtl)
-        written, self.scale = props.getparent(), setup.STYLES[style or STYLES[line.role]][1]
-        if number := line.is_heading and next(self.headings):
-            put(written, "bookmarkStart", id=number, name=f"_Toc{number}")
-        if line.label:
-            self.run(written, Run(line.label, rtl=line.rtl))
-            put(put(written, "r"), "tab")
-        for run in directions.with_marks(line):
-            self.run(written, run)
-        if number:
-            put(written, "bookmarkEnd", id=number)
-        return props
-
-    def run(self, parent: Any, run: Run) -> None:
-        if run.link:
-            parent = put(parent, "hyperlink")
-            parent.set(qn("r:id"), self.part.relate_to(run.link, RELATIONSHIP_TYPE.HYPERLINK, is_external=True))
-        written = put(parent, "r")
-        run_props = put(written, "rPr")
-        if run.link:
-            put(run_props, "rStyle", val="Hyperlink")
-        for tag in (*("b", "bCs") * run.bold, *("i", "iCs") * run.italic, *("rtl",) * run.rtl):
-            put(run_props, tag)
-        if run.figure:
-            put(run_props, "rFonts", ascii=self.layout.page.font_ar, hAnsi=self.layout.page.font_ar)
-            put(run_props, "sz", val=round(2 * self.scale * self.layout.page.size_ar))
-        if run.blank:
-            put(run_props, "highlight", val="yellow")
-        content = put(written, "t")
-        content.text = run.text
-        content.set(qn("xml:space"), "preserve")
 
     def listing(self, listing: Listing, depth: int) -> None:
         number, indent = next(self.lists), 567 * (depth + 1)
@@ -135,9 +101,9 @@ class _Writer:
             if isinstance(block, Listing):
                 self.listing(block, depth + 1)
             elif at:
-                put(self.paragraph(self.body, block, "ListParagraph"), "ind", left=indent)
+                put(self.paragraphs.write(self.body, block, "ListParagraph"), "ind", left=indent)
             else:
-                numbered = put(self.paragraph(self.body, block, "ListParagraph"), "numPr")
+                numbered = put(self.paragraphs.write(self.body, block, "ListParagraph"), "numPr")
                 put(numbered, "ilvl", val=0)
                 put(numbered, "numId", val=number)
 
@@ -167,14 +133,14 @@ class _Writer:
             for cell, width in zip(cells[-1], widths, strict=True):
                 put(put(cell, "tcPr"), "tcW", w=width, type="dxa")
         # Without a paragraph between, Word would run the next table into this one.
-        spacer = self.open(self.body, "TableText", self.layout.rtl)
+        spacer = self.paragraphs.open(self.body, "TableText", self.layout.rtl)
         put(spacer, "spacing", before=0, after=0, line=160, lineRule="exact")
         return cells
 
     def cell(self, cell: Any, line: Paragraph, fill: str = "", *, centred: bool = False) -> Any:
         if fill:
             put(cell.tcPr, "shd", val="clear", color="auto", fill=fill)
-        props = self.paragraph(cell, line, "TableText")
+        props = self.paragraphs.write(cell, line, "TableText")
         if centred or line.rtl != self.layout.rtl:
             put(props, "jc", val="center" if centred else "right")
         return props

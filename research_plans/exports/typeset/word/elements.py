@@ -8,7 +8,7 @@ from docx.oxml.ns import qn
 _ORDERS = {
     "pPr": "pStyle keepNext keepLines pageBreakBefore widowControl numPr pBdr shd tabs bidi spacing ind "
     "contextualSpacing jc outlineLvl rPr",
-    "rPr": "rStyle rFonts b bCs i iCs color sz szCs highlight u rtl lang",
+    "rPr": "rStyle rFonts b bCs i iCs color sz szCs highlight u vertAlign rtl lang",
     "tblPr": "tblStyle bidiVisual tblW jc tblBorders tblLayout tblCellMar tblLook",
     "tcPr": "tcW shd tcMar vAlign",
     "sectPr": "headerReference footerReference type pgSz pgMar cols titlePg bidi docGrid",

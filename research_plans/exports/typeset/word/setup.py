@@ -16,6 +16,7 @@ from docx.shared import Cm
 from research_plans.exports.typeset import FONTS
 from research_plans.exports.typeset.blocks import Layout
 from research_plans.exports.typeset.word.elements import put, put_field, twips
+from research_plans.exports.typeset.word.parts import SEPARATORS
 
 ACCENT, SHADE = "1F5C4A", "EEEEEE"
 PAPERS = {"a4": (21.0, 29.7), "letter": (21.59, 27.94)}
@@ -35,9 +36,10 @@ STYLES = {
     "Bibliography": ("Bibliography", 1, False, 0, 6, ""),
     "ListParagraph": ("List Paragraph", 1, False, 0, 3, "both"),
     "TableText": ("Table Text", 0.9, False, 3, 3, ""),
+    "FootnoteText": ("footnote text", 0.83, False, 0, 2, ""),
     "Footer": ("footer", 0.85, False, 0, 0, "center"),
 }
-_SINGLE_SPACED = ("TableText", "Footer", "TOC1", "TOC2")
+_SINGLE_SPACED = ("TableText", "FootnoteText", "Footer", "TOC1", "TOC2")
 
 
 def text_width(layout: Layout) -> int:
@@ -76,7 +78,9 @@ def _set_options(options: Any, embeds_fonts: bool) -> None:
     options.clear()
     if embeds_fonts:
         put(options, "embedTrueTypeFonts")
-    put(options, "updateFields", val="true")  # Only Word knows on which of its pages a heading falls.
+    separators = put(options, "footnotePr")
+    for number in SEPARATORS:
+        put(separators, "footnote", id=number)
     address = "http://schemas.microsoft.com/office/word"
     put(put(options, "compat"), "compatSetting", name="compatibilityMode", uri=address, val=15)
 
@@ -109,6 +113,9 @@ def _set_styles(styles: Any, layout: Layout) -> None:
     link = put(styles, "style", type="character", styleId="Hyperlink")
     put(link, "name", val="Hyperlink")
     put(put(link, "rPr"), "color", val=ACCENT)
+    mark = put(styles, "style", type="character", styleId="FootnoteReference")
+    put(mark, "name", val="footnote reference")
+    put(put(mark, "rPr"), "vertAlign", val="superscript")
 
 
 def _refine(name: str, props: Any, layout: Layout) -> None:

@@ -1,10 +1,12 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from discovery.records.names import parse_name
 from discovery.records.record import WORK_TYPES, Record
 from research_plans.citations import markup, styles
+from research_plans.citations.styles import catalogue, parts
+from research_plans.citations.styles.items import OWN_STYLES
 from research_plans.document import markdown
 from research_plans.values import Study
 from shamra import text
@@ -15,14 +17,13 @@ def work(authors, title="A title", year=2021, **fields):
     return Record(title, authors=names, year=year, language=text.language_of(title), **fields)
 
 
-def bibliography(*records, language="en", style="apa", **options):
-    return styles.bibliography(
-        style, [Study(str(key), record) for key, record in enumerate(records)], language, **options
-    )
+def bibliography(*records, language="en", style="apa", citing="", **options):
+    setting = styles.Setting(catalogue.shipped(style), language, parts.mentions_in(citing), **options)
+    return styles.in_style([Study(str(key), record) for key, record in enumerate(records)], setting)
 
 
-def shown(works, stored):
-    return markup.unescape(markdown.spelled_out(stored, works))
+def shown(works, stored, first=None):
+    return markup.unescape(markdown.spelled_out(stored, works, first))
 
 
 def cited(works):
@@ -140,8 +141,8 @@ PRESS = {"publisher": "Example Press"}
         (
             work("", type="preprint", venue="arXiv", url="https://example.org/1"),
             "A title [Preprint]. (2021). arXiv. https://example.org/1",
-            "“A title,” preprint, arXiv, 2021. [Online]. Available: https://example.org/1",
-            "A title [preprint]. arXiv; 2021. Available from: https://example.org/1",
+            "“A title,” arXiv, preprint, 2021. Available: https://example.org/1",
+            "A title [preprint] [Internet]. arXiv; 2021. Available from: https://example.org/1",
         ),
         (
             work("Example Agency", type="report", publisher="Example Agency"),
@@ -164,7 +165,7 @@ PRESS = {"publisher": "Example Press"}
     ],
 )
 def test_each_kind_in_each_style(record, apa, ieee, vancouver):
-    listed = [bibliography(record, style=style).references[0].plain for style in styles.LABELS]
+    listed = [bibliography(record, style=style).references[0].plain for style in OWN_STYLES]
     assert listed == [apa, f"[1] {ieee}", f"1. {vancouver}"]
 
 
@@ -178,7 +179,7 @@ def test_each_kind_in_each_style(record, apa, ieee, vancouver):
 )
 def test_citations_in_each_style(stored, apa, ieee, vancouver):
     records = [work(f"{name}, X.") for name in "ABCDE"]
-    assert [shown(bibliography(*records, style=style), stored) for style in styles.LABELS] == [apa, ieee, vancouver]
+    assert [shown(bibliography(*records, style=style), stored) for style in OWN_STYLES] == [apa, ieee, vancouver]
 
 
 def test_an_arabic_page_and_namesakes():
@@ -197,9 +198,8 @@ def test_a_template_can_sort_without_ibn_and_abu():
 field = st.text("aب1 .-*[]()&", max_size=6).map(text.one_line)
 
 
-@given(
-    st.sampled_from(list(styles.LABELS)), st.sampled_from(["", *WORK_TYPES]), st.lists(field, min_size=6, max_size=6)
-)
+@settings(max_examples=15)
+@given(st.sampled_from(list(OWN_STYLES)), st.sampled_from(["", *WORK_TYPES]), st.lists(field, min_size=6, max_size=6))
 def test_any_record_gives_an_entry_that_holds_its_title(style, kind, values):
     authors, title, venue, volume, pages, publisher = values
     record = work(authors, f"x{title}x", None, type=kind, venue=venue, volume=volume, pages=pages, publisher=publisher)

@@ -1,0 +1,94 @@
+"""Each work's entry in a reference list, as it is whatever else the list holds. The engine sets it once."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Protocol
+
+from discovery.values import LEGAL_TYPES, Record
+from research_plans.citations.styles import engine, items, laws, parts
+from research_plans.citations.styles.adapting import adapted
+from research_plans.citations.styles.catalogue import Style
+from research_plans.citations.styles.parts import Span
+from shamra import stored, text
+
+
+class Memory(Protocol):
+    """Keeps the engine's results, so that a page does not wait for it. A dict will do."""
+
+    def get(self, slot: str, /) -> dict[str, Any] | None: ...
+
+    def __setitem__(self, slot: str, results: dict[str, Any], /) -> None: ...
+
+
+def digest(*given: object) -> str:
+    return hashlib.blake2b(json.dumps(stored.dump(given)).encode(), digest_size=12).hexdigest()
+
+
+def of(style: Style, records: Mapping[str, Record], memory: Memory) -> dict[str, list[Span]]:
+    """By the records' keys. Raises StyleFailed."""
+    known = memory.get("entries") or {}
+    results: dict[str, Any] = {}
+    names: dict[str, str] = {}
+    for arabic in {record.language == "ar" for record in records.values()}:
+        xml = adapted(style, arabic=arabic, each_alone=True)
+        version, given = digest(xml), {}
+        for key, record in records.items():
+            if (record.language == "ar") == arabic:
+                item = items.item_of(record, style.name)
+                names[key] = digest(version, item)
+                given[names[key]] = item
+        missing = {name: item for name, item in given.items() if name not in known}
+        found = stored.dump(engine.run(xml, missing).entries) if missing else {}
+        results |= {name: known.get(name) or found.get(name, []) for name in given}
+    if results.keys() - known.keys():
+        memory["entries"] = results
+    return {
+        key: finished(style, record, stored.load(list[Span], results[names[key]])) for key, record in records.items()
+    }
+
+
+def finished(style: Style, record: Record, spans: list[Span]) -> list[Span]:
+    """An entry as the reader gets it, from the engine's."""
+    if laws.is_arabic_law(record):
+        return parts.flagged(record, laws.entry(record))
+    spans = items.undisguised(spans, record, arabic=record.language == "ar")
+    if not spans:  # Some styles list no works of a kind, such as statutes. A cited work is never left out.
+        return bare(record)
+    if record.type in LEGAL_TYPES:  # Most styles have no form for law, and leave out what identifies it.
+        shown = text.normalise(parts.plain(spans))
+        facts = {record.authority: "", record.number: "No. ", record.venue: ""}
+        if left := [label + fact.rstrip(".") for fact, label in facts.items() if text.normalise(fact) not in shown]:
+            spans.append(Span(f"{'' if spans[-1].text.endswith('.') or spans[-1].link else '.'} {', '.join(left)}."))
+    return parts.flagged(record, _as_the_manual_has_it(spans) if style.name == "apa" else spans)
+
+
+def _as_the_manual_has_it(spans: list[Span]) -> list[Span]:
+    """APA's italic comma before a volume, its spaced ellipsis, and with no author, its description before the date."""
+    mended = []
+    for before, span, after in zip([Span(""), *spans], spans, [*spans[1:], Span("")], strict=False):
+        written = re.sub(r"^\. (\([^()]*\))\. (\[[^\]]*\])\.", r" \2. \1.", span.text)
+        written = written if before.text else re.sub("(?<=[,،] )…(?= )", ". . .", written)
+        mended.append(
+            replace(
+                span, text=written, italic=span.italic or (written in (", ", "، ") and before.italic and after.italic)
+            )
+        )
+    return mended
+
+
+def bare(record: Record) -> list[Span]:
+    """A work's fields in no style, for when the engine gives nothing."""
+    names = "; ".join(map(str, record.creators[:20]))
+    facts = (
+        names,
+        record.title,
+        record.authority,
+        record.number,
+        record.venue or record.publisher,
+        parts.date_of(record),
+    )
+    address = [Span(" "), Span(record.link, link=record.link)] if record.link else []
+    return parts.flagged(record, [Span(parts.listed(". ", *(fact.rstrip(".") for fact in facts)) + "."), *address])
