@@ -42,6 +42,10 @@ class Node:
         width = max(map(len, rows), default=0)
         return [(*cells, *[Node("mrow")] * (width - len(cells))) for cells in rows if width]
 
+    def is_between_terms(self, at: int) -> bool:
+        """Whether this part of a row is a sign such as = or +, with a space on either side."""
+        return bool(at) and self.parts[at].text in _SPACED and self.parts[at - 1].text not in (*_SPACED, "(")
+
     @property
     def accent(self) -> str:
         """The combining mark, if this is an accent over its first part."""
@@ -100,6 +104,8 @@ def _row(parts: list[Node]) -> Node:
     for part in parts:
         if joined and joined[-1].kind == part.kind == "mtext":
             part = Node("mtext", joined.pop().text + part.text)
+        elif joined and part.kind in ("mi", "mn") and re.fullmatch("[a-z]{2,}", joined[-1].text):  # log x.
+            joined[-1] = Node("mtext", f"{joined[-1].text} ")
         elif _ends_a_number(joined[-2:], part):
             part = Node("mn", f"{joined[-2].text},{part.text}")
             del joined[-2:]
@@ -114,6 +120,8 @@ def _ends_a_number(before: list[Node], part: Node) -> bool:
 
 
 def as_mathml(node: Node) -> str:
+    if node.accent and node.parts[0].kind == "mi":  # A browser without a font for mathematics misplaces the sign.
+        return f"<mi>{html.escape(node.parts[0].text)}{node.accent}</mi>"
     if node.kind == "mtr":
         return f"<mtr>{''.join(f'<mtd>{as_mathml(cell)}</mtd>' for cell in node.parts)}</mtr>"
     inner = html.escape(node.text).replace(" ", "\xa0") + "".join(map(as_mathml, node.parts))
@@ -128,7 +136,7 @@ def on_one_line(node: Node, spaced: bool = True) -> str:
     if node.kind in ("mrow", "mtr", "mtable"):
         line = ""
         for at, part in enumerate(node.parts):
-            is_binary = spaced and at and part.text in _SPACED and node.parts[at - 1].text not in (*_SPACED, "(")
+            is_binary = spaced and node.is_between_terms(at)
             gap = {"mtr": ", ", "mtable": "; "}.get(node.kind, "") if at else ""
             line += f" {on_one_line(part)} " if is_binary else gap + on_one_line(part, spaced)
         return line

@@ -1,5 +1,6 @@
 """Merges the duplicates of a work into one record. Between equally good values, the earliest record's wins."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
@@ -18,7 +19,14 @@ def merge(records: Sequence[Record]) -> Record:
     by_place = sorted(records, key=lambda record: (not record.volume, "-" not in record.pages))
     place = reduce(Record.filled_from, by_place)
     hijri_years = (record.hijri_year for record in by_place if record.hijri_year)
-    titled = max(records, key=lambda record: (Title(record.title).written == record.title, not record.title.isupper()))
+    titled = max(
+        records,
+        key=lambda record: (
+            Title(record.title).written == record.title,
+            not record.title.isupper(),
+            _scripts(record.title),
+        ),
+    )
     keywords = {word.casefold(): word for record in reversed(records) for word in record.keywords}
     in_order = dict.fromkeys(word.casefold() for record in records for word in record.keywords)
     script = text.language_of(titled.title)
@@ -83,12 +91,17 @@ def _in_two_languages(records: Sequence[Record], titled: Record) -> tuple[str, s
         own.append(record.other_abstract if turned else record.abstract)
         other.append(record.abstract if turned else record.other_abstract)
     scripts = {abstract: text.language_of(abstract) for abstract in own + other if abstract}
-    best = max(scripts, key=lambda one: (scripts[one] == script, one in own, len(one)), default="")
+    best = max(scripts, key=lambda one: (scripts[one] == script, one in own, len(one) + _scripts(one)), default="")
     translations = [one for one in scripts if scripts[one] != scripts[best]]
     # The script cannot tell French from English, so there it counts which title an abstract came with.
     if not translations and (best in own and script != "ar" and not any(map(text.is_arabic, titles))):
         translations = [one for one in other if one != best]
     return next(filter(None, titles), ""), best, max(translations, key=len, default="")
+
+
+def _scripts(written: str) -> int:
+    """Counts raised and lowered figures, which favours 10⁵ over a database's 105."""
+    return len(re.findall("[²³¹⁰-₉]", written))
 
 
 def _same(title: str, other: str) -> bool:

@@ -117,6 +117,16 @@ def formula_of(tex: str) -> maths.Node | None:
     return maths.from_tex(tex.replace("&lt;", "<"))
 
 
+def is_only_a_formula(found: re.Match[str]) -> bool:
+    """Whether a match of `maths.TEX` is a formula that can hide no source. Its brackets are then no citations."""
+    return bool(maths.tex_of(found)) and not re.search(r"@|\[\[|://|www\.|\b(?:1[4-9]|20)\d\d\b|\^\{?\[", found[0])
+
+
+def without_formulas(markdown: str) -> str:
+    """Masks them, as `masked` does."""
+    return maths.TEX.sub(lambda found: "_" * len(found[0]) if is_only_a_formula(found) else found[0], markdown)
+
+
 def with_products(markdown: str, sign: str) -> str:
     """Writes each asterisk that multiplies as `sign`."""
     return _PRODUCT.sub(lambda found: _as_product(found, sign), markdown) if "*" in markdown else markdown

@@ -108,8 +108,7 @@ class _Sanitiser:
         return markup.without_links_or_html(_AS_SUBJECT.sub(r"[+\2", content))
 
     def set_aside(self, found: re.Match[str]) -> str:
-        """A formula's brackets and figures are no citations. One that could hide a source is read as text is."""
-        if not maths.tex_of(found) or re.search(r"@|\[\[|://|www\.|\b(?:1[4-9]|20)\d\d\b|\^\{?\[", found[0]):
+        if not markup.is_only_a_formula(found):
             return found[0]
         self.formulas.append(found[0])
         return f"\ue000{len(self.formulas) - 1}\ue001"

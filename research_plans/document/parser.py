@@ -14,7 +14,9 @@ from research_plans.citations import markup
 from shamra import maths, scripts, text
 
 SLOT = re.compile("\ue000([0-9]+)\ue001")  # Private-use characters, which `text.clean` keeps out of all stored text.
-_TABLE = re.compile(r"^(.*\|.*\n)( *\|?(?: *:?-+:? *\|)+(?: *:?-+:? *)?\n)((?:.*\|.*(?:\n|$))+)", re.MULTILINE)
+_TABLE = re.compile(
+    r"^([^\n|]*+\|.*+\n)((?=[ :|]*+-)(?=[ :-]*+\|)[ :|-]++\n)((?:[^\n|]*+\|.*+(?:\n|$))++)", re.MULTILINE
+)
 _PIPE = re.compile(r"(?<!\\)\|")
 
 

@@ -114,9 +114,12 @@ class Part:
 
 
 class Document:
-    def __init__(self, project: Project, preview: tuple[SectionVersion, list[Check]] | None = None) -> None:
+    def __init__(
+        self, project: Project, preview: tuple[SectionVersion, list[Check]] | None = None, *, for_a_file: bool = False
+    ) -> None:
         """`preview` is an unsaved version with its checks, to show in place of its section's own."""
         self.project, self.preview = project, preview
+        self.is_changing = project.is_busy and not for_a_file
         self.evidence = {evidence.pk: evidence for evidence in project.evidence.all()}
         self.by_key = {evidence.key: evidence for evidence in self.evidence.values()}
         self.studies = [evidence.study for evidence in self.evidence.values()]
@@ -125,9 +128,9 @@ class Document:
 
     @cached_property
     def bibliography(self) -> Bibliography:
-        texts, is_changing = [part.markdown for part in self.parts], self.project.is_busy
+        texts = [part.markdown for part in self.parts]
         return references.bibliography(
-            self.project, self.studies, texts, is_changing=is_changing, keeps=not self.preview
+            self.project, self.studies, texts, is_changing=self.is_changing, keeps=not self.preview
         )
 
     def first_mention(self, part: Part) -> int:

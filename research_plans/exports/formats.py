@@ -65,7 +65,7 @@ FORMATS = {
 
 
 def content(project: Project, extension: str, extras: Extras) -> bytes:
-    written = FORMATS[extension].render(Document(project), extras)
+    written = FORMATS[extension].render(Document(project, for_a_file=True), extras)
     return written if isinstance(written, bytes) else written.encode()
 
 

@@ -9,7 +9,8 @@ import typst
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from research_plans.citations import figures, markup
+from discovery.records import inline
+from research_plans.citations import editor_text, figures, markup
 from research_plans.citations.sanitiser import sanitise
 from research_plans.document.html import _rendered
 from research_plans.exports.typeset import FONTS, coverage, latex, pdf
@@ -116,12 +117,19 @@ def test_maths_is_a_real_formula_everywhere(written, line):
     layout = layout_of(stored(f"Where {written} holds"), False)
     digits = re.findall(r"\d", written)
     assert maths.on_one_line(formula) == line and "<math" in _rendered(stored(written), [])
-    assert (
-        re.findall(r"\d", "".join(xml_of(word.render(layout)).xpath("//m:oMath//m:t/text()", namespaces=M))) == digits
-    )
+    in_word = word.render(layout)
+    if equation := "".join(xml_of(in_word).xpath("//m:oMath//m:t/text()", namespaces=M)):
+        assert re.findall(r"\d", equation) == digits
+    else:  # A formula with no structure is ordinary text there.
+        assert inline.plain_text(line) in text_of("docx", in_word)
     typeset = text_of("pdf", pdf.render(layout)).partition("Where")[2].partition("holds")[0]
     assert sorted(re.findall(r"\d", typeset)) == sorted(digits) and not re.search(r"[$\\]", typeset)
     assert re.search(r"Where (\$|\\displayed)", latex.render(layout))
+
+
+def test_a_formulas_brackets_are_no_typed_citation_unless_it_could_hide_one():
+    assert editor_text.typed_citations(r"So $\sqrt[3]{x}$ holds") == () and stored(r"$\sqrt[3]{x}$") == r"$\sqrt[3]{x}$"
+    assert "Nobody" not in stored(r"$x = 1 \text{ (Nobody et al., 2020)}$")
 
 
 def test_a_formula_runs_no_command():

@@ -25,6 +25,7 @@ class Csl(Bibliography):
         """`studies` come in the order of their first citation. Raises StyleFailed."""
         super().__init__(studies, setting)
         self.style, self.has_notes = setting.style, setting.style.has_notes
+        self.first_cited = {key: at for at, one in reversed([*enumerate(setting.mentions)]) for key in one.keys}
         self.runs = self._runs()  # By whether the run is the Arabic one.
         self.studies = self.in_order()
         self.records = {study.key: study.record for study in self.studies}
@@ -134,9 +135,9 @@ class Csl(Bibliography):
 
     def work_at(self, at: int, key: str) -> list[Span]:
         """One work's part of a citation."""
-        record, mentions = self.records[key], self.setting.mentions
+        record = self.records[key]
         if self.has_notes and laws.is_arabic_law(record):
-            if not any(key in earlier.keys for earlier in mentions[:at]):
+            if self.first_cited[key] == at:
                 return arabic_notes.first_note(record, self.of_one_work(at))
             return laws.sentence([laws.short_name(record), self.of_one_work(at).place(record)])
         own = [span for span in self._run_of(key).citations[at] if span.key == key]

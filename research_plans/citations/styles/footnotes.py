@@ -55,7 +55,7 @@ class Footnotes(Csl):
         if record.language != "ar":
             return super().work_at(at, key)
         mention, before = self.of_one_work(at), mentions[at - 1] if at else None
-        if not any(key in earlier.keys for earlier in mentions[:at]):
+        if self.first_cited[key] == at:
             return arabic_notes.first_note(record, mention)
         # With no page after a note that has one, المرجع نفسه would claim that page.
         if before and before.keys == mention.keys == (key,) and (mention.locator or not before.locator):

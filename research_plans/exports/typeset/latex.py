@@ -52,9 +52,11 @@ def escape(content: str) -> str:
 
 
 def _sign(letter: str) -> str:
-    """Text fonts seldom have raised figures, Greek letters or mathematical signs."""
+    """Text fonts seldom have raised figures, Greek letters, mathematical signs or Chinese."""
     if letter.isascii() or letter in "\u200e\u200f":
         return letter if letter.isascii() else ""
+    if unicodedata.east_asian_width(letter) == "W" and letter.isalpha():
+        return rf"\han{{{letter}}}"
     if script := re.match("<(super|sub)>", unicodedata.decomposition(letter)):
         return rf"\text{script[1]}script{{{unicodedata.normalize('NFKC', letter)}}}"
     is_mathematical = unicodedata.category(letter) == "Sm" or "α" <= letter.lower() <= "ω"

@@ -37,6 +37,8 @@ def written(node: Node, as_text: Callable[[str], str]) -> str:
         rows = (" & ".join(f"{{{written(cell, as_text)}}}" for cell in cells) for cells in node.rows)
         return r"\begin{matrix}" + r" \\ ".join(rows) + r"\end{matrix}"
     parts = [written(part, as_text) for part in node.parts]
+    if node.kind == "mrow" and len(parts) > 2 and (parts[0], parts[-1]) in (("(", ")"), ("[", "]")):
+        return rf"\left{' '.join(parts[:-1])} \right{parts[-1]}"
     if node.accent:
         return rf"\{_ACCENTS[node.accent]}{{{parts[0]}}}"
     return _PATTERNS[node.kind].format(*parts) if node.kind in _PATTERNS else " ".join(parts)

@@ -26,8 +26,8 @@
 #let formula(it) = {
   let parts = it.parts.map(formula)
   if it.kind == "mtext" { math.upright(it.text) }
-  else if it.kind in ("mi", "mo") and it.text.codepoints().len() == 1 { symbol(it.text) }
-  else if it.kind in ("mi", "mo", "mn") { it.text }
+  else if it.kind in ("mi", "mo") and it.text.codepoints().len() == 1 { [#symbol(it.text)] }
+  else if it.kind in ("mi", "mo", "mn") { text(it.text) }
   else if it.accent != "" { math.accent(parts.at(0), it.accent) }
   else if it.kind == "mfrac" { math.frac(..parts) }
   else if it.kind == "msqrt" { math.sqrt(..parts) }

@@ -149,3 +149,18 @@ def test_records_stored_with_fewer_fields_migrate(api):
         ]
         assert record.pages == "1204-1211"
     assert api.titles("تنمية") == [old["title"]] and Paper.objects.create(title="New").pk > deleted
+
+
+def test_a_copy_that_has_its_powers_mends_one_that_lost_them(db):
+    for power in ("5", "<sup>5</sup>"):
+        add_papers(
+            {
+                "title": f"Counts of 10{power} spores on school walls",
+                "abstract": f"We found 10{power}.",
+                "doi": "10.5555/a",
+            }
+        )
+    assert Paper.objects.values_list("title", "abstract").get() == (
+        "Counts of 10⁵ spores on school walls",
+        "We found 10⁵.",
+    )

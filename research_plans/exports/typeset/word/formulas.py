@@ -5,7 +5,9 @@ from typing import Any
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 
+from research_plans.exports.typeset.blocks import Run
 from research_plans.exports.typeset.word import elements
+from shamra import scripts
 from shamra.maths import ATOMS, Node
 
 # Word's element for each of MathML's, and those of its parts.
@@ -22,6 +24,26 @@ _STRUCTURES = {
 
 def write(paragraph: Any, node: Node, *, display: bool) -> None:
     _write(_put(_put(paragraph, "oMathPara") if display else paragraph, "oMath"), node)
+
+
+def as_text(node: Node, script: str = "") -> list[Run] | None:
+    """A formula such as α = .05 or R² as ordinary text, which every viewer shows. None if it needs an equation."""
+    if node.kind in ATOMS:
+        written = (script and scripts.in_unicode(node.text, script)) or ""
+        return [
+            Run(
+                written or node.text, italic=node.kind == "mi" and node.text.isalpha(), script="" if written else script
+            )
+        ]
+    places = {"mrow": [script] * len(node.parts), "msup": ["", "sup"], "msub": ["", "sub"]}.get(node.kind)
+    if places is None or (script and node.kind != "mrow"):
+        return None
+    runs: list[Run] = []
+    for at, (part, place) in enumerate(zip(node.parts, places, strict=True)):
+        if (own := as_text(part, place)) is None:
+            return None
+        runs += [Run(" "), *own, Run(" ")] if not place and node.is_between_terms(at) else own
+    return runs
 
 
 def _put(parent: Any, tag: str, value: str = "") -> Any:

@@ -8,6 +8,7 @@ from docx.oxml.ns import qn
 
 from research_plans.exports.typeset import directions
 from research_plans.exports.typeset.blocks import Layout, Paragraph, Run
+from research_plans.exports.typeset.directions import LRM, RLM
 from research_plans.exports.typeset.word import formulas, parts, setup
 from research_plans.exports.typeset.word.elements import close_field, open_field, put
 
@@ -64,7 +65,12 @@ class Paragraphs:
         return props
 
     def run(self, parent: Any, run: Run, style: str) -> None:
-        if run.formula:
+        if run.formula and not run.display and (line := formulas.as_text(run.formula)):
+            # Within Arabic, the marks hold it together from left to right.
+            before, after = ([Run(mark, rtl=mark == RLM) for mark in marks * run.rtl] for marks in (LRM, LRM + RLM))
+            for piece in (*before, *line, *after):
+                self._text(parent, piece, style)
+        elif run.formula:
             formulas.write(parent, run.formula, display=run.display)
         elif run.note:
             number = next(self.note_numbers)
