@@ -15,12 +15,16 @@ _PARTS = {"mfrac": 2, "mroot": 2, "msup": 2, "msub": 2, "msubsup": 3, "mover": 2
 # An accent over a letter, and its combining form.
 ACCENTS = {"¯": "\u0304", "―": "\u0304", "^": "\u0302", "~": "\u0303", "˙": "\u0307", "¨": "\u0308", "→": "\u20d7"}
 _SPACED = frozenset("=<>≤≥≠≈±×+−∈→")
-# Dollars enclose a formula only if they hug it and no figure follows, so "$5 and $10" stays text.
+# Dollars enclose a formula if they hug it. Only one with a command or a script may touch a figure or a Latin letter,
+# so "$5-$10" and R's df$x ~ df$y are text.
 TEX = re.compile(
     rf"(?<![\\$])\$\$(?P<display>(?:[^$\n]|\n(?!\n)){{1,{LONGEST}}})\$\$"
-    rf"|(?<![\\$])\$(?P<inline>(?![\s$])[^$\n]{{1,{LONGEST}}}(?<![\s\\]))\$(?!\d)"
+    r"|(?:(?<![\\$A-Za-z\d])|(?<![\\$])(?=\$(?:[\\^_{]|[<>=+-]\$|&lt;\$)))\$(?P<symbolic>(?=[^$\n]{0,200}[\\^_]|[<>=+-]\$))?"
+    rf"(?P<inline>(?![\s$])[^$\n]{{1,{LONGEST}}}(?<![\s\\])| (?=[A-Za-z\\])(?=[^$\n]{{0,200}}[\\^=])[^$\n]{{1,200}} )"
+    r"\$(?(symbolic)|(?!\d))"
     rf"|(?<!\\)\\\((?P<bracketed>(?:[^\\\n]|\\[^()\n]){{1,{LONGEST}}})\\\)"
 )
+_ARABIC_WORDS = re.compile(r"\\text[a-z]*\{[^{}]*\}|([\u0621-\u0652]{2,}(?: +[\u0621-\u0652]+)*)")
 
 
 @dataclass(frozen=True)
@@ -56,10 +60,10 @@ def tex_of(found: re.Match[str]) -> str:
     """The formula in a match of `TEX`, or "" where two prices only look like one, as in "5$/hour or US$"."""
     if (inline := found["inline"]) is None:
         return found["display"] or found["bracketed"]
-    is_prose = re.search(r"[^\W\d_]{3}|[\u0621-\u064a]|^\d.* [a-z]{2} ", inline) and not re.search(
-        r"[\\^_=<>]|&lt;", inline
-    )
-    return "" if is_prose or re.fullmatch(r"[\W\d]*[^\w)\]%|}]", inline) else inline
+    has_words = re.search(r"[^\W\d_]{3}|[\u0621-\u064a]| [a-z]{2} | \| ", inline)
+    signs = r"\\" if inline[0].isdigit() else r"[\\^_=<>]|&lt;|^[A-Za-z]+$"  # A price starts with a figure.
+    is_a_range = re.fullmatch(r"[\W\d]+[^\w)\]%|}]|[^\w<>=+-]", inline)
+    return "" if is_a_range or (has_words and not re.search(signs, inline)) else inline
 
 
 @lru_cache(maxsize=512)
@@ -69,7 +73,10 @@ def from_tex(tex: str) -> Node | None:
 
     if re.search(r"\\(?:def|(?:re)?new[a-z]+|Declare[A-Za-z]+)\b", tex):  # A macro could expand without end.
         return None
-    prepared = re.sub(r"(?<!\\)%", r"\\%", re.sub(r"\{aligned\}", "{align*}", tex))  # Not a comment.
+    prepared = re.sub(r"\\(?:nice|s)frac\b", r"\\frac", tex.replace("{aligned}", "{align*}"))
+    prepared = _ARABIC_WORDS.sub(lambda found: rf"\text{{{found[1]}}}" if found[1] else found[0], prepared)
+    prepared = re.sub(r"\\not ?=", r"\\neq ", re.sub(r"\\not ?\\in\b", r"\\notin", prepared)).replace(r"\underline", "")
+    prepared = re.sub(r"(?<!\\)%", r"\\%", prepared)  # Not a comment.
     prepared = re.sub(r"([_^])([-+]?\d*\.?\d+)", r"\1{\2}", prepared).replace("{,}", ",")  # 10^23 is meant whole.
     try:
         node = from_mathml(convert_to_element(prepared))
@@ -138,7 +145,11 @@ def on_one_line(node: Node, spaced: bool = True) -> str:
         for at, part in enumerate(node.parts):
             is_binary = spaced and node.is_between_terms(at)
             gap = {"mtr": ", ", "mtable": "; "}.get(node.kind, "") if at else ""
-            line += f" {on_one_line(part)} " if is_binary else gap + on_one_line(part, spaced)
+            gap = gap or " " * (line[-1:].isdigit() and part.kind in ("mfrac", "mn"))  # Two and a half is not 21/2.
+            written = on_one_line(part, spaced)
+            if part.kind == "mfrac" and any(after.kind != "mo" for after in node.parts[at + 1 : at + 2]):
+                written = f"({written})"  # Or what follows would join its denominator.
+            line += f" {written} " if is_binary else gap + written
         return line
     base, *rest = node.parts
     if node.kind == "mfrac":
@@ -147,9 +158,18 @@ def on_one_line(node: Node, spaced: bool = True) -> str:
         return "".join(f"<sup>{on_one_line(index, False)}</sup>" for index in rest) + f"√{_grouped(base, spaced)}"
     if node.accent:
         return on_one_line(base, spaced) + node.accent
+    if node.kind == "msup" and rest[0].text in ("°", "′", "″"):  # These are raised by nature.
+        return on_one_line(base, spaced) + rest[0].text
     tags = ("sup",) if node.kind in ("msup", "mover") else ("sub", "sup")
     scripts = (f"<{tag}>{on_one_line(part, False)}</{tag}>" for tag, part in zip(tags, rest, strict=False))
     return on_one_line(base, spaced) + "".join(scripts)
+
+
+def in_place(line: str, found: re.Match[str]) -> str:
+    """`line` replaces the match. After a figure, one of its own is set apart, as in 2 1/2."""
+    return (
+        f" {line}" if line[:1].isdigit() and found.string[max(0, found.start() - 1) : found.start()].isdigit() else line
+    )
 
 
 def _grouped(node: Node, spaced: bool) -> str:

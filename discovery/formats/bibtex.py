@@ -30,7 +30,8 @@ _JOIN = re.compile(r"\s*+#\s*+")
 _BARE = re.compile(r"[^,#{}\n)]*+")
 _DELIMITER = re.compile(r'\\.|[{}"]', re.DOTALL)
 _CROSSREF = re.compile(r"\b(?:crossref|xdata)\s*=\s*[{\"]\s*([^{}\"\s]+)", re.IGNORECASE)
-_NOT_INHERITED = ("title", "subtitle", "author", "doi", "url", "abstract", "keywords", "pages", "note", "source_id")
+_BESIDE_THE_WORK = re.compile(r"\b(?:code|data(?:set)?|slides|supplement\w*)\b", re.IGNORECASE)
+_NOT_INHERITED = ("title", "subtitle", "eprint", "doi", "url", "abstract", "keywords", "pages", "note", "source_id")
 _Parsed = tuple[str, str, dict[str, str]]  # An entry's type, key and fields.
 
 
@@ -140,7 +141,8 @@ def _entry(kind: str, key: str, found: dict[str, str]) -> Entry:
     venue = first("journal", "journaltitle", "booktitle", "venue") or (
         first("organization") if kind == "online" else ""
     )
-    linked = fields.address_among(verbatim("note")) if re.search(r"\\(?:url|href)", found.get("note", "")) else ""
+    is_linked = kind in ("misc", "online", "unpublished") and re.search(r"\\(?:url|href)", found.get("note", ""))
+    linked = fields.address_among(verbatim("note")) if is_linked and not _BESIDE_THE_WORK.search(found["note"]) else ""
     values = {
         "title": first("title"),
         "subtitle": first("subtitle"),
@@ -158,7 +160,7 @@ def _entry(kind: str, key: str, found: dict[str, str]) -> Entry:
         "original_year": first("origdate", "origyear"),
         "accessed": dates.as_iso(first("urldate")),
         "place": first("address", "location"),
-        "eprint": first("eprint", "arxiv") if on_arxiv else "",
+        "eprint": first("eprint", "arxiv", "howpublished") if on_arxiv else "",
         **{name: first(name) for name in ("edition", "number", "authority", "division", "venue_date")},
         "volume": first("volume"),
         "issue": first("issue"),

@@ -16,7 +16,7 @@ def read(field: str) -> list[str | Name]:
     if len(pieces) == 1 and "{" not in field and field.count("،") > 1:  # An Arabic list, with no "and".
         return [latex.to_text(field)]
     names: list[str | Name] = [*map(_name, pieces)]
-    return [*names, "et al."] if pieces and is_cut_short(pieces[-1].strip("{}")) else names
+    return [*names, "et al."] if pieces and is_cut_short(latex.to_text(pieces[-1])) else names
 
 
 def _name(written: str) -> Name:

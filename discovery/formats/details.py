@@ -20,7 +20,7 @@ _ARXIV = re.compile(
 
 def is_in_press(known: Known) -> bool:
     said = (known(name) for name in ("year", "date", "status"))
-    return any(map(dates.IN_PRESS.search, said)) or known("status").lower() in ("true", "yes")
+    return any(map(dates.IN_PRESS.search, said)) or known("in_press").lower() in ("true", "yes", "نعم")
 
 
 def legal_title(kind: str, known: Known) -> str:
@@ -37,7 +37,9 @@ def added(record: Record, known: Known, drop: Callable[[str], None]) -> Record:
     kind, arabic = record.type, record.language == "ar"
     found: dict[str, Any] = {name: known(name) for name in ("place", "authority", "division")}
     found["genre"] = known("genre") if kind in NUMBERED_TYPES and kind != "preprint" else ""
-    found["edition"] = "" if kind in _IN_ISSUES else fields.edition(known("edition"))  # EndNote has a date there.
+    found["edition"] = "" if kind in _IN_ISSUES else fields.edition(known("edition"))
+    if re.search(r"\d", found["place"]) and "," in found["place"]:  # Web of Science gives the publisher's street.
+        found["place"] = ""
     found["in_press"] = is_in_press(known) and not (record.year and record.volume and record.pages)
     found["month"], found["day"] = _month_and_day(record, known)
     for name in ("original_year", "venue_date", "accessed"):
@@ -67,8 +69,9 @@ def _numbers(record: Record, known: Known) -> dict[str, str]:
     article_number = re.sub(r"^(?:artn|unsp|art(?:icle)?\.?(?: no\.?)?) ", "", known("article_number"), flags=re.I)
     if record.type not in NUMBERED_TYPES:
         number, issue = "", issue or number
-    elif record.type == "report" and not number:
-        number, issue = issue, ""
+    elif record.type == "report":  # Its file may have one field for its number, its ISBN and its month.
+        number, issue = (number, issue) if number else (issue, "")
+        number = "" if fields.is_isbn_or_issn(number) or dates.is_a_month(number) else number
     if re.fullmatch(r"e\d{3,}|Article \w+", pages) and record.type in ("article", ""):
         article_number = article_number or pages.removeprefix("Article ")
     pages = "" if pages.removeprefix("Article ") == article_number else pages

@@ -11,7 +11,7 @@ from discovery.formats.files import has_bad_bytes
 from discovery.records import dates, fields, inline, limits
 from discovery.records.name_lists import is_cut_short, parse_names
 from discovery.records.names import Name, name_of
-from discovery.records.record import ROLES, Record, title_says_retracted
+from discovery.records.record import LEGAL_TYPES, ROLES, Record, title_says_retracted
 from shamra import text
 
 _UNKNOWN = {"", "n/a", "na", "#n/a", "nan", "null", "none", "unknown", "-", "--", "—", "لا يوجد", "غير معروف"}
@@ -54,6 +54,8 @@ def to_record(entry: Entry) -> Record:
         entry.faults.append(BadRecord("field_dropped", field=name, value=known(name)))
 
     kind = vocabulary.work_type(noted.get("type") or known("type"))
+    if kind in LEGAL_TYPES and text.is_arabic(known("type")) and known("type") not in ("تشريع", "حكم قضائي"):
+        given.setdefault("genre", known("type"))  # Such as قرار وزاري.
     marked = _with_subtitle(given.get("title", ""), given.get("subtitle", ""))
     title, abstract = _title(marked or details.legal_title(kind, known)), known("abstract")
     other_title, other_abstract = known("other_title"), known("other_abstract")
@@ -137,13 +139,15 @@ def _people(entry: Entry, given: dict[str, str], kind: str, publisher: str) -> d
     for role in ROLES:
         cell = [(given[role], True)] if role in given else []
         for written, in_a_cell in [*((one, False) for one in getattr(entry, role)), *cell]:
-            written, its_role = roles.named_in(written, role)
-            people[its_role] += filter(_is_a_name, _names(written, in_a_cell, publisher))
-            cut_short |= {its_role} if is_cut_short(str(written).strip().replace("\n", ";")) else set()
+            for names, its_role in roles.named_in(written, role):
+                people[its_role] += filter(_is_a_name, _names(names, in_a_cell, publisher))
+                cut_short |= {its_role} if is_cut_short(str(names).strip().replace("\n", ";")) else set()
     if people["authors"] and kind in ("article", "newspaper", "thesis"):
         people["editors"] = []  # A journal's handling editor or a supervisor, whom no style names.
-    if kind in ("dataset", "ruling"):
-        people["translators"] = []  # Reference managers keep funders and counsel there.
+    if kind not in ("book", "chapter"):  # For other kinds, reference managers keep sponsors and counsel there.
+        people["translators"] = [
+            name for name in people["translators"] if name.given and kind not in ("dataset", "ruling")
+        ]
     cut = tuple(role for role in ROLES if role in cut_short and people[role])
     return {role: tuple(names) for role, names in people.items()} | {"cut_short": cut}
 

@@ -36,6 +36,8 @@ _SPECIAL = re.compile(r"[&%$#_\\~^{}`]|-(?=-)|'(?=')")
 def to_text(latex: str) -> str:
     if "\\" not in latex and "$" not in latex:
         return _TOKEN.sub(_plain, latex)
+    latex = latex.replace(r"$\less$", "<").replace(r"$\greater$", ">")  # How Crossref's BibTeX writes a tag.
+    latex = re.sub(r"(?<!\$)\\(?:nice|s)frac\{([^{}$]{1,20})\}\{([^{}$]{1,20})\}", r" \1/\2", latex)
     latex = _ENSURED.sub(lambda found: inline.formula(found[1]) or found[1], _IN_TEXT_MODE.sub(r"\1", latex))
     latex = maths.TEX.sub(_formula, _tagged(_SETTING.sub("", latex)))
     # A letter with two accents gets its inner one first.

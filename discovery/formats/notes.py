@@ -16,17 +16,26 @@ _LINES = {"doi": "doi", "original date": "original_year", "original year": "orig
 _LINES |= {"arxiv": "eprint", "publisher place": "place", "edition": "edition", "article number": "article_number"}
 _LINES |= {name.replace("_", " "): name for name in ("number", "genre", "authority", "division", "venue_date")}
 _LINE = re.compile(rf"^[ \t]*({'|'.join(_LINES).replace(' ', '[ -]')}): *(\S.*)", re.IGNORECASE | re.MULTILINE)
-_ADDRESS = re.compile(r"(?:^|(?:available|retrieved|online|accessed|url|متاح|الرابط)[^\n/]{0,40}?)(https?://\S+)", re.I)
+# Only where the line says that the work itself is there, and not its code or its questionnaire.
+_ADDRESS = re.compile(
+    r"^\W*(?:(?:(?:also )?available|retrieved|online|accessed|url|متاح|الرابط)[^\n/]{0,40}?)?(https?://\S+)",
+    re.I | re.M,
+)
+_ABOUT_ANOTHER = re.compile(
+    r"(?:erratum|comment|retraction|correction|update|republished) (?:in|on|of|for|from):.*", re.I | re.S
+)
 
 
 def read(notes: str) -> dict[str, str]:
     """By the names of Record's fields."""
-    if not (notes := notes[:20_000].strip()):
+    if not (notes := re.sub("</?(?:p|div|br ?/?)>", "\n", notes[:20_000]).strip()):
         return {}
     noted = {_WORDS.get(label.lower(), label.lower()): value for label, value in _WORD.findall(notes)}
     noted |= {_LINES[label.lower().replace("-", " ")]: value for label, value in reversed(_LINE.findall(notes))}
-    if "doi" in noted and not fields.bare_doi(noted["doi"]):
+    if "doi" in noted and (not fields.bare_doi(noted["doi"]) or noted["doi"] not in _ABOUT_ANOTHER.sub("", notes)):
         del noted["doi"]
+    if notes.lower().startswith("arxiv") and fields.arxiv_number(notes):
+        noted["eprint"] = fields.arxiv_number(notes)
     if re.fullmatch(r"\W*(?:in press|forthcoming|to appear|قيد النشر)\W*", notes, re.IGNORECASE):
         noted["status"] = "in press"
     return noted | ({"url": fields.address_among(found[1])} if (found := _ADDRESS.search(notes)) else {})

@@ -21,6 +21,8 @@ def entry_of(written: str) -> Entry | BadRecord:
         return BadRecord("bad_bytes")
     try:
         value = json.loads(written, strict=False)
+        if isinstance(value, dict) and value.get("status") == "ok" and "message" in value:
+            value = value.get("message")  # A saved reply of Crossref's.
         return _entry(value) if isinstance(value, dict) else BadRecord("not_an_object")
     except BadRecord as error:
         return error
@@ -39,6 +41,8 @@ def _entry(given: dict[str, Any]) -> Entry:
     ignored = [key for key, value in filled.items() if not (f := vocabulary.field_of(key)) or chosen[f[0]] != value]
     if isinstance(custom := given.get("custom"), dict):
         chosen |= {name: custom[name] for name in IN_CUSTOM if name in custom}
+    if isinstance(venues := chosen.get("venue"), list):  # Crossref names a chapter's series, and then its book.
+        chosen["venue"] = venues[-1:]
     if "number" in chosen and str(given.get("type")).startswith("article-"):  # In CSL it is not the issue.
         chosen["article_number"] = chosen.pop("number")
     entry = Entry({}, notes=note if isinstance(note := given.get("note"), str) else "", ignored=ignored)

@@ -19,7 +19,6 @@ _TAG = re.compile(
     rf"[ \t]*([A-Z][A-Z0-9](?=[ \xa0]{{2}}-)|(?:{_KNOWN})(?=[ \t\xa0]+-(?:\s|$))|(?-i:{_KNOWN})(?=- |-$))[ \t\xa0]*-",
     re.IGNORECASE,
 )
-_ISBN = re.compile(r"(?:97[89][- ]?)?(?:\d[- ]?){9}[\dX](?: .*)?|\d{4}-?\d{3}[\dX] \(ISSN\).*")
 _TYPES = {"article": "JOUR", "thesis": "THES", "book": "BOOK", "chapter": "CHAP", "conference": "CPAPER"}
 _TYPES |= {"preprint": "UNPB", "report": "RPRT", "": "GEN", "webpage": "ELEC", "newspaper": "NEWS"}
 _TYPES |= {"dataset": "DATA", "statute": "STAT", "ruling": "CASE"}
@@ -50,7 +49,9 @@ def _entry(tags: tagged.Tags) -> Entry:
     kind = tags.first("TY").upper()
     titles = ("TI", "T1", "CT", *(["BT"] if kind in ("BOOK", "UNPB") else []))
     dated = [date for tag in ("PY", "Y1", "DA") for date in tags.all(tag)]
-    numbers = (number for tag in _NUMBERS.get(kind, ()) for number in tags.all(tag) if not _ISBN.fullmatch(number))
+    numbers = (
+        number for tag in _NUMBERS.get(kind, ()) for number in tags.all(tag) if not fields.is_isbn_or_issn(number)
+    )
     # EBSCO keeps the DOI in L3, and older exports in M3.
     elsewhere = (value for tag in ("L3", "M3", "DI") for value in tags.all(tag) if fields.bare_doi(value))
     # EBSCO adds its copyright notice as a second abstract.

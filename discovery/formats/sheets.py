@@ -98,6 +98,12 @@ class Header:
                 entry.faults.append(BadRecord("field_is_date", field=name))
             elif value:
                 entry.values[name] = value
+        for at in [at for at in self.columns.get("type", ()) if at in filled][
+            1:2
+        ]:  # Zotero's "Type" beside "Item Type".
+            if self.cells[at].lower() == "type" and "genre" not in entry.values:
+                entry.values["genre"] = _cell_text(row[at])
+                read.add(at)
         read -= {at for name in _unused(entry.values) for at in self.columns[name]}
         entry.ignored = [self._heading(at) for at in sorted(self._unknown | (filled - read))]
         values = entry.values

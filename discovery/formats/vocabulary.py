@@ -28,10 +28,11 @@ _HEADINGS = {
     "month": "month, الشهر",
     "day": "day, اليوم",
     "original_year": "original year, original date, original publication date, سنة النشر الأصلية, سنة الأصل",
-    "status": "in press, status, publication status, حالة النشر",
+    "in_press": "in press",
+    "status": "status, publication status, حالة النشر",
     "accessed": "accessed, access date, date accessed, تاريخ الاطلاع, تاريخ الزيارة",
     "venue_date": "venue date, available date, تاريخ الجريدة الرسمية",
-    "edition": "edition, الطبعة, رقم الطبعة",
+    "edition": "edition, edition number, الطبعة, رقم الطبعة",
     "place": "place, publisher place, place of publication, place published, publisher location, publisher city, PI, "
     "مكان النشر, مدينة النشر, بلد النشر",
     "number": "number, report number, docket number, public law number, رقم التقرير, رقم القانون, "
@@ -66,7 +67,7 @@ _HEADINGS = {
     "الكلمات المفتاحية, الكلمات الدالة, الكلمات الدلالية, الكلمات الرئيسية, الواصفات, المواضيع",
     "citations": "citations, cited by, article citation count, citation count, times cited, cites, TC, "
     "times cited wos core, الاستشهادات, عدد الاستشهادات",
-    "type": "type, document type, item type, publication type, content type, DT, document identifier, النوع, "
+    "type": "document type, item type, type, publication type, content type, DT, document identifier, النوع, "
     "نوع الوثيقة, نوع المرجع, نوع المصدر, نوع المحتوى, نوع المنشور, نوع النشر",
     "degree": "degree, الدرجة العلمية, الدرجة",
     "language": "language, language of original document, lang, LA, اللغة",
@@ -80,21 +81,31 @@ _OF_THE_WORK = re.compile(r" (?:ال)?(?:بحث|دراسه|مقال|مقاله|�
 # The first kind with a matching word wins, so a "conference article" is a conference paper.
 _TYPES = {
     "preprint": "preprint",
-    "thesis": "thesis dissertation phdthesis mastersthesis thes رسالة رسائل أطروحة ماجستير دكتوراه",
+    "thesis": "thesis dissertation phdthesis mastersthesis thes رسالة رسائل أطروحة ماجستير ماستر دكتوراه",
     "conference": "conference conferences proceedings inproceedings conferencepaper conf cpaper مؤتمر مؤتمرات",
     "chapter": "chapter section incollection inbook inreference entry encyc encyclopedia encyclopediaarticle "
     "dictionaryentry booksection chap echap فصل",
-    "newspaper": "newspaper newspaperarticle news صحيفة جريدة صحفي",
+    "newspaper": "newspaper newspaperarticle صحيفة جريدة صحفي",
     "article": "article articles journal journals journalarticle magazines review letter editorial jour ejour jfull "
     "mgzn inpr مقال مقالة مقالات مجلة دورية بحث",
     "report": "report techreport rprt تقرير",
     "book": "book books monograph ebook edbook mvbook collection mvcollection كتاب",
     "webpage": "webpage website web online www electronic elec blog blogpost weblog post موقع مدونة",
     "dataset": "dataset data بيانات",
-    "statute": "statute stat legislation regulation bill treaty قانون تشريع مرسوم دستور لائحة نظام",
+    "statute": "statute stat legislation regulation bill treaty قانون تشريع مرسوم دستور لائحة نظام أمر ظهير "
+    "اتفاقية معاهدة",
     "ruling": "ruling jurisdiction judgment judgement حكم قرار",
 }
-_DEGREES = {"masters": r"master|\bm ?(a|sc?|ed|phil)\b|ماجستير", "doctoral": r"doctor|\b(ph|ed) ?d|دكتورا"}
+# These say another thing as a whole than their words do within a longer name.
+_WHOLE_TYPES = dict.fromkeys(("case", "legal case", "court case"), "ruling") | {"news": "newspaper"}
+_WHOLE_TYPES |= dict.fromkeys(("law", "act", "قرار وزاري", "قرار وزاري مشترك", "قرار اداري"), "statute")
+_WHOLE_TYPES |= {
+    "data paper": "article",
+    "news item": "article",
+    "posted content": "preprint",
+    "working paper": "report",
+}
+_DEGREES = {"masters": r"master|\bm ?(a|sc?|ed|phil)\b|ماجستير|ماستر", "doctoral": r"doctor|\b(ph|ed) ?d|دكتورا"}
 _LANGUAGES = {
     "fr": "french fre fra francais فرنسيه",
     "de": "german ger deu",
@@ -145,8 +156,8 @@ def field_of(heading: str) -> tuple[str, int] | None:
 @lru_cache(maxsize=1024)
 def work_type(written: str) -> str:
     words = set(_bare_words(written))
-    if words - {"legal", "court"} == {"case"}:  # Not a case report or a case study.
-        return "ruling"
+    if kind := _WHOLE_TYPES.get(" ".join(_bare_words(written))):
+        return kind
     return next((kind for kind, signs in _TYPE_WORDS.items() if words & signs), "")
 
 

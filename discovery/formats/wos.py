@@ -38,6 +38,7 @@ def _entry(tags: tagged.Tags) -> Entry:
     }
     full, short = tags.lines("AF") or tags.lines("AU"), tags.lines("AU")
     authors = [*map(_name, full, short if len(short) == len(full) else full), *map(Name, tags.lines("CA"))]
+    authors = authors or [*map(Name, tags.lines("GP"))]  # Beside authors, that is only the proceedings' sponsor.
     return Entry(values, authors, tags.all("DE", "ID"), editors=[*tags.lines("BE")])
 
 

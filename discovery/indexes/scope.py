@@ -1,5 +1,6 @@
 """Which papers a search may see, and the stems by which every index finds them."""
 
+import re
 from dataclasses import dataclass
 
 from django.db.models import Q, QuerySet
@@ -60,5 +61,13 @@ def query_terms(query: str) -> list[str]:
 
 def stems_of(paper: Paper) -> Stems:
     names = (f"{author.family} {author.given}" for author in (*paper.authors, *paper.editors)[:20])
-    body = " ".join([paper.abstract, paper.other_abstract, *paper.keywords, *names, paper.number, paper.authority])
+    body = " ".join(
+        [paper.abstract, paper.other_abstract, *paper.keywords, *map(_both_ways, names), paper.number, paper.authority]
+    )
     return " ".join(text.terms(f"{paper.title} {paper.other_title}")), " ".join(text.terms(body))
+
+
+def _both_ways(name: str) -> str:
+    """بن داود is also written بنداود. Only in a name can the two be told from a word such as بنوك."""
+    other = re.findall(r"\b(بن|بو|عبد)( ?)(?!ال)(\w{3,})", name)
+    return " ".join([name, *(f"{first}{'' if gap else ' '}{rest}" for first, gap, rest in other)])

@@ -36,7 +36,7 @@ def may_join(word: str, before: str, *, family_first: bool) -> bool:
 
 def surely_joins(word: str) -> bool:
     """Whether the word's و must mean "and", because no name begins with these letters."""
-    return bool(re.match("و(?:$|[وأإآ]|عبد|محم)", word))
+    return bool(re.match("و(?:$|[وأإآ]|عبد|محم|د[./])", word))
 
 
 def without_it(written: str) -> str:

@@ -73,6 +73,10 @@ def month_and_day(written: str, year: int | None, *, day_first: bool = False) ->
     return month, day if day and day <= 31 else None
 
 
+def is_a_month(written: str) -> bool:
+    return text.normalise(written) in _NUMBERS[False]
+
+
 def iso(year: int | None, month: int | None = None, day: int | None = None) -> str:
     """2000, 2000-03 or 2000-03-08."""
     return "-".join([str(year), *(f"{part:02}" for part in (month, day) if part)]) if year else ""

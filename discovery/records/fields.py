@@ -72,9 +72,19 @@ def article_number(item_id: str) -> str:
     return item_id if re.fullmatch(r"[A-Za-z]{0,8}\d{1,10}", item_id) else ""
 
 
+def is_isbn_or_issn(written: str) -> bool:
+    """By its check digit, since a report's own number may have the same shape."""
+    figures = [10 if sign == "X" else int(sign) for sign in re.findall("[0-9X]", written)]
+    if re.fullmatch(r"[0-9]{4}-[0-9]{3}[0-9X](?: \(ISSN\))?|(?:[0-9][- ]?){9}[0-9X](?: \(ISBN\))?", written):
+        return sum(weight * figure for weight, figure in enumerate(reversed(figures), start=1)) % 11 == 0
+    return bool(re.fullmatch(r"97[89](?:[- ]?[0-9]){10}(?: \(ISBN\))?", written))
+
+
 def edition(written: str) -> str:
     """A bare number for "2nd ed.", "Second" or «ط 2». Any other wording is kept."""
     words = re.sub(r"\b(?:edition|edn|ed|الطبعه|طبعه)\b|\bط(?=\d|\b)", "", text.normalise(written)).strip()
+    if re.fullmatch(r"0+|\d{4}(?: \d\d?){0,2}", words):  # EndNote keeps a date there, and Crossref 0 for none.
+        return ""
     if found := re.fullmatch(r"(\d{1,3})(?:\.0| 0| ?(?:st|nd|rd|th|e|eme))?", words):
         return found[1]
     return str(_EDITIONS.get(words, written))

@@ -21,6 +21,7 @@ _BLOCK_TAG = re.compile(
     rf"</?(?:p|br|div|h[1-6]|title|sec|(?:jats|mml):[\w-]++|inline-formula|alternatives|tex-math){_ATTRIBUTES}\s?/?>",
     re.I,
 )
+_STYLED_SCRIPT = re.compile(r"<span [^<>]{0,200}vertical-align: ?su([pb])[^<>]{0,200}>([^<>]*+)</span>")
 _ENTITY = re.compile(r"&(?:\w{2,8}|#\d{1,7}|#x[0-9a-f]{1,6});", re.I)
 _TEX_BESIDE = r"<(?:jats:)?tex-math\b[^<>]*+>[^<]*+</(?:jats:)?tex-math> ?"  # The same formula once more.
 _MATHML = re.compile(
@@ -88,7 +89,7 @@ def formula_in(found: re.Match[str]) -> str | None:
     """`found` is a match of `maths.TEX`. Databases leave prices unescaped, so figures alone are no formula."""
     tex = maths.tex_of(found)
     is_one = re.search(r"[\\^_]|^[^\s\d]{1,3}$|^[A-Za-z]\S{0,12}$", tex) and not _SIGN.search(tex)
-    return formula(tex) if is_one else None
+    return maths.in_place(line, found) if is_one and (line := formula(tex)) else None
 
 
 def without_entities(written: str) -> str:
@@ -105,7 +106,7 @@ def _read(markup: str, formulas: bool = True) -> str:
     for _ in range(8):  # Some sources escape twice or more. Repeating lets an export read back the same.
         if "&" not in content and "<" not in content and "$" not in content and "\\(" not in content:
             break
-        plainer = without_entities(_MATHML.sub(_mathml, content))
+        plainer = without_entities(_MATHML.sub(_mathml, _STYLED_SCRIPT.sub(r"<su\1>\2</su\1>", content)))
         plainer = maths.TEX.sub(lambda found: formula_in(found) or found[0], plainer) if formulas else plainer
         if not _MATHML.search(plainer) or plainer == content:  # MathML that was escaped is read in the next round.
             plainer = _KEPT_TAG.sub(lambda tag: _SIGNS[tag[1] + _KEPT[tag[2].lower()]], plainer)
@@ -122,7 +123,7 @@ def _mathml(found: re.Match[str]) -> str:
         root = fromstring(_ENTITY.sub(lambda entity: html.escape(_character(entity)), bare), forbid_dtd=True)
     except (ParseError, DefusedXmlException):
         return re.sub(r"<[^<>]*>", " ", bare)
-    return maths.on_one_line(maths.from_mathml(root))
+    return maths.in_place(maths.on_one_line(maths.from_mathml(root)), found)
 
 
 def _pieces(content: str) -> Iterator[tuple[str, bool, str]]:

@@ -2,16 +2,15 @@
 
 import re
 
-from discovery.records import conjunctions, names
+from discovery.records import conjunctions, honorifics, names, organisations
 from discovery.records.names import Name, parse_name
 from shamra import text
 
 _USUAL = re.compile(r"([A-Z][a-z]{1,30}), ((?:[A-Z]\.){1,4}|(?!Prof|Mrs|Sir|Jnr|Snr)[A-Z][a-z]{2,30}(?: [A-Z]\.?)?)")
+_IN_PUBMEDS_FORM = re.compile(r"(?:[^,]+ [A-Z]{1,3}, )+[^,]+ [A-Z]{1,3}")  # "Sample A, Mock B; Example Group".
 _TWO_PLAIN_NAMES = re.compile(
     r"(?!(?:Van|Von|De|Del|Da|Di|La|Le|Al|El|Abu|Bin) )[A-Z][a-z]+ [A-Z][a-z]+, [A-Z][a-z]+ [A-Z][a-z]+"
 )
-_DEGREE = re.compile(r",? (?:Ph\.? ?D|D\.?Phil|[MB]\.?Sc|M\.?Phil|M\.?Ed|Ed\.?D|Psy\.?D|Pharm\.?D|MBBS|FRC[A-Z]+)\b\.?")
-_OR_INITIALS = "MD|MA|MS|MBA|MPH|RN|JD|LLM|DDS|DVM"
 
 
 def parse_names(written: str, *, in_a_cell: bool = False) -> list[Name]:
@@ -21,22 +20,16 @@ def parse_names(written: str, *, in_a_cell: bool = False) -> list[Name]:
     """
     if usual := _USUAL.fullmatch(written):  # A shortcut for the commonest form, several times faster.
         return [Name(usual[1], usual[2])]
-    written = _without_degrees(written)
+    written = honorifics.without_degrees(written)
     pieces = re.split(r"[;؛|\n]", written)
     if len(pieces) == 1 and not names.BRACED.fullmatch(written):
         runs = _split_at_waw(names.ET_AL.sub("", text.one_line(written)))
         pieces = [piece for run in runs for piece in _split_list(run, in_a_cell or len(runs) > 1)]
+    elif _IN_PUBMEDS_FORM.fullmatch(pieces[0]):
+        pieces[:1] = pieces[0].split(",")
     elif "و" in written:
         pieces = [run for piece in pieces for run in _split_at_waw(_without_and(piece))]
     return [name for piece in pieces if (name := parse_name(piece)).family]
-
-
-def _without_degrees(written: str) -> str:
-    """MD and MA are also initials, so they go only where they cannot be, or in a list that has other titles."""
-    titled = _DEGREE.search(written) or re.search(r"\b(?:Dr|Prof)\b", written)
-    written = _DEGREE.sub("", written)
-    given_first = r"[A-Z][a-z]+ (?:[A-Z]\.? )" + ("?" if titled else "") + r"[A-Z][\w'-]+"
-    return re.sub(rf"({given_first}|, [A-Z][a-z]+(?: [A-Z]\.?)?)(?:, (?:{_OR_INITIALS})(?!\w))+", r"\1", written)
 
 
 def _without_and(piece: str) -> str:
@@ -55,7 +48,7 @@ def _split_at_waw(written: str) -> list[str]:
     for at, word in enumerate(words):
         if at > start and word.startswith("و"):
             first, last = " ".join(words[start : start + 2]), words[max(start, at - 6) : at]
-            if names.ORGANISATION.search(f"{first} "):
+            if organisations.WORD.search(f"{first} "):
                 break
             if _starts_next_name(last, words[at : at + 6]):
                 runs.append(" ".join(words[start:at]).rstrip(",،"))
@@ -67,9 +60,9 @@ def _starts_next_name(before: list[str], after: list[str]) -> bool:
     word, previous = after[0], before[-1]
     if word == "و" or previous == "و" or text.fold(previous) in names.ARABIC_BINDS_NEXT:
         return False
-    if names.ORGANISATION.search(" ".join(after)):  # وزارة, وكالة.
+    if organisations.WORD.search(" ".join(after)):  # وزارة, وكالة.
         return False
-    if conjunctions.surely_joins(word) or names.ORGANISATION.search(" ".join(after)[1:]):
+    if conjunctions.surely_joins(word) or organisations.WORD.search(" ".join(after)[1:]):
         return True
     if re.fullmatch(r"ال\w+ي وال\w+ي", " ".join(before + after[:1])):  # Family names alone, as in a citation.
         return True
@@ -79,7 +72,13 @@ def _starts_next_name(before: list[str], after: list[str]) -> bool:
 
 
 def _split_list(written: str, in_a_cell: bool) -> list[str]:
-    if names.is_a_group(written) and not re.search(r"\b\w\.|[a-z] [A-Z]{1,3},", written):
+    if (person := re.match(r"([A-Z][a-z]+, [A-Z][a-z]+) and (?=[^,]+$)", written)) and organisations.is_one(
+        written[person.end() :]
+    ):
+        return [person[1], written[person.end() :]]
+    if organisations.is_one(written) and not re.search(
+        r"\b\w\.|[a-z] [A-Z]{1,3},", re.sub(r"\bU\.[SKN]\.", "", written)
+    ):
         return [written]
     joined = re.split(r",? (?:and|AND|&) |،? و |، ?و(?=ال)", written)
     given_first = (in_a_cell and (text.is_arabic(written) or bool(_TWO_PLAIN_NAMES.fullmatch(written)))) or (
@@ -103,7 +102,7 @@ def _split_at_commas(written: str, given_first: bool) -> list[str]:
     whole = [len(names.arabic_parts(part) if text.is_arabic(part) else part.split()) > 1 for part in parts]
     with_initials = [any(names.INITIALS.fullmatch(word) for word in part.split()) for part in parts]
     with_initials = [
-        has or bool(names.ORGANISATION.search(part)) for has, part in zip(with_initials, parts, strict=True)
+        has or bool(organisations.WORD.search(part)) for has, part in zip(with_initials, parts, strict=True)
     ]
     if all(with_initials) or (all(whole) and (given_first or len(parts) > 2)):  # "Sample A., Mock B."
         return parts

@@ -3,44 +3,22 @@
 import re
 from dataclasses import dataclass, replace
 
+from discovery.records import honorifics, organisations
 from shamra import text
 
-ORGANISATION = re.compile(
-    r"\b(organi[sz]ation|universit(y|é|ät)|institute?s?|association|society|committee|consortium|group|ministry|"
-    r"council|agency|department|cent(er|re)s?|collaborat\w+|foundation|nations|bank|commission|team|network|academy|"
-    r"bureau|office|authority|investigators|corporation|programme|federation|union|college|inc|ltd|task force|"
-    r"administration|partnership|alliance|coalition|initiative|laboratory|secretariat|directorate|government|"
-    r"parliament|observatory|unesco|unicef|oecd|llc|gmbh|minist[eè]re|institut)\b"
-    r"|^(ال)?(منظمة|وزارة|جامعة|مركز|هيئة|معهد|جمعية|مجلس|مؤسسة|لجنة|[أا]مم|بنك|مجمع|مكتب|اتحاد|رابطة|[إا]دارة|كلية|"
-    r"صندوق|وكالة|جهاز|ديوان|برنامج|شركة|قسم|فريق|مجموعة|دار|شبكة|نقابة|منتدى|مصلحة|دائرة|[أا]مانة|عمادة|[أا]كاديمية|"
-    r"مديرية|سلطة|مكتبة|مدرسة|مختبر|مخبر|وحدة|شعبة|رئاسة|محكمة|مفوضية|مرصد|حكومة|غرفة|مشروع|نخبة من)\s",
-    re.IGNORECASE,
-)
 _PARTICLES = {"van", "von", "de", "der", "den", "da", "del", "di", "dos", "la", "le", "al", "el", "bin", "abu"}
 ARABIC_BINDS_NEXT = {"عبد", "ابو", "ابن", "بن", "بنت", "ال", "ام", "بو", "ولد", "ايت"}
 _ARABIC_BINDS_PREVIOUS = {"الدين", "الله", "الاسلام"}
 INITIALS = re.compile(r"(?:[A-ZÀ-ÖØ-ÞŠŽŁİ]\.?-?){1,3}|(?:\w\.-?){1,5}")
-# Words that are also family names mark a group only in a name of three words or more.
-_LONGER_GROUP = re.compile(
-    r"^(?:[A-Z][^\s,.]+ (?:(?:and|&) )?){2,}(?:Trust|Panel|Board|Fund|Services?|School|Court|Hospital|Library|Museum|"
-    r"Company|Project|Program|Study|Trial|Survey|Unit|Forum|Club|League|Press|Police|Statistics|Health|Research|Lab)$"
-    r"|^(?:[A-Z][^\s,.]+ (?:(?:and|&) )?)+(?:of|for|on) (?:the )?[A-Z][^,]+$"
-)
 _LOWER_CASE_PARTICLES = text.words("ten ter te du des das do dal dalla della degli dei las los zu zur af av op het")
 _SUFFIXES = {"jr": "Jr.", "jnr": "Jr.", "sr": "Sr.", "snr": "Sr.", "ii": "II", "iii": "III", "iv": "IV", "v": "V"}
 _SUFFIXES |= {"2nd": "II", "2d": "II", "3rd": "III", "3d": "III", "4th": "IV", "5th": "V"}
 SUFFIX = re.compile(r"(?:[JS]n?r|II|III|IV|2n?d|3r?d|[45]th)\.?")
 _ENDING = re.compile(rf"(?<=\S),? ({SUFFIX.pattern}|(?<=, )V|(?<=[A-Z]{{3}} )[JS]R\.?)$")
-# A lone letter such as «م.» is a title only before a whole name, and otherwise an initial.
-_TITLES = re.compile(
-    r"^(?:(?:(?:Assoc|Asst)\.? )?(?:Dr|Prof|Professor|Mrs?|Ms|Sir|Assoc|Asst)(?:\. ?| |\.$)"
-    r"|(?:[أاطم]\.? ?){0,2}د ?/ ?|[أام] ?/ ?|(?:[أاطم]\. ?){1,2}د(?:\. ?| |\.?$)|(?:[دأام]\. ?)+(?=[^\s.]{2})"
-    r"|(?:ال)?(?:دكتور|[أا]ستاذ|بروفيسور|مهندس)ة?(?: ?/ ?| |$))+"
-)
 _SAYABLE = re.compile(r"[A-Z][AEIOUY][A-Z]|[AEIOU][A-Z][AEIOUY]|ANN|ART")
 ET_AL = re.compile(
     r"(?:(?:^|[,;]? )\[?(?:et\.? al\.?|(?:and|&) others|u\. ?a\.|et coll\.)\]?|(?:^|; ?)others|,? ?(?:…|\.\.\.)"
-    r"|(?:^|[،؛]? )\[?و ?[آاأ]خر[وي]ن\]?\.?|(?:^|؛ ?)[آاأ]خرون)$",
+    r"|(?:^|[،؛]? )\[?و ?(?:[آاأ]خر[وي]ن|زملا[ؤئ]ها?)\]?\.?|(?:^|؛ ?)[آاأ]خرون)$",
     re.IGNORECASE,
 )
 BRACED = re.compile(r"\{([^{}]*)\}(?:, ?(.*))?")
@@ -76,6 +54,8 @@ def name_of(family: str, given: str = "", suffix: str = "") -> Name:
         family, given, suffix = _sorted_out(family, given, suffix)
     if family.isupper() and len(family) > 1 and "." not in family:
         family, given = _recased(family), " ".join(map(_given_recased, given.split()))
+    if suffix.lower().rstrip(".") not in _SUFFIXES and re.fullmatch("[A-Z][a-zú]+|[VX]I*", suffix):  # As Filho is.
+        family = f"{family} {suffix}"
     return Name(family, given, _SUFFIXES.get(suffix.lower().rstrip("."), "") if given else "")
 
 
@@ -88,7 +68,13 @@ def _cleaned(part: str) -> str:
 
 
 def _sorted_out(family: str, given: str, suffix: str) -> tuple[str, str, str]:
-    family, given = _TITLES.sub("", family) or family, _TITLES.sub("", given)
+    family, given = honorifics.without_titles(family) or family, honorifics.without_titles(given)
+    family = honorifics.without_degrees(family) or family
+    given = re.sub(
+        r",? \(?\d{4}-(?:\d{4})?\)?\.?$", "", honorifics.without_degrees(f", {given}")[2:]
+    )  # A catalogue's dates.
+    if found := re.search(r"(?<=\S) ((?:[AaEe]l|d)[-'’])$", given):  # "Sample, Ahmad Al-".
+        family, given = found[1] + family, given[: found.start()]
     if found := _ENDING.search(family):
         family, suffix = family[: found.start()], found[1]
     if found := _ENDING.search(given):
@@ -117,22 +103,21 @@ def is_initials(part: str) -> bool:
     return all(INITIALS.fullmatch(word) for word in part.split())
 
 
-def is_a_group(written: str) -> bool:
-    return bool(ORGANISATION.search(written) or _LONGER_GROUP.search(written[:MOST_PARSED]))
-
-
 def parse_name(written: str) -> Name:
     written = text.one_line(written[: 3 * MOST_PARSED]).strip(" ,،;")
     if braced := BRACED.fullmatch(written):
         return name_of(braced[1], braced[2] or "")
     # Scopus adds each author's id, and says so when there is no author.
-    name = _parse(ET_AL.sub("", re.sub(r" \(\d{6,}\)$|^\[No author name available\]$|[{}]", "", written)))
+    written = re.sub(r" \(\d{6,}\)$|^\[No author name available\]$|[{}]", "", written)
+    # Its form in a second script would be taken for the family name.
+    written = re.sub(r"^([A-Za-z][^,()]+) [(（][\u3040-\u9fff\uac00-\ud7af ]+[)）]$", r"\1", written)
+    name = _parse(ET_AL.sub("", honorifics.without_degrees(written)))
     return name_of(name.family, name.given, name.suffix)
 
 
 def _parse(written: str) -> Name:
     family, *rest = (part.strip() for part in re.split("[,،]", written))
-    if is_a_group(written) and " " in family and not is_initials(" ".join(rest) or family.split()[-1]):
+    if organisations.is_one(written) and " " in family and not is_initials(" ".join(rest) or family.split()[-1]):
         return Name(written)
     if rest:
         suffix = next((part for at, part in enumerate(rest) if SUFFIX.fullmatch(part) or (at and part == "V")), "")
@@ -141,7 +126,7 @@ def _parse(written: str) -> Name:
         if " " in family and suffix:  # "Ben Sample, Jr."
             return replace(_parse(family), suffix=suffix)
         return Name(family, suffix)
-    written = bare if " " in (bare := _TITLES.sub("", written)) else written
+    written = bare if " " in (bare := honorifics.without_titles(written)) else written
     parts = arabic_parts(written) if text.is_arabic(written) else written.split()
     if len(parts) < 2:
         return Name(written)

@@ -91,6 +91,7 @@ def record_of(work: dict[str, Any]) -> Record:
         return [Name(family or "", given or "", suffix or "") for family, given, suffix in parts]
 
     issued = ((work.get("issued") or {}).get("date-parts") or [[None]])[0]
+    venues = work.get("container-title") or []  # For a chapter, its series and then its book.
     institution = next((place.get("name", "") for place in work.get("institution") or []), "")
     values = {
         "title": first("title"),
@@ -98,7 +99,7 @@ def record_of(work: dict[str, Any]) -> Record:
         "abstract": inline.plain_text(first("abstract").replace("<jats:title>Abstract</jats:title>", "")),
         "year": "-".join(str(part) for part in issued if part),
         "type": TYPES.get(first("type"), ""),
-        "venue": first("container-title"),
+        "venue": str(venues[-1]) if first("type") == "book-chapter" and len(venues) == 2 else first("container-title"),
         "volume": first("volume"),
         "issue": first("issue"),
         "pages": first("page"),

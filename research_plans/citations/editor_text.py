@@ -71,7 +71,9 @@ def citing_only(markdown: str, keys: Collection[str]) -> str:
 @lru_cache(maxsize=512)
 def typed_citations(markdown: str, own_words: str = "") -> tuple[tuple[int, int], ...]:
     """Where the text cites by something other than a marker. A quotation's own citations are not the writer's."""
-    content = markup.masked(markup.masked(markup.without_formulas(markdown), markup.MARKER_OR_BLANK), markup.QUOTATION)
+    content = markup.masked(
+        markup.masked(markup.without_formulas(markdown), markup.CITATION_OR_BLANK), markup.QUOTATION
+    )
     content = re.sub("[\u00a0\u200e\u200f]", " ", content)
 
     def is_a_date_of_publication(name: str, year: str) -> bool:

@@ -10,8 +10,11 @@ MARKER = re.compile(r"\[(?P<narrative>\+?)(?P<keys>@[a-z0-9]+(?:; @[a-z0-9]+)*)\
 BLANK = re.compile(r"\[\[(?P<blank>[^\[\]\n]+)\]\]")
 MARKER_OR_BLANK = re.compile(f"{MARKER.pattern}|{BLANK.pattern}")
 # A page, or an article of a law, in brackets after a marker is part of the citation.
-_PLACE = r"(?:pp?\.|(?:ص\.? ?){1,2}) ?\d[\d–,، -]{0,20}"
-_PLACE += r"|(?:[Aa]rt(?:s?\.|icles?)|ss?\.|§§?|paras?\.|الماد(?:ة|تان|تين)|المواد|م\.?) ?\d(?:[\d–,،/و -]|مكرر){0,24}"
+PAGE_LABEL = r"pp?\.|(?:ص\.? ?){1,2}"
+ARTICLE_LABEL = r"[Aa]rt(?:s?\.|icles?)|الماد(?:ة|تان|تين)|المواد|م\.?"
+OTHER_LABEL = r"ss?\.|§§?|paras?\.|ج\.?"
+_WITHIN_A_PLACE = r"[\d–,،/ -]|و(?= ?\d)|مكرر|(?:ال)?(?:فقرة|بند)|[فص]\.?(?= ?\d)|وما (?:بعدها|يليها)|ff?\."
+_PLACE = rf"(?:{PAGE_LABEL}|{ARTICLE_LABEL}|{OTHER_LABEL}) ?\d(?:{_WITHIN_A_PLACE}){{0,24}}|المادة الأولى"
 _CITATION = rf"{MARKER.pattern}(?: \((?P<page>{_PLACE})\))?"
 CITATION_OR_BLANK = re.compile(f"{_CITATION}|{BLANK.pattern}")
 LIST_ITEM = re.compile(r" *(?:[-*]|\d+[.)]) ")
@@ -24,12 +27,14 @@ _SPECIAL = re.compile(r"[\\`*\[\]]|\$(?=\S[^$]*\$)|(?<![^\W_])_|_(?![^\W_])|~(?=
 # The few tags that are read. A stored text has them with their < escaped, like any other.
 _OPEN = "(?:<|&lt;)"
 TAG = re.compile(rf"{_OPEN}(?:br ?/?>|(?P<tag>sup|sub)>(?P<inner>.{{1,200}}?){_OPEN}/(?P=tag)>)", re.IGNORECASE)
-_VERBATIM = rf"{maths.TEX.pattern}|`[^`\n]{{1,500}}`"
+_VERBATIM = re.compile(rf"{maths.TEX.pattern}|`[^`\n]{{1,500}}`")
 # An asterisk between two terms multiplies, unless it ends italics, as in *t*(38), or follows an Arabic particle.
 _PRODUCT = re.compile(
-    rf"{_VERBATIM}|(?:(?<![\w*)\\])|(?<=\b[وفبلك]))\*(?=[^\s*])(?:[^*\n]|(?<=\d)\*(?=\d)){{1,300}}+\*"
+    rf"{_VERBATIM.pattern}|(?<=\d)\*[A-Za-z]{{1,4}}\*(?!\w)"
+    rf"|(?:(?<![\w*)\\])|(?<=\b[وفبلك])|(?<=ال)|(?<=(?<![\w*])\*\*))\*(?=[^\s*])(?:[^*\n]|(?<=\d)\*(?=\d)){{1,300}}+\*"
     r"|(?P<product>(?<=[\w)²³%])(?<!\b[وفبلك])\*(?=[\w(]|\.\d)|(?<=\d)\*\*(?=\d))"
 )
+_FIGURES_TIMES = re.compile(r"\b\d+(?:\\\*\d+)+")
 _ORDINAL = re.compile(r"^(\d+)([.)])(?=\s|$)")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&lt;|&amp;")
 
@@ -102,7 +107,7 @@ def plain(markdown: str, *, keep_blanks: bool = False) -> str:
     """Returns the text without markers, Markdown syntax and, unless they are kept, blanks."""
     bare = without_markers(markdown if keep_blanks else BLANK.sub("", markdown))
     if re.search(r"[$<&`]|\\\(|\S\*\S", bare):
-        bare = TAG.sub(_tag_as_text, maths.TEX.sub(_formula_as_text, with_products(bare, r"\*")))
+        bare = TAG.sub(_tag_as_text, _VERBATIM.sub(_formula_as_text, with_products(bare, r"\*")))
         bare = re.sub(r"(?<!\\)`([^`\n]+)(?<!\\)`", r"\1", re.sub(r"&(?!amp;|lt;)#?\w+;", _entity_as_text, bare))
     syntax = r"^(?:[-*]|>(?! \.?\d)|\d+\.|#+) +|(?<![\\\s])\*+|(?<!\\)\*+(?! )"
     return unescape(re.sub(syntax, "", bare, flags=re.MULTILINE)).strip()
@@ -119,7 +124,9 @@ def formula_of(tex: str) -> maths.Node | None:
 
 def is_only_a_formula(found: re.Match[str]) -> bool:
     """Whether a match of `maths.TEX` is a formula that can hide no source. Its brackets are then no citations."""
-    return bool(maths.tex_of(found)) and not re.search(r"@|\[\[|://|www\.|\b(?:1[4-9]|20)\d\d\b|\^\{?\[", found[0])
+    return bool(maths.tex_of(found)) and not re.search(
+        r"@|\[\[|://|www\.|(?<![\\\w])[^\W\d]{2,}\W{1,6}(?:1[4-9]|20)\d\d\b|\^\{?\[", found[0]
+    )
 
 
 def without_formulas(markdown: str) -> str:
@@ -151,7 +158,12 @@ def portable(markdown: str) -> str:
         written = f"${found['bracketed'].strip()}$" if found["bracketed"] else found[0]
         return written.replace("&lt;", "< ") if maths.tex_of(found) else found[0]
 
-    return TAG.sub(tag, maths.TEX.sub(formula, re.sub(r"(?<=\d)\\\*(?=\d)", "×", with_products(markdown, r"\*"))))
+    return TAG.sub(
+        tag,
+        maths.TEX.sub(
+            formula, _FIGURES_TIMES.sub(lambda found: found[0].replace(r"\*", "×"), with_products(markdown, r"\*"))
+        ),
+    )
 
 
 def _tag_as_text(found: re.Match[str]) -> str:
@@ -161,8 +173,8 @@ def _tag_as_text(found: re.Match[str]) -> str:
 
 
 def _formula_as_text(found: re.Match[str]) -> str:
-    node = formula_of(tex) if (tex := maths.tex_of(found)) else None
-    return maths.on_one_line(node).replace("*", r"\*") if node else found[0]
+    node = formula_of(tex) if found[0][0] != "`" and (tex := maths.tex_of(found)) else None
+    return maths.in_place(maths.on_one_line(node), found).replace("*", r"\*") if node else found[0]
 
 
 def _entity_as_text(found: re.Match[str]) -> str:
@@ -177,6 +189,8 @@ def masked(markdown: str, pattern: re.Pattern[str]) -> str:
 def sentence_spans(markdown: str) -> list[tuple[int, int]]:
     """Each sentence without its bullet, number or bold label. A citation after the full stop goes with it."""
     hidden = masked(markdown, BLANK)
+    if "] (" in hidden:  # The stop in (art. 7) ends no sentence.
+        hidden = re.sub(_CITATION, lambda found: found[0].replace(".", "_"), hidden)
     spans: list[tuple[int, int]] = []
     for start, end in text.sentence_spans(hidden):
         if _ORDINAL.fullmatch(hidden[start:end]) and is_line_start(markdown, start):

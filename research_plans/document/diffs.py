@@ -35,4 +35,6 @@ def between(old: str, new: str) -> list[Piece]:
 
 def as_read(stored: str, bibliography: Bibliography) -> str:
     """Stored Markdown with citations and blanks spelled out, and without its escapes or emphasis."""
-    return markup.unescape(re.sub(r"(?<!\\)\*\*", "", markdown.spelled_out(stored, bibliography)))
+    return markup.unescape(
+        re.sub(r"(?<![\\\d])\*\*(\S.*?)(?<!\\)\*\*", r"\1", markdown.spelled_out(stored, bibliography))
+    )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import count, groupby
+from itertools import groupby
 
 from django.urls import reverse
 from django.utils.html import escape, format_html
@@ -13,8 +13,8 @@ from django.utils.translation import gettext as _
 from markdown_it.token import Token
 
 from research_plans.citations import blank_patterns, markup, statements
-from research_plans.citations.styles.parts import Cited, Mention, Reference, Span, joined, plain
-from research_plans.document import parser, reference_groups, verdicts
+from research_plans.citations.styles.parts import Cited, Reference, Span, joined, plain
+from research_plans.document import parser, reference_groups, slots, verdicts
 from research_plans.document.plan import Document, Part
 from research_plans.document.reference_groups import Headings
 from research_plans.models import Section
@@ -27,31 +27,24 @@ _QUOTED = re.compile("(?<=[«“])[^«»“”<>\ue000]+(?=[»”])")
 
 
 def content(document: Document, part: Part) -> SafeString:
-    markdown, places = part.markdown, count(document.first_mention(part))
-    pieces, raised, notes = {}, set(), []
-    for found in markup.CITATION_OR_BLANK.finditer(markdown):
-        if found["blank"]:
-            pieces[found.span()] = _blank(document, part, found)
-            continue
-        cited = document.bibliography.cite(Mention.of(found), next(places), each_apart=True)
-        citation = _Citation(document, part, found, cited)
-        raised |= {found.span()} if cited.is_raised and not cited.names else set()
-        pieces[found.span()] = citation.in_text()
-        notes += [citation.note()] if cited.note else []
-    pieces |= {span: _unlinked(part, span) for span in part.unlinked}
+    placed = slots.of(part.markdown, document.bibliography, document.first_mention(part), each_apart=True)
+    shown, notes = [], []
+    for slot in placed:
+        citation = slot.cited and _Citation(document, part, slot.found, slot.cited)
+        shown.append(citation.in_text() if citation else _blank(document, part, slot.found))
+        notes += [citation.note()] if citation and citation.cited.note else []
+    flags = {span: _unlinked(part, span) for span in part.unlinked}
     for (_start, end), key in part.copied:
-        pieces[end, end] = _opens(document.project.source_address(key), "copied", _flag(_("Copied wording")))
+        flags[end, end] = _opens(document.project.source_address(key), "copied", _flag(_("Copied wording")))
     for check in part.marks:
         end = check.span[1]
-        pieces[end, end] = pieces.get((end, end), "") + _mark(part, check)
-    numbers = {at for at, span in enumerate(pieces) if span in raised}
-    slotted = parser.with_slots(markdown, pieces, numbers, past_stops=document.project.language != "ar")
-    html = _rendered(slotted, list(pieces.values()))
+        flags[end, end] = flags.get((end, end), "") + _mark(part, check)
+    html = _rendered(slots.placed(part.markdown, placed, document.project.language, flags), [*shown, *flags.values()])
     listed = format_html('<ol class="notes" aria-label="{}">{}</ol>', _("Footnotes"), mark_safe("".join(notes)))
     return mark_safe(html + (listed if notes else ""))
 
 
-def _rendered(slotted: str, slots: list[str]) -> str:
+def _rendered(slotted: str, pieces: list[str]) -> str:
     tokens = parser.parser.parse(parser.prepared(slotted))
     lists: list[list[Token]] = []
     for token in tokens:
@@ -65,13 +58,13 @@ def _rendered(slotted: str, slots: list[str]) -> str:
         for child in token.children or ():
             if child.type == "formula":
                 display = "block" if child.meta["display"] else "inline"
-                slots.append(f'<math dir="ltr" display="{display}">{maths.as_mathml(child.meta["node"])}</math>')
-                child.type, child.content = "text", f"\ue000{len(slots) - 1}\ue001"
+                pieces.append(f'<math dir="ltr" display="{display}">{maths.as_mathml(child.meta["node"])}</math>')
+                child.type, child.content = "text", f"\ue000{len(pieces) - 1}\ue001"
             elif child.type == "code_inline":
                 child.content = child.content.replace("&lt;", "<")
     html = _isolated(parser.parser.renderer.render(tokens, parser.parser.options, {}))
     html = html.replace("<table>", '<div class="scrolls" tabindex="0"><table>').replace("</table>", "</table></div>")
-    return parser.SLOT.sub(lambda slot: slots[int(slot[1])], html)
+    return slots.SLOT.sub(lambda slot: pieces[int(slot[1])], html)
 
 
 def references(document: Document) -> list[tuple[Headings, Reference, SafeString]]:
@@ -169,7 +162,7 @@ class _Citation:
         )
 
     def note(self) -> str:
-        record = self.document.bibliography.records[next(span.key for span in self.cited.spans if span.key)]
+        record = self.document.bibliography.records[self.cited.first_key]
         direction, number = "rtl" if record.language == "ar" else "ltr", self.cited.note
         shown = self._linked(self.cited.spans, is_first=len(self.keys) > 1)
         item = '<li id="note-{0}" value="{0}" lang="{1}" dir="{2}">{3}</li>'

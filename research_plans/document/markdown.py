@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from itertools import count
 
 from django.utils.translation import gettext as _
 
 from research_plans.citations import markup
 from research_plans.citations.styles import parts
 from research_plans.citations.styles.bibliography import Bibliography
-from research_plans.citations.styles.parts import Mention, Reference, Span
-from research_plans.document import parser, reference_groups
+from research_plans.citations.styles.parts import Reference, Span
+from research_plans.document import reference_groups, slots
 from research_plans.document.plan import Document, Part
 from shamra import text
 
@@ -27,22 +26,17 @@ def content(document: Document, part: Part) -> str:
 
 def spelled_out(stored: str, bibliography: Bibliography, first: int | None = None, *, with_notes: bool = True) -> str:
     """The Markdown as a reader sees it. `first` counts the plan's citations before it, if it is one of its sections."""
-    found, places = list(markup.CITATION_OR_BLANK.finditer(stored)), count(first or 0)
-    slots, raised, notes = [], set(), []
-    for at, one in enumerate(found):
-        if one["blank"]:
-            slots.append("[{}: {}]".format(_("To be completed"), one["blank"]))
+    placed, shown, notes = slots.of(stored, bibliography, first), [], []
+    for slot in placed:
+        if not (cited := slot.cited):
+            shown.append("[{}: {}]".format(_("To be completed"), slot.found["blank"]))
             continue
-        cited = bibliography.cite(Mention.of(one), None if first is None else next(places))
         # No plan holds a link definition, so a number such as [1] is safe without its escapes.
         written = re.sub(r"\\\[(\d[^\\]*)\\\]", r"[\1]", _spans(cited.in_text).replace("|", "\\|"))
-        slots.append(written + (f"[^{cited.note}]" if cited.note and with_notes else ""))
+        shown.append(written + (f"[^{cited.note}]" if cited.note and with_notes else ""))
         notes += [f"[^{cited.note}]: {_spans(cited.spans)}"] if cited.note and with_notes else []
-        raised |= {at} if cited.is_raised and not cited.names else set()
-    past_stops = bibliography.setting.language != "ar"
-    slotted = parser.with_slots(stored, (one.span() for one in found), raised, past_stops=past_stops)
-    written = parser.SLOT.sub(lambda slot: slots[int(slot[1])], markup.portable(slotted))
-    return "\n\n".join([written, *notes])
+    slotted = markup.portable(slots.placed(stored, placed, bibliography.setting.language))
+    return "\n\n".join([slots.SLOT.sub(lambda slot: shown[int(slot[1])], slotted), *notes])
 
 
 def reference(entry: Reference) -> str:

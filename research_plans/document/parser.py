@@ -1,19 +1,15 @@
-"""The one reading of a section's Markdown, for the page and for every typeset file.
-
-Its citations and blanks are set aside first, so that the parser cannot take them apart.
-"""
+"""The one reading of a section's Markdown, for the page and for every typeset file."""
 
 import html
 import re
-from collections.abc import Collection, Iterable
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline, emphasis
 
 from research_plans.citations import markup
+from research_plans.document.slots import SLOT
 from shamra import maths, scripts, text
 
-SLOT = re.compile("\ue000([0-9]+)\ue001")  # Private-use characters, which `text.clean` keeps out of all stored text.
 _TABLE = re.compile(
     r"^([^\n|]*+\|.*+\n)((?=[ :|]*+-)(?=[ :-]*+\|)[ :|-]++\n)((?:[^\n|]*+\|.*+(?:\n|$))++)", re.MULTILINE
 )
@@ -76,24 +72,6 @@ parser.inline.ruler.before("entity", "tag", _tag)
 parser.inline.ruler.at("emphasis", _emphasis)
 
 
-def with_slots(
-    markdown: str, spans: Iterable[tuple[int, int]], raised: Collection[int] = (), *, past_stops: bool = False
-) -> str:
-    """Replaces each span with a numbered placeholder, which `SLOT` finds again after parsing.
-
-    The `raised` ones are note numbers, which follow their word with no space, or with `past_stops` its punctuation.
-    """
-    for number, (start, end) in sorted(enumerate(spans), key=lambda piece: piece[1], reverse=True):
-        markdown = f"{markdown[:start]}\ue000{number}\ue001{markdown[end:]}"
-
-    def placed(found: re.Match[str]) -> str:
-        if int(found[2]) not in raised:
-            return found[0]
-        return found[3] + found[1] if past_stops else found[1] + found[3]
-
-    return re.sub(rf"(?:(?<=[^\s*|>-]) )?({SLOT.pattern})([.,;:?!،؛؟]?)", placed, markdown) if raised else markdown
-
-
 def prepared(slotted: str) -> str:
     """Escapes what CommonMark would drop from a text: a product's asterisks, "> 65", and a table's surplus cells."""
     slotted = re.sub(r"&#\w+;", _printable, markup.with_products(slotted, r"\*"))
@@ -107,9 +85,10 @@ def _printable(entity: re.Match[str]) -> str:
 
 
 def _with_every_cell(table: re.Match[str]) -> str:
-    """What a row has beyond the last column stays in that column."""
+    """A formula's bars divide no cells, and what a row has beyond the last column stays in that column."""
     columns, rows = len(re.findall("-+", table[2])), []
-    for row in table[3].splitlines():
+    for line in table[3].splitlines():
+        row = maths.TEX.sub(lambda found: _PIPE.sub(r"\\|", found[0]) if maths.tex_of(found) else found[0], line)
         cells = _PIPE.split(re.sub(r"^\s*\||(?<!\\)\|\s*$", "", row))
         last = r"\|".join(cells[columns - 1 :])
         rows.append(f"|{'|'.join([*cells[: columns - 1], last])}|" if "".join(cells[columns:]).strip() else row)

@@ -1,10 +1,8 @@
 """A section's stored Markdown as blocks to typeset."""
 
-import html
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count, groupby
+from itertools import groupby
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -13,7 +11,7 @@ from markdown_it.tree import SyntaxTreeNode
 from research_plans.citations import markup
 from research_plans.citations.styles.bibliography import Bibliography
 from research_plans.citations.styles.parts import Cited, Mention, Span
-from research_plans.document import parser
+from research_plans.document import parser, slots
 from research_plans.exports.typeset import directions
 from research_plans.exports.typeset.blocks import OBJECT, Block, Listing, Paragraph, Run, Table
 
@@ -33,20 +31,9 @@ class Prose:
 
     def blocks(self, markdown: str, first: int | None = None) -> list[Block]:
         """`first` counts the plan's citations before this text, if it is one of its sections."""
-        found, places = list(markup.CITATION_OR_BLANK.finditer(markdown)), count(first or 0)
-        self._slots, raised = [], set()  # What stands in for each citation and blank of this text.
-        for at, one in enumerate(found):
-            if one["blank"]:
-                self._slots.append(
-                    [Run("[{}: {}]".format(_("To be completed"), markup.unescape(one["blank"])), blank=True)]
-                )
-                continue
-            mention = Mention.of(one)
-            cited = self.bibliography.cite(mention, None if first is None else next(places))
-            self.cited += [] if first is None else [(mention, cited)]
-            self._slots.append(self._citation(cited, 0 if first is None else len(self.cited)))
-            raised |= {at} if cited.is_raised and not cited.names else set()
-        slotted = parser.with_slots(markdown, (one.span() for one in found), raised, past_stops=not self.rtl)
+        placed = slots.of(markdown, self.bibliography, first)
+        self._slots = [self._slot(slot, is_counted=first is not None) for slot in placed]
+        slotted = slots.placed(markdown, placed, "ar" if self.rtl else "en")
         blocks: list[Block] = []
         for node in SyntaxTreeNode(parser.parser.parse(parser.prepared(slotted))).children:
             blocks += [self._table(node)] if node.type == "table" else self._text([node], "body", 0)
@@ -58,14 +45,17 @@ class Prose:
             for s in spans
         ]
 
-    def _citation(self, cited: Cited, number: int) -> list[Run]:
+    def _slot(self, slot: slots.Slot, *, is_counted: bool) -> list[Run]:
+        if not (slot.mention and (cited := slot.cited)):
+            return [Run("[{}: {}]".format(_("To be completed"), markup.unescape(slot.found["blank"])), blank=True)]
+        self.cited += [(slot.mention, cited)] if is_counted else []
+        number = len(self.cited) if is_counted else 0
         # Where the names are all of it, as in MLA, they are the citation.
         shown = cited.spans or cited.names
         runs = [replace(run, citation=number) for run in self.runs(shown)]
         if not cited.note:
             return [*self.runs(cited.in_text[: len(cited.in_text) - len(shown)]), *runs]
-        first = next(span.key for span in cited.spans if span.key)
-        note = directions.paragraph(runs, self.bibliography.records[first].language == "ar", "footnote")
+        note = directions.paragraph(runs, self.bibliography.records[cited.first_key].language == "ar", "footnote")
         return [*self.runs(cited.names), Run(OBJECT, note=note)]
 
     def _text(self, nodes: Sequence[SyntaxTreeNode], role: str, depth: int) -> Iterator[Paragraph | Listing]:
@@ -103,12 +93,8 @@ class Prose:
         elif node.type == "formula":
             yield Run(OBJECT, formula=node.meta["node"], display=node.meta["display"])
         elif node.type in ("text", "code_inline"):
-            content = (
-                node.content
-                if node.type == "text"
-                else re.sub("&lt;", lambda sign: html.unescape(sign[0]), node.content)
-            )
-            for at, piece in enumerate(parser.SLOT.split(content)):
+            content = node.content if node.type == "text" else node.content.replace("&lt;", "<")
+            for at, piece in enumerate(slots.SLOT.split(content)):
                 yield from (replace(run, **look) for run in (self._slots[int(piece)] if at % 2 else [Run(piece)]))
         for child in node.children:
             yield from self._runs(child, look | _LOOKS.get(node.type, {}))

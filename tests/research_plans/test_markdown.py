@@ -47,6 +47,8 @@ def on_the_page(written):
         ("**Design:**mixed", "Design:mixed"),
         ("المقابلة و**«الاستبانة»** معا، و*الملاحظة* أيضا", "المقابلة و«الاستبانة» معا، والملاحظة أيضا"),
         ("It costs $5 and $10, or 5$/hour in US$.", None),
+        ("Income of $500 (n = 20) or more in US$, 500$+200$=700$ and lm(df$post ~ df$pre_test + df$group)", None),
+        ("***t*(38) = 2.1** and 2*SD* above", "t(38) = 2.1 and 2SD above"),
         ("> 65 years", None),
         (r"$\frac{1}{$ stays as it was typed", None),
         ("<script>alert(1)</script> &#xE000;0&#xE001;", None),
@@ -108,6 +110,8 @@ def test_a_list_keeps_the_numbers_that_were_typed():
         (r"\(R^2\)", "R<sup>2</sup>"),
         (r"$$n = \frac{N}{1 + N e^2}$$", "n = N/(1 + Ne<sup>2</sup>)"),
         ("\\[\n x_{[1]} <y\n- 1,000 \\]", "x<sub>[1]</sub> &lt; y − 1,000"),
+        (r"$ n \not= \frac{a}{b}c $", "n ≠ (a/b)c"),
+        (r"$\sqrt[3]{1500}$", "<sup>3</sup>√1500"),
         (r"$95% \pm 10^23$", "95% ± 10<sup>23</sup>"),
         (r"$\bar{x} = \sqrt{2}$", "x̄ = √2"),
     ],
@@ -130,6 +134,16 @@ def test_maths_is_a_real_formula_everywhere(written, line):
 def test_a_formulas_brackets_are_no_typed_citation_unless_it_could_hide_one():
     assert editor_text.typed_citations(r"So $\sqrt[3]{x}$ holds") == () and stored(r"$\sqrt[3]{x}$") == r"$\sqrt[3]{x}$"
     assert "Nobody" not in stored(r"$x = 1 \text{ (Nobody et al., 2020)}$")
+
+
+def test_a_formula_keeps_its_arabic_words_whole_and_its_bars_in_one_cell():
+    [formula] = (run.formula for run in runs(r"$$نسبة الاتفاق = \frac{عدد المرات}{المجموع}$$", True) if run.formula)
+    assert (formula.parts[0], maths.on_one_line(formula)) == (
+        maths.Node("mtext", "نسبة الاتفاق"),
+        "نسبة الاتفاق = عدد المرات/المجموع",
+    )
+    first, second = layout_of("| a | b |\n|---|---|\n| $|r| > .3$ | x |", False).blocks[0].rows[1]
+    assert (first.runs[0].formula.letters, second.text) == ("|r|>.3", "x")
 
 
 def test_a_formula_runs_no_command():

@@ -1,8 +1,7 @@
 """Arabic works in the `footnotes` style: a first note, a later one, and the entry in the bibliography."""
 
-import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from discovery.values import LEGAL_TYPES, Name, Record
 from research_plans.citations.styles import laws, parts
@@ -25,15 +24,21 @@ def same_work(mention: Mention, *, same_place: bool) -> list[Span]:
     return sentence([WORDS["same_work"], "" if same_place else _place(mention)])
 
 
-def earlier_work(record: Record, mention: Mention, words: str, *, with_title: bool) -> list[Span]:
-    """`words` is the faculty's own wording, if it has one."""
+def earlier_work(record: Record, mention: Mention, words: str, others: Sequence[Record]) -> list[Span]:
+    """`words` is the faculty's own wording, if it has one. The note must tell the work from the `others` cited."""
     words, place = words or WORDS["earlier_work"], _place(mention)
-    if record.type == "statute" and mention.label == "art." and place:
-        return sentence([f"{place} {WORDS['of']} {laws.short_name(record)}", words])
     if record.type in LEGAL_TYPES:
-        return sentence([laws.short_name(record), words, place])
-    title = _titled(record, [Span(_shortened(record.title))]) if with_title or not record.creators else []
-    return sentence([_people(record.creators, MOST_NAMED, parts.is_cut_short(record)), title, words, place])
+        name = laws.distinct_name(record, others)
+        is_an_article = record.type == "statute" and mention.label == "art." and place
+        return sentence([f"{place} {WORDS['of']} {name}", words] if is_an_article else [name, words, place])
+    own = [other for other in others if other.creators[:1] == record.creators[:1]]
+    title, volume = _shortened(record.title), ""
+    if alike := [other for other in own if _shortened(other.title) == title]:  # Such as the volumes of one treatise.
+        title, volume = record.title, labelled("part", record.volume)
+        if any((other.title, other.volume) == (record.title, record.volume) for other in alike):
+            volume = listed(ARABIC.comma, volume, parts.date_of(record))
+    titled = _titled(record, [Span(title)]) if own or not record.creators else []
+    return sentence([_people(record.creators, MOST_NAMED, parts.is_cut_short(record)), titled, volume, words, place])
 
 
 def entry(record: Record) -> list[Span]:
@@ -81,17 +86,8 @@ def _titled(record: Record, title: list[Span]) -> list[Span]:
     return [Span("«"), *title, Span("»")]
 
 
-def _title(record: Record) -> Iterator[Span]:
-    opened: set[str] = set()
-    for at, piece in enumerate(re.split("<(/?(?:i|sup|sub))>", record.title_markup or html.escape(record.title))):
-        if at % 2:
-            opened ^= {piece.lstrip("/")}
-        else:
-            yield Span(html.unescape(piece), "i" in opened, script=next(iter(opened - {"i"}), ""))
-
-
 def _in_full(record: Record, names: str, pages: str) -> list[Span]:
-    title = parts.joined(_title(record))
+    title = parts.joined(parts.title_spans(record))
     title[-1:] = [Span(span.text.rstrip("."), span.italic, script=span.script) for span in title[-1:]]
     accessed = labelled("accessed", laws.day_in(record.accessed)) if record.type == "webpage" else ""
     # An address is given only for what cannot be found without it.
@@ -106,8 +102,8 @@ def _source(record: Record) -> list[str | list[Span]]:
     year = ARABIC.in_press if record.in_press else laws.day_of(record.hijri_year or record.year) or WORDS["no_date"]
     venue, issuer = [Span(record.venue, italic=True)], record.publisher or record.venue
     editors, translators = (
-        labelled(word, _people(getattr(record, role), MOST_NAMED, role in record.cut_short))
-        for word, role in (("editing", "editors"), ("translation", "translators"))
+        (names := _people(getattr(record, role), MOST_NAMED, role in record.cut_short)) and f"{word} {names}"
+        for word, role in ((WORDS["editing"], "editors"), (ARABIC.translated, "translators"))
     )
     editors = "" if record.creators == record.editors else editors
     if record.type == "thesis":
@@ -119,7 +115,7 @@ def _source(record: Record) -> list[str | list[Span]]:
         day = laws.day_of(record.hijri_year or record.year, record.month, record.day) or year
         return [venue, translators, labelled("issue", record.issue), day]
     if not _stands_alone(record) and record.type not in ("chapter", "conference"):
-        number = "" if record.pages else labelled("article_number", record.article_number)
+        number = "" if record.pages else record.article_number and f"{ARABIC.article_number} {record.article_number}"
         return [translators, venue, labelled("volume", record.volume), labelled("issue", record.issue), year, number]
     within = [] if _stands_alone(record) else [Span(f"{WORDS['within']} "), *venue]
     edition = labelled("edition", record.edition) if record.edition.isdecimal() else record.edition

@@ -47,7 +47,7 @@ class AuthorDate(Bibliography):
 
     def cite(self, mention: Mention, at: int | None = None, *, each_apart: bool = False) -> Cited:
         first = mention.keys[0]
-        page = mention.place(self.records[first])
+        page = mention.place(self.records[mention.keys[-1]])
         if mention.narrative:
             date = parts.listed(parts.terms_of(self.records[first]).comma, self._date(first), page)
             return Cited(

@@ -17,7 +17,7 @@ from research_plans.citations.styles.bibliography import Bibliography, Setting
 from research_plans.citations.styles.engine import Cite, Output
 from research_plans.citations.styles.parts import Cited, Mention, Reference, Span
 from research_plans.values import Study
-from shamra import stored
+from shamra import stored, text
 
 
 class Csl(Bibliography):
@@ -56,7 +56,10 @@ class Csl(Bibliography):
 
     def _asked(self, mention: Mention) -> Cite:
         record = self.records[mention.keys[0]]
-        place = f"{{{mention.locator}}}" if mention.label == "p." else mention.place(record)
+        # The engine reads a page's label in the run's language, and takes a bare figure for a page.
+        is_english = self.style.root.get("default-locale", "en").startswith("en")
+        label = f"{parts.terms_of(record).page} " if is_english or record.language == "ar" else ""
+        place = f"{{{label}{mention.locator}}}" if mention.label == "p." else mention.place(record)
         is_placed = mention.locator and len(mention.keys) == 1 and not (self.has_notes and laws.is_arabic_law(record))
         with_names = mention.narrative and not (self.has_notes or self.style.is_numeric)
         return Cite(mention.keys, place if is_placed else "", with_names)
@@ -95,22 +98,28 @@ class Csl(Bibliography):
             names = [Span(in_text(record), key=first)]
         if each_apart and self.style.is_numeric:
             spans = self._without_ranges(spans, mention)
-        if not parts.plain(spans + names):  # A style may have no form for a kind of work.
-            spans = self.plain.cite(replace(mention, narrative=False)).spans
+        if not (mention.narrative and not self.has_notes) and not self._names_every_work(spans, mention):
+            spans = self.plain.cite(replace(mention, narrative=False)).spans  # A style may have no form for a work.
         elif mention.locator and not self.shows_the_place(at, spans):
-            spans.append(Span(f" ({mention.place(record)})", script=spans[-1].script if spans else ""))
+            spans = self._with_the_place(spans, mention)
         names = [replace(span, text=mention.inflected(span.text)) for span in names]
         return Cited(spans, names, at + 1 if self.has_notes else 0)
+
+    def _names_every_work(self, spans: list[Span], mention: Mention) -> bool:
+        named = {span.key for span in spans if span.text.strip()} - {""}
+        return bool(named) and (self.style.is_numeric or named >= set(mention.keys))
+
+    def _with_the_place(self, spans: list[Span], mention: Mention) -> list[Span]:
+        place = Span(f" ({mention.place(self.records[mention.keys[-1]])})", script=spans[-1].script if spans else "")
+        return [*spans[:-1], place, spans[-1]] if spans and spans[-1].text == "." else [*spans, place]
 
     def shows_the_place(self, at: int, spans: list[Span]) -> bool:
         """Many styles have no place for a page, which must not be lost."""
         mention = self.setting.mentions[at]
         before = self.setting.mentions[at - 1] if at and self.has_notes else None
-        if before and (before.keys, before.locator) == (mention.keys, mention.locator):  # A bare Ibid.
-            return True
-        figure = re.findall(r"\d+", mention.locator)[0]
-        shown = re.findall(r"\d+", parts.plain(spans))
-        return len(mention.keys) == 1 and figure in shown[self.style.is_numeric :]
+        is_repeated = before and (before.keys, before.locator) == (mention.keys, mention.locator)  # A bare Ibid.
+        shown = text.words(parts.plain(spans))[self.style.is_numeric :]
+        return len(mention.keys) == 1 and bool(is_repeated or text.words(mention.locator)[0] in shown)
 
     def spans_at(self, at: int) -> list[Span]:
         mention = self.setting.mentions[at]
@@ -139,7 +148,8 @@ class Csl(Bibliography):
         if self.has_notes and laws.is_arabic_law(record):
             if self.first_cited[key] == at:
                 return arabic_notes.first_note(record, self.of_one_work(at))
-            return laws.sentence([laws.short_name(record), self.of_one_work(at).place(record)])
+            others = (other for its_key, other in self.records.items() if its_key != key)
+            return laws.sentence([laws.distinct_name(record, others), self.of_one_work(at).place(record)])
         own = [span for span in self._run_of(key).citations[at] if span.key == key]
         return items.undisguised(own, record, arabic=record.language == "ar")
 

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
@@ -15,6 +16,7 @@ from research_plans.citations.styles import parts
 from research_plans.citations.styles.parts import Span
 
 LONGEST_RUN = 20  # In seconds. A hundred works take a third of one.
+_resting: dict[str, float] = {}  # Until when a style that timed out is not tried, or every page would wait for it.
 _LOOKS: dict[str, dict[str, Any]] = {"Strong": {"bold": True}, "Superscript": {"script": "sup"}}
 _LOOKS |= {"Subscript": {"script": "sub"}, "SmallCaps": {}, "Underline": {}}
 
@@ -93,6 +95,8 @@ def _program() -> str:
 
 @lru_cache(maxsize=32)
 def _pandoc(style_xml: str, library: str, document: str) -> bytes:
+    if time.monotonic() < _resting.get(style_xml, 0):
+        raise StyleFailed("TimeoutExpired")
     with tempfile.TemporaryDirectory() as folder:
         for name, content in (("style.csl", style_xml), ("library.json", library)):
             Path(folder, name).write_text(content, encoding="utf-8")
@@ -106,6 +110,8 @@ def _pandoc(style_xml: str, library: str, document: str) -> bytes:
         except subprocess.CalledProcessError as error:
             raise StyleFailed(error.stderr.decode(errors="replace")[:300]) from error
         except (OSError, subprocess.TimeoutExpired) as error:
+            if isinstance(error, subprocess.TimeoutExpired):
+                _resting[style_xml] = time.monotonic() + 3 * LONGEST_RUN
             raise StyleFailed(type(error).__name__) from error
 
 

@@ -57,12 +57,43 @@ def finished(style: Style, record: Record, spans: list[Span]) -> list[Span]:
     spans = items.undisguised(spans, record, arabic=record.language == "ar")
     if not spans:  # Some styles list no works of a kind, such as statutes. A cited work is never left out.
         return bare(record)
-    if record.type in LEGAL_TYPES:  # Most styles have no form for law, and leave out what identifies it.
-        shown = text.normalise(parts.plain(spans))
-        facts = {record.authority: "", record.number: "No. ", record.venue: ""}
-        if left := [label + fact.rstrip(".") for fact, label in facts.items() if text.normalise(fact) not in shown]:
-            spans.append(Span(f"{'' if spans[-1].text.endswith('.') or spans[-1].link else '.'} {', '.join(left)}."))
+    if record.type != "preprint":  # Harvard's file says so of any article with no volume.
+        spans = [replace(span, text=re.sub(r" \[(?:Preprint|نسخة أولية)\]", "", span.text)) for span in spans]
+    spans = _with_what_was_left_out(style, record, spans)
     return parts.flagged(record, _as_the_manual_has_it(spans) if style.name == "apa" else spans)
+
+
+def _with_what_was_left_out(style: Style, record: Record, spans: list[Span]) -> list[Span]:
+    """Many styles have no place for what identifies a law or an article without pages. It goes at the end."""
+    terms, facts = parts.terms_of(record), dict[str, tuple[str, ...]]()
+    if record.type in LEGAL_TYPES:
+        source = record.volume, record.venue, record.pages.partition("-")[0]
+        facts = {
+            record.authority: (record.authority,),
+            f"No. {record.number}": (record.number,),
+            parts.listed(" ", *source): source,
+        }
+    if record.article_number and not record.pages:
+        facts[f"{terms.article_number} {record.article_number}"] = (record.article_number,)
+    if record.translators and style.name in items.OWN_STYLES:
+        names = terms.comma.join(
+            parts.listed(" ", parts.initials(name), name.family) for name in record.translators[:6]
+        )
+        facts[f"{terms.translated} {names}"] = (parts.as_cited(record.translators[0]).family,)
+    shown = f" {text.normalise(parts.plain(spans))} "
+    left = [fact for fact, own in facts.items() if any(f" {text.normalise(one)} " not in shown for one in own if one)]
+    if not left:
+        return spans
+    # An address stays last, after the words that lead up to it.
+    linked = next((at for at, span in enumerate(spans) if span.link), 0)
+    if linked and (stop := spans[linked - 1].text.rfind(". ") + 1):
+        lead = spans[linked - 1]
+        added = f"{lead.text[:stop]} {terms.comma.join(left).rstrip('.')}.{lead.text[stop:]}"
+        return [*spans[: linked - 1], replace(lead, text=added), *spans[linked:]]
+    return [
+        *spans,
+        Span(f"{'' if spans[-1].text.endswith('.') or spans[-1].link else '.'} {terms.comma.join(left).rstrip('.')}."),
+    ]
 
 
 def _as_the_manual_has_it(spans: list[Span]) -> list[Span]:

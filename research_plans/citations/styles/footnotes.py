@@ -60,8 +60,8 @@ class Footnotes(Csl):
         # With no page after a note that has one, المرجع نفسه would claim that page.
         if before and before.keys == mention.keys == (key,) and (mention.locator or not before.locator):
             return arabic_notes.same_work(mention, same_place=before.place(record) == mention.place(record))
-        has_two = sum(other.creators[:1] == record.creators[:1] for other in self.records.values()) > 1
-        return arabic_notes.earlier_work(record, mention, self.setting.earlier_work, with_title=has_two)
+        others = [other for its_key, other in self.records.items() if its_key != key]
+        return arabic_notes.earlier_work(record, mention, self.setting.earlier_work, others)
 
 
 def _kind(record: Record) -> str:

@@ -4,7 +4,6 @@ The engine recases, curls and encodes what it is given, and knows only Latin pun
 through unchanged travels in a disguise, which `undisguised` takes off.
 """
 
-import html
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,6 +18,7 @@ from shamra import text
 OWN_STYLES = ("apa", "ieee", "vancouver")  # Their citations are Shamra's work, and only their entries the engine's.
 MOST_NAMES = 100  # No style lists more, though APA names the last as well.
 _DOI, _URL = "10.0/\ue101", "https://\ue102"
+_LINK = re.compile("((?:https?://(?:dx\\.)?doi\\.org/)?10\\.0/\ue101|(?:https://)?\ue102)", re.IGNORECASE)
 # An apostrophe and a space are disguised as letters, so that "children's" and عبد الله each pass for one word.
 _DISGUISES = {"<": "\ue103", ">": "\ue104", '"': "\ue105", "'": "\ua78c", ",": "\ue106", ";": "\ue107"}
 _DISGUISES |= {"-": "\ue108", " ": "\ua78f"}
@@ -31,6 +31,7 @@ _TEXTS = ("title", "container-title", "publisher", "publisher-place", "genre", "
 _DATED = ("webpage", "newspaper", *LEGAL_TYPES)  # Other kinds are cited by their year alone.
 _MONTH = re.compile(rf"({'|'.join(parts.ARABIC_WORDS['notes']['months'])})(?: (\d\d?)\b)?(?:[,،](?= \d{{4}}))?")
 _YEAR_LETTER = re.compile(r"(?:(?<=\b\d{4})|(?<=هـ)|(?<=د\.ت)|(?<=النشر)|(?<=[ـتر]-)|^(?=.$))[a-z]\b")
+_PUBLIC_LAW = re.compile(r"en \d{2,3}-\d{1,4}")  # Styles call any other statute's number one of the United States' too.
 _THESES = {
     "ieee": {"": "Thesis", "masters": "M.S. thesis", "doctoral": "Ph.D. dissertation"},
     "vancouver": {"": "thesis", "masters": "master's thesis", "doctoral": "dissertation"},
@@ -47,9 +48,8 @@ def item_of(record: Record, style: str, *, skips_kinship: bool = False) -> dict[
     if cited.number:  # It is a name, in which 110-5 is no range.
         item["number"] = item["number"].replace("-", _DISGUISES["-"])
     if cited.title_markup:
-        pieces = re.split("(</?(?:i|sup|sub)>)", cited.title_markup)
         item["title"] = "".join(
-            one if at % 2 else html.unescape(one).translate(disguise) for at, one in enumerate(pieces)
+            _tagged(replace(span, text=span.text.translate(disguise))) for span in parts.title_spans(cited)
         )
     for role in ("author", "editor", "translator"):
         for name in item.get(role, ()):
@@ -64,15 +64,29 @@ def item_of(record: Record, style: str, *, skips_kinship: bool = False) -> dict[
         first: dict[str, str] = next(iter(item.get("author") or item.get("editor") or ()), {})
         for holder, part in ((first, "family"), (first, "literal"), (item, "title")):
             holder |= {part: _sorting_past_the_article(holder[part], skips_kinship)} if part in holder else {}
+    if record.type == "dataset" and "edition" in item:
+        item["version"] = item.pop("edition")
     if date := _literal_date(record, style):
         item["issued"] = {"literal": date}
     item |= {"DOI": _DOI} if record.doi else {"URL": _URL} if record.link else {}
     return {name: value for name, value in item.items() if not (name == "URL" and record.doi)}
 
 
+def _tagged(span: Span) -> str:
+    written = f"<{span.script}>{span.text}</{span.script}>" if span.script else span.text
+    return f"<i>{written}</i>" if span.italic else written
+
+
 def _as_cited(record: Record, style: str) -> Record:
     if laws.is_arabic_law(record):  # laws.py words its entry. This gives its place.
         return Record(laws.short_name(record), year=record.year, type="book", language="ar")
+    if record.type == "statute" and record.number and not _PUBLIC_LAW.fullmatch(f"{record.language} {record.number}"):
+        title = (
+            record.title
+            if record.number in record.title
+            else f"{record.title}, {'No. ' * record.number[0].isdigit()}{record.number}"
+        )
+        record = replace(record, title=title, title_markup="", number="")
     kind, venue = _kind(record, style), parts.venue_of(record)
     stands_alone = kind in ("thesis", "book", "report", "preprint", "dataset")
     publisher = record.publisher or (venue if stands_alone else "")
@@ -150,12 +164,11 @@ def _sorting_past_the_article(name: str, skips_kinship: bool) -> str:
 
 def undisguised(spans: list[Span], record: Record, *, arabic: bool) -> list[Span]:
     """The engine's output with the record's own signs and links, and with Arabic punctuation if it is `arabic`."""
-    links = {f"https://doi.org/{_DOI}": record.link, _DOI: record.doi, _URL: record.link}
 
     def pieces(span: Span) -> Iterator[Span]:
-        for at, piece in enumerate(re.split(f"({'|'.join(map(re.escape, links))})", span.text)):
+        for at, piece in enumerate(_LINK.split(span.text)):
             if at % 2:
-                yield replace(span, text=links[piece], link=record.link)
+                yield replace(span, text=record.doi if piece == _DOI else record.link, link=record.link)
             else:
                 piece = re.sub(rf"{_WHOLE}(?:\.(?! \(|$))?", "", piece)
                 yield replace(span, text=(_with_arabic_signs(piece) if arabic else piece).translate(_REVEALED))

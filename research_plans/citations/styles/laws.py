@@ -81,6 +81,13 @@ def short_name(record: Record) -> str:
     return listed(ARABIC.comma, record.authority, decision if record.number else record.title)
 
 
+def distinct_name(record: Record, others: Iterable[Record]) -> str:
+    """Many countries number their laws anew each year."""
+    name = short_name(record)
+    is_shared = any(is_arabic_law(other) and short_name(other) == name for other in others)
+    return listed(" ", name, labelled("enacted_in_year", day_of(record.hijri_year or record.year)) * is_shared)
+
+
 def _only_repeats_the_number(record: Record) -> bool:
     known = text.vocabulary(f"{record.genre} {record.number} {record.authority} {record.year} قرار حكم قانون رقم")
     return bool(record.number) and text.vocabulary(record.title) <= known

@@ -24,7 +24,7 @@ class Numbered(Bibliography):
         return Reference(study, self.entries[study.key], self.label.format(self.numbers[study.key]))
 
     def cite(self, mention: Mention, at: int | None = None, *, each_apart: bool = False) -> Cited:
-        keys, page = sorted(mention.keys, key=self.numbers.__getitem__), mention.place(self.records[mention.keys[0]])
+        keys, page = sorted(mention.keys, key=self.numbers.__getitem__), mention.place(self.records[mention.keys[-1]])
         opening, closing = self.brackets[0], self.brackets[1]
         if mention.narrative or (page and len(keys) == 1):
             record = self.records[keys[0]]

@@ -1,8 +1,9 @@
 """What all styles share: the pieces of a citation or a reference, and the wording of names, dates and pages."""
 
+import html
 import re
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
@@ -29,9 +30,12 @@ class Terms(NamedTuple):
     page: str = "p."
     pages: str = "pp."
     article: str = "art."
+    two_articles: str = "arts."
     articles: str = "arts."
     theses: Mapping[str, str] = {"": "Thesis", "masters": "Master's thesis", "doctoral": "Doctoral dissertation"}
     unpublished: str = "Unpublished {}"
+    article_number: str = "Article"
+    translated: str = "Translated by"
     preprint: str = "Preprint"
     report: str = "Report"
     dataset: str = "Data set"
@@ -41,6 +45,9 @@ class Terms(NamedTuple):
 
 ENGLISH, ARABIC = Terms(), Terms(**ARABIC_WORDS["terms"])
 _GOVERNS_GENITIVE = re.compile(r"(?:دراس[ةتا]\w*|بحث|نتائج|\b(?:عند|لدى|حسب|بحسب|وفق|من|إلى|مع)) (?:\[\+@\w+\]،? و)*$")
+_LABEL = re.compile(
+    rf"(?:(?P<other>{markup.OTHER_LABEL})|(?P<article>{markup.ARTICLE_LABEL})|{markup.PAGE_LABEL})(?= ?\d| ال)"
+)
 _HAN = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # With kana and hangul.
 _MINOR_WORDS = {"a", "an", "and", "at", "by", "de", "for", "from", "in", "of", "on", "the", "to", "with"}
 _ACRONYMS = {"aaai", "acm", "acs", "ai", "asee", "ieee", "ifip", "iet", "jama", "jmir", "plos", "siam", "uk", "usa"}
@@ -82,22 +89,22 @@ class Mention:
     @classmethod
     def of(cls, found: re.Match[str]) -> "Mention":
         """`found` is a marker's match of `markup.CITATION_OR_BLANK`."""
-        typed = found["page"] or ""
-        locator = re.sub(r"^\D+", "", typed)
-        word = typed.removesuffix(locator).strip()
-        label = "p." if word[:1] in "pص" else "art." if word[0] in "aAام" else word
+        label, locator = "p.", found["page"] or ""
+        if named := _LABEL.match(locator):
+            label, locator = named["other"] or ("art." if named["article"] else "p."), locator[named.end() :]
         governed = _GOVERNS_GENITIVE.search(found.string[max(0, found.start() - 120) : found.start()])
         figures = re.sub(r"\s*[-–]+\s*", "–", text.western_digits(locator).strip())
         return cls(tuple(markup.keys_of(found)), bool(found["narrative"]), figures, label, bool(governed))
 
     @property
     def is_several(self) -> bool:
-        return bool(re.search("[–,،و]", self.locator))
+        return bool(re.match(r"\d+ ?[–,،و] ?\d", self.locator))
 
     def place(self, record: Record) -> str:
         """The page or article with its label in the cited work's language, however it was typed."""
         terms = terms_of(record)
-        labels = {"p.": (terms.page, terms.pages), "art.": (terms.article, terms.articles)}
+        several = terms.two_articles if re.fullmatch(r"\d+ ?و ?\d+", self.locator) else terms.articles
+        labels = {"p.": (terms.page, terms.pages), "art.": (terms.article, several)}
         return self.locator and f"{labels.get(self.label, (self.label,) * 2)[self.is_several]} {self.locator}"
 
     def inflected(self, names: str) -> str:
@@ -118,6 +125,11 @@ class Cited:
         return bool(self.note) or any(span.script == "sup" for span in self.spans[:1])
 
     @property
+    def first_key(self) -> str:
+        """That of the work which a note starts with, and which gives it its direction."""
+        return next(span.key for span in self.spans if span.key)
+
+    @property
     def in_text(self) -> list[Span]:
         gap = [replace(self.names[-1], text=" ")] if self.names and self.spans and not self.is_raised else []
         return [*self.names, *gap, *([] if self.note else self.spans)]
@@ -135,6 +147,15 @@ def joined(spans: Iterable[Span]) -> list[Span]:
     """With neighbours that look alike made one."""
     alike = groupby((span for span in spans if span.text), key=lambda span: replace(span, text=""))
     return [replace(look, text=plain(group)) for look, group in alike]
+
+
+def title_spans(record: Record) -> Iterator[Span]:
+    opened: set[str] = set()
+    for at, piece in enumerate(re.split("<(/?(?:i|sup|sub))>", record.title_markup or html.escape(record.title))):
+        if at % 2:
+            opened ^= {piece.lstrip("/")}
+        elif piece:
+            yield Span(html.unescape(piece), "i" in opened, script=next(iter(opened - {"i"}), ""))
 
 
 def terms_of(record: Record) -> Terms:

@@ -162,3 +162,26 @@ PARENT = '<link rel="independent-parent" href="http://127.0.0.1:9/styles/absent"
 def test_a_file_that_is_no_usable_style_is_refused_with_the_reason(admin_client, content, name, message):
     assert message in upload(admin_client, content.replace("{}", "utf-8").encode(), name).text
     assert not CitationStyle.objects.exists()
+
+
+def test_what_a_style_has_no_place_for_is_added_before_the_address():
+    numbered = work("Sample, A.", type="article", venue="Yards", article_number="e40217", doi="10.5555/a")
+    [entry] = bibliography(numbered, style="harvard", citing="[@0]").references
+    assert entry.plain == "Sample, A. (2021) ‘A title’, Yards. Article e40217. Available at: https://doi.org/10.5555/a."
+
+
+def test_a_long_page_number_keeps_its_label():
+    citing = "[@0] (p. 1123) [@1] (ص 1123)"
+    works = bibliography(LATIN, BOOK, style="harvard", citing=citing)
+    assert shown(works, citing, 0) == "(Sample, 2020, p. 1123) (الفلاني، 2015، ص. 1123)"
+
+
+@pytest.mark.parametrize(
+    "style", ["national-archives-of-australia", "common-market-law-review", "cold-spring-harbor-laboratory-press"]
+)
+def test_a_work_for_which_a_style_prints_nothing_is_still_cited(style):
+    citing, page = "[@0; @1] [+@1] [+@0]", work("", "A page", None, type="webpage", url="https://example.org/a")
+    works = bibliography(LATIN, page, style=style, citing=citing)
+    for at, mention in enumerate(works.setting.mentions):
+        cited = works.cite(mention, at)
+        assert {span.key for span in cited.spans + (cited.names if not cited.note else [])} >= set(mention.keys)

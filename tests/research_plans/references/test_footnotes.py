@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+from django.utils.html import strip_tags
 
 from discovery.records.names import Name
 from research_plans.document import markdown, reference_groups
@@ -122,3 +123,40 @@ def test_the_bibliography_has_legislation_by_rank_and_rulings_apart():
         markdown.reference(listed[5][1])
         == "الفلاني، فلان، «عنوان المقال»، *اسم المجلة*، المجلد 12، العدد 3، 2021، ص ص 45–60."
     )
+
+
+@pytest.mark.parametrize(
+    ("record", "typed", "shown_as"),
+    [
+        (BOOK, "ج 2، ص 45", "2015، ج 2، ص 45."),
+        (BOOK, "ص 45 وما بعدها", "2015، ص 45 وما بعدها."),
+        (STATUTE, "المادة 7 فقرة 2", "المادة 7 فقرة 2 من القانون"),
+        (STATUTE, "المادة الأولى", "المادة الأولى من القانون"),
+        (STATUTE, "المادتان 7 و8", "المادتان 7 و8 من القانون"),
+        (LATIN, "para. 4", "para. 4."),
+    ],
+)
+def test_places_as_students_write_them(record, typed, shown_as):
+    assert shown_as in notes(f"[@0] ({typed})", record)[0]
+
+
+def test_a_later_note_tells_apart_laws_of_one_number_and_volumes_of_one_title():
+    laws = [replace(STATUTE, number="10", year=year) for year in (2005, 2010)]
+    assert notes("[@0] [@1] [@0] (م 3)", *laws)[2] == "المادة 3 من القانون رقم 10 لسنة 2005، المرجع السابق."
+    volumes = [
+        replace(BOOK, title=f"الوسيط: {part}", volume=str(at)) for at, part in enumerate(("المصادر", "الإثبات"), 1)
+    ]
+    assert notes("[@0] [@1] [@0]", *volumes)[2] == "فلان الفلاني، *الوسيط: المصادر*، ج 1، المرجع السابق."
+
+
+def test_numbers_after_italics_and_beside_each_other_and_a_page_after_several_works():
+    citing = "- [@0] *in vitro* [@0] (p. 1) [@1] (p. 2)... [@0; @1] (p. 7) and [@0; @1] (p. 7)"
+    works = bibliography(LATIN, BOOK, style="footnotes", citing=citing)
+    assert shown(works, citing, 0).startswith("- [^1] *in vitro*...[^2]\u2009[^3]")
+    assert [note[-8:] for note in notes(citing, LATIN, BOOK)[3:]] == [" (ص. 7)."] * 2
+
+
+def test_a_place_is_part_of_its_citation_in_every_check(plan, pages):
+    section = plan.settled(f"Ships are banned [@{plan.song}] (art. 1448) in 95% of harbours.")
+    assert section["unlinked"] == [] and section["citations"][0]["claim"] == "Ships are banned in 95% of harbours."
+    assert "1448) in 95% of harbours" in strip_tags(pages.get(plan.page).text)
