@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby
 
 from django.urls import reverse
@@ -24,6 +25,7 @@ from shamra.text import FIGURES
 
 # Quotations are isolated, or the bidi algorithm would misplace the end of one in the other script.
 _QUOTED = re.compile("(?<=[«“])[^«»“”<>\ue000]+(?=[»”])")
+_FORMULA = "\ue003"  # Stands for each while the figures around it are isolated.
 
 
 def content(document: Document, part: Part) -> SafeString:
@@ -45,7 +47,12 @@ def content(document: Document, part: Part) -> SafeString:
 
 
 def _rendered(slotted: str, pieces: list[str]) -> str:
-    tokens = parser.parser.parse(parser.prepared(slotted))
+    return slots.SLOT.sub(lambda slot: pieces[int(slot[1])], _as_html(slotted))
+
+
+@lru_cache(maxsize=256)
+def _as_html(slotted: str) -> str:
+    tokens, formulas = parser.parser.parse(parser.prepared(slotted)), []
     lists: list[list[Token]] = []
     for token in tokens:
         if token.type.endswith("list_open"):
@@ -58,13 +65,13 @@ def _rendered(slotted: str, pieces: list[str]) -> str:
         for child in token.children or ():
             if child.type == "formula":
                 display = "block" if child.meta["display"] else "inline"
-                pieces.append(f'<math dir="ltr" display="{display}">{maths.as_mathml(child.meta["node"])}</math>')
-                child.type, child.content = "text", f"\ue000{len(pieces) - 1}\ue001"
+                formulas.append(f'<math dir="ltr" display="{display}">{maths.as_mathml(child.meta["node"])}</math>')
+                child.type, child.content = "text", _FORMULA
             elif child.type == "code_inline":
                 child.content = child.content.replace("&lt;", "<")
     html = _isolated(parser.parser.renderer.render(tokens, parser.parser.options, {}))
     html = html.replace("<table>", '<div class="scrolls" tabindex="0"><table>').replace("</table>", "</table></div>")
-    return slots.SLOT.sub(lambda slot: pieces[int(slot[1])], html)
+    return re.sub(_FORMULA, lambda _place: formulas.pop(0), html)
 
 
 def references(document: Document) -> list[tuple[Headings, Reference, SafeString]]:

@@ -47,7 +47,8 @@ def placed(markdown: str, slots: Sequence[Slot], language: str, more: Iterable[t
     for number, (start, end) in sorted(enumerate(spans), key=lambda piece: piece[1]):
         pieces += [markdown[at:start], _RAISED * (number in raised), f"\ue000{number}\ue001"]
         at = max(at, end)
-    return _NUMBERS.sub(lambda found: _moved(found, language), "".join([*pieces, markdown[at:]]))
+    slotted = "".join([*pieces, markdown[at:]])
+    return _NUMBERS.sub(lambda found: _moved(found, language), slotted) if raised else slotted
 
 
 def _moved(found: re.Match[str], language: str) -> str:

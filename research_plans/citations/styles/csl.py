@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby
 
 from research_plans.citations.styles import arabic_notes, engine, entries, items, laws, parts
@@ -26,6 +26,7 @@ class Csl(Bibliography):
         super().__init__(studies, setting)
         self.style, self.has_notes = setting.style, setting.style.has_notes
         self.first_cited = {key: at for at, one in reversed([*enumerate(setting.mentions)]) for key in one.keys}
+        self._spans_at = cache(self.spans_at)  # A page asks again to count its words.
         self.runs = self._runs()  # By whether the run is the Arabic one.
         self.studies = self.in_order()
         self.records = {study.key: study.record for study in self.studies}
@@ -34,25 +35,23 @@ class Csl(Bibliography):
         return {record.language == "ar" for record in self.records.values()}
 
     def _runs(self) -> dict[bool, Output]:
-        skips, mentions = self.setting.skips_kinship, self.setting.mentions
-        works = {
-            key: items.item_of(record, self.style.name, skips_kinship=skips) for key, record in self.records.items()
-        }
-        jobs = {
-            arabic: (adapted(self.style, arabic=arabic, each_alone=False), works, list(map(self._asked, mentions)))
-            for arabic in sorted(self.languages())
-        }
-        name = entries.digest(list(jobs.values()))
-        if jobs and (known := (self.setting.memory.get("plan") or {}).get(name)):
-            outputs = stored.load(list[tuple[Output, list[str]]], known)
-        else:
+        if not (languages := sorted(self.languages())):
+            return {}
+        name = entries.digest(self.style, self.records, self.setting.mentions, self.setting.skips_kinship)
+        if not (results := (self.setting.memory.get("plan") or {}).get(name)):
             with ThreadPoolExecutor(2) as pool:
-                outputs = [(one, list(one.entries)) for one in pool.map(lambda job: engine.run(*job), jobs.values())]
-            if jobs:
-                self.setting.memory["plan"] = {name: stored.dump(outputs)}
-        # The order is kept apart, since PostgreSQL sorts the keys of JSON.
+                # The order is kept apart, since PostgreSQL sorts the keys of JSON.
+                results = stored.dump([(one, list(one.entries)) for one in pool.map(self._run, languages)])
+            self.setting.memory["plan"] = {name: results}
+        outputs = stored.load(list[tuple[Output, list[str]]], results)
         ordered = (replace(one, entries={key: one.entries[key] for key in order}) for one, order in outputs)
-        return dict(zip(jobs, ordered, strict=True))
+        return dict(zip(languages, ordered, strict=True))
+
+    def _run(self, arabic: bool) -> Output:
+        skips = self.setting.skips_kinship
+        works = {key: items.item_of(one, self.style.name, skips_kinship=skips) for key, one in self.records.items()}
+        asked = list(map(self._asked, self.setting.mentions))
+        return engine.run(adapted(self.style, arabic=arabic, each_alone=False), works, asked)
 
     def _asked(self, mention: Mention) -> Cite:
         record = self.records[mention.keys[0]]
@@ -90,7 +89,7 @@ class Csl(Bibliography):
     def cite(self, mention: Mention, at: int | None = None, *, each_apart: bool = False) -> Cited:
         if at is None:  # Outside the plan's own text, as in an appendix.
             return self.plain.cite(mention)
-        first, spans = mention.keys[0], self.spans_at(at)
+        first, spans = mention.keys[0], list(self._spans_at(at))
         record, names = self.records[first], list[Span]()
         if self._asked(mention).with_names:
             names, spans = _parted(spans, first)

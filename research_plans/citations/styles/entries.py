@@ -1,10 +1,12 @@
 """Each work's entry in a reference list, as it is whatever else the list holds. The engine sets it once."""
 
 import hashlib
-import json
 import re
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 from typing import Any, Protocol
 
 from discovery.values import LEGAL_TYPES, Record
@@ -23,31 +25,37 @@ class Memory(Protocol):
     def __setitem__(self, slot: str, results: dict[str, Any], /) -> None: ...
 
 
-def digest(*given: object) -> str:
-    return hashlib.blake2b(json.dumps(stored.dump(given)).encode(), digest_size=12).hexdigest()
+@cache
+def _code() -> str:
+    """What was stored by another version of this folder is made again."""
+    files = sorted(path for path in Path(__file__).parent.iterdir() if path.suffix in (".py", ".toml"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+
+
+def digest(style: Style, *given: object) -> str:
+    return hashlib.blake2b(repr((_code(), style.digest, given)).encode(), digest_size=12).hexdigest()
 
 
 def of(style: Style, records: Mapping[str, Record], memory: Memory) -> dict[str, list[Span]]:
     """By the records' keys. Raises StyleFailed."""
     known = memory.get("entries") or {}
-    results: dict[str, Any] = {}
-    names: dict[str, str] = {}
-    for arabic in {record.language == "ar" for record in records.values()}:
-        xml = adapted(style, arabic=arabic, each_alone=True)
-        version, given = digest(xml), {}
-        for key, record in records.items():
-            if (record.language == "ar") == arabic:
-                item = items.item_of(record, style.name)
-                names[key] = digest(version, item)
-                given[names[key]] = item
-        missing = {name: item for name, item in given.items() if name not in known}
-        found = stored.dump(engine.run(xml, missing).entries) if missing else {}
-        results |= {name: known.get(name) or found.get(name, []) for name in given}
-    if results.keys() - known.keys():
-        memory["entries"] = results
-    return {
-        key: finished(style, record, stored.load(list[Span], results[names[key]])) for key, record in records.items()
-    }
+    names = {key: digest(style, record) for key, record in records.items()}
+    if missing := {names[key]: record for key, record in records.items() if names[key] not in known}:
+        known |= stored.dump(_set(style, missing))
+        memory["entries"] = {name: known[name] for name in names.values()}
+    return {key: [Span(**span) for span in known[name]] for key, name in names.items()}
+
+
+def _set(style: Style, records: Mapping[str, Record]) -> dict[str, list[Span]]:
+    def in_one_language(arabic: bool) -> dict[str, list[Span]]:
+        own = {
+            name: items.item_of(one, style.name) for name, one in records.items() if (one.language == "ar") == arabic
+        }
+        return engine.run(adapted(style, arabic=arabic, each_alone=True), own).entries if own else {}
+
+    with ThreadPoolExecutor(2) as pool:
+        latin, arabic = pool.map(in_one_language, (False, True))
+    return {name: finished(style, record, latin.get(name) or arabic.get(name, [])) for name, record in records.items()}
 
 
 def finished(style: Style, record: Record, spans: list[Span]) -> list[Span]:

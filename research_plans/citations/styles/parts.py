@@ -5,7 +5,9 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from string import ascii_lowercase
 from typing import NamedTuple
@@ -145,8 +147,8 @@ def plain(spans: Iterable[Span]) -> str:
 
 def joined(spans: Iterable[Span]) -> list[Span]:
     """With neighbours that look alike made one."""
-    alike = groupby((span for span in spans if span.text), key=lambda span: replace(span, text=""))
-    return [replace(look, text=plain(group)) for look, group in alike]
+    alike = groupby((span for span in spans if span.text), key=attrgetter("italic", "link", "key", "bold", "script"))
+    return [Span(plain(group), *look) for look, group in alike]
 
 
 def title_spans(record: Record) -> Iterator[Span]:
@@ -173,6 +175,7 @@ def is_cut_short(record: Record) -> bool:
     return ("authors" if record.authors else "editors") in record.cut_short
 
 
+@lru_cache(maxsize=4096)
 def as_cited(name: Name) -> Name:
     """Without a nickname or a second script, which would give false initials. A Chinese name stays whole."""
     if re.fullmatch(f"[{_HAN}]+ ?[{_HAN}]*", f"{name.family} {name.given}"):
@@ -190,6 +193,7 @@ def as_cited(name: Name) -> Name:
     return Name(family, " ".join(words), name.suffix)  # "JE" is "J. E."
 
 
+@lru_cache(maxsize=4096)
 def initials(name: Name) -> str:
     """Arabic given names stay whole."""
     if text.is_arabic(given := as_cited(name).given):
