@@ -48,7 +48,8 @@ class Node:
 
     def is_between_terms(self, at: int) -> bool:
         """Whether this part of a row is a sign such as = or +, with a space on either side."""
-        return bool(at) and self.parts[at].text in _SPACED and self.parts[at - 1].text not in (*_SPACED, "(")
+        is_inner = 0 < at < len(self.parts) - 1
+        return is_inner and self.parts[at].text in _SPACED and self.parts[at - 1].text not in (*_SPACED, "(")
 
     @property
     def accent(self) -> str:
@@ -112,7 +113,8 @@ def _row(parts: list[Node]) -> Node:
         if joined and joined[-1].kind == part.kind == "mtext":
             part = Node("mtext", joined.pop().text + part.text)
         elif joined and part.kind in ("mi", "mn") and re.fullmatch("[a-z]{2,}", joined[-1].text):  # log x.
-            joined[-1] = Node("mtext", f"{joined[-1].text} ")
+            follows_a_term = len(joined) > 1 and joined[-2].kind in ("mi", "mn")
+            joined[-1] = Node("mtext", f"{' ' * follows_a_term}{joined[-1].text} ")
         elif _ends_a_number(joined[-2:], part):
             part = Node("mn", f"{joined[-2].text},{part.text}")
             del joined[-2:]
@@ -161,6 +163,9 @@ def on_one_line(node: Node, spaced: bool = True) -> str:
     if node.kind == "msup" and rest[0].text in ("°", "′", "″"):  # These are raised by nature.
         return on_one_line(base, spaced) + rest[0].text
     tags = ("sup",) if node.kind in ("msup", "mover") else ("sub", "sup")
+    if not spaced:  # Text has one level of scripts, and this one is within another.
+        signs = ({"sup": "^", "sub": "_"}[tag] + _grouped(part, False) for tag, part in zip(tags, rest, strict=False))
+        return on_one_line(base, False) + "".join(signs)
     scripts = (f"<{tag}>{on_one_line(part, False)}</{tag}>" for tag, part in zip(tags, rest, strict=False))
     return on_one_line(base, spaced) + "".join(scripts)
 

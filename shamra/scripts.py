@@ -6,6 +6,7 @@ _FORMS = {
     "sup": str.maketrans("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ"),
     "sub": str.maketrans("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎"),
 }
+_JOINED = re.compile(r"st|nd|rd|th|er|re|ème|TM|[\W_]*", re.IGNORECASE)  # An ordinal's ending, or a sign such as ®.
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 
@@ -16,11 +17,9 @@ def in_unicode(content: str, script: str) -> str | None:
 
 
 def plain(content: str, script: str, before: str) -> str:
-    """What has no such form is joined on, as in HbA1c and 21st, unless a figure would change: then it is 10^(2.5)."""
+    """What has no such form is joined on, as in HbA1c and 21st, or if that would mislead, is 10^(2.5)."""
     if (written := in_unicode(content, script)) is not None:
         return written + " " * content.endswith(" ")
-    has_figures, follows_one = re.search(r"\d", content), before[-1:].isdigit()
     if script == "sup":
-        is_a_power = has_figures or (follows_one and re.fullmatch(r"[-−+]?[a-zA-Zα-ω]", content))
-        return f"^({content.strip()})" if is_a_power else content
-    return f"_({content.strip()})" if has_figures and follows_one else content
+        return content if _JOINED.fullmatch(content.strip()) else f"^({content.strip()})"
+    return f"_({content.strip()})" if before[-1:].isdigit() and re.search(r"\d", content) else content

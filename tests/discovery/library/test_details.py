@@ -7,7 +7,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from discovery.models import Copy, Paper
-from discovery.records import dates
+from discovery.records import dates, inline
 from discovery.sources import crossref, openalex, pubmed
 from shamra.commands import prepare_data_folder
 from tests.conftest import add_papers
@@ -165,3 +165,11 @@ def test_a_copy_that_has_its_powers_mends_one_that_lost_them(db):
         "Counts of 10⁵ spores on school walls",
         "We found 10⁵.",
     )
+
+
+@pytest.mark.parametrize(
+    ("markup", "plain"),
+    [("2<sup>kd</sup>", "2^(kd)"), ("m<sup>0.75</sup>", "m^(0.75)"), ("21<sup>st</sup> X<sup>®</sup>", "21st X®"), ("HbA<sub>1c</sub>", "HbA1c")],
+)  # fmt: skip
+def test_a_script_that_unicode_lacks_keeps_its_meaning_in_plain_text(markup, plain):
+    assert inline.plain_text(markup) == plain

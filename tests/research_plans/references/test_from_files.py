@@ -135,6 +135,7 @@ CASES = {
     "a statute": (ris("STAT", TI="Example Yards Act", M1="110-5", T2="Stat.", VL=121, SP=8, PY=2007), {"apa": "Example Yards Act, Pub. L. No. 110-5, 121 Stat. 8 (2007).", "ris": "TY  - STAT", "vancouver": "110-5"}),
     "a ruling": (ris("CASE", TI="Sample v. Mock", A2="Ex. Rep.", PB="Example Court", VL=12, SP=101, PY=2010), {"apa": "Sample v. Mock, 12 Ex. Rep. 101 (Example Court 2010).", "ris": "TY  - CASE", "cite": "(Sample v. Mock, 2010)"}),
     "tex before a figure": (bib(title=r"Of 5$\times$10$^{-6}$ g, 3$\pm$2 mm, $<$5 and 25$^\circ$C"), {"apa": "Of 5×10⁻⁶ g, 3±2 mm, <5 and 25°C"}),
+    "powers within powers": (bib(title=r"In $O(L \log L)$ or $2^{k \cdot d} n^{k^2}$ steps, $40\times$ faster"), {"ris": "O(L log L) or 2<sup>k·d</sup>n<sup>k^2</sup> steps, 40× faster"}),
     "a mixed fraction": (bib(title=r"At 2$\frac{1}{2}$, $3\frac{1}{4}$ and 4\nicefrac{1}{2} years"), {"apa": "At 2 1/2, 3 1/4 and 4 1/2 years"}),
     "a styled superscript": (csl(title='Of 10<span style="vertical-align:super">5</span> ants'), {"apa": "10⁵ ants"}),
     "crossref's tags in bibtex": (bib(title=r"Of 10$\less$sup$\greater$6$\less$/sup$\greater$ ants"), {"apa": "10⁶ ants"}),
