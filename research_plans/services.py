@@ -93,8 +93,13 @@ def generate(user: User, request: PlanRequest, origin: str, project_id: int | No
     return _start(project, Project.Goal.PLAN)
 
 
-def estimate(user: User, request: PlanRequest) -> estimates.Estimate:
-    _apply(project := Project(owner=user), request)
+def estimate(user: User, request: PlanRequest, project_id: int | None = None) -> estimates.Estimate:
+    """With a `project_id`, the choices that the request leaves open are that plan's. The plan is not touched."""
+    project = Project(owner=user)
+    if project_id:
+        earlier = access.plan_for(user, project_id)
+        project = Project(owner=user, **{name: getattr(earlier, name) for name in (*CHOICES, "mode", "template_copy")})
+    _apply(project, request)
     template = project.plan_template
     return estimates.of_request(user.pk, template, project.mode, project.language, project.words, project.papers)
 

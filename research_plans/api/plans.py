@@ -129,11 +129,14 @@ class Styles(GenericAPIView):
 
 
 class Estimate(APIView):
-    @extend_schema(request=GenerateSerializer, responses={200: replies.EstimateSerializer, 400: ErrorSerializer})
+    @extend_schema(
+        request=GenerateSerializer, responses={200: replies.EstimateSerializer, 400: ErrorSerializer, **NOT_FOUND}
+    )
     def post(self, request: Request) -> Response:
         """What a new plan with these choices would probably use. No model is called."""
         sent = checked(GenerateSerializer, request.data)
-        return Response(replies.EstimateSerializer.of(services.estimate(user_of(request), sent.plan_request)))
+        estimate = services.estimate(user_of(request), sent.plan_request, sent.validated_data.get("project_id"))
+        return Response(replies.EstimateSerializer.of(estimate))
 
 
 class PlanCancel(APIView):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
-from research_plans.citations import markup, typed_sources
+from research_plans.citations import inline, markup, typed_sources
 from research_plans.values import Study
 from shamra import text
 
@@ -72,7 +72,7 @@ def citing_only(markdown: str, keys: Collection[str]) -> str:
 def typed_citations(markdown: str, own_words: str = "") -> tuple[tuple[int, int], ...]:
     """Where the text cites by something other than a marker. A quotation's own citations are not the writer's."""
     content = markup.masked(
-        markup.masked(markup.without_formulas(markdown), markup.CITATION_OR_BLANK), markup.QUOTATION
+        markup.masked(inline.without_formulas(markdown), markup.CITATION_OR_BLANK), markup.QUOTATION
     )
     content = re.sub("[\u00a0\u200e\u200f]", " ", content)
 

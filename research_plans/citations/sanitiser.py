@@ -10,7 +10,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from discovery.values import bare_doi
-from research_plans.citations import markup, own_facts, typed_sources
+from research_plans.citations import inline, markup, own_facts, typed_sources
 from research_plans.values import Draft, Notice, Study
 from shamra import maths, text
 
@@ -108,7 +108,7 @@ class _Sanitiser:
         return markup.without_links_or_html(_AS_SUBJECT.sub(r"[+\2", content))
 
     def set_aside(self, found: re.Match[str]) -> str:
-        if not markup.is_only_a_formula(found):
+        if not inline.is_only_a_formula(found):
             return found[0]
         self.formulas.append(found[0])
         return f"\ue000{len(self.formulas) - 1}\ue001"

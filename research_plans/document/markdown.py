@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from django.utils.translation import gettext as _
 
-from research_plans.citations import markup
+from research_plans.citations import inline, markup
 from research_plans.citations.styles import parts
 from research_plans.citations.styles.bibliography import Bibliography
 from research_plans.citations.styles.parts import Reference, Span
@@ -35,7 +35,7 @@ def spelled_out(stored: str, bibliography: Bibliography, first: int | None = Non
         written = re.sub(r"\\\[(\d[^\\]*)\\\]", r"[\1]", _spans(cited.in_text).replace("|", "\\|"))
         shown.append(written + (f"[^{cited.note}]" if cited.note and with_notes else ""))
         notes += [f"[^{cited.note}]: {_spans(cited.spans)}"] if cited.note and with_notes else []
-    slotted = markup.portable(slots.placed(stored, placed, bibliography.setting.language))
+    slotted = inline.portable(slots.placed(stored, placed, bibliography.setting.language))
     return "\n\n".join([slots.SLOT.sub(lambda slot: shown[int(slot[1])], slotted), *notes])
 
 

@@ -6,7 +6,7 @@ import re
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline, emphasis
 
-from research_plans.citations import markup
+from research_plans.citations import inline
 from research_plans.document.slots import SLOT
 from shamra import maths, scripts, text
 
@@ -21,7 +21,7 @@ def _formula(state: StateInline, silent: bool) -> bool:
     if not found or not (tex := maths.tex_of(found)) or SLOT.search(tex):
         return False
     if not silent:
-        if node := markup.formula_of(tex):
+        if node := inline.formula_of(tex):
             state.push("formula", "math", 0).meta = {"node": node, "display": bool(found["display"])}
         else:  # It is shown as it was typed, so that nothing in it is lost.
             state.pending += html.unescape(found[0])
@@ -30,9 +30,9 @@ def _formula(state: StateInline, silent: bool) -> bool:
 
 
 def _tag(state: StateInline, silent: bool) -> bool:
-    if state.src[state.pos] not in "<&" or not (found := markup.TAG.match(state.src, state.pos, state.posMax)):
+    if state.src[state.pos] not in "<&" or not (found := inline.TAG.match(state.src, state.pos, state.posMax)):
         return False
-    tag = markup.tag_of(found)
+    tag = inline.tag_of(found)
     if silent:
         pass
     elif tag == "br":
@@ -74,7 +74,7 @@ parser.inline.ruler.at("emphasis", _emphasis)
 
 def prepared(slotted: str) -> str:
     """Escapes what CommonMark would drop from a text: a product's asterisks, "> 65", and a table's surplus cells."""
-    slotted = re.sub(r"&#\w+;", _printable, markup.with_products(slotted, r"\*"))
+    slotted = re.sub(r"&#\w+;", _printable, inline.with_products(slotted, r"\*"))
     slotted = re.sub(r"^( *(?:[-*] +|\d+[.)] +)?)>(?==? ?[-−]?\.?\d)", r"\1\\>", slotted, flags=re.MULTILINE)
     return _TABLE.sub(_with_every_cell, slotted)
 

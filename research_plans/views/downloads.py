@@ -8,6 +8,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET
 
 from research_plans import access
 from research_plans.citations.styles import catalogue
@@ -51,6 +52,7 @@ def hand_in(request: HttpRequest, project: Project) -> HttpResponse:
 
 
 @login_required
+@require_GET
 def find_styles(request: HttpRequest) -> HttpResponse:
     query = text.one_line(request.GET.get("style_query", "")[: catalogue.LONGEST_NAME])
     context = {"query": query, "found": styles_matching(query, MOST_STYLES)}

@@ -178,3 +178,14 @@ def test_the_schema_is_valid_and_only_health_needs_no_sign_in(api, pages, tmp_pa
     assert "https://" not in pages.get("/api/v1/docs/").text
     routes = ["/healthz", "/api/v1/schema/", "/api/v1/papers/", "/api/v1/usage/"]
     assert [Client().get(route).status_code for route in routes] == [200, 401, 401, 401]
+
+
+def test_an_estimate_can_name_an_earlier_plan_in_place_of_a_title(plan):
+    before = plan.get()
+    short, long = (
+        plan.api.post("/api/v1/estimate/", {"project_id": before["id"], "words": words, "title": "Another"}).json()
+        for words in (1000, 5000)
+    )
+    assert 0 < short["tokens_output"] < long["tokens_output"] and plan.get() == before
+    assert plan.api.post("/api/v1/estimate/", {"project_id": before["id"]}).status_code == 200
+    assert plan.api.post("/api/v1/estimate/", {"project_id": before["id"] + 1}).status_code == 404

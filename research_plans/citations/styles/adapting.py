@@ -72,6 +72,7 @@ def _without(root: Element, attributes: tuple[str, ...]) -> None:
 
 def _into_arabic(root: Element) -> None:
     _without(root, _LATIN_ONLY)
+    _join_every_name(root)
     for element in root.iter():
         if element.tag == f"{CSL}et-al":
             element.attrib.pop("font-style", None)
@@ -84,6 +85,14 @@ def _into_arabic(root: Element) -> None:
         root.remove(locale)
     root.set("default-locale", "ar")
     root.insert(0, _locale())
+
+
+def _join_every_name(root: Element) -> None:
+    """Where English has "and" before the last name, Arabic has it before each."""
+    inherited = root.attrib | next((element.attrib for element in root.findall(f"{CSL}bibliography")), {})
+    for element, attribute in ((root, "name-delimiter"), *((name, "delimiter") for name in root.iter(f"{CSL}name"))):
+        if "and" in (options := inherited | element.attrib):
+            element.set(attribute, f"{',' * (options.get('delimiter-precedes-last') == 'always')} {AND}")
 
 
 def _with_arabic_signs(written: str) -> str:

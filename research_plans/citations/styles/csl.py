@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from itertools import groupby
 
-from research_plans.citations.styles import arabic_notes, engine, entries, items, laws, parts
+from research_plans.citations.styles import arabic_notes, disguises, engine, entries, items, laws, parts
 from research_plans.citations.styles.adapting import adapted
 from research_plans.citations.styles.author_date import AuthorDate, in_text
 from research_plans.citations.styles.bibliography import Bibliography, Setting
@@ -134,7 +134,7 @@ class Csl(Bibliography):
             # The comma in "2020a, 2020b" belongs to those works, and not to the bracket around them.
             is_within = place and parts.plain(own).strip() == "," and not self.style.is_numeric
             is_arabic = self.records[pieces[place - 1][0]].language == "ar" if is_within else arabic
-            spans += items.undisguised(own, self.records[mention.keys[0]], arabic=is_arabic)
+            spans += disguises.taken_off(own, self.records[mention.keys[0]], arabic=is_arabic)
         if self.has_notes and self.style.root.get("default-locale", "en-US") == "en-US":
             spans = _with_stop_inside_the_quote(spans)
         if len(mention.keys) == 1 and not any(span.key for span in spans):
@@ -150,7 +150,7 @@ class Csl(Bibliography):
             others = (other for its_key, other in self.records.items() if its_key != key)
             return laws.sentence([laws.distinct_name(record, others), self.of_one_work(at).place(record)])
         own = [span for span in self._run_of(key).citations[at] if span.key == key]
-        return items.undisguised(own, record, arabic=record.language == "ar")
+        return disguises.taken_off(own, record, arabic=record.language == "ar")
 
     def of_one_work(self, at: int) -> Mention:
         """A page after several works belongs to none of them in particular."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from discovery.values import LEGAL_TYPES, Record
-from research_plans.citations.styles import engine, items, laws, parts
+from research_plans.citations.styles import disguises, engine, items, laws, parts
 from research_plans.citations.styles.adapting import adapted
 from research_plans.citations.styles.catalogue import Style
 from research_plans.citations.styles.parts import Span
@@ -62,7 +62,7 @@ def finished(style: Style, record: Record, spans: list[Span]) -> list[Span]:
     """An entry as the reader gets it, from the engine's."""
     if laws.is_arabic_law(record):
         return parts.flagged(record, laws.entry(record))
-    spans = items.undisguised(spans, record, arabic=record.language == "ar")
+    spans = disguises.taken_off(spans, record, arabic=record.language == "ar")
     if not spans:  # Some styles list no works of a kind, such as statutes. A cited work is never left out.
         return bare(record)
     if record.type != "preprint":  # Harvard's file says so of any article with no volume.

@@ -1,36 +1,19 @@
-"""A record as the CSL engine gets it: with the words that a style can only print if the record supplies them.
-
-The engine recases, curls and encodes what it is given, and knows only Latin punctuation. So whatever must come
-through unchanged travels in a disguise, which `undisguised` takes off.
-"""
+"""A record as the CSL engine gets it: with the words that a style can only print if the record supplies them."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from discovery.values import LEGAL_TYPES, Name, Record, csl_item
-from research_plans.citations.styles import laws, parts
-from research_plans.citations.styles.adapting import AND
+from research_plans.citations.styles import disguises, laws, parts
 from research_plans.citations.styles.parts import ARABIC, Span, listed
 from shamra import text
 
 OWN_STYLES = ("apa", "ieee", "vancouver")  # Their citations are Shamra's work, and only their entries the engine's.
-MOST_NAMES = 100  # No style lists more, though APA names the last as well.
-_DOI, _URL = "10.0/\ue101", "https://\ue102"
-_LINK = re.compile("((?:https?://(?:dx\\.)?doi\\.org/)?10\\.0/\ue101|(?:https://)?\ue102)", re.IGNORECASE)
-# An apostrophe and a space are disguised as letters, so that "children's" and عبد الله each pass for one word.
-_DISGUISES = {"<": "\ue103", ">": "\ue104", '"': "\ue105", "'": "\ua78c", ",": "\ue106", ";": "\ue107"}
-_DISGUISES |= {"-": "\ue108", " ": "\ua78f"}
-_WHOLE = "\ua7f7"  # Ends a given name that is not to get an initial's full stop.
-# Variation selectors count for nothing in sorting, so they stand for the ال and the ابن that an Arabic list ignores.
-_UNSORTED = {letter: chr(0xE0100 + at) for at, letter in enumerate("الإأبنوي ")}
-_REVEALED = str.maketrans({mask: sign for sign, mask in (*_DISGUISES.items(), *_UNSORTED.items())} | {"\ua78b": "'"})
-_NOT_CITED = ("abstract", "keyword", "note", "custom", "status", "division", "available-date")
-_TEXTS = ("title", "container-title", "publisher", "publisher-place", "genre", "authority", "edition", "number")
+MOST_NAMES = 100  # A longer list ends in "et al.", or in APA with its last name.
+_NOT_CITED = ("id", "URL", "abstract", "keyword", "note", "custom", "status", "division", "available-date")
+_TEXTS = ("container-title", "publisher", "publisher-place", "genre", "authority", "edition", "number", "issue")
 _DATED = ("webpage", "newspaper", *LEGAL_TYPES)  # Other kinds are cited by their year alone.
-_MONTH = re.compile(rf"({'|'.join(parts.ARABIC_WORDS['notes']['months'])})(?: (\d\d?)\b)?(?:[,،](?= \d{{4}}))?")
-_YEAR_LETTER = re.compile(r"(?:(?<=\b\d{4})|(?<=هـ)|(?<=د\.ت)|(?<=النشر)|(?<=[ـتر]-)|^(?=.$))[a-z]\b")
 _PUBLIC_LAW = re.compile(r"en \d{2,3}-\d{1,4}")  # Styles call any other statute's number one of the United States' too.
 _THESES = {
     "ieee": {"": "Thesis", "masters": "M.S. thesis", "doctoral": "Ph.D. dissertation"},
@@ -41,35 +24,31 @@ _NLM_SUFFIXES = {"II": "2nd", "III": "3rd", "IV": "4th", "V": "5th", "Jr.": "Jr"
 
 def item_of(record: Record, style: str, *, skips_kinship: bool = False) -> dict[str, Any]:
     arabic, cited = record.language == "ar", _as_cited(record, style)
-    item = {name: value for name, value in csl_item(cited, 0).items() if name not in (*_NOT_CITED, "id")}
+    item = {name: value for name, value in csl_item(cited, 0).items() if name not in _NOT_CITED}
     signs = "<>" + "\"'" * (style in OWN_STYLES) + ",;" * arabic
-    disguise = str.maketrans({sign: _DISGUISES[sign] for sign in signs})
-    item |= {name: item[name].translate(disguise) for name in (*_TEXTS, "volume", "issue") if name in item}
+
+    def disguised(written: str) -> str:
+        return disguises.of_signs(disguises.of_arabic_words(written) if arabic else written, signs)
+
+    item |= {name: disguised(item[name]) for name in _TEXTS if name in item}
+    item["title"] = "".join(_tagged(replace(span, text=disguised(span.text))) for span in parts.title_spans(cited))
     if cited.number:  # It is a name, in which 110-5 is no range.
-        item["number"] = item["number"].replace("-", _DISGUISES["-"])
-    if cited.title_markup:
-        item["title"] = "".join(
-            _tagged(replace(span, text=span.text.translate(disguise))) for span in parts.title_spans(cited)
-        )
-    for role in ("author", "editor", "translator"):
-        for name in item.get(role, ()):
-            name |= {part: written.translate(disguise) for part, written in name.items()}
-            if not arabic and text.is_arabic(given := name.get("given", "")):  # It has no initials.
-                name["given"] = given.replace(" ", _DISGUISES[" "]) + _WHOLE
-            elif arabic and style in OWN_STYLES and "given" in name:
-                name["given"] = parts.initials(Name("", name["given"]))
-            if name.get("literal") == "آخرون":
-                name["literal"] = "others"  # The engine's word for a list that is cut short.
+        item["number"] = disguises.of_signs(item["number"], "-")
+    for name in (name for role in ("author", "editor", "translator") for name in item.get(role, ())):
+        name |= {part: disguises.of_signs(written, signs) for part, written in name.items()}
+        if not arabic and text.is_arabic(name.get("given", "")):  # It has no initials.
+            name["given"] = disguises.of_a_whole_name(name["given"])
+        elif name.get("literal") == "آخرون":
+            name["literal"] = "others"  # The engine's word for a list that is cut short.
     if arabic:
         first: dict[str, str] = next(iter(item.get("author") or item.get("editor") or ()), {})
         for holder, part in ((first, "family"), (first, "literal"), (item, "title")):
-            holder |= {part: _sorting_past_the_article(holder[part], skips_kinship)} if part in holder else {}
+            holder |= {part: disguises.of_the_article(holder[part], skips_kinship)} if part in holder else {}
     if record.type == "dataset" and "edition" in item:
         item["version"] = item.pop("edition")
     if date := _literal_date(record, style):
         item["issued"] = {"literal": date}
-    item |= {"DOI": _DOI} if record.doi else {"URL": _URL} if record.link else {}
-    return {name: value for name, value in item.items() if not (name == "URL" and record.doi)}
+    return item | ({"DOI": disguises.DOI} if record.doi else {"URL": disguises.URL} if record.link else {})
 
 
 def _tagged(span: Span) -> str:
@@ -100,6 +79,7 @@ def _as_cited(record: Record, style: str) -> Record:
     return replace(
         record,
         **people,
+        cut_short=(*record.cut_short, *["authors"] * (len(record.authors) > MOST_NAMES and style != "apa")),
         type=kind,
         venue="" if stands_alone else venue,
         publisher="" if kind == "article" or is_the_author else publisher,
@@ -145,8 +125,12 @@ def _number(record: Record, style: str) -> str:
 
 
 def _names(names: tuple[Name, ...], style: str) -> tuple[Name, ...]:
-    cited = map(parts.as_cited, names if len(names) <= MOST_NAMES else (*names[: MOST_NAMES - 1], names[-1]))
-    return tuple(replace(n, suffix=_NLM_SUFFIXES.get(n.suffix, "")) if style == "vancouver" else n for n in cited)
+    cited = list(map(parts.as_cited, (*names[:MOST_NAMES], *(names[MOST_NAMES:][-1:] if style == "apa" else ()))))
+    if style in OWN_STYLES:  # The engine would make "B." of Bo-yu.
+        cited = [replace(name, given=parts.initials(name)) for name in cited]
+    if style == "vancouver":
+        cited = [Name(n.family, n.given.replace(".-", ". "), _NLM_SUFFIXES.get(n.suffix, "")) for n in cited]
+    return tuple(cited)
 
 
 def _literal_date(record: Record, style: str) -> str:
@@ -155,29 +139,3 @@ def _literal_date(record: Record, style: str) -> str:
     return (
         parts.date_of(record) if record.in_press or record.hijri_year or (style in _THESES and not record.year) else ""
     )
-
-
-def _sorting_past_the_article(name: str, skips_kinship: bool) -> str:
-    ignored = ("(?:[اإ]?بن |[أا]ب[وي] )?" if skips_kinship else "") + r"(?:ال(?=\S\S))?"
-    return re.sub(f"^{ignored}", lambda found: "".join(map(_UNSORTED.__getitem__, found[0])), name)
-
-
-def undisguised(spans: list[Span], record: Record, *, arabic: bool) -> list[Span]:
-    """The engine's output with the record's own signs and links, and with Arabic punctuation if it is `arabic`."""
-
-    def pieces(span: Span) -> Iterator[Span]:
-        for at, piece in enumerate(_LINK.split(span.text)):
-            if at % 2:
-                yield replace(span, text=record.doi if piece == _DOI else record.link, link=record.link)
-            else:
-                piece = re.sub(rf"{_WHOLE}(?:\.(?! \(|$))?", "", piece)
-                yield replace(span, text=(_with_arabic_signs(piece) if arabic else piece).translate(_REVEALED))
-
-    return parts.joined(piece for span in parts.joined(spans) for piece in pieces(span))
-
-
-def _with_arabic_signs(written: str) -> str:
-    # Without a space after each sign, an Arabic line would turn "12(3):45" round.
-    spaced = re.sub(r"(?<=[,;])(?=[\d(])|(?<=[\d)]:)(?=\d)", " ", re.sub(f"{AND} ?", "و", written))
-    lettered = _YEAR_LETTER.sub(lambda letter: ARABIC.letters[ord(letter[0]) - ord("a")], spaced)
-    return _MONTH.sub(lambda date: listed(" ", date[2], date[1]), lettered).replace(",", "،").replace(";", "؛")

@@ -185,3 +185,16 @@ def test_a_work_for_which_a_style_prints_nothing_is_still_cited(style):
     for at, mention in enumerate(works.setting.mentions):
         cited = works.cite(mention, at)
         assert {span.key for span in cited.spans + (cited.names if not cited.note else [])} >= set(mention.keys)
+
+
+@pytest.mark.parametrize("style", ["apa", "vancouver", "chicago"])
+def test_an_arabic_title_is_never_taken_for_a_date(style):
+    title = "من تمارس 15 مهنة في مايو، 2020 عند 3:30 بمقياس 2020b, وغيره"
+    [entry] = bibliography(work("الفلاني، فلان", title, type="book"), style=style, citing="[@0]").references
+    assert title in entry.plain
+
+
+def test_a_very_long_list_of_authors_says_that_it_goes_on():
+    team = work(";".join(f"N{number}, A." for number in range(150)), type="book")
+    apa, chicago = (bibliography(team, style=style, citing="[@0]").references[0].plain for style in ("apa", "chicago"))
+    assert ". . . N149, A." in apa and "et al." in chicago

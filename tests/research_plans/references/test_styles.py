@@ -205,3 +205,21 @@ def test_any_record_gives_an_entry_that_holds_its_title(style, kind, values):
     record = work(authors, f"x{title}x", None, type=kind, venue=venue, volume=volume, pages=pages, publisher=publisher)
     [entry] = bibliography(record, style=style).references
     assert record.title in entry.plain and "None" not in entry.plain
+
+
+@pytest.mark.parametrize(
+    ("style", "names"),
+    [
+        ("apa", "الفلاني، فلان، وتجريبي، سالم، ومثالي، علي. ("),
+        ("ieee", "فلان الفلاني وسالم تجريبي وعلي مثالي، "),
+        ("harvard", "الفلاني، فلان وتجريبي، سالم ومثالي، علي ("),
+    ],
+)
+def test_arabic_joins_every_name_with_and(style, names):
+    record = work("الفلاني، فلان; تجريبي، سالم; مثالي، علي", "عنوان")
+    assert names in bibliography(record, style=style, citing="[@0]").references[0].plain
+
+
+def test_a_hyphenated_given_name_keeps_both_initials():
+    listed = [bibliography(work("Sample, Bo-yu"), style=style).references[0].plain for style in OWN_STYLES]
+    assert ["Sample, B.-Y. (" in listed[0], "B.-Y. Sample," in listed[1], "Sample BY." in listed[2]] == [True] * 3

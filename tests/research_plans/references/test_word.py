@@ -7,11 +7,12 @@ import subprocess
 import zipfile
 
 import pytest
+from django.core.management import call_command
 from lxml import etree
 
 from research_plans.citations.styles import engine
 from tests.conftest import add_papers
-from tests.research_plans.conftest import TRUE
+from tests.research_plans.conftest import TOPIC, TRUE
 from tests.research_plans.test_exports import W, export, text_of, xml_of
 
 LAW = {
@@ -148,3 +149,19 @@ def test_elements_keep_the_schemas_order_and_word_is_asked_to_update_nothing(cit
             places = [order.index(name if name in order else "*") for name in names]
             assert places == sorted(places), names
             assert "Pr" not in element.tag or len(names) == len(set(names)), names
+
+
+def test_notes_stay_in_step_in_a_preview_and_for_a_reader(cited, pages, client):
+    cited.send("patch", "", style="footnotes")
+    cited.settled(f"Later [@{cited.song}] (p. 9).", "problem_statement")
+    address = cited.post("links", role="reader").json()["url"]
+    assert re.findall(r'<li id="note-(\d)"', client.get(address).text) == list("123456")
+    draft = {"markdown": f"Only [@{cited.song}] (p. 2).", "version": cited.section("problem_statement")["version"]}
+    preview = cited.post("sections/problem_statement/preview", **draft).json()["content"]
+    assert preview.startswith("Only.[^6]") and preview.endswith("2.")
+
+
+def test_the_command_writes_footnotes_as_fields(unwritten, tmp_path):
+    options = ["--mode", "evidence", "--style", "footnotes", "--fields", "zotero", "--out", str(tmp_path / "plan.docx")]
+    call_command("plan", TOPIC, *options)
+    assert b"ZOTERO_ITEM" in zipfile.ZipFile(tmp_path / "plan.docx").read("word/footnotes.xml")
