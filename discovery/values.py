@@ -13,4 +13,4 @@ from discovery.ranking.selection import distinct, is_one_study, is_one_work
 from discovery.records.dates import HIJRI_YEARS
 from discovery.records.fields import bare_doi
 from discovery.records.names import Name
-from discovery.records.record import LEGAL_TYPES, DoiCheck, Record, in_script_of, title_says_retracted
+from discovery.records.record import LEGAL_TYPES, STANDALONE_TYPES, DoiCheck, Record, in_script_of, title_says_retracted

@@ -8,9 +8,9 @@ from discovery.matching.people import same_people, sound_alike
 from discovery.matching.profiles import Profile
 from discovery.matching.titles import Likeness
 from discovery.records.dates import gregorian_span
+from discovery.records.record import LEGAL_TYPES, STANDALONE_TYPES
 from shamra import text
 
-_STANDALONE_TYPES = ("thesis", "book", "preprint", "report", "dataset", "statute", "ruling")
 # Two copies of one record may differ in where they came from, and in whether its translation came along.
 _NOT_COMPARED = ("source_id", "paper_id", "source", "repository", "other_title", "other_abstract")
 DISTINCTIVE_WORDS = 4  # A shorter title may be a recurring column's: "Editorial", "Book reviews".
@@ -195,7 +195,7 @@ class _Pair:
         """Whether the types conflict. Databases confuse articles, chapters and conference papers, so those do not."""
         one_has_a_venue = bool(self.records[0].venue) != bool(self.records[1].venue)
         kinds = {record.type or ("article" if record.venue and one_has_a_venue else "") for record in self.records}
-        return len(kinds - {""}) > 1 and not kinds.isdisjoint(_STANDALONE_TYPES)
+        return len(kinds - {""}) > 1 and not kinds.isdisjoint(STANDALONE_TYPES + LEGAL_TYPES)
 
     def _conflict(self) -> str:
         if self.doi is False:

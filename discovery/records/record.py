@@ -13,6 +13,7 @@ from shamra import stored, text
 WORK_TYPES: tuple[str, ...] = ("article", "thesis", "book", "chapter", "conference", "preprint", "report")
 WORK_TYPES += ("webpage", "newspaper", "dataset", "statute", "ruling")
 LEGAL_TYPES = ("statute", "ruling")
+STANDALONE_TYPES = ("thesis", "book", "report", "preprint", "dataset")  # Not published within another work.
 NUMBERED_TYPES = ("report", "dataset", "preprint", *LEGAL_TYPES)  # For other kinds, a file's "number" is the issue.
 ROLES = ("authors", "editors", "translators")
 OUTSIDE_SOURCES = {"openalex": "OpenAlex", "semantic_scholar": "Semantic Scholar", "arxiv": "arXiv"}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from discovery.values import LEGAL_TYPES, Name, Record
+from discovery.values import LEGAL_TYPES, STANDALONE_TYPES, Name, Record
 from research_plans.citations.styles import laws, parts
 from research_plans.citations.styles.laws import WORDS, labelled, sentence
 from research_plans.citations.styles.parts import ARABIC, Mention, Span, listed
@@ -75,9 +75,7 @@ def _creators(record: Record, most: int, *, family_first: bool = False) -> str:
 
 
 def _stands_alone(record: Record) -> bool:
-    return record.type in ("thesis", "book", "report", "preprint", "dataset") or not (
-        record.venue or record.type == "webpage"
-    )
+    return record.type in STANDALONE_TYPES or not (record.venue or record.type == "webpage")
 
 
 def _titled(record: Record, title: list[Span]) -> list[Span]:

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from itertools import groupby
 
+from discovery.values import Record
 from research_plans.citations.styles import arabic_notes, disguises, engine, entries, items, laws, parts
 from research_plans.citations.styles.adapting import adapted
 from research_plans.citations.styles.author_date import AuthorDate, in_text
@@ -147,10 +148,12 @@ class Csl(Bibliography):
         if self.has_notes and laws.is_arabic_law(record):
             if self.first_cited[key] == at:
                 return arabic_notes.first_note(record, self.of_one_work(at))
-            others = (other for its_key, other in self.records.items() if its_key != key)
-            return laws.sentence([laws.distinct_name(record, others), self.of_one_work(at).place(record)])
+            return laws.sentence([laws.distinct_name(record, self.other_than(key)), self.of_one_work(at).place(record)])
         own = [span for span in self._run_of(key).citations[at] if span.key == key]
         return disguises.taken_off(own, record, arabic=record.language == "ar")
+
+    def other_than(self, key: str) -> list[Record]:
+        return [record for its_key, record in self.records.items() if its_key != key]
 
     def of_one_work(self, at: int) -> Mention:
         """A page after several works belongs to none of them in particular."""

@@ -60,8 +60,7 @@ class Footnotes(Csl):
         # With no page after a note that has one, المرجع نفسه would claim that page.
         if before and before.keys == mention.keys == (key,) and (mention.locator or not before.locator):
             return arabic_notes.same_work(mention, same_place=before.place(record) == mention.place(record))
-        others = [other for its_key, other in self.records.items() if its_key != key]
-        return arabic_notes.earlier_work(record, mention, self.setting.earlier_work, others)
+        return arabic_notes.earlier_work(record, mention, self.setting.earlier_work, self.other_than(key))
 
 
 def _kind(record: Record) -> str:

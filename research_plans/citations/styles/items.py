@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from discovery.values import LEGAL_TYPES, Name, Record, csl_item
+from discovery.values import LEGAL_TYPES, STANDALONE_TYPES, Name, Record, csl_item
 from research_plans.citations.styles import disguises, laws, parts
 from research_plans.citations.styles.parts import ARABIC, Span, listed
 from shamra import text
@@ -67,7 +67,7 @@ def _as_cited(record: Record, style: str) -> Record:
         )
         record = replace(record, title=title, title_markup="", number="")
     kind, venue = _kind(record, style), parts.venue_of(record)
-    stands_alone = kind in ("thesis", "book", "report", "preprint", "dataset")
+    stands_alone = kind in STANDALONE_TYPES
     publisher = record.publisher or (venue if stands_alone else "")
     if kind == "thesis":
         publisher = listed(parts.terms_of(record).comma, record.division, publisher)
